@@ -3,8 +3,8 @@ package service
 import (
 	"net"
 
-	"github.com/boonbane/boonbane/service/internal/budget"
-	"github.com/boonbane/boonbane/service/internal/connections"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/transport/conn"
 )
 
 // What a connection takes in memory while it is at rest: its buffers and stacks.
@@ -17,7 +17,7 @@ const (
 // bounds are what keeps a replica's memory within limits, whatever its callers do.
 type bounds struct {
 	inFlight, deliveries, streams *budget.Budget
-	idle                          *connections.Pool
+	idle                          *conn.Pool
 }
 
 func newBounds(config Config) bounds {
@@ -25,7 +25,7 @@ func newBounds(config Config) bounds {
 		inFlight:   budget.New(config.InFlightBytes),
 		deliveries: budget.New(config.InFlightBytes / 2),
 		streams:    budget.New(config.MaxStreams),
-		idle:       connections.NewPool(config.InFlightBytes / 3 * 2),
+		idle:       conn.NewPool(config.InFlightBytes / 3 * 2),
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/boonbane/boonbane/service/internal/loopback"
-	"github.com/boonbane/boonbane/service/internal/rest"
+	"github.com/boonbane/boonbane/service/internal/transport/conn"
+	"github.com/boonbane/boonbane/service/internal/transport/rest"
 )
 
 // Config says where a server listens, where it stores, and whom it serves. The
@@ -105,7 +105,7 @@ func (c Config) checkAddr(face, addr string) error {
 	if _, _, err := net.SplitHostPort(addr); err != nil {
 		return fmt.Errorf("the %s address must be host:port: %w", face, err)
 	}
-	if c.keyless() && !loopback.Is(addr) {
+	if c.keyless() && !conn.IsLoopback(addr) {
 		return fmt.Errorf("the %s address %s is beyond loopback, where anyone could reach a server with no API key: "+
 			"give one with --api-key or --admin-key, or listen on 127.0.0.1", face, addr)
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/boonbane/boonbane/docs"
 	"github.com/boonbane/boonbane/gen"
 	"github.com/boonbane/boonbane/internal/kit"
-	"github.com/boonbane/boonbane/service/internal/limit"
-	"github.com/boonbane/boonbane/service/internal/page"
-	"github.com/boonbane/boonbane/service/internal/rest"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
+	"github.com/boonbane/boonbane/service/internal/transport/page"
+	"github.com/boonbane/boonbane/service/internal/transport/rest"
 )
 
 // newHTTPServer gives no client for ever. Streams renew the read and write

@@ -25,8 +25,8 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 const (
@@ -363,7 +363,7 @@ func TestUnfinishedImportsTakeNoMoreThanAShare(t *testing.T) {
 
 func TestAnEvaluatesMemoryIsWeighedAsARequestIs(t *testing.T) {
 	whenCrowded(t, func(t *testing.T, s crowded) {
-		memory := envelope.Seal(&storagev1.Memory{Revision: 1, State: &gamev1.State{Characters: slices.Repeat([]*gamev1.CharacterState{{}}, 1_000_000)}})
+		memory := codec.Encode(&storagev1.Memory{Revision: 1, State: &gamev1.State{Characters: slices.Repeat([]*gamev1.CharacterState{{}}, 1_000_000)}})
 		_, err := apiv1.NewEngineServiceClient(s.dial()).Evaluate(bearing(t.Context(), hogKey), &apiv1.EvaluateRequest{Session: &gamev1.Session{}, Memory: memory})
 		wantReason(t, err, "LIMIT_EXCEEDED", "250000 objects")
 	})

@@ -17,17 +17,17 @@ import (
 	"golang.org/x/sync/singleflight"
 	"google.golang.org/grpc"
 
-	"github.com/boonbane/boonbane/service/internal/connections"
 	"github.com/boonbane/boonbane/service/internal/fault"
-	"github.com/boonbane/boonbane/service/internal/grpcface"
 	"github.com/boonbane/boonbane/service/internal/handlers"
-	"github.com/boonbane/boonbane/service/internal/janitor"
 	"github.com/boonbane/boonbane/service/internal/ledger"
-	"github.com/boonbane/boonbane/service/internal/page"
-	"github.com/boonbane/boonbane/service/internal/rest"
+	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/rpc"
 	"github.com/boonbane/boonbane/service/internal/telemetry"
 	"github.com/boonbane/boonbane/service/internal/tenants"
+	"github.com/boonbane/boonbane/service/internal/transport/conn"
+	grpctransport "github.com/boonbane/boonbane/service/internal/transport/grpc"
+	"github.com/boonbane/boonbane/service/internal/transport/page"
+	"github.com/boonbane/boonbane/service/internal/transport/rest"
 	"github.com/boonbane/boonbane/service/internal/webhooks"
 )
 
@@ -50,7 +50,7 @@ type Server struct {
 	bounds
 	ledger   *ledger.Ledger
 	api      *handlers.API
-	janitor  *janitor.Janitor
+	janitor  *maintenance.Janitor
 	webhooks *webhooks.Dispatcher
 	stopping chan struct{}
 	probes   singleflight.Group
@@ -129,7 +129,7 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 	table := rpc.NewTable(s.telemetry.Observe, s.api.Admit)
 	s.api.Register(table)
 
-	s.grpc = grpcface.New(grpcface.Config{
+	s.grpc = grpctransport.New(grpctransport.Config{
 		Methods:  table.Methods,
 		Budget:   s.inFlight,
 		Streams:  s.streams,
@@ -144,7 +144,7 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 		return err
 	}
 	s.http = newHTTPServer(s.routes(api), logger)
-	connections.Follow(s.http)
+	conn.Follow(s.http)
 	s.http.TLSConfig = tlsConfig.Clone()
 
 	if s.telemetry.Metrics != nil {

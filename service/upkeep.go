@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/boonbane/boonbane/service/internal/cold"
-	"github.com/boonbane/boonbane/service/internal/janitor"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/store/redisstore"
 	"github.com/boonbane/boonbane/service/internal/webhooks"
 )
@@ -17,7 +17,7 @@ const janitorStopTime = 250 * time.Millisecond
 
 // hireJanitor gives the janitor its jobs.
 func (s *Server) hireJanitor() (err error) {
-	s.janitor, err = janitor.New(janitor.Config{Store: s.store, Logger: s.config.Logger, Meter: s.telemetry.Meter})
+	s.janitor, err = maintenance.New(maintenance.Config{Store: s.store, Logger: s.config.Logger, Meter: s.telemetry.Meter})
 	if err != nil {
 		return err
 	}

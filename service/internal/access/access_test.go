@@ -75,7 +75,7 @@ func TestACallerOfNoKnownKindOrRoleCanDoNothing(t *testing.T) {
 			t.Errorf("%s sees secrets, or may act for a character", name)
 		}
 	}
-	if _, err := kindless.Among(map[string]*storagev1.Seat{"": director.Seat}); err == nil {
+	if _, err := kindless.ResolveSeat(map[string]*storagev1.Seat{"": director.Seat}); err == nil {
 		t.Error("a caller with no kind is found among the seats")
 	}
 }

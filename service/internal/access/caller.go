@@ -22,7 +22,7 @@ const (
 	// Seat has the rights of its role in one session.
 	Seat
 	// Person is one user of a tenant: signed in, relayed, or a guest. In a session they
-	// have the rights of their seat there, once Among has found it.
+	// have the rights of their seat there, once ResolveSeat has found it.
 	Person
 	// Admin manages tenants, and belongs to none.
 	Admin
@@ -53,9 +53,9 @@ func (c Caller) View() view.View {
 	return view.Players
 }
 
-// Among returns the caller as a session's seats now have it, since a seat can be
+// ResolveSeat returns the caller as a session's seats now have it, since a seat can be
 // edited or deleted at any moment.
-func (c Caller) Among(seats map[string]*storagev1.Seat) (Caller, error) {
+func (c Caller) ResolveSeat(seats map[string]*storagev1.Seat) (Caller, error) {
 	switch c.Kind {
 	case Key:
 		return c, nil

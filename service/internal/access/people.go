@@ -52,7 +52,7 @@ func checkUserID(id string) error {
 	return nil
 }
 
-// MayRemove checks that a caller, as Among gave it, may delete one of the seats.
+// MayRemove checks that a caller, as ResolveSeat gave it, may delete one of the seats.
 func (c Caller) MayRemove(seatID string, seats map[string]*storagev1.Seat) error {
 	if leaving := c.Kind == Person && c.Seat.GetId() == seatID; !leaving {
 		return c.mayDirect()
@@ -76,7 +76,7 @@ func (c Caller) MayCreate(tenant *tenants.Tenant) error {
 	return denied("You cannot start a game here. Ask for an invitation to one.")
 }
 
-// MayCopy checks that a caller, as Among gave it, may copy the session.
+// MayCopy checks that a caller, as ResolveSeat gave it, may copy the session.
 func (c Caller) MayCopy(tenant *tenants.Tenant) error {
 	return cmp.Or(c.mayDirect(), c.MayCreate(tenant))
 }

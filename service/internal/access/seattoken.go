@@ -23,7 +23,7 @@ func NewSeatToken(tenant, session, seat string) (token string, hash []byte) {
 }
 
 // SeatTokens gives the seat that a token claims to be. That has no role, and so no
-// rights, until Among has found it.
+// rights, until ResolveSeat has found it.
 type SeatTokens struct{}
 
 // Authenticate implements Authenticator.

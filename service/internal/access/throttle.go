@@ -7,7 +7,7 @@ import (
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	"github.com/boonbane/boonbane/internal/fact"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
@@ -49,7 +49,7 @@ func NewThrottle(playerLogBytes int64) *Throttle {
 	return t
 }
 
-// holder must be asked only of a seat that Among has found, or a forged token would
+// holder must be asked only of a seat that ResolveSeat has found, or a forged token would
 // spend the real one's allowance.
 func (c Caller) holder() (who holder, limited bool) {
 	if c.Seat != nil {

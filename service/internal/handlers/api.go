@@ -10,7 +10,7 @@ import (
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	"github.com/boonbane/boonbane/service/internal/access"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/outbound"
 	"github.com/boonbane/boonbane/service/internal/signin"

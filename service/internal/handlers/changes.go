@@ -9,7 +9,7 @@ import (
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 )
 
 // ListChanges implements SessionService.

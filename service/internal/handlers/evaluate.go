@@ -16,10 +16,10 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/verbs"
-	"github.com/boonbane/boonbane/service/internal/budget"
-	"github.com/boonbane/boonbane/service/internal/envelope"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
-	"github.com/boonbane/boonbane/service/internal/limit"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 const (
@@ -47,11 +47,11 @@ func (a *API) Evaluate(ctx context.Context, r *apiv1.EvaluateRequest) (*apiv1.Ev
 }
 
 // weighMemory finds room for a memory, which is a request inside the request.
-func weighMemory(ctx context.Context, sealed []byte) error {
-	if len(sealed) == 0 {
+func weighMemory(ctx context.Context, encoded []byte) error {
+	if len(encoded) == 0 {
 		return nil
 	}
-	shape, err := limit.Measure(ctx, envelope.Payload(sealed), (*storagev1.Memory)(nil).ProtoReflect().Descriptor())
+	shape, err := limit.Measure(ctx, codec.Payload(encoded), (*storagev1.Memory)(nil).ProtoReflect().Descriptor())
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func evaluate(ctx context.Context, r *apiv1.EvaluateRequest) (*apiv1.EvaluateRes
 
 	response.Session = engine.SessionOf(memory.State)
 	response.Session.Id, response.Session.Revision = r.GetSession().GetId(), memory.Revision
-	response.Memory = envelope.Seal(memory)
+	response.Memory = codec.Encode(memory)
 	if response.SizeVT() > maxEvaluateBytes {
 		return nil, answerTooLarge()
 	}
@@ -111,10 +111,10 @@ func resume(r *apiv1.EvaluateRequest, seed uint64) (*storagev1.Memory, error) {
 	}
 
 	memory := &storagev1.Memory{}
-	err := envelope.Open(r.GetMemory(), callersMemory{memory})
+	err := codec.Decode(r.GetMemory(), callersMemory{memory})
 	if revision := memory.GetRevision(); err == nil &&
 		(revision < 1 || revision > math.MaxInt32-maxEvaluateCommands || engine.Check(memory.GetState()) != nil) {
-		err = envelope.ErrDamaged
+		err = codec.ErrDamaged
 	}
 	if err != nil {
 		return nil, fault.RefuseField(engine.InvalidRequest, "memory",

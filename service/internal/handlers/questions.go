@@ -9,9 +9,9 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/internal/verbs"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
-	"github.com/boonbane/boonbane/service/internal/limit"
 )
 
 // GetOdds implements EngineService.

@@ -43,7 +43,7 @@ func (a *API) addSession(ctx context.Context, opening ledger.Opening, create fun
 	if deleted, _ := a.tenants.WasDeleted(ctx, c.tenant); deleted {
 		return nil, cmp.Or(a.ledger.Delete(ctx, created.Key()), access.BadToken())
 	}
-	caller, err := c.Among(created.Seats)
+	caller, err := c.ResolveSeat(created.Seats)
 	if err != nil {
 		return nil, err
 	}

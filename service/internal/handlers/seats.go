@@ -104,7 +104,7 @@ func (a *API) DeleteSeat(ctx context.Context, r *apiv1.DeleteSeatRequest) (*apiv
 		return nil, err
 	}
 	mayRemove := func(now *ledger.Snapshot) error {
-		caller, err := c.Among(now.Seats)
+		caller, err := c.ResolveSeat(now.Seats)
 		if err != nil {
 			return err
 		}
@@ -162,7 +162,7 @@ func (a *API) ClaimSeat(ctx context.Context, r *apiv1.ClaimSeatRequest) (*apiv1.
 func (a *API) putSeat(ctx context.Context, r sessionRequest, decide func(*ledger.Snapshot) (*storagev1.Seat, error)) (*apiv1.Seat, error) {
 	c := callOf(ctx)
 	seat, _, err := a.ledger.PutSeat(ctx, c.key(r), func(now *ledger.Snapshot) (*storagev1.Seat, error) {
-		caller, err := c.Among(now.Seats)
+		caller, err := c.ResolveSeat(now.Seats)
 		if err != nil {
 			return nil, err
 		}

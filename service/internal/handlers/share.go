@@ -3,12 +3,12 @@ package handlers
 import (
 	"sync/atomic"
 
-	"github.com/boonbane/boonbane/service/internal/budget"
-	"github.com/boonbane/boonbane/service/internal/connections"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/ledger"
-	"github.com/boonbane/boonbane/service/internal/limit"
 	"github.com/boonbane/boonbane/service/internal/rpc"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/transport/conn"
 )
 
 // findSeat finds the caller's seat in its session, and counts the call against that. The
@@ -27,9 +27,9 @@ func (a *API) findSeat(c *call) error {
 		}
 		return read()
 	}
-	hold := budget.From(c.ctx)
-	defer hold.Mark()()
-	if err := hold.Take(limit.CallBytes); err != nil {
+	reservation := budget.From(c.ctx)
+	defer reservation.Mark()()
+	if err := reservation.Take(limit.CallBytes); err != nil {
 		return err
 	}
 	if err := a.throttle.Search(c.ctx, read); err != nil {
@@ -60,7 +60,7 @@ func (a *API) findPersonsSeat(c *call, sessionID string) error {
 
 // sitsIn gives the call its seat, if the session has it.
 func (c *call) sitsIn(session *ledger.Snapshot) bool {
-	seated, err := c.Among(session.Seats)
+	seated, err := c.ResolveSeat(session.Seats)
 	if err == nil {
 		c.Caller = seated
 	}
@@ -69,13 +69,13 @@ func (c *call) sitsIn(session *ledger.Snapshot) bool {
 
 // withinShare serves a call from its caller's share of the replica, or refuses it unread.
 func (a *API) withinShare(c *call, method *rpc.Method, next rpc.Handler) error {
-	owner, hold := c.Owner(), budget.From(c.ctx)
+	owner, reservation := c.Owner(), budget.From(c.ctx)
 	if owner.Tenant != "" {
-		defer connections.From(c.ctx).Use()()
+		defer conn.From(c.ctx).Use()()
 	}
 	if method.IsUnary() {
-		hold.Assign(owner, a.meterOf(c, method))
-		if err := hold.Take(limit.CallBytes); err != nil {
+		reservation.Assign(owner, a.meterOf(c, method))
+		if err := reservation.Take(limit.CallBytes); err != nil {
 			return err
 		}
 		return next(c)
@@ -84,7 +84,7 @@ func (a *API) withinShare(c *call, method *rpc.Method, next rpc.Handler) error {
 	// A seat opens its streams together, so it pays for each one's largest message only
 	// at its end. The others are what the table played, and no doing of the seat's.
 	largest := 0
-	hold.Assign(owner, func(work int) error {
+	reservation.Assign(owner, func(work int) error {
 		largest = max(largest, work)
 		return nil
 	})
@@ -94,7 +94,7 @@ func (a *API) withinShare(c *call, method *rpc.Method, next rpc.Handler) error {
 	if err := place.Take(1); err != nil {
 		return err
 	}
-	if err := hold.Take(0); err != nil { // for its headers, which it holds already
+	if err := reservation.Take(0); err != nil { // for its headers, which it holds already
 		return err
 	}
 	return next(c)

@@ -61,7 +61,7 @@ func (w *watch) run(ctx context.Context, sessions *ledger.Ledger, key store.Key)
 func (w *watch) deliver(update ledger.Update) error {
 	saw := w.caller.View()
 	var err error
-	if w.caller, err = w.caller.Among(update.Now.Seats); err != nil {
+	if w.caller, err = w.caller.ResolveSeat(update.Now.Seats); err != nil {
 		return err
 	}
 	sees := w.caller.View()

@@ -15,8 +15,8 @@ import (
 
 	"github.com/boonbane/boonbane/engine"
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
-	"github.com/boonbane/boonbane/service/internal/limit"
 )
 
 const (

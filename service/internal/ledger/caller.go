@@ -28,7 +28,7 @@ func seatedIn(caller access.Caller, now *Snapshot, err error) (access.Caller, *S
 	if err != nil {
 		return access.Caller{}, nil, unseated(caller, err)
 	}
-	if caller, err = caller.Among(now.Seats); err != nil {
+	if caller, err = caller.ResolveSeat(now.Seats); err != nil {
 		return access.Caller{}, nil, err
 	}
 	return caller, now, nil
@@ -42,7 +42,7 @@ func unseated(caller access.Caller, err error) error {
 	if !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	_, noSeat := caller.Among(nil)
+	_, noSeat := caller.ResolveSeat(nil)
 	return cmp.Or(noSeat, err)
 }
 

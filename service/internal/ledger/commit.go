@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/boonbane/boonbane/service/internal/retry"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -23,7 +22,7 @@ func (l *Ledger) commit(ctx context.Context, key store.Key, decide plan) error {
 				return err
 			}
 		}
-		return retry.While(ctx, store.ErrConflict, func() error {
+		return store.Retry(ctx, store.ErrConflict, func() error {
 			loaded, err := l.load(ctx, key)
 			if err != nil {
 				return err

@@ -13,9 +13,9 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/service/internal/access"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // An Opening says where a new session goes, and for whom.
@@ -41,7 +41,7 @@ func (l *Ledger) Create(ctx context.Context, opening Opening, session *gamev1.Se
 // Copy is Create from the whole state of a session. Of what is asked, it takes the name if there is one.
 func (l *Ledger) Copy(ctx context.Context, opening Opening, source *Snapshot, asked *gamev1.Session) (*Snapshot, error) {
 	if source.unknownParts > 0 {
-		return nil, unreadable("state", envelope.ErrTooNew)
+		return nil, unreadable("state", codec.ErrTooNew)
 	}
 	settings := source.State.GetSettings().CloneVT()
 	settings.Name = cmp.Or(asked.GetName(), settings.GetName())

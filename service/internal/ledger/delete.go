@@ -6,7 +6,6 @@ import (
 
 	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/service/internal/fault"
-	"github.com/boonbane/boonbane/service/internal/retry"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -41,7 +40,7 @@ func (l *Ledger) Delete(ctx context.Context, key store.Key) error {
 
 // DeleteIf erases a session at an instant when check, which is given what Peek gives, allows that.
 func (l *Ledger) DeleteIf(ctx context.Context, key store.Key, check func(*Snapshot) error) error {
-	return retry.While(ctx, store.ErrConflict, func() error {
+	return store.Retry(ctx, store.ErrConflict, func() error {
 		now, err := l.Peek(ctx, key)
 		if err != nil {
 			return err
@@ -49,7 +48,7 @@ func (l *Ledger) DeleteIf(ctx context.Context, key store.Key, check func(*Snapsh
 		if err := check(now); err != nil {
 			return err
 		}
-		return l.erase(ctx, key, store.Deletion{Expect: now.sealedHead}, now.links())
+		return l.erase(ctx, key, store.Deletion{Expect: now.encodedHead}, now.links())
 	})
 }
 

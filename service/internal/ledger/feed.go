@@ -51,7 +51,7 @@ func (b *bulletin) newsAfter(cursor Cursor) []News {
 }
 
 func (b *bulletin) shows(snapshot *Snapshot) bool {
-	return b.now.hasHead(snapshot.sealedHead)
+	return b.now.hasHead(snapshot.encodedHead)
 }
 
 type feeds struct {

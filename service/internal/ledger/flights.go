@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 )
 
 // flights lets those who want the same thing from the store share one read of it. Unlike

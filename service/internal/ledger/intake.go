@@ -6,8 +6,8 @@ import (
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/budget"
-	"github.com/boonbane/boonbane/service/internal/limit"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
 )
 
 const (
@@ -20,22 +20,22 @@ const (
 // An intake counts an import among its caller's bytes in flight: the line that is being
 // read, the entries that wait to be staged, and the state that the log has led to.
 type intake struct {
-	ctx       context.Context
-	in        io.Reader
-	hold      *budget.Hold
-	giveBack  func()
-	stateHeap int
+	ctx         context.Context
+	in          io.Reader
+	reservation *budget.Reservation
+	release     func()
+	stateHeap   int
 }
 
 func newIntake(ctx context.Context, in io.Reader) (*intake, error) {
-	hold := budget.From(ctx)
-	err := hold.Take(importBuffers)
-	return &intake{ctx: ctx, in: in, hold: hold, giveBack: hold.Mark()}, err
+	reservation := budget.From(ctx)
+	err := reservation.Take(importBuffers)
+	return &intake{ctx: ctx, in: in, reservation: reservation, release: reservation.Mark()}, err
 }
 
 func (t *intake) Read(p []byte) (int, error) {
 	n, err := t.in.Read(p)
-	if err := t.hold.Await(t.ctx, lineGrowth*n, pageWait); err != nil {
+	if err := t.reservation.Await(t.ctx, lineGrowth*n, pageWait); err != nil {
 		return 0, err
 	}
 	return n, err
@@ -52,8 +52,8 @@ func (t *intake) decode(line []byte, decode func()) error {
 // keep gives back a line's room, but for what stays of its entry.
 func (t *intake) keep(entry *storagev1.Entry, unstagedBytes int) {
 	t.stateHeap += heapOf(entry.GetAfter()) - heapOf(entry.GetBefore())
-	t.giveBack()
-	t.hold.Force(max(t.stateHeap, 0) + unstagedBytes)
+	t.release()
+	t.reservation.Force(max(t.stateHeap, 0) + unstagedBytes)
 }
 
 func heapOf(parts *gamev1.State) int {

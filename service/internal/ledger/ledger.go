@@ -79,5 +79,5 @@ func (l *Ledger) isCurrent(ctx context.Context, snapshot *Snapshot) (bool, error
 	if err != nil {
 		return false, fmt.Errorf("check the head: %w", err)
 	}
-	return bytes.Equal(status.Head, snapshot.sealedHead) && !status.Parked, nil
+	return bytes.Equal(status.Head, snapshot.encodedHead) && !status.Parked, nil
 }

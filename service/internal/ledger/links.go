@@ -13,8 +13,8 @@ import (
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // A person has two indexes, of their seats and of the sessions that they created. Neither
@@ -163,11 +163,11 @@ func examine(listed store.LinkListing) (found lead, stale bool) {
 	var err error
 	if listed.Link.Field == summaryField {
 		summary := &storagev1.Summary{}
-		err = envelope.Open(listed.Target, summary)
+		err = codec.Decode(listed.Target, summary)
 		stamp = summary.GetCreator().GetLinkStamp()
 	} else {
 		found.seat = &storagev1.Seat{}
-		err = envelope.Open(listed.Target, found.seat)
+		err = codec.Decode(listed.Target, found.seat)
 		stamp = found.seat.GetLinkStamp()
 	}
 	found.proven = err == nil && stamp == listed.Link.Stamp

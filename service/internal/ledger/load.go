@@ -8,9 +8,9 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"github.com/boonbane/boonbane/engine"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/unknown"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // load is Read for a session that the cache lacks, or has only stale. Calls that miss
@@ -37,9 +37,9 @@ func (l *Ledger) load(ctx context.Context, key store.Key) (*Snapshot, error) {
 func (l *Ledger) refresh(ctx context.Context, key store.Key) (*Snapshot, error) {
 	stale, _ := l.cache.GetIfPresent(key)
 	// What this takes is the cache's afterwards, and no cost of the caller who happens to ask.
-	hold := budget.From(ctx).Another()
-	defer hold.Release()
-	ctx = budget.NewContext(ctx, hold)
+	reservation := budget.From(ctx).Fork()
+	defer reservation.Release()
+	ctx = budget.NewContext(ctx, reservation)
 	snapshot, err := l.advance(ctx, stale)
 	if snapshot == nil && (!isUnanswered(err) || errors.Is(err, ErrHistoryLost)) {
 		snapshot, err = l.loadWhole(ctx, key)
@@ -64,11 +64,11 @@ func (l *Ledger) advance(ctx context.Context, stale *Snapshot) (*Snapshot, error
 		return nil, nil
 	}
 	status, head, err := l.readHead(ctx, stale.key)
-	if err != nil || status.Parked || head.GetUnlogged() != stale.head.GetUnlogged() || unknown.In(head) {
+	if err != nil || status.Parked || head.GetUnlogged() != stale.head.GetUnlogged() || codec.HasUnknown(head) {
 		return nil, err
 	}
 	next := *stale
-	next.head, next.sealedHead = head, status.Head
+	next.head, next.encodedHead = head, status.Head
 	entries, followed, err := l.followTogether(ctx, &next, stale.Cursor())
 	if err != nil || !followed || len(entries) != int(head.GetRevision()-stale.head.GetRevision()) {
 		return nil, err
@@ -87,14 +87,14 @@ func (l *Ledger) loadWhole(ctx context.Context, key store.Key) (snapshot *Snapsh
 	if err != nil {
 		return nil, fmt.Errorf("load the session: %w", err)
 	}
-	size, hold := 0, budget.From(ctx)
+	size, reservation := 0, budget.From(ctx)
 	for _, field := range record.Fields {
 		size += len(field)
 	}
-	if err := hold.Take(size); err != nil {
+	if err := reservation.Take(size); err != nil {
 		return nil, err
 	}
-	err = hold.Work(ctx, size, func() error {
+	err = reservation.Work(ctx, size, func() error {
 		snapshot, err = decodeRecord(key, record)
 		return err
 	})

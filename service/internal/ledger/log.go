@@ -6,7 +6,7 @@ import (
 	"time"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -53,8 +53,8 @@ func (l *Ledger) Entries(ctx context.Context, now *Snapshot, after int32, limit 
 // which must be in the snapshot's history.
 func (l *Ledger) LastEntries(ctx context.Context, now *Snapshot, last int32, limit int) ([]*storagev1.Entry, error) {
 	// The log is read forwards, so a read that fills up too soon starts again later.
-	giveBack := budget.From(ctx).Mark()
-	for count := min(limit, int(last)); ; giveBack() {
+	release := budget.From(ctx).Mark()
+	for count := min(limit, int(last)); ; release() {
 		entries, err := l.Entries(ctx, now, last-int32(count), count)
 		if err != nil || len(entries) == count {
 			return entries, err
@@ -104,11 +104,11 @@ func (l *Ledger) readEntries(ctx context.Context, key store.Key, from int32, lim
 	if from < 1 {
 		return nil, nil
 	}
-	hold := budget.From(ctx)
+	reservation := budget.From(ctx)
 	page, size, err := l.readPage(ctx, key, from, limit)
-	if err == nil && size > budget.Ordinary && hold.Take(pageGrowth*size) != nil {
+	if err == nil && size > budget.Ordinary && reservation.Take(pageGrowth*size) != nil {
 		// It waits without the page, which nothing would count meanwhile.
-		if err := hold.Await(ctx, pageGrowth*size, pageWait); err != nil {
+		if err := reservation.Await(ctx, pageGrowth*size, pageWait); err != nil {
 			return nil, err
 		}
 		page, size, err = l.readPage(ctx, key, from, limit)
@@ -117,7 +117,7 @@ func (l *Ledger) readEntries(ctx context.Context, key store.Key, from int32, lim
 		return nil, err
 	}
 	entries := make([]*storagev1.Entry, len(page))
-	err = hold.Work(ctx, size, func() (err error) {
+	err = reservation.Work(ctx, size, func() (err error) {
 		for i := 0; i < len(page) && err == nil; i++ {
 			entries[i], err = decodeEntry(from+int32(i), page[i])
 		}
@@ -133,8 +133,8 @@ func (l *Ledger) readPage(ctx context.Context, key store.Key, from int32, limit 
 	if page, err = l.store.ReadLog(ctx, key, from, limit, pageBytes); err != nil {
 		return nil, 0, fmt.Errorf("read the log: %w", err)
 	}
-	for _, sealed := range page {
-		size += len(sealed)
+	for _, encoded := range page {
+		size += len(encoded)
 	}
 	return page, size, nil
 }

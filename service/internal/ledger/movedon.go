@@ -6,7 +6,7 @@ import (
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
@@ -26,7 +26,7 @@ func (l *Ledger) checkSeen(ctx context.Context, now *Snapshot, seen int32) (err 
 // findMove returns the first later revision that moved play on, or 0. It is for a
 // session in which nothing has moved since it was stored in format 1.
 func (l *Ledger) findMove(ctx context.Context, now *Snapshot, after int32) (int32, error) {
-	for giveBack := budget.From(ctx).Mark(); ; giveBack() {
+	for release := budget.From(ctx).Mark(); ; release() {
 		entries, err := l.Entries(ctx, now, after, batchEntries)
 		if err != nil || len(entries) == 0 {
 			return 0, err

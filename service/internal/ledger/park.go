@@ -7,7 +7,7 @@ import (
 	"time"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/janitor"
+	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -25,8 +25,8 @@ type ParkPolicy struct {
 }
 
 // ParkWith has a janitor park idle sessions, and clear away the cold data that is left over.
-func (l *Ledger) ParkWith(j *janitor.Janitor, parker store.Parker, policy ParkPolicy) {
-	j.Add(janitor.Job{
+func (l *Ledger) ParkWith(j *maintenance.Janitor, parker store.Parker, policy ParkPolicy) {
+	j.Add(maintenance.Job{
 		Name:    "park",
 		Within:  max(policy.After/2, 20*time.Second),
 		AtLeast: min(max(policy.After/4, 10*time.Millisecond), 5*time.Second),
@@ -34,15 +34,15 @@ func (l *Ledger) ParkWith(j *janitor.Janitor, parker store.Parker, policy ParkPo
 		Find: finding(func(listing store.Listing, head *storagev1.Head) bool {
 			return !listing.Parked && policy.hasPassed(listing.Woken) && policy.hasPassed(time.UnixMilli(head.GetWriteTime()))
 		}),
-		Tend: func(ctx context.Context, key store.Key) error {
+		Run: func(ctx context.Context, key store.Key) error {
 			if err := l.park(ctx, key, parker, policy); !errors.Is(err, store.ErrConflict) && !errors.Is(err, store.ErrNotFound) {
 				return err
 			}
 			return nil
 		},
 	})
-	j.AddChore(janitor.Chore{Name: "erase", Rest: 3 * time.Second, Do: parker.Erase})
-	j.AddChore(janitor.Chore{Name: "collect", Rest: keepUnused / 4, Do: func(ctx context.Context) error {
+	j.AddTask(maintenance.Task{Name: "erase", Interval: 3 * time.Second, Do: parker.Erase})
+	j.AddTask(maintenance.Task{Name: "collect", Interval: keepUnused / 4, Do: func(ctx context.Context) error {
 		return parker.Collect(ctx, keepUnused)
 	}})
 }

@@ -11,22 +11,22 @@ import (
 	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // OpenHead decodes a head that the store gave.
-func OpenHead(sealed []byte) (*storagev1.Head, error) {
+func DecodeHead(encoded []byte) (*storagev1.Head, error) {
 	head := &storagev1.Head{}
-	if err := envelope.Open(sealed, head); err != nil {
+	if err := codec.Decode(encoded, head); err != nil {
 		return nil, unreadable("head", err)
 	}
 	return head, nil
 }
 
 // ReadKnowing is Read for a caller that has just had the session's head from the store.
-func (l *Ledger) ReadKnowing(ctx context.Context, key store.Key, sealedHead []byte) (*Snapshot, error) {
-	if cached, ok := l.cache.GetIfPresent(key); ok && bytes.Equal(cached.sealedHead, sealedHead) {
+func (l *Ledger) ReadKnowing(ctx context.Context, key store.Key, encodedHead []byte) (*Snapshot, error) {
+	if cached, ok := l.cache.GetIfPresent(key); ok && bytes.Equal(cached.encodedHead, encodedHead) {
 		return cached, nil
 	}
 	return l.Read(ctx, key)

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // Peek is Read, but leaves a parked session where it is. Its snapshot then has its seats
@@ -43,25 +43,25 @@ func (l *Ledger) peekSince(ctx context.Context, key store.Key, last *Snapshot) (
 	return l.load(ctx, key)
 }
 
-func (s *Snapshot) hasHead(sealed []byte) bool {
-	return s != nil && string(s.sealedHead) == string(sealed)
+func (s *Snapshot) hasHead(encoded []byte) bool {
+	return s != nil && string(s.encodedHead) == string(encoded)
 }
 
 func decodeSeats(key store.Key, record store.Record) (*Snapshot, error) {
-	s := &Snapshot{Seats: map[string]*storagev1.Seat{}, key: key, head: &storagev1.Head{}, sealedHead: record.Head}
-	if err := envelope.Open(record.Head, s.head); err != nil {
+	s := &Snapshot{Seats: map[string]*storagev1.Seat{}, key: key, head: &storagev1.Head{}, encodedHead: record.Head}
+	if err := codec.Decode(record.Head, s.head); err != nil {
 		return nil, unreadable("head", err)
 	}
-	if sealed, ok := record.Fields[summaryField]; ok {
+	if encoded, ok := record.Fields[summaryField]; ok {
 		s.summary = &storagev1.Summary{}
-		if err := envelope.Open(sealed, s.summary); err != nil {
+		if err := codec.Decode(encoded, s.summary); err != nil {
 			return nil, unreadable("state", err)
 		}
 	}
-	for name, sealed := range record.Fields {
+	for name, encoded := range record.Fields {
 		if id, ok := strings.CutPrefix(name, seatPrefix); ok {
 			s.Seats[id] = &storagev1.Seat{}
-			if err := envelope.Open(sealed, s.Seats[id]); err != nil {
+			if err := codec.Decode(encoded, s.Seats[id]); err != nil {
 				return nil, unreadable("state", err)
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 

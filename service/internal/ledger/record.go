@@ -13,10 +13,9 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/unknown"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // A session is stored in parts, so that a command writes only what it touches.
@@ -41,13 +40,13 @@ func characterField(character *gamev1.CharacterState) string {
 func encodeParts(parts *gamev1.State) map[string][]byte {
 	fields := make(map[string][]byte)
 	if parts.GetSettings() != nil {
-		fields[settingsField] = envelope.Seal(parts.GetSettings())
+		fields[settingsField] = codec.Encode(parts.GetSettings())
 	}
 	if parts.GetScene() != nil {
-		fields[sceneField] = envelope.Seal(parts.GetScene())
+		fields[sceneField] = codec.Encode(parts.GetScene())
 	}
 	for _, character := range parts.GetCharacters() {
-		fields[characterField(character)] = envelope.Seal(character)
+		fields[characterField(character)] = codec.Encode(character)
 	}
 	return fields
 }
@@ -57,13 +56,13 @@ func encodeEntry(entry *storagev1.Entry) store.Entry {
 		Revision:  entry.GetRevision(),
 		Token:     entry.GetToken(),
 		RequestID: entry.GetRequestId(),
-		Data:      envelope.Seal(entry),
+		Data:      codec.Encode(entry),
 	}
 }
 
 // setHead gives a snapshot that is not yet shared a new place in the log.
 func (s *Snapshot) setHead(head *storagev1.Head) {
-	unknown.Copy(head, s.head)
+	codec.CopyUnknown(head, s.head)
 	head.Birth, head.CreateTime = s.head.GetBirth(), s.head.GetCreateTime()
 	s.head = head
 }
@@ -74,18 +73,18 @@ func (s *Snapshot) complete(now *Snapshot, write *store.Write) {
 	if write.Entry != nil || len(write.Put)+len(write.Remove) > 0 {
 		s.head.WriteTime = time.Now().UnixMilli()
 	}
-	put := func(field string, part envelope.Message) {
+	put := func(field string, part codec.Message) {
 		if write.Put == nil {
 			write.Put = map[string][]byte{}
 		}
-		write.Put[field] = envelope.Seal(part)
+		write.Put[field] = codec.Encode(part)
 	}
 	if s.summary = s.summarize(); !s.summary.EqualVT(now.summary) {
 		put(summaryField, s.summary)
 	}
 	if s.secret != now.secret {
 		s.storedSecret = &storagev1.DiceSecret{Secret: s.secret[:]}
-		unknown.Copy(s.storedSecret, now.storedSecret)
+		codec.CopyUnknown(s.storedSecret, now.storedSecret)
 		put(secretField, s.storedSecret)
 	}
 
@@ -96,19 +95,19 @@ func (s *Snapshot) complete(now *Snapshot, write *store.Write) {
 		s.head.Unlogged = s.head.GetNonce()
 	}
 	s.head.Fields = int32(singleFields + len(s.State.GetCharacters()) + len(s.Seats) + s.unknownParts)
-	s.sealedHead = envelope.Seal(s.head)
-	write.Expect, write.Head = now.sealedHead, s.sealedHead
+	s.encodedHead = codec.Encode(s.head)
+	write.Expect, write.Head = now.encodedHead, s.encodedHead
 }
 
 func decodeRecord(key store.Key, record store.Record) (*Snapshot, error) {
 	s := &Snapshot{
-		State:      &gamev1.State{Settings: &gamev1.Settings{}, Scene: &gamev1.Scene{}},
-		Seats:      map[string]*storagev1.Seat{},
-		key:        key,
-		head:       &storagev1.Head{},
-		sealedHead: record.Head,
+		State:       &gamev1.State{Settings: &gamev1.Settings{}, Scene: &gamev1.Scene{}},
+		Seats:       map[string]*storagev1.Seat{},
+		key:         key,
+		head:        &storagev1.Head{},
+		encodedHead: record.Head,
 	}
-	if err := envelope.Open(record.Head, s.head); err != nil {
+	if err := codec.Decode(record.Head, s.head); err != nil {
 		return nil, unreadable("head", err)
 	}
 	if len(record.Fields) != int(s.head.GetFields()) {
@@ -119,8 +118,8 @@ func decodeRecord(key store.Key, record store.Record) (*Snapshot, error) {
 			return nil, unreadable("state", errMissing)
 		}
 	}
-	for name, sealed := range record.Fields {
-		var part envelope.Message
+	for name, encoded := range record.Fields {
+		var part codec.Message
 		switch {
 		case name == settingsField:
 			part = s.State.Settings
@@ -145,10 +144,10 @@ func decodeRecord(key store.Key, record store.Record) (*Snapshot, error) {
 			continue
 		}
 		// The error leaves the field's name out, since that may be a hidden id.
-		if err := envelope.Open(sealed, part); err != nil {
+		if err := codec.Decode(encoded, part); err != nil {
 			return nil, unreadable("state", err)
 		}
-		s.size += len(sealed)
+		s.size += len(encoded)
 	}
 	copy(s.secret[:], s.storedSecret.GetSecret())
 	slices.SortFunc(s.State.Characters, func(a, b *gamev1.CharacterState) int {
@@ -157,9 +156,9 @@ func decodeRecord(key store.Key, record store.Record) (*Snapshot, error) {
 	return s, nil
 }
 
-func decodeEntry(revision int32, sealed []byte) (*storagev1.Entry, error) {
+func decodeEntry(revision int32, encoded []byte) (*storagev1.Entry, error) {
 	entry := &storagev1.Entry{}
-	err := envelope.Open(sealed, entry)
+	err := codec.Decode(encoded, entry)
 	if err == nil && entry.GetRevision() != revision {
 		err = errMissing
 	}
@@ -171,7 +170,7 @@ func decodeEntry(revision int32, sealed []byte) (*storagev1.Entry, error) {
 
 func unreadable(what string, cause error) error {
 	advice := "Restore it from a backup, or delete it."
-	if errors.Is(cause, envelope.ErrTooNew) {
+	if errors.Is(cause, codec.ErrTooNew) {
 		advice = "Upgrade this server."
 	}
 	return fault.Refuse(fault.SessionUnreadable, "This session's stored %s cannot be read: %s. It has been left as it is. %s",

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/time/rate"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/envelope"
-	"github.com/boonbane/boonbane/service/internal/janitor"
+	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 const (
@@ -26,8 +26,8 @@ const (
 // RelinkWith has a janitor put back the links that sessions bear out and indexes lack. A
 // failover leaves such gaps when it loses a link, or brings back a seat that was removed.
 // Nothing shows which sessions those are, so this visits all in turn, and is no job for the sweep.
-func (l *Ledger) RelinkWith(j *janitor.Janitor) {
-	j.AddChore(janitor.Chore{Name: "relink", Rest: relinkRest, Do: l.relinkAll})
+func (l *Ledger) RelinkWith(j *maintenance.Janitor) {
+	j.AddTask(maintenance.Task{Name: "relink", Interval: relinkRest, Do: l.relinkAll})
 }
 
 // relinkAll goes on past a failure, and returns the first.
@@ -51,7 +51,7 @@ func (l *Ledger) relinkAll(ctx context.Context) error {
 
 func hasNoLinks(listing store.Listing) bool {
 	summary := &storagev1.Summary{}
-	return envelope.Open(listing.Field, summary) != nil || !summary.GetHasPeople() && summary.GetCreator() == nil
+	return codec.Decode(listing.Field, summary) != nil || !summary.GetHasPeople() && summary.GetCreator() == nil
 }
 
 // relink neither wakes a session nor brings it into the cache.

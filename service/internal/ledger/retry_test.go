@@ -11,7 +11,6 @@ import (
 	"go.opentelemetry.io/otel/metric/noop"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
-	"github.com/boonbane/boonbane/service/internal/retry"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
 )
@@ -51,7 +50,7 @@ func TestACommitThatAlwaysConflictsEnds(t *testing.T) {
 			next.head = now.head.CloneVT()
 			return &next, store.Write{}, nil
 		})
-		if took := time.Since(began); !errors.Is(err, store.ErrUnavailable) || took != retry.Limit || behind.commits > 1000 {
+		if took := time.Since(began); !errors.Is(err, store.ErrUnavailable) || took != store.RetryLimit || behind.commits > 1000 {
 			t.Errorf("got %v after %v and %d commits", err, took, behind.commits)
 		}
 	})

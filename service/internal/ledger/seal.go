@@ -8,9 +8,9 @@ import (
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/tuning"
-	"github.com/boonbane/boonbane/service/internal/envelope"
-	"github.com/boonbane/boonbane/service/internal/janitor"
+	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 const (
@@ -24,15 +24,15 @@ const (
 func sealable(revision int32) int32 { return max(revision-keepUnsealed, 0) / sealEvery * sealEvery }
 
 // SealWith has a janitor seal logs as they grow.
-func (l *Ledger) SealWith(j *janitor.Janitor) {
-	nudge := j.Add(janitor.Job{
+func (l *Ledger) SealWith(j *maintenance.Janitor) {
+	nudge := j.Add(maintenance.Job{
 		Name:    "seal",
 		Within:  time.Hour, // Nudges do nearly all of it.
 		Workers: 2,
 		Find: finding(func(listing store.Listing, head *storagev1.Head) bool {
 			return !listing.Parked && listing.Sealed < sealable(head.GetRevision())
 		}),
-		Tend: l.seal,
+		Run: l.seal,
 	})
 	l.OnWrite(func(written Written) {
 		if sealable(written.From) < sealable(written.To) {
@@ -41,12 +41,12 @@ func (l *Ledger) SealWith(j *janitor.Janitor) {
 	})
 }
 
-// finding returns a [janitor.Job.Find] that goes by each session's head. It passes over
+// finding returns a [maintenance.Job.Find] that goes by each session's head. It passes over
 // a session that this release cannot read.
 func finding(needs func(store.Listing, *storagev1.Head) bool) func(context.Context, string, []store.Listing) ([]string, error) {
 	return func(_ context.Context, _ string, page []store.Listing) (ids []string, _ error) {
 		for _, listing := range page {
-			if head := (&storagev1.Head{}); envelope.Open(listing.Head, head) == nil && needs(listing, head) {
+			if head := (&storagev1.Head{}); codec.Decode(listing.Head, head) == nil && needs(listing, head) {
 				ids = append(ids, listing.Session)
 			}
 		}
@@ -56,7 +56,7 @@ func finding(needs func(store.Listing, *storagev1.Head) bool) func(context.Conte
 
 func (l *Ledger) seal(ctx context.Context, key store.Key) error {
 	status, head, err := l.readHead(ctx, key)
-	if err == nil && !envelope.IsCurrent(status.Head) {
+	if err == nil && !codec.IsCurrent(status.Head) {
 		err = l.upgrade(ctx, key)
 	}
 	if errors.Is(err, store.ErrNotFound) {
@@ -88,6 +88,6 @@ func (l *Ledger) readHead(ctx context.Context, key store.Key) (store.Status, *st
 	if err != nil {
 		return status, nil, fmt.Errorf("check the head: %w", err)
 	}
-	head, err := OpenHead(status.Head)
+	head, err := DecodeHead(status.Head)
 	return status, head, err
 }

@@ -6,8 +6,8 @@ import (
 	"maps"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // These end a plan that has nothing to write, or must not write yet.
@@ -104,5 +104,5 @@ func (s *Snapshot) setSeat(id string, seat *storagev1.Seat, write *store.Write) 
 	if write.Put == nil {
 		write.Put = map[string][]byte{}
 	}
-	write.Put[seatPrefix+id] = envelope.Seal(seat)
+	write.Put[seatPrefix+id] = codec.Encode(seat)
 }

@@ -20,7 +20,7 @@ type Snapshot struct {
 	storedSecret *storagev1.DiceSecret
 	summary      *storagev1.Summary
 	head         *storagev1.Head
-	sealedHead   []byte
+	encodedHead  []byte
 	// unknownParts counts the stored fields that only a later release can read.
 	unknownParts int
 	// size is about the encoded size of the state and seats.

@@ -11,9 +11,9 @@ import (
 	"github.com/boonbane/boonbane/internal/fairdice"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/access"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
-	"github.com/boonbane/boonbane/service/internal/limit"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/view"
 )
@@ -38,7 +38,7 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*g
 	err := l.commit(ctx, key, func(now *Snapshot) (next *Snapshot, write store.Write, err error) {
 		refund()
 		// A person may have another seat than when they were let in.
-		caller, err := request.Caller.Among(now.Seats)
+		caller, err := request.Caller.ResolveSeat(now.Seats)
 		if err != nil {
 			return nil, write, err
 		}

@@ -12,9 +12,8 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/unknown"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 	"github.com/boonbane/boonbane/service/internal/waiting"
 )
 
@@ -35,7 +34,7 @@ type Summary struct {
 // seats, so it stays small however large the game is.
 func (s *Snapshot) summarize() *storagev1.Summary {
 	summary := &storagev1.Summary{Name: s.State.GetSettings().GetName(), Creator: s.summary.GetCreator()}
-	unknown.Copy(summary, s.summary)
+	codec.CopyUnknown(summary, s.summary)
 	held := map[string]bool{}
 	for _, seat := range s.Seats {
 		if seat.GetUserId() != "" {
@@ -65,7 +64,7 @@ func (s *Snapshot) summarize() *storagev1.Summary {
 // summaryFor returns a session as the list of the person with a seat in it has it.
 func summaryFor(found lead) Summary {
 	head, stored, seat := &storagev1.Head{}, &storagev1.Summary{}, found.seat
-	if envelope.Open(found.Head, head) != nil || envelope.Open(found.Field, stored) != nil {
+	if codec.Decode(found.Head, head) != nil || codec.Decode(found.Field, stored) != nil {
 		seat.CharacterIds = nil // Nothing says which of them are hidden.
 		return Summary{ID: found.Link.Session, Seat: seat}
 	}
@@ -127,15 +126,15 @@ func (l *Ledger) List(ctx context.Context, tenant, after string, limit int) ([]S
 
 func lacksSummary(listing store.Listing) bool { return listing.Head != nil && listing.Field == nil }
 
-func decodeListing(listing store.Listing, sealedSettings []byte) (head *storagev1.Head, name string, ok bool) {
+func decodeListing(listing store.Listing, encodedSettings []byte) (head *storagev1.Head, name string, ok bool) {
 	var named interface {
-		envelope.Message
+		codec.Message
 		GetName() string
 	} = &storagev1.Summary{}
 	if lacksSummary(listing) {
-		named, listing.Field = &gamev1.Settings{}, sealedSettings
+		named, listing.Field = &gamev1.Settings{}, encodedSettings
 	}
 	head = &storagev1.Head{}
-	ok = envelope.Open(listing.Head, head) == nil && envelope.Open(listing.Field, named) == nil
+	ok = codec.Decode(listing.Head, head) == nil && codec.Decode(listing.Field, named) == nil
 	return head, named.GetName(), ok
 }

@@ -15,11 +15,11 @@ import (
 	"github.com/boonbane/boonbane/internal/fairdice"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
-	"github.com/boonbane/boonbane/service/internal/limit"
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/unknown"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // batchEntries is how many entries an export or import moves at a time.
@@ -27,7 +27,7 @@ const batchEntries = 500
 
 // Export writes a snapshot and its whole log, whatever is played meanwhile.
 func (l *Ledger) Export(ctx context.Context, now *Snapshot, out io.Writer) error {
-	if now.unknownParts > 0 || unknown.In(now.head) || unknown.In(now.State) {
+	if now.unknownParts > 0 || codec.HasUnknown(now.head) || codec.HasUnknown(now.State) {
 		return notExportable()
 	}
 	// It takes room for a page at the start, since a refusal later would cut the file short.
@@ -46,7 +46,7 @@ func (l *Ledger) Export(ctx context.Context, now *Snapshot, out io.Writer) error
 			return err
 		}
 		for _, entry := range entries {
-			if unknown.In(entry) {
+			if codec.HasUnknown(entry) {
 				return notExportable()
 			}
 			if err := writer.Entry(entry); err != nil {

@@ -13,7 +13,7 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/unknown"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // undo puts back the parts that the undo target touched. Each entry names the
@@ -74,8 +74,8 @@ func reversal(now *gamev1.State, target *storagev1.Entry) (before, after *gamev1
 	before = withCommitment(target.GetAfter(), commitment).CloneVT()
 	after = withCommitment(target.GetBefore(), commitment).CloneVT()
 	keep := func(current, made, restored proto.Message) {
-		unknown.Rebase(restored, made, current)
-		unknown.Rebase(made, made, current)
+		codec.RebaseUnknown(restored, made, current)
+		codec.RebaseUnknown(made, made, current)
 	}
 	keep(now.GetSettings(), before.GetSettings(), after.GetSettings())
 	keep(now.GetScene(), before.GetScene(), after.GetScene())

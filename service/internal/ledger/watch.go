@@ -6,8 +6,7 @@ import (
 	"time"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/budget"
-	"github.com/boonbane/boonbane/service/internal/retry"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -36,19 +35,19 @@ type Watcher struct {
 	read   *bulletin // the last one dealt with
 	timer  *time.Timer
 	// giveBack frees the room that the last update took.
-	giveBack func()
+	release func()
 }
 
 // Watch returns the first update for a copy at cursor, and a watcher that gives
 // the later ones until it is closed.
 func (l *Ledger) Watch(ctx context.Context, key store.Key, cursor Cursor) (*Watcher, Update, error) {
-	giveBack := budget.From(ctx).Mark()
+	release := budget.From(ctx).Mark()
 	first, err := l.catchUp(ctx, key, cursor)
 	if err != nil {
 		return nil, Update{}, err
 	}
 	l.watchers.Add(ctx, 1)
-	return &Watcher{ledger: l, feed: l.joinFeed(first.Now), now: first.Now, timer: time.NewTimer(0), giveBack: giveBack}, first, nil
+	return &Watcher{ledger: l, feed: l.joinFeed(first.Now), now: first.Now, timer: time.NewTimer(0), release: release}, first, nil
 }
 
 // Close releases the watcher.
@@ -60,7 +59,7 @@ func (w *Watcher) Close() {
 // Next returns the next update for a copy at cursor, or an empty one once wait
 // has passed.
 func (w *Watcher) Next(ctx context.Context, cursor Cursor, wait time.Duration) (Update, error) {
-	w.giveBack()
+	w.release()
 	update, err := w.await(ctx, cursor, wait)
 	if err != nil {
 		return Update{}, err
@@ -99,7 +98,7 @@ func (w *Watcher) await(ctx context.Context, cursor Cursor, wait time.Duration) 
 
 // catchUp reads the update for a cursor from the store.
 func (l *Ledger) catchUp(ctx context.Context, key store.Key, cursor Cursor) (update Update, err error) {
-	err = retry.While(ctx, ErrHistoryLost, func() error {
+	err = store.Retry(ctx, ErrHistoryLost, func() error {
 		now, err := l.Peek(ctx, key)
 		if err == nil && !now.IsWhole() && now.Cursor() != cursor {
 			now, err = l.Read(ctx, key)

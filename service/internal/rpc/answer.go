@@ -7,8 +7,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/boonbane/boonbane/service/internal/budget"
-	"github.com/boonbane/boonbane/service/internal/limit"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
 )
 
 // OnlyReads reports whether the method's name says that it changes nothing.
@@ -29,14 +29,14 @@ func SizeOf(answer any) int {
 // MakeRoom adds to a hold what an answer will take until the client has read it. A stream
 // waits for room, and a large read is refused. The answer to a write goes out whatever the
 // room, since a caller who is told OVERLOADED must know that nothing was applied.
-func (m *Method) MakeRoom(ctx context.Context, hold *budget.Hold, heap int) error {
+func (m *Method) MakeRoom(ctx context.Context, reservation *budget.Reservation, heap int) error {
 	switch {
 	case m.Descriptor.IsStreamingServer():
-		return hold.Await(ctx, heap, limit.Stall)
+		return reservation.Await(ctx, heap, limit.Stall)
 	case heap > 2*budget.Ordinary && m.OnlyReads():
-		return hold.Take(heap)
+		return reservation.Take(heap)
 	default:
-		hold.Force(heap)
+		reservation.Force(heap)
 		return nil
 	}
 }

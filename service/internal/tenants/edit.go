@@ -11,10 +11,9 @@ import (
 	"github.com/boonbane/boonbane/engine"
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/fault"
-	"github.com/boonbane/boonbane/service/internal/retry"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // Read returns a tenant that exists, from the store.
@@ -74,7 +73,7 @@ func (r *Registry) Update(ctx context.Context, id string, edit func(*storagev1.T
 // write stores what decide makes of a tenant. The change holds on this replica at once.
 func (r *Registry) write(ctx context.Context, id string, decide func(now *Tenant) (*storagev1.Tenant, error)) (*Tenant, error) {
 	written := &Tenant{ID: id, Named: r.named[id]}
-	err := retry.While(ctx, store.ErrConflict, func() error {
+	err := store.Retry(ctx, store.ErrConflict, func() error {
 		now, sealed, err := r.read(ctx, id)
 		if err != nil {
 			return err
@@ -82,7 +81,7 @@ func (r *Registry) write(ctx context.Context, id string, decide func(now *Tenant
 		if written.Record, err = decide(now); err != nil || written.Record.EqualVT(now.Record) {
 			return err
 		}
-		return r.swap(ctx, id, sealed, envelope.Seal(written.Record))
+		return r.swap(ctx, id, sealed, codec.Encode(written.Record))
 	})
 	if err != nil {
 		return nil, err
@@ -103,9 +102,9 @@ func (r *Registry) Delete(ctx context.Context, id string) error {
 	if r.named[id] {
 		return fault.Refuse(fault.PermissionDenied, "The tenant %s is named in the server's own settings, so it cannot be deleted.", fact.Quoted("tenant", id))
 	}
-	tombstone := envelope.Seal(&storagev1.Tenant{Deleted: true})
+	tombstone := codec.Encode(&storagev1.Tenant{Deleted: true})
 	var buried []byte
-	err := retry.While(ctx, store.ErrConflict, func() error {
+	err := store.Retry(ctx, store.ErrConflict, func() error {
 		now, sealed, err := r.read(ctx, id)
 		if err != nil {
 			return err

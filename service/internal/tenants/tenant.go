@@ -10,8 +10,8 @@ import (
 	"github.com/boonbane/boonbane/engine"
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 const defaultSessionsPerUser = 20
@@ -34,7 +34,7 @@ func (r *Registry) decode(id string, sealed []byte) *Tenant {
 		return t
 	}
 	record := &storagev1.Tenant{}
-	if err := envelope.Open(sealed, record); err != nil {
+	if err := codec.Decode(sealed, record); err != nil {
 		t.unreadable = fmt.Errorf("%w: %w", fault.Refuse(fault.StoreUnavailable,
 			"The stored record of tenant %s is damaged, or from a newer release.", fact.Quoted("tenant", id)), err)
 		return t

@@ -19,9 +19,9 @@ import (
 	"golang.org/x/time/rate"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/budget"
-	"github.com/boonbane/boonbane/service/internal/janitor"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/tenants"
 )
@@ -31,7 +31,7 @@ type Config struct {
 	Store   store.Store
 	Ledger  *ledger.Ledger
 	Tenants *tenants.Registry
-	Janitor *janitor.Janitor
+	Janitor *maintenance.Janitor
 	// Budget bounds what deliveries hold while they wait on receivers.
 	Budget *budget.Budget
 	// Client makes the deliveries. It must follow no redirect.

@@ -109,7 +109,7 @@ func TestACursorThatIsNotInTheLogStartsAgain(t *testing.T) {
 			pass(time.Second)
 			held, err := claim(w.Context(), w.store, laneOf(h, session(i)))
 			w.must(err)
-			head, err := ledger.OpenHead(held.Head)
+			head, err := ledger.DecodeHead(held.Head)
 			w.must(err)
 			spoilt := tipOf(head)
 			spoil(&spoilt)

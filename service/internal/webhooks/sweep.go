@@ -6,8 +6,8 @@ import (
 	"time"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/janitor"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -22,8 +22,8 @@ const (
 var errBacklog = errors.New("more sessions owe a webhook than are queued at once")
 
 // sweepWith has a janitor find what no nudge has brought: a crash lost it, or a queue was full.
-func (d *Dispatcher) sweepWith(j *janitor.Janitor) {
-	j.Add(janitor.Job{
+func (d *Dispatcher) sweepWith(j *maintenance.Janitor) {
+	j.Add(maintenance.Job{
 		Name:   "webhooks",
 		Within: sweepWithin,
 		Wants: func(ctx context.Context, tenant string) bool {
@@ -37,7 +37,7 @@ func (d *Dispatcher) sweepWith(j *janitor.Janitor) {
 		},
 	})
 
-	j.AddChore(janitor.Chore{Name: "deletions", Rest: deletionsRest, Do: func(ctx context.Context) error {
+	j.AddTask(maintenance.Task{Name: "deletions", Interval: deletionsRest, Do: func(ctx context.Context) error {
 		return d.offerDeletions(ctx, store.Lane{}, func(store.Lane) bool { return true })
 	}})
 }
@@ -62,7 +62,7 @@ func (d *Dispatcher) Owes(ctx context.Context, key store.Key) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	head, err := ledger.OpenHead(sealed)
+	head, err := ledger.DecodeHead(sealed)
 	if err != nil {
 		return false, err
 	}
@@ -77,7 +77,7 @@ func (d *Dispatcher) Owes(ctx context.Context, key store.Key) (bool, error) {
 // offerPage goes by the listings alone, so it wakes no parked session that owes nothing.
 func (d *Dispatcher) offerPage(tenant string, page []store.Listing, hooks map[string]*storagev1.Webhook) (err error) {
 	for _, listing := range page {
-		head, unreadable := ledger.OpenHead(listing.Head)
+		head, unreadable := ledger.DecodeHead(listing.Head)
 		for id, hook := range hooks {
 			if unreadable != nil || !owes(head, hook, listing.Cursors.Of(id)) {
 				continue

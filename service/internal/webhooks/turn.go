@@ -9,7 +9,7 @@ import (
 	"time"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/jsoncodec"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/store"
@@ -89,9 +89,9 @@ func (t *turn) take(lane store.Lane) (err error) {
 	if t.retry = parseRetry(t.lease.Note, t.hook); time.Until(t.retry.due) > 0 {
 		return nil
 	}
-	hold := t.config.Budget.Open(budget.Owner{Tenant: t.tenant, Table: t.webhook})
-	defer hold.Release()
-	if err := t.sendAll(budget.NewContext(t.lease.held, hold)); err != nil {
+	reservation := t.config.Budget.Open(budget.Owner{Tenant: t.tenant, Table: t.webhook})
+	defer reservation.Release()
+	if err := t.sendAll(budget.NewContext(t.lease.held, reservation)); err != nil {
 		return err
 	}
 	t.retry = retry{}
@@ -104,7 +104,7 @@ func (t *turn) sendAll(ctx context.Context) error {
 	if t.lease.Head == nil {
 		return t.sendDeletions(ctx)
 	}
-	head, err := ledger.OpenHead(t.lease.Head)
+	head, err := ledger.DecodeHead(t.lease.Head)
 	if err != nil {
 		return err
 	}
@@ -243,13 +243,13 @@ func (t *turn) send(ctx context.Context, origin string, e event) error {
 		return errTurnOver
 	}
 	e.Data.SessionId = t.lease.lane.Session
-	hold, size := budget.From(ctx), e.SizeVT()
-	defer hold.Mark()()
-	if err := hold.Take(memoryGrowth * size); err != nil {
+	reservation, size := budget.From(ctx), e.SizeVT()
+	defer reservation.Mark()()
+	if err := reservation.Take(memoryGrowth * size); err != nil {
 		return err
 	}
 	var body []byte
-	err = hold.Work(ctx, size, func() (err error) {
+	err = reservation.Work(ctx, size, func() (err error) {
 		body, err = jsoncodec.Append(nil, e.WebhookEvent)
 		return err
 	})

@@ -26,12 +26,12 @@ import (
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/internal/testkit/hooktest"
 	"github.com/boonbane/boonbane/service/internal/access"
-	"github.com/boonbane/boonbane/service/internal/budget"
-	"github.com/boonbane/boonbane/service/internal/envelope"
-	"github.com/boonbane/boonbane/service/internal/janitor"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 	"github.com/boonbane/boonbane/service/internal/tenants"
 )
 
@@ -55,7 +55,7 @@ func inWorld(t *testing.T, test func(*world)) {
 		w := &world{T: t, store: file}
 		w.must(err)
 		t.Cleanup(func() { w.must(file.Close()) })
-		w.must(file.SwapTenant(t.Context(), guild, nil, envelope.Seal(&storagev1.Tenant{Secret: []byte("any")})))
+		w.must(file.SwapTenant(t.Context(), guild, nil, codec.Encode(&storagev1.Tenant{Secret: []byte("any")})))
 		test(w)
 	})
 }
@@ -104,7 +104,7 @@ func (w *world) start() *replica {
 	registry := tenants.Open(w.store, nil, logger)
 	log, err := ledger.New(w.store, func(string) int64 { return 1 << 30 }, meter)
 	w.must(err)
-	sweeper, err := janitor.New(janitor.Config{Store: w.store, Logger: logger, Meter: meter})
+	sweeper, err := maintenance.New(maintenance.Config{Store: w.store, Logger: logger, Meter: meter})
 	w.must(err)
 	r.Dispatcher, err = New(Config{
 		Store: w.store, Ledger: log, Tenants: registry, Janitor: sweeper, Client: &http.Client{Transport: w}, Logger: logger, Meter: meter,

@@ -18,7 +18,7 @@ import (
 
 	"github.com/boonbane/boonbane/internal/testkit/process"
 	"github.com/boonbane/boonbane/internal/testkit/redistest"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/cold"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/storetest"

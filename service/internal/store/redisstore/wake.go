@@ -12,7 +12,7 @@ import (
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/tuning"
-	"github.com/boonbane/boonbane/service/internal/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/cold"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/internal/packed"
@@ -59,9 +59,9 @@ func (s *Store) awake(ctx context.Context, key store.Key, call func(context.Cont
 
 // await waits for a session to wake, which goes on even if ctx ends.
 func (p *Parking) await(ctx context.Context, key store.Key) error {
-	hold := budget.From(ctx).Another()
+	reservation := budget.From(ctx).Fork()
 	woken := p.wakes.DoChan(stateKey(key), func() (any, error) {
-		err := p.wake(key, hold)
+		err := p.wake(key, reservation)
 		if err == nil {
 			return nil, nil
 		}
@@ -82,7 +82,7 @@ func (p *Parking) await(ctx context.Context, key store.Key) error {
 	}
 }
 
-func (p *Parking) wake(key store.Key, hold *budget.Hold) error {
+func (p *Parking) wake(key store.Key, reservation *budget.Reservation) error {
 	select {
 	case p.waking <- struct{}{}:
 		defer func() { <-p.waking }()
@@ -97,10 +97,10 @@ func (p *Parking) wake(key store.Key, hold *budget.Hold) error {
 		return err
 	}
 	// This is no OVERLOADED, which says that nothing was applied: a write may be on its second try.
-	if hold.Await(ctx, wakeBytes, roomWait) != nil {
+	if reservation.Await(ctx, wakeBytes, roomWait) != nil {
 		return errors.New("the replica has too many bytes in flight")
 	}
-	defer hold.Release()
+	defer reservation.Release()
 	d := newDownload(p, key, from)
 	if err = d.run(ctx); err == nil {
 		p.woken.Add(ctx, 1)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/boonbane/boonbane/service/internal/envelope"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // MaxSize bounds a message, packed or not, so that damage cannot fill the memory.
@@ -27,8 +27,8 @@ var (
 var _ = encoder.EncodeAll([]byte{0}, nil)
 
 // Pack returns a message in an envelope, compressed.
-func Pack(message envelope.Message) ([]byte, error) {
-	sealed := envelope.Seal(message)
+func Pack(message codec.Message) ([]byte, error) {
+	sealed := codec.Encode(message)
 	if len(sealed) > MaxSize {
 		return nil, fmt.Errorf("%d bytes are too many to unpack again", len(sealed))
 	}
@@ -36,10 +36,10 @@ func Pack(message envelope.Message) ([]byte, error) {
 }
 
 // Unpack decodes what Pack gave, or fails with [store.ErrDamaged].
-func Unpack(data []byte, message envelope.Message) error {
+func Unpack(data []byte, message codec.Message) error {
 	sealed, err := decoder.DecodeAll(data, nil)
 	if err == nil {
-		err = envelope.Open(sealed, message)
+		err = codec.Decode(sealed, message)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", store.ErrDamaged, err)

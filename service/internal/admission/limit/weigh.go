@@ -1,0 +1,109 @@
+package limit
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/boonbane/boonbane/engine"
+	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/fault"
+)
+
+// What things take in memory, at the most.
+const (
+	// CallBytes is for a call's stack, buffers and bookkeeping.
+	CallBytes = 32 << 10
+	// WindowBytes is how much a gRPC client may send on a stream that is not being read.
+	WindowBytes = 64 << 10
+
+	objectBytes = 320
+	valueBytes  = 32
+	headerBytes = 128
+)
+
+// maxDepth is far beyond any real request, and keeps the stack small.
+const maxDepth = 100
+
+// A Shape is what an encoded request will be once it is decoded. Its length says
+// little of that: an empty object takes two bytes to send, and hundreds to hold.
+type Shape struct{ bytes, objects, values int }
+
+// ShapeOfJSON errs on the large side, since it counts what is inside strings too.
+func ShapeOfJSON(text []byte) Shape {
+	return Shape{len(text), min(bytes.Count(text, []byte("{")), Objects), bytes.Count(text, []byte(","))}
+}
+
+// ShapeOf measures a protobuf message as far as it is well formed, and refuses one that is past a limit.
+func ShapeOf(wire []byte, message protoreflect.MessageDescriptor) (Shape, error) {
+	shape := Shape{bytes: len(wire)}
+	if !shape.add(wire, message, maxDepth) {
+		return shape, fault.Refuse(engine.LimitExceeded, "The request is past the nesting limit of %s levels deep.", fact.Number("limit", maxDepth))
+	}
+	if shape.objects > Objects {
+		return shape, TooManyObjects()
+	}
+	return shape, nil
+}
+
+// Measure is ShapeOf for what a caller has sent, in its turn if that is large.
+func Measure(ctx context.Context, wire []byte, message protoreflect.MessageDescriptor) (shape Shape, err error) {
+	err = budget.From(ctx).Work(ctx, len(wire), func() error {
+		shape, err = ShapeOf(wire, message)
+		return err
+	})
+	return shape, err
+}
+
+func (s *Shape) add(wire []byte, message protoreflect.MessageDescriptor, depthLeft int) bool {
+	if depthLeft == 0 {
+		return false
+	}
+	for s.objects++; len(wire) > 0 && s.objects <= Objects; s.values++ {
+		number, wireType, size := protowire.ConsumeField(wire)
+		if size < 0 {
+			break
+		}
+		if field := message.Fields().ByNumber(number); wireType == protowire.BytesType && field != nil && field.Message() != nil {
+			_, _, tagSize := protowire.ConsumeTag(wire)
+			inner, _ := protowire.ConsumeBytes(wire[tagSize:])
+			if !s.add(inner, field.Message(), depthLeft-1) {
+				return false
+			}
+		}
+		wire = wire[size:]
+	}
+	return true
+}
+
+// Heap returns about how much memory the decoded message will take.
+func (s Shape) Heap() int { return s.bytes + objectBytes*s.objects + valueBytes*s.values }
+
+// Decode runs decode once the call's budget has room and time for its result.
+func (s Shape) Decode(ctx context.Context, decode func() error) error {
+	reservation := budget.From(ctx)
+	if err := reservation.Take(s.Heap()); err != nil {
+		return err
+	}
+	return reservation.Work(ctx, s.bytes+valueBytes*s.objects, decode)
+}
+
+// HeadersHeap returns about how much memory some headers, or gRPC metadata, take.
+func HeadersHeap(headers http.Header) (heap int) {
+	for name, values := range headers {
+		for _, value := range values {
+			heap += headerBytes + len(name) + len(value)
+		}
+	}
+	return heap
+}
+
+// WorkOf returns the most that some commands can cost, which is when each touches every character.
+func WorkOf(commands, characters int) int {
+	const perCommand, perCharacter = 512, 144
+	return commands * (perCommand + perCharacter*characters)
+}

@@ -1,7 +1,0 @@
-//go:build !linux && !darwin
-
-package connections
-
-import "net"
-
-func limitUnsent(net.Conn) {}

@@ -1,0 +1,80 @@
+package maintenance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/boonbane/boonbane/service/internal/store"
+)
+
+const (
+	queueSize = 1 << 14
+	// outagePause keeps a worker from racing through its queue while nothing can succeed.
+	outagePause = 250 * time.Millisecond
+)
+
+// A queue holds the sessions that wait for one job, each at most once.
+type queue struct {
+	Job
+	waiting chan store.Key
+
+	mu sync.Mutex
+	// wanted has every session that is waiting or being tended. It is true for those
+	// that have been asked for since their tending began.
+	wanted map[store.Key]bool
+}
+
+func newQueue(job Job) *queue {
+	return &queue{Job: job, waiting: make(chan store.Key, queueSize), wanted: map[store.Key]bool{}}
+}
+
+// offer reports whether the session will be tended, which it will not if limit others are to be.
+func (q *queue) offer(key store.Key, limit int) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if _, known := q.wanted[key]; !known {
+		if len(q.wanted) >= limit {
+			return false
+		}
+		q.waiting <- key
+	}
+	q.wanted[key] = true
+	return true
+}
+
+func (q *queue) work(ctx context.Context, report func(store.Key, error)) {
+	for ctx.Err() == nil {
+		select {
+		case key := <-q.waiting:
+			err := q.tend(ctx, key)
+			if report(key, err); errors.Is(err, store.ErrUnavailable) {
+				rest(ctx, outagePause)
+			}
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (q *queue) tend(ctx context.Context, key store.Key) (err error) {
+	q.mu.Lock()
+	q.wanted[key] = false
+	q.mu.Unlock()
+
+	defer func() {
+		if cause := recover(); cause != nil { // One session must not stop the server, at each start.
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		if q.wanted[key] {
+			q.waiting <- key
+		} else {
+			delete(q.wanted, key)
+		}
+	}()
+	return q.Run(ctx, key)
+}

@@ -1,0 +1,69 @@
+// Package codec encodes each stored value: one byte of format
+// version, the payload, and a CRC-32C of both.
+package codec
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+)
+
+// Version is the format that this release writes, and the newest that it reads.
+//
+// A value's version names the oldest release that can safely use it. Readers of
+// format 2 keep the fields that they do not know, so adding a field needs no new
+// version unless such a reader would go wrong by ignoring it.
+const Version = 2
+
+// Errors from Decode.
+var (
+	ErrDamaged = errors.New("it is damaged")
+	ErrTooNew  = errors.New("it was written by a newer release")
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A Message is a generated protobuf message.
+type Message interface {
+	SizeVT() int
+	MarshalToSizedBufferVT([]byte) (int, error)
+	UnmarshalVT([]byte) error
+}
+
+// Encode returns a message as it is stored.
+func Encode(message Message) []byte {
+	size := 1 + message.SizeVT()
+	encoded := make([]byte, size, size+crc32.Size)
+	encoded[0] = Version
+	if _, err := message.MarshalToSizedBufferVT(encoded[1:]); err != nil {
+		panic(err) // Only a proto2 message with a required field can fail.
+	}
+	return binary.BigEndian.AppendUint32(encoded, crc32.Checksum(encoded, castagnoli))
+}
+
+// IsCurrent reports whether a value that has been decoded is in this release's format.
+func IsCurrent(encoded []byte) bool { return len(encoded) > 0 && encoded[0] == Version }
+
+// Payload returns the protobuf in a value, unchecked.
+func Payload(encoded []byte) []byte {
+	if len(encoded) <= crc32.Size {
+		return nil
+	}
+	return encoded[1 : len(encoded)-crc32.Size]
+}
+
+// Decode reads what Encode gave into message.
+func Decode(encoded []byte, message Message) error {
+	end := len(encoded) - crc32.Size
+	if end < 1 || binary.BigEndian.Uint32(encoded[end:]) != crc32.Checksum(encoded[:end], castagnoli) {
+		return ErrDamaged
+	}
+	if version := encoded[0]; version > Version {
+		return fmt.Errorf("%w (format %d; this release reads up to %d)", ErrTooNew, version, Version)
+	}
+	if message.UnmarshalVT(encoded[1:end]) != nil {
+		return ErrDamaged
+	}
+	return nil
+}

@@ -1,0 +1,29 @@
+package conn
+
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/boonbane/boonbane/service/internal/fault"
+)
+
+// IsLoopback reports whether a host, with or without a port, is this machine by its
+// spelling alone. A name is never resolved: anyone can point theirs at 127.0.0.1.
+func IsLoopback(hostport string) bool {
+	host := (&url.URL{Host: hostport}).Hostname()
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsLoopback()
+	}
+	return strings.EqualFold(strings.TrimSuffix(host, "."), "localhost")
+}
+
+// CheckHost refuses a request that was addressed to any other name.
+func CheckHost(hostport string) error {
+	if IsLoopback(hostport) {
+		return nil
+	}
+	return fault.Refuse(fault.PermissionDenied,
+		"This server has no API key, so it answers only requests whose Host is localhost or a loopback address. "+
+			"Start it with --api-key to serve other names.")
+}

@@ -1,0 +1,7 @@
+//go:build !linux && !darwin
+
+package conn
+
+import "net"
+
+func limitUnsent(net.Conn) {}

@@ -1,0 +1,82 @@
+package rest
+
+import (
+	"io"
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/boonbane/boonbane/engine"
+	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
+	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/jsoncodec"
+)
+
+// WriteError answers with err as a JSON status.
+func WriteError(w http.ResponseWriter, err error) {
+	s := fault.Status(err)
+	writeStatus(w, runtime.HTTPStatusFromCode(s.Code()), s)
+}
+
+// refuse is WriteError for a request whose body may be unread. Many clients read
+// nothing until they have sent it all, and would see only a broken connection. So
+// it answers at once, and then lets a body of moderate size finish arriving.
+func (e *exchange) refuse(err error) {
+	budget.From(e.ctx).Release() // What is dropped takes no room, however long it takes.
+	w, r := e.w, e.r
+	const serverDiscards = 256 << 10 // net/http does this itself for a smaller one
+	control := http.NewResponseController(w)
+	moderate := r.ContentLength < 0 || r.ContentLength >= serverDiscards && r.ContentLength <= limit.ReadBytes
+	if e.bodyRead || !moderate || r.ProtoMajor > 1 || control.EnableFullDuplex() != nil {
+		WriteError(w, err)
+		return
+	}
+	// Whatever stays unread must not be taken for the next request.
+	w.Header().Set("Connection", "close")
+	WriteError(w, err)
+	_ = control.Flush()
+	_, _ = io.CopyN(io.Discard, r.Body, limit.ReadBytes)
+}
+
+// NotFound answers a request for a route that does not exist.
+func NotFound(w http.ResponseWriter, r *http.Request) {
+	WriteError(w, fault.Refuse(engine.NotFound,
+		"There is no route %s %s. /openapi.json lists them all.", fact.Text("method", r.Method), fact.Text("path", r.URL.EscapedPath())))
+}
+
+// WrongMethod answers a request for a route that takes only other methods.
+func WrongMethod(w http.ResponseWriter, r *http.Request, allowed ...string) {
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	writeStatus(w, http.StatusMethodNotAllowed, fault.Status(fault.Refuse(engine.InvalidRequest,
+		"%s takes %s, not %s.", fact.Text("path", r.URL.EscapedPath()), fact.Text("allowed", strings.Join(allowed, " or ")), fact.Text("method", r.Method))))
+}
+
+func writeStatus(w http.ResponseWriter, httpStatus int, s *status.Status) {
+	header := w.Header()
+	if s.Code() == codes.Unauthenticated {
+		header.Set("WWW-Authenticate", "Bearer")
+	}
+	for _, detail := range s.Details() {
+		if retry, ok := detail.(*errdetails.RetryInfo); ok {
+			seconds := math.Ceil(retry.GetRetryDelay().AsDuration().Seconds())
+			header.Set("Retry-After", strconv.Itoa(max(int(seconds), 1)))
+		}
+	}
+	writeJSON(w, httpStatus, appendStatus(nil, s))
+}
+
+func appendStatus(buf []byte, s *status.Status) []byte {
+	described := s.Proto()
+	described.Message = strings.ToValidUTF8(described.GetMessage(), "\uFFFD")
+	// Only text that is not UTF-8 could fail, and details are checked as they are attached.
+	text, _ := jsoncodec.Append(buf, described)
+	return text
+}

@@ -31,13 +31,13 @@ func main() {
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)
 
-	parser := kong.Must(&commandLine{},
+	parser := kong.Must(&commandLine{}, append(numberMappers,
 		kong.Name("boonbane"),
 		kong.Description("A rules service for the tabletop game True World RPG."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		// A secret or a number may begin with a hyphen.
 		kong.WithHyphenPrefixedParameters(true),
-	)
+	)...)
 	unsetEmptyVariables()
 	command, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(withoutStrayArgument(err))

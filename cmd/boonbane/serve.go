@@ -25,21 +25,21 @@ type serveCommand struct {
 	NoTable     bool   `group:"Listening" env:"BOONBANE_NO_TABLE" help:"Do not serve the browser table or the Owlbear Rodeo extension."`
 	OwlbearDir  string `group:"Listening" env:"BOONBANE_OWLBEAR_DIR" placeholder:"FOLDER" help:"Serve the Owlbear Rodeo extension that was built into this folder, at /owlbear/TENANT/manifest.json."`
 
-	Data        string `group:"Storing" env:"BOONBANE_DATA" placeholder:"FILE" help:"File to store games in. By default boonbane/boonbane.db in your data folder."`
-	Redis       string `group:"Storing" env:"BOONBANE_REDIS" placeholder:"URL" help:"Store games in Redis instead, such as redis://127.0.0.1:6379."`
-	MaxLogBytes int64  `group:"Storing" env:"BOONBANE_MAX_LOG_BYTES" default:"268435456" help:"Limit on each session's log. The default is 256 MiB."`
+	Data        string   `group:"Storing" env:"BOONBANE_DATA" placeholder:"FILE" help:"File to store games in. By default boonbane/boonbane.db in your data folder."`
+	Redis       string   `group:"Storing" env:"BOONBANE_REDIS" placeholder:"URL" help:"Store games in Redis instead, such as redis://127.0.0.1:6379."`
+	MaxLogBytes byteSize `group:"Storing" env:"BOONBANE_MAX_LOG_BYTES" default:"256MiB" help:"Limit on each session's log."`
 
 	ColdStore string        `group:"Storing" env:"BOONBANE_COLD_STORE" placeholder:"URL" help:"Move idle games out of Redis, to file:///folder or s3://bucket/prefix?endpoint=URL&region=NAME."`
-	ParkAfter time.Duration `group:"Storing" env:"BOONBANE_PARK_AFTER" default:"24h" help:"How long a game is idle before it moves there, such as 90m or 168h."`
+	ParkAfter time.Duration `group:"Storing" env:"BOONBANE_PARK_AFTER" default:"24h" help:"How long a game is idle before it moves there, such as 90m or 7d."`
 
-	PlayerLogBytes int64 `group:"Limiting" env:"BOONBANE_PLAYER_LOG_BYTES" default:"4194304" help:"What a player's seat may add to the log in an hour. The default is 4 MiB, and 0 is no limit."`
-	InFlightBytes  int   `group:"Limiting" env:"BOONBANE_IN_FLIGHT_BYTES" default:"201326592" help:"Limit on the memory of the calls under way. The default is 192 MiB."`
-	MaxStreams     int   `group:"Limiting" env:"BOONBANE_MAX_STREAMS" default:"20000" help:"Limit on open streams, of which one key may hold about half."`
+	PlayerLogBytes byteSize `group:"Limiting" env:"BOONBANE_PLAYER_LOG_BYTES" default:"4MiB" help:"What a player's seat may add to the log in an hour. 0 is no limit."`
+	InFlightBytes  byteSize `group:"Limiting" env:"BOONBANE_IN_FLIGHT_BYTES" default:"192MiB" help:"Limit on the memory of the calls under way."`
+	MaxStreams     int      `group:"Limiting" env:"BOONBANE_MAX_STREAMS" default:"20000" help:"Limit on open streams, of which one key may hold about half."`
 
 	APIKey        keyList  `group:"Access" name:"api-key" env:"BOONBANE_API_KEY" placeholder:"[TENANT:]SECRET" help:"A key of at least 16 characters that may do everything in its tenant. Repeat it, or separate keys with commas. With no key of either kind, calls need no token and the server keeps to loopback."`
 	AdminKey      keyList  `group:"Access" name:"admin-key" env:"BOONBANE_ADMIN_KEY" placeholder:"SECRET" help:"A key of at least 16 characters that manages tenants and their keys, and cannot play. Repeat it, or separate keys with commas."`
 	AllowOutbound []string `group:"Access" env:"BOONBANE_ALLOW_OUTBOUND" placeholder:"CIDR" help:"A private range that tenants' URLs may lead to, over plain HTTP too. Repeat it, or separate ranges with commas."`
-	CORSOrigin    []string `group:"Access" name:"cors-origin" env:"BOONBANE_CORS_ORIGIN" placeholder:"ORIGIN" help:"A site whose pages may call the API and frame the table, such as https://vtt.example. Repeat it, or separate origins with commas."`
+	CORSOrigin    []string `group:"Access" name:"cors-origin" env:"BOONBANE_CORS_ORIGIN" placeholder:"ORIGIN" help:"A site whose pages may call the API and frame the table, such as https://vtt.example. With a key, https://*.example.com and * work too. Repeat it, or separate origins with commas."`
 
 	LogLevel  slog.Level `group:"Logging" env:"BOONBANE_LOG_LEVEL" default:"info" help:"debug (every call), info, warn or error."`
 	LogFormat string     `group:"Logging" env:"BOONBANE_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json. The log goes to standard error."`
@@ -67,9 +67,6 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if c.MaxLogBytes <= 0 {
 		return errors.New("--max-log-bytes must be above 0")
 	}
-	if c.PlayerLogBytes < 0 {
-		return errors.New("--player-log-bytes must be 0, for no limit, or more")
-	}
 	if c.InFlightBytes == 0 || c.MaxStreams == 0 {
 		return errors.New("--in-flight-bytes and --max-streams must be above 0")
 	}
@@ -92,9 +89,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		DataFile:       c.Data,
 		ColdStoreURL:   c.ColdStore,
 		ParkAfter:      c.ParkAfter,
-		MaxLogBytes:    c.MaxLogBytes,
-		PlayerLogBytes: cmp.Or(c.PlayerLogBytes, -1),
-		InFlightBytes:  c.InFlightBytes,
+		MaxLogBytes:    int64(c.MaxLogBytes),
+		PlayerLogBytes: cmp.Or(int64(c.PlayerLogBytes), -1),
+		InFlightBytes:  int(c.InFlightBytes),
 		MaxStreams:     c.MaxStreams,
 		APIKeys:        c.APIKey,
 		AdminKeys:      c.AdminKey,

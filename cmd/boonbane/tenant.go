@@ -44,10 +44,10 @@ type tenantFlags struct {
 	UsersCreateSessions *bool `json:"usersCreateSessions,omitzero" negatable:"" help:"Let people create, import and copy sessions."`
 	Guests              *bool `json:"guests,omitzero" negatable:"" help:"Let anyone be a guest. This needs --max-sessions."`
 	Quotas              struct {
-		MaxSessions        *uint32 `json:"maxSessions,omitzero" placeholder:"N" help:"The most sessions. 0 is no limit."`
-		CallsPerSecond     *uint32 `json:"callsPerSecond,omitzero" placeholder:"N" help:"The most calls a second on each replica. 0 is no limit."`
-		MaxLogBytes        *uint32 `json:"maxLogBytes,omitzero" placeholder:"N" help:"The limit on each session's log. 0 is the server's."`
-		MaxSessionsPerUser *uint32 `json:"maxSessionsPerUser,omitzero" placeholder:"N" help:"The most sessions that one person may have created. 0 is 20."`
+		MaxSessions        *uint32   `json:"maxSessions,omitzero" placeholder:"N" help:"The most sessions. 0 is no limit."`
+		CallsPerSecond     *uint32   `json:"callsPerSecond,omitzero" placeholder:"N" help:"The most calls a second on each replica. 0 is no limit."`
+		MaxLogBytes        *byteSize `json:"maxLogBytes,omitzero" placeholder:"SIZE" help:"The limit on each session's log, such as 64MiB. 0 is the server's."`
+		MaxSessionsPerUser *uint32   `json:"maxSessionsPerUser,omitzero" placeholder:"N" help:"The most sessions that one person may have created. 0 is 20."`
 	} `json:"quotas,omitzero" embed:""`
 }
 

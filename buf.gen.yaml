@@ -8,6 +8,7 @@ plugins:
   - local: [go, tool, protoc-gen-go-vtproto]
     out: .
     opt: [module=github.com/boonbane/boonbane, features=marshal+unmarshal+size+clone+equal]
+    exclude_types: [boonbane.api.v1] # see buf.gen.api.yaml
   - local: [go, tool, protoc-gen-go-grpc]
     out: .
     opt: module=github.com/boonbane/boonbane

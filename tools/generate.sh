@@ -8,3 +8,4 @@ buf() { go tool -modfile=tools/buf/go.mod buf "$@"; }
 go run ./internal/tools/protodeps .protodeps
 buf format --write proto
 buf generate
+buf generate --template buf.gen.api.yaml

@@ -82,16 +82,12 @@ func (l *lab) startRedis(ctx context.Context, args ...string) (*redis.Client, er
 
 // startService runs the real binary on Redis, or on a file if that is nil.
 func (l *lab) startService(ctx context.Context, store *redis.Client, flags ...string) (*server, error) {
-	return l.startServer(ctx, l.binary, slices.Concat(l.serve(store), []string{"--allow-outbound", "127.0.0.1"}, flags)...)
-}
-
-// serve returns the arguments that every release takes.
-func (l *lab) serve(store *redis.Client) []string {
 	where := "--data=" + filepath.Join(l.dir, "games.db")
 	if store != nil {
 		where = "--redis=redis://" + store.Options().Addr
 	}
-	return []string{"serve", where, "--api-key", apiKey, "--log-level", "error", "--metrics-addr", "127.0.0.1:0"}
+	args := []string{"serve", where, "--api-key", apiKey, "--log-level", "error", "--metrics-addr", "127.0.0.1:0", "--allow-outbound", "127.0.0.1"}
+	return l.startServer(ctx, l.binary, append(args, flags...)...)
 }
 
 func (l *lab) startServer(ctx context.Context, program string, args ...string) (*server, error) {

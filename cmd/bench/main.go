@@ -1,6 +1,6 @@
-// Bench measures Boonbane against the least that a command could cost, and against
-// its first release. It starts its own redis-server and servers on loopback. Run it
-// from the repository, on Linux, with nothing else busy.
+// Bench measures Boonbane against the least that a command could cost. It starts its
+// own redis-server and servers on loopback. Run it from the repository, on Linux, with
+// nothing else busy.
 package main
 
 import (
@@ -54,8 +54,7 @@ func (c *measureCommand) Run(ctx context.Context) error {
 	parts := []part{
 		{"throughput and latency", b.throughput},
 		{"keys, seats and people", b.kindsOfCaller},
-		{"commands against the release", b.againstRelease},
-		{"watchers against the release", b.watchersAgainstRelease},
+		{"one session's watchers", b.audienceCost},
 		{"the bytes of a turn", b.turnBytes},
 		{"a long log and a large cast", b.scaling},
 		{"one session on two replicas", b.contention},

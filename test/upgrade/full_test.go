@@ -28,8 +28,10 @@ func residentMiB(p *process.Process, figure string) (kib int) {
 func TestALargeLogSealsParksAndWakesInBoundedMemory(t *testing.T) {
 	t.Parallel()
 	redis := redistest.Start(t)
-	released := client{t: t, server: servertest.StartReleased(t, "--redis", redis.URL)}
-	released.ok("POST", "/v1/sessions", adventureAs(t, sessionID))
+	writer := client{t: t, server: servertest.Start(t, "--redis", redis.URL)}
+	writer.ok("POST", "/v1/sessions", adventure(t))
+	// The writer may not read the log, so it leaves all of it unsealed, as format 1 did.
+	redis.Do("ACL", "SETUSER", "default", "-xrange")
 	// Random text compresses as badly as anything that a session can hold.
 	const keys, words, wordSize = 20, 38, 26
 	const entrySize = 3 * keys * words * wordSize // the command, and the settings before and after
@@ -43,14 +45,18 @@ func TestALargeLogSealsParksAndWakesInBoundedMemory(t *testing.T) {
 			}
 			metadata[fmt.Sprint(key)] = text.String()
 		}
-		released.text("PATCH", sessionPath, encode(object{"metadata": metadata}))
+		writer.text("PATCH", sessionPath, encode(object{"metadata": metadata}))
 	}
+	if redis.Do("HEXISTS", stateKey(sessionID), "sealed") == int64(1) {
+		t.Fatal("the writer has sealed the log")
+	}
+	redis.Do("ACL", "SETUSER", "default", "+xrange")
 	digest := func(c client) [sha256.Size]byte { return sha256.Sum256(c.text("GET", sessionPath+":export", nil)) }
-	want := digest(released)
-	released.server.Kill()
+	want := digest(writer)
+	writer.server.Kill()
 
 	idle := client{t: t, server: servertest.Start(t, "--redis", redistest.Start(t).URL)}
-	idle.ok("POST", "/v1/sessions", adventureAs(t, sessionID))
+	idle.ok("POST", "/v1/sessions", adventure(t))
 	redis.Do("CONFIG", "SET", "slowlog-log-slower-than", 1000, "slowlog-max-len", 10_000)
 	redis.Do("SLOWLOG", "RESET")
 	cold := "--cold-store=file://" + t.TempDir()

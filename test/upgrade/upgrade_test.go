@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/boonbane/boonbane/internal/testkit/process"
 	"github.com/boonbane/boonbane/internal/testkit/redistest"
 	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
@@ -35,6 +36,8 @@ const (
 )
 
 type object = map[string]any
+
+var grit = object{"characterId": "wren", "reason": "inspiration"}
 
 var failedLeap = object{
 	"characterId": "wren", "ability": "Leap aboard", "difficulty": "d8", "stakes": object{"onFailure": object{"condition": "Soaked"}},
@@ -78,6 +81,20 @@ func TestStoredGamesPlayOn(t *testing.T) {
 		t.Run(name+"/redis", func(t *testing.T) {
 			dir, m := open(t, redisFile)
 			server := servertest.Start(t, "--redis", redistest.Start(t, "--dir", dir, "--dbfilename", redisFile).URL)
+			checkWhole(t, server, m)
+			playOn(t, server, m)
+		})
+		t.Run(name+"/parked from a full redis", func(t *testing.T) {
+			dir, m := open(t, redisFile)
+			redis := redistest.Start(t, "--dir", dir, "--dbfilename", redisFile)
+			redis.Do("CONFIG", "SET", "maxmemory", 1)
+			cold := "--cold-store=file://" + t.TempDir()
+			parker := servertest.Start(t, "--redis", redis.URL, cold, "--park-after", "10ms")
+			awaitField(t, redis, sessionID, "parked")
+			parker.Terminate()
+			redis.Do("CONFIG", "SET", "maxmemory", 0)
+			server := servertest.Start(t, "--redis", redis.URL, cold)
+			checkKept(t, at(m.Session, "session", "name"), at(client{t: t, server: server}.ok("GET", "/v1/sessions", nil), "sessions", 0, "name"))
 			checkWhole(t, server, m)
 			playOn(t, server, m)
 		})
@@ -166,6 +183,13 @@ func checkKept(t *testing.T, then, now any) {
 	if diff := cmp.Diff(then, now, added, viewNamed); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
+}
+
+func stateKey(id string) string { return "boonbane:{default:" + id + "}:state" }
+
+func awaitField(t *testing.T, redis *redistest.Server, id, field string) {
+	t.Helper()
+	process.Await(t, id+" to be "+field, func() bool { return redis.Do("HEXISTS", stateKey(id), field) == int64(1) })
 }
 
 func at(value any, path ...any) any {

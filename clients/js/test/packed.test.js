@@ -84,7 +84,7 @@ test("the README's first example compiles as TypeScript, and rolls", async () =>
 });
 
 test("each released type still takes what it took, and gives what it gave", async () => {
-  const { stdout: released } = await run("git", ["show", "43cbf0a:clients/js/types/schema.d.ts"], { cwd: root });
+  const released = readFileSync(new URL("released.d.ts", import.meta.url), "utf8");
   writeFileSync(join(cwd, "released.d.mts"), released);
   const names = Array.from(released.matchAll(/^export type (\w+)/gm), ([, name]) => name);
   assert.ok(names.length > 150);

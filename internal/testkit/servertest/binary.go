@@ -22,10 +22,6 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return isolated(path, args)
-}
-
-func isolated(path string, args []string) *exec.Cmd {
 	cmd := exec.Command(path, args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		return strings.HasPrefix(setting, "BOONBANE_") || strings.HasPrefix(setting, "OTEL_")

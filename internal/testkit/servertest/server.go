@@ -3,7 +3,6 @@
 package servertest
 
 import (
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,7 +26,6 @@ type Server struct {
 	Conn *grpc.ClientConn
 
 	t         testing.TB
-	command   func(testing.TB, ...string) *exec.Cmd
 	env, args []string
 	// runs has a process for each time that it was started.
 	runs []*process.Process
@@ -43,12 +41,7 @@ func Start(t testing.TB, args ...string) *Server {
 // StartWithEnv is [Start] with more environment variables, each "NAME=value".
 func StartWithEnv(t testing.TB, env []string, args ...string) *Server {
 	t.Helper()
-	return start(t, Command, env, args)
-}
-
-func start(t testing.TB, command func(testing.TB, ...string) *exec.Cmd, env, args []string) *Server {
-	t.Helper()
-	s := &Server{t: t, command: command, env: env, HTTPAddr: process.FreeAddr(t), GRPCAddr: process.FreeAddr(t)}
+	s := &Server{t: t, env: env, HTTPAddr: process.FreeAddr(t), GRPCAddr: process.FreeAddr(t)}
 	s.URL = "http://" + s.HTTPAddr
 	s.args = append([]string{"serve", "--http-addr", s.HTTPAddr, "--grpc-addr", s.GRPCAddr}, args...)
 	if !slices.ContainsFunc(slices.Concat(env, args), namesAStore) {
@@ -86,7 +79,7 @@ func namesAStore(setting string) bool {
 // Restart starts a server that has ended, with the same ports and store.
 func (s *Server) Restart() {
 	s.t.Helper()
-	cmd := s.command(s.t, s.args...)
+	cmd := Command(s.t, s.args...)
 	cmd.Env = append(cmd.Env, s.env...)
 	run := process.Start(s.t, cmd)
 	s.runs = append(s.runs, run)

@@ -6,78 +6,28 @@ import (
 	"context"
 	"net/http"
 	"time"
-
-	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
-// withRelease starts this server and the released one, each on a Redis of its own.
-func (l *lab) withRelease(ctx context.Context) (current, released *server, err error) {
-	if current, _, err = l.startOnRedis(ctx); err != nil {
-		return nil, nil, err
-	}
-	binary, err := servertest.ReleasedBinary()
-	if err != nil {
-		return nil, nil, err
-	}
-	store, err := l.startRedis(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	released, err = l.startServer(ctx, binary, l.serve(store)...)
-	return current, released, err
-}
-
-// againstRelease races the two over REST.
-func (b *bench) againstRelease(ctx context.Context, lab *lab) error {
-	current, released, err := lab.withRelease(ctx)
-	if err != nil {
-		return err
-	}
-	now, err := enter(ctx, "restNow", current)
-	if err != nil {
-		return err
-	}
-	then, err := enter(ctx, "restReleased", released)
-	if err != nil {
-		return err
-	}
-	now.send, now.spenders = current.overREST, []*spender{{name: "Server", pid: current.pid}}
-	then.send, then.spenders = released.overREST, []*spender{{name: "Server", pid: released.pid}}
-	if err := b.race(ctx, now, then); err != nil {
-		return err
-	}
-	b.figures.add("restOverReleased", "", ratios(now.rates, then.rates)...)
-	return now.tables.audit(ctx, current)
-}
-
-// watchersAgainstRelease measures what one session's watchers cost each of the two.
-func (b *bench) watchersAgainstRelease(ctx context.Context, lab *lab) error {
+// audienceCost measures the CPU and memory that one session's REST watchers take.
+func (b *bench) audienceCost(ctx context.Context, lab *lab) error {
 	lab.env = []string{"GOGC=100"} // The ballast would hide what the watchers take.
-	current, released, err := lab.withRelease(ctx)
+	service, _, err := lab.startOnRedis(ctx)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	audiences := []*audience{{name: "Now", server: current}, {name: "Released", server: released}}
-	for _, a := range audiences {
-		if err := a.gather(ctx); err != nil {
+	a := &audience{server: service}
+	if err := a.gather(ctx); err != nil {
+		return err
+	}
+	for range b.rounds {
+		if err := a.hearRound(ctx); err != nil {
 			return err
 		}
 	}
-	for range b.rounds {
-		for _, a := range audiences {
-			if err := a.hearRound(ctx); err != nil {
-				return err
-			}
-		}
-	}
-	for _, a := range audiences {
-		b.figures.add("watchedChange"+a.name+"CpuMs", "ms", a.cpuMs...)
-		b.figures.add("watcher"+a.name+"KiB", "KiB", a.kiB...)
-	}
-	b.figures.add("watchedChangeCpuOverReleased", "", ratios(audiences[0].cpuMs, audiences[1].cpuMs)...)
-	b.figures.add("watcherMemoryOverReleased", "", ratios(audiences[0].kiB, audiences[1].kiB)...)
+	b.figures.add("watchedChangeCpuMs", "ms", a.cpuMs...)
+	b.figures.add("watcherKiB", "KiB", a.kiB...)
 	return nil
 }
 
@@ -85,7 +35,6 @@ const audienceSize = 1000
 
 // An audience watches one table over REST.
 type audience struct {
-	name    string
 	server  *server
 	table   *table
 	idleMiB float64

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
@@ -95,7 +96,7 @@ func TestWebhooksAreMadeListedEditedAndDeleted(t *testing.T) {
 		made := hook.get()
 		same(t, "the webhook", made, &apiv1.Webhook{Id: hook.id, Url: hook.URL, Types: []string{"seat.waiting"}, CreateTime: made.GetCreateTime()})
 
-		want := made.CloneVT()
+		want := proto.CloneOf(made)
 		want.Disabled = true
 		same(t, "the webhook after an edit", hook.update(&apiv1.Webhook{Disabled: true}), want)
 		want.Types, want.Url = nil, hook.URL+"/new"

@@ -69,8 +69,8 @@ func checkActionFields(request *gamev1.ResolveAction) error {
 
 const notHeldOutOfTurn = "cannot go with outOfTurn, which leaves a held action alone"
 
-// termsFor checks the terms that were stated, or those of the waiting call as if
-// they were stated now (B11).
+// termsFor validates the request's terms. For a called roll it validates the stored call's terms
+// against the current state instead (B11).
 func (g *game) termsFor(actor *character, request *gamev1.ResolveAction) (terms, error) {
 	var stated statedTerms = request
 	if request.Called {
@@ -115,7 +115,7 @@ func (g *game) takeAction(c *character, held, outOfTurn bool, targets int) (boos
 	return boost, assists, nil
 }
 
-// checkMayAct asks whether the character has an action to make now (B9, G2, G5).
+// checkMayAct refuses a character that has no action available now (B9, G2, G5).
 func (g *game) checkMayAct(c *character, held, outOfTurn bool) error {
 	if outOfTurn {
 		return c.checkInAction()
@@ -143,9 +143,9 @@ func (g *game) spendAction(c *character, held bool) {
 	}
 }
 
-// An actionRoll is an action whose dice are settled.
+// An actionRoll is an action whose dice pool is known, and that is ready to roll.
 type actionRoll struct {
-	// action stays without its roll, for a reroll to use.
+	// action never has its Roll set, so that a reroll can reuse it.
 	action *gamev1.ActionResolved
 	pool   *gamev1.Pool
 	boost  *gamev1.WaitingBoost
@@ -162,16 +162,16 @@ func (r actionRoll) bonusOn(outcome gamev1.Outcome) int32 {
 	return r.action.Defence.GetEffectBonus()
 }
 
-// rollFirst makes a roll that can then be rerolled (D4).
+// rollFirst makes an action's first roll, and stores what a reroll of it needs (D4).
 func (g *game) rollFirst(actor *character, r actionRoll) error {
-	actor.memory.Reroll = nil
+	actor.state.Reroll = nil
 	changed, err := g.rollAction(actor, r)
-	actor.memory.Reroll, actor.rolled = &gamev1.RerollChance{Action: r.action, Pool: r.pool, Boost: r.boost, Before: changed}, true
+	actor.state.Reroll, actor.rolled = &gamev1.RerollChance{Action: r.action, Pool: r.pool, Boost: r.boost, Before: changed}, true
 	return err
 }
 
-// rollAction rolls, and hands out the grit and harm that follow. It returns how
-// those whom it changed stood before.
+// rollAction rolls, and applies the resulting grit and harm. It returns the earlier values of each
+// character that it changed, for a reroll to restore.
 func (g *game) rollAction(actor *character, r actionRoll) ([]*gamev1.Standing, error) {
 	if err := g.checkOutcomes(actor, r); err != nil {
 		return nil, err

@@ -30,8 +30,8 @@ func Alterations(old, state *gamev1.State) *gamev1.Alterations {
 	return a.all()
 }
 
-// alterations gathers what differs. It marks as hidden each difference that tells of
-// something that players could not see before, or cannot see now.
+// alterations collects the differences between two states. A difference is marked Hidden if it
+// concerns something that players could not see before, or cannot see now.
 type alterations []*gamev1.Alteration
 
 func (a *alterations) all() *gamev1.Alterations { return &gamev1.Alterations{Things: *a} }
@@ -101,7 +101,8 @@ type thing interface {
 	GetHidden() bool
 }
 
-// alterEach compares two lists by id, and reports whether they differ only in their order.
+// alterEach adds the differences between two lists, matching items by id. It reports whether the
+// lists differ only in their order.
 func alterEach[T thing](a *alterations, old, now []T, refOf func(T) *gamev1.Ref) (rearranged bool) {
 	var none T
 	before, oldAt, staying := len(*a), positions(idsOf(old)), setOf(idsOf(now))
@@ -120,7 +121,8 @@ func alterEach[T thing](a *alterations, old, now []T, refOf func(T) *gamev1.Ref)
 	return len(*a) == before && !slices.Equal(idsOf(old), idsOf(now))
 }
 
-// thingDifferences takes nil for the side on which a thing is absent.
+// thingDifferences compares two versions of a thing. old is nil if it was added, and now is nil if
+// it was removed.
 func thingDifferences[T thing](old, now T) []*gamev1.Difference {
 	found := []*gamev1.Difference{{Field: "id", Was: old.GetId(), Now: now.GetId()}}
 	if old.GetId() == now.GetId() {
@@ -135,31 +137,32 @@ func thingDifferences[T thing](old, now T) []*gamev1.Difference {
 func (a *alterations) character(old, now *gamev1.Character) {
 	found := thingDifferences(old, now)
 	if old == nil {
-		found = append(found, startingFortunes(now)...)
+		found = append(found, startingVitals(now)...)
 	}
 	a.addSheet(old, now, found)
 }
 
-// addSheet hides what players do not see of an adversary, be it one before or after.
+// addSheet adds a character's differences. If it is an adversary before or after, those in fields
+// that players may not see are marked Hidden.
 func (a *alterations) addSheet(old, now *gamev1.Character, found []*gamev1.Difference) {
 	old, now = cmp.Or(old, now), cmp.Or(now, old)
 	if old.Kind != playerKind || now.Kind != playerKind {
 		fields := now.ProtoReflect().Descriptor().Fields()
 		for _, d := range found {
-			// A field that a sheet does not have is inside one of its skill sets.
+			// A name that is no field of Character belongs to a skill set, and is hidden too.
 			d.Hidden = d.Hidden || marks.Of(fields.ByJSONName(d.Field)).Shown != gamev1.Shown_SHOWN_ALWAYS
 		}
 	}
 	a.add(characterRef(now), found)
 }
 
-// startingFortunes is the stress, grit and conditions with which a character arrives.
-func startingFortunes(c *gamev1.Character) []*gamev1.Difference {
+// startingVitals lists a new character's stress, grit and conditions as differences from zero.
+func startingVitals(c *gamev1.Character) []*gamev1.Difference {
 	return thingDifferences(&gamev1.Character{Hidden: c.Hidden},
 		&gamev1.Character{Hidden: c.Hidden, Stress: c.Stress, Grit: c.Grit, Conditions: c.Conditions})
 }
 
-// differences compares the fields that an edit can set, apart from some.
+// differences compares the editable fields of two messages, except those named in apartFrom.
 func differences(old, now proto.Message, apartFrom ...string) []*gamev1.Difference {
 	var found []*gamev1.Difference
 	a, b := old.ProtoReflect(), now.ProtoReflect()
@@ -194,11 +197,12 @@ func jsonValue(field protoreflect.FieldDescriptor, value protoreflect.Value) str
 // A sheetItem is one named entry on a sheet.
 type sheetItem struct {
 	field, name, value string
-	// boost has all that a boost's name does not say.
+	// boost is set for a boost, so that a change to any of its fields is detected.
 	boost *gamev1.Boost
 }
 
-// itemsOf lists what one field of a sheet holds, and nothing for any other field.
+// itemsOf lists the named entries in one list field of a sheet. It returns nil for any other field
+// or message.
 func itemsOf(message proto.Message, field string) (items []sheetItem) {
 	c, _ := message.(*gamev1.Character)
 	add := func(field, name, value string) {
@@ -238,7 +242,7 @@ func itemsOf(message proto.Message, field string) (items []sheetItem) {
 	return items
 }
 
-// itemDifferences tells of the items that went, and then of those that came or changed.
+// itemDifferences lists the removed items, and then the added or changed ones.
 func itemDifferences(old, now []sheetItem) []*gamev1.Difference {
 	unmatched := map[[2]string][]sheetItem{}
 	for _, was := range old {

@@ -25,7 +25,7 @@ func (g *game) attack(request *gamev1.Attack) error {
 	}
 	g.announce(request.Narration)
 	if request.CharacterId != "" {
-		if err := g.strike(request, targets, defence); err != nil {
+		if err := g.spendAttack(request, targets, defence); err != nil {
 			return err
 		}
 	}
@@ -62,8 +62,9 @@ func checkAttackFields(request *gamev1.Attack) error {
 	return f.err()
 }
 
-// strike spends the attacker's action, and adds all that it brings to the defence's terms.
-func (g *game) strike(request *gamev1.Attack, targets []*character, defence *gamev1.Defence) error {
+// spendAttack uses up the attacker's action, and adds its difficulty, boost and assists to the
+// defence.
+func (g *game) spendAttack(request *gamev1.Attack, targets []*character, defence *gamev1.Defence) error {
 	attacker, err := g.character("characterId", request.CharacterId)
 	if err != nil {
 		return err
@@ -95,7 +96,7 @@ func (g *game) blowOf(defence *gamev1.Defence) *gamev1.Blow {
 	return &gamev1.Blow{Attacker: g.refTo(defence.AttackerId), EffectBonus: defence.EffectBonus}
 }
 
-// termsOf gives a defence as the action roll that it is (J3).
+// termsOf returns the terms of the action roll that resolves a defence (J3).
 func termsOf(defence *gamev1.Defence) *gamev1.Terms {
 	return &gamev1.Terms{
 		Difficulty: defence.Difficulty, Position: defence.Position, OutOfTurn: true,

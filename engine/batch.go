@@ -20,20 +20,21 @@ func batchMoves(batch *gamev1.Batch) ([]Move, error) {
 		case verb.Traits.GetNeedsLog() || command.GetBatch() != nil:
 			err = refuseField(InvalidRequest, item("commands", i), "%s cannot be in a batch; send it on its own", fact.Text("verb", verb.Name))
 		case verb.Traits.GetRolls() && i < len(moves)-1:
-			// Or a later command could be refused for what was rolled, and the batch sent again.
+			// Otherwise a later command could be refused because of the roll, and the caller could resend
+			// the batch to roll again.
 			err = refuseField(InvalidRequest, item("commands", i), "%s can roll, so it may only come last", fact.Text("verb", verb.Name))
 		default:
 			moves[i] = NewMove(command)
-			err = within(i, command, moves[i].err)
+			err = prefixFields(i, command, moves[i].err)
 		}
 		if err != nil {
-			return nil, placed(i, err)
+			return nil, withCommandIndex(i, err)
 		}
 	}
 	return moves, nil
 }
 
-// applyBatch plays each command as one of its own, on the state that the last one left.
+// applyBatch applies the commands in order, each to the state that the previous one produced.
 func (m Move) applyBatch(state *gamev1.State, chance Chance, permit Permit) (*Step, error) {
 	batch := &Step{State: state}
 	for i, move := range m.batch {
@@ -43,7 +44,7 @@ func (m Move) applyBatch(state *gamev1.State, chance Chance, permit Permit) (*St
 			step, err = move.Apply(batch.State, chance)
 		}
 		if err != nil {
-			return nil, placed(i, within(i, move.command, err))
+			return nil, withCommandIndex(i, prefixFields(i, move.command, err))
 		}
 		for _, event := range step.Events {
 			event.Command = new(int32(i))
@@ -54,7 +55,8 @@ func (m Move) applyBatch(state *gamev1.State, chance Chance, permit Permit) (*St
 	return batch, nil
 }
 
-// netChange returns the parts that some steps left different, looking only at those that they touched.
+// netChange returns the parts that differ between start and end. It compares only the characters
+// that some step changed.
 func netChange(start, end *gamev1.State, steps []*Step) (before, after *gamev1.State) {
 	before, after = &gamev1.State{}, &gamev1.State{}
 	if !start.Settings.EqualVT(end.Settings) {
@@ -98,21 +100,21 @@ func batchResult(batch *gamev1.Batch, events []*gamev1.Event) *gamev1.BatchResul
 	return result
 }
 
-// within makes the fields that a refusal blames relative to the batch. The rules' own
-// refusals blame none, and keep a message that is fit for a player.
-func within(place int, command *gamev1.Command, err error) error {
+// prefixFields prefixes a refusal's field paths with the command's path in the batch. A refusal by
+// a game rule names no field, so it keeps its player-facing message.
+func prefixFields(index int, command *gamev1.Command, err error) error {
 	refusal, ok := errors.AsType[*Refusal](err)
 	if !ok || len(refusal.Violations) == 0 {
 		return err
 	}
-	return refusal.Within(verbs.Path(place, command))
+	return refusal.Within(verbs.Path(index, command))
 }
 
-// placed adds a command's place to the facts of its refusal.
-func placed(place int, err error) error {
+// withCommandIndex adds the command's index in the batch to the facts of its refusal.
+func withCommandIndex(index int, err error) error {
 	refusal, ok := errors.AsType[*Refusal](err)
 	if !ok {
 		return err
 	}
-	return refusal.with("command", strconv.Itoa(place))
+	return refusal.with("command", strconv.Itoa(index))
 }

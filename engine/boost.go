@@ -16,15 +16,15 @@ func (g *game) invokeBoost(request *gamev1.InvokeBoost) error {
 	if err != nil {
 		return err
 	}
-	order, err := c.orderBoost("", request)
+	purchase, err := c.prepareBoost("", request)
 	if err != nil {
 		return err
 	}
 	if err := g.checkMayBoost(c); err != nil {
 		return err
 	}
-	c.Play.WaitingBoost, c.Play.BoostUsed = order.invoked.WaitingBoost, !g.scene.FreePlay
-	return g.buyBoost(c, order)
+	c.Play.WaitingBoost, c.Play.BoostUsed = purchase.invoked.WaitingBoost, !g.scene.FreePlay
+	return g.buyBoost(c, purchase)
 }
 
 // A boostRequest asks for a boost, on an action or on a defence.
@@ -34,56 +34,58 @@ type boostRequest interface {
 	GetBenefits() []*gamev1.BenefitChoice
 }
 
-// A boostOrder is a request that fits the sheet, and is not yet paid for.
-type boostOrder struct {
+// A boostPurchase is a boostRequest that has been validated against the sheet, and not yet paid
+// for.
+type boostPurchase struct {
 	boost   *gamev1.Boost
 	invoked *gamev1.BoostInvoked
 	price   price
 }
 
-// orderBoost finds what a request names. The path leads to that in the command.
-func (c *character) orderBoost(path string, request boostRequest) (boostOrder, error) {
+// prepareBoost looks up and prices the requested boost. path is the request's JSON path in the
+// command, for refusals.
+func (c *character) prepareBoost(path string, request boostRequest) (boostPurchase, error) {
 	if invisible(request.GetBoost()) {
-		return boostOrder{}, refuseField(InvalidRequest, path+"boost", notBlank)
+		return boostPurchase{}, refuseField(InvalidRequest, path+"boost", notBlank)
 	}
 	i := indexNamed(c.Boosts, request.GetBoost())
 	if i < 0 {
-		return boostOrder{}, lacks(path+"boost", c.fact(), "boost", request.GetBoost(), namesOf(c.Boosts))
+		return boostPurchase{}, notOnSheet(path+"boost", c.fact(), "boost", request.GetBoost(), namesOf(c.Boosts))
 	}
 	boost := c.Boosts[i]
 	if err := checkChoices(path, boost, request); err != nil {
-		return boostOrder{}, err
+		return boostPurchase{}, err
 	}
 	invoked, err := chooseBenefits(path, boost, request)
 	if err != nil {
-		return boostOrder{}, err
+		return boostPurchase{}, err
 	}
 	price, waiting := priceOf(invoked.Choices), invoked.WaitingBoost
 	waiting.Shifts -= price.difficulty
 	waiting.RunupTurns, waiting.PaidInGrit = price.runups, price.grit > 0
-	return boostOrder{boost, invoked, price}, nil
+	return boostPurchase{boost, invoked, price}, nil
 }
 
 // buyBoost pays for a boost that is available (E2, E3).
-func (g *game) buyBoost(c *character, order boostOrder) error {
-	boost := order.boost
+func (g *game) buyBoost(c *character, purchase boostPurchase) error {
+	boost := purchase.boost
 	if err := c.checkNotCoolingDown(boost); err != nil {
 		return err
 	}
-	if isConditional(boost) && !order.invoked.ConditionMet {
+	if isConditional(boost) && !purchase.invoked.ConditionMet {
 		return refuse(ConditionNotMet, "%s applies only when its condition, %s, holds. Confirm that it does.",
 			boostFact(boost), fact.Quoted("condition", boost.Condition))
 	}
-	if err := c.checkCanPay(boost, order.price); err != nil {
+	if err := c.checkCanPay(boost, purchase.price); err != nil {
 		return err
 	}
-	event, unpaid := &gamev1.Event{Detail: &gamev1.Event_BoostInvoked{BoostInvoked: order.invoked}}, shallowCharacter(c.Character)
+	event, unpaid := &gamev1.Event{Detail: &gamev1.Event_BoostInvoked{BoostInvoked: purchase.invoked}}, shallowCharacter(c.Character)
 	g.log(c.ref(), event)
-	if err := g.pay(c, boost, order.price); err != nil {
+	if err := g.pay(c, boost, purchase.price); err != nil {
 		return err
 	}
 	// Players are not told of an adversary's boost, but they see the stress that it costs.
-	if c.Kind != playerKind && order.price.stress > 0 {
+	if c.Kind != playerKind && purchase.price.stress > 0 {
 		var paid alterations
 		paid.character(unpaid, c.Character)
 		event.Alterations = paid.all()
@@ -95,8 +97,8 @@ func boostFact(boost *gamev1.Boost) fact.Fact { return fact.Quoted("boost", boos
 
 func isConditional(boost *gamev1.Boost) bool { return !blank(boost.Condition) }
 
-// checkChoices holds a request to its boost's kind: one free benefit (E2), or a
-// cost for each (E3).
+// checkChoices validates the chosen benefits: one free benefit for a conditional boost (E2), and
+// otherwise a cost for each (E3).
 func checkChoices(path string, boost *gamev1.Boost, request boostRequest) error {
 	var f faults
 	free := isConditional(boost)
@@ -107,15 +109,15 @@ func checkChoices(path string, boost *gamev1.Boost, request boostRequest) error 
 		names[i] = choice.Benefit
 		switch {
 		case invisible(choice.Benefit) && !blank(choice.Benefit):
-			f.blame(InvalidRequest, item(path+"benefits", i)+".benefit", notBlank)
+			f.add(InvalidRequest, item(path+"benefits", i)+".benefit", notBlank)
 		case free && choice.Cost != 0:
-			f.blame(InvalidRequest, item(path+"benefits", i)+".cost", "a boost with a condition is free")
+			f.add(InvalidRequest, item(path+"benefits", i)+".cost", "a boost with a condition is free")
 		case !free && choice.Cost == 0:
-			f.blame(InvalidRequest, item(path+"benefits", i)+".cost", "is required for a boost with no condition")
+			f.add(InvalidRequest, item(path+"benefits", i)+".cost", "is required for a boost with no condition")
 		case choice.Drawback != "" && choice.Cost != gamev1.Cost_COST_DRAWBACK:
-			f.blame(InvalidRequest, item(path+"benefits", i)+".drawback", "goes only with COST_DRAWBACK")
+			f.add(InvalidRequest, item(path+"benefits", i)+".drawback", "goes only with COST_DRAWBACK")
 		case choice.Drawback != "" && invisible(choice.Drawback):
-			f.blame(InvalidRequest, item(path+"benefits", i)+".drawback", notBlank)
+			f.add(InvalidRequest, item(path+"benefits", i)+".drawback", notBlank)
 		}
 	}
 	f.uniqueNames(path+"benefits", ".benefit", names)
@@ -129,7 +131,7 @@ func chooseBenefits(path string, boost *gamev1.Boost, request boostRequest) (*ga
 	for i, choice := range request.GetBenefits() {
 		at := indexNamed(boost.Benefits, choice.Benefit)
 		if at < 0 {
-			return nil, lacks(item(path+"benefits", i)+".benefit", boostFact(boost), "benefit", choice.Benefit, namesOf(boost.Benefits))
+			return nil, notOnSheet(item(path+"benefits", i)+".benefit", boostFact(boost), "benefit", choice.Benefit, namesOf(boost.Benefits))
 		}
 		benefit := boost.Benefits[at]
 		if slices.Contains(waiting.Benefits, benefit.Name) {
@@ -200,7 +202,8 @@ func (g *game) endBoost(c *character, cause gamev1.BoostEnd) {
 // concentrating reports whether the character is in a runup (E5).
 func (c *character) concentrating() bool { return c.Play.WaitingBoost.GetRunupTurns() > 0 }
 
-// advanceRunup counts a turn of preparation. A boost that is now ready is that turn's (E5).
+// advanceRunup counts one turn of a runup. A boost that becomes ready counts as this turn's boost
+// (E5).
 func (g *game) advanceRunup(c *character) {
 	if !c.concentrating() {
 		return

@@ -70,7 +70,8 @@ func (g *game) lapseCall(c *character) {
 	}
 }
 
-// lapseWaitingCall is for a character whose turn is over, or will not come (K1).
+// lapseWaitingCall ends a call that waits for the character's turn. Call it when that turn has
+// ended or will not happen (K1).
 func (g *game) lapseWaitingCall(c *character) {
 	if c.Play.CalledRoll.GetWaitsForTurn() {
 		g.lapseCall(c)

@@ -13,23 +13,24 @@ const (
 	invokeBoostVerb = "invokeBoost"
 	defendVerb      = "defend"
 
-	// unknown stands in for an id or name where there may be none to give.
+	// unknown is a placeholder id or name, for when the state may have no real one.
 	unknown = "unknown"
 
-	// hardest is below no target's rating and no call's difficulty.
+	// hardest is the largest die, so it is never below a target's rating or a call's difficulty.
 	hardest = gamev1.Die_DIE_D12
 )
 
-// A verbCandidates holds requests of which one is accepted if any request with that
-// verb is. The most natural comes first.
+// verbCandidates are the requests that Options tries for one verb. If any request with that verb
+// would be accepted, one of these is. The most typical comes first.
 type verbCandidates struct {
 	bodies []proto.Message
-	// messages replace those that would be about a candidate's arbitrary choice.
+	// messages override, by reason, refusal messages that would mention a candidate's placeholder
+	// values.
 	messages map[Reason]string
 }
 
-// candidates covers the verbs for which [verbs.Verb.Samples] would not do, but for the
-// boosts, which are asked one by one.
+// candidates returns the requests to try for each verb for which [verbs.Verb.Samples] is not
+// enough. Options tries each boost separately.
 func candidates(state *gamev1.State, c *gamev1.Character) map[string]verbCandidates {
 	id := c.Id
 	var quick, defences []proto.Message
@@ -57,38 +58,38 @@ func candidates(state *gamev1.State, c *gamev1.Character) map[string]verbCandida
 	resting := []*gamev1.RestingCharacter{{CharacterId: id}}
 
 	return map[string]verbCandidates{
-		"resolveAction": trying(actionCandidates(c)...).saying(NotFound, "The called roll names something that is gone."),
-		invokeBoostVerb: trying().saying(NotFound, "This character has no boosts."),
-		"applyRest": trying(
+		"resolveAction": candidatesOf(actionCandidates(c)...).withMessage(NotFound, "The called roll names something that is gone."),
+		invokeBoostVerb: candidatesOf().withMessage(NotFound, "This character has no boosts."),
+		"applyRest": candidatesOf(
 			&gamev1.ApplyRest{Kind: momentaryRest, Characters: resting},
 			&gamev1.ApplyRest{Kind: extendedRest, Hours: 1, Characters: resting},
 			&gamev1.ApplyRest{Kind: downtime, Characters: resting}),
-		"callForRoll":        trying(&gamev1.CallForRoll{CharacterId: id, Difficulty: hardest}),
-		"resolveQuickAction": trying(quick...),
-		"assistAction": trying(assistCandidates(state, c)...).saying(NotFound, "There is nobody to help.").
-			saying(NotYourTurn, "Nobody else is about to act. Help on their turn, or while they hold an action."),
-		"applyHarm":      trying(&gamev1.ApplyHarm{CharacterId: id, Stress: 1}),
-		"tickCounter":    trying(ticks...).saying(NotFound, "This scene has no counters."),
-		"fireEvent":      trying(fires...).saying(NotFound, "This scene has no world events."),
-		"attack":         trying(attackCandidates(state, c)...).saying(NotFound, "There is nobody to attack."),
-		defendVerb:       trying(defences...),
-		"cancelCall":     trying(&gamev1.CancelCall{CharacterId: id}, &gamev1.CancelCall{CharacterId: id, Defence: true}),
-		"narrate":        trying(words),
-		"batch":          trying(&gamev1.Batch{Commands: []*gamev1.Command{{Verb: &gamev1.Command_Narrate{Narrate: words}}}}),
-		"beginTurns":     trying(&gamev1.BeginTurns{TurnOrder: []string{id}}),
-		"reveal":         trying(reveals...),
-		"hide":           trying(hides...).saying(InvalidRequest, "A player character cannot be hidden, and this scene has no obstacles or counters."),
-		"overcome":       trying(overcomes...).saying(NotFound, "This scene has no obstacles."),
-		"awardMilestone": trying(&gamev1.AwardMilestone{Kind: minorMilestone, CharacterIds: []string{id}}, &gamev1.AwardMilestone{Kind: majorMilestone, CharacterIds: []string{id}}),
-		"spendMilestone": trying(milestoneCandidates(c)...).saying(CannotAfford, "This character has no milestone to spend."),
+		"callForRoll":        candidatesOf(&gamev1.CallForRoll{CharacterId: id, Difficulty: hardest}),
+		"resolveQuickAction": candidatesOf(quick...),
+		"assistAction": candidatesOf(assistCandidates(state, c)...).withMessage(NotFound, "There is nobody to help.").
+			withMessage(NotYourTurn, "Nobody else is about to act. Help on their turn, or while they hold an action."),
+		"applyHarm":      candidatesOf(&gamev1.ApplyHarm{CharacterId: id, Stress: 1}),
+		"tickCounter":    candidatesOf(ticks...).withMessage(NotFound, "This scene has no counters."),
+		"fireEvent":      candidatesOf(fires...).withMessage(NotFound, "This scene has no world events."),
+		"attack":         candidatesOf(attackCandidates(state, c)...).withMessage(NotFound, "There is nobody to attack."),
+		defendVerb:       candidatesOf(defences...),
+		"cancelCall":     candidatesOf(&gamev1.CancelCall{CharacterId: id}, &gamev1.CancelCall{CharacterId: id, Defence: true}),
+		"narrate":        candidatesOf(words),
+		"batch":          candidatesOf(&gamev1.Batch{Commands: []*gamev1.Command{{Verb: &gamev1.Command_Narrate{Narrate: words}}}}),
+		"beginTurns":     candidatesOf(&gamev1.BeginTurns{TurnOrder: []string{id}}),
+		"reveal":         candidatesOf(reveals...),
+		"hide":           candidatesOf(hides...).withMessage(InvalidRequest, "A player character cannot be hidden, and this scene has no obstacles or counters."),
+		"overcome":       candidatesOf(overcomes...).withMessage(NotFound, "This scene has no obstacles."),
+		"awardMilestone": candidatesOf(&gamev1.AwardMilestone{Kind: minorMilestone, CharacterIds: []string{id}}, &gamev1.AwardMilestone{Kind: majorMilestone, CharacterIds: []string{id}}),
+		"spendMilestone": candidatesOf(milestoneCandidates(c)...).withMessage(CannotAfford, "This character has no milestone to spend."),
 	}
 }
 
-func trying(bodies ...proto.Message) verbCandidates {
+func candidatesOf(bodies ...proto.Message) verbCandidates {
 	return verbCandidates{bodies, map[Reason]string{NotFound: "Something that this needs is not in the session."}}
 }
 
-func (v verbCandidates) saying(reason Reason, message string) verbCandidates {
+func (v verbCandidates) withMessage(reason Reason, message string) verbCandidates {
 	v.messages[reason] = message
 	return v
 }
@@ -101,7 +102,7 @@ func (v verbCandidates) commands(verb verbs.Verb) []*gamev1.Command {
 	return commands
 }
 
-// waysToRoll gives a request's ability fields: a name if the sheet has one, and a bare die.
+// waysToRoll returns the abilities to try: the sheet's first skill set, if any, and a bare die.
 func waysToRoll(c *gamev1.Character) []ability {
 	bare := ability{die: gamev1.Die_DIE_D4}
 	if len(c.SkillSets) == 0 {
@@ -127,7 +128,7 @@ func actionCandidates(c *gamev1.Character) []proto.Message {
 	return append(actions, &gamev1.ResolveAction{CharacterId: c.Id, Automatic: true, OutOfTurn: true})
 }
 
-// attackCandidates aims at one who could owe a defence, if anyone could.
+// attackCandidates targets a character that can be attacked, if there is one.
 func attackCandidates(state *gamev1.State, attacker *gamev1.Character) []proto.Message {
 	target := unknown
 	for _, c := range state.Characters {
@@ -135,7 +136,7 @@ func attackCandidates(state *gamev1.State, attacker *gamev1.Character) []proto.M
 			target = other.Id
 		}
 	}
-	// Out of turn, it needs the least.
+	// An attack out of turn has the fewest preconditions.
 	return []proto.Message{&gamev1.Attack{CharacterId: attacker.Id, TargetIds: []string{target}, Difficulty: hardest, OutOfTurn: true}}
 }
 
@@ -163,8 +164,9 @@ func milestoneCandidates(c *gamev1.Character) []proto.Message {
 	})
 }
 
-// assistCandidates tries first those who have a defence or an action to make. It always includes
-// an unknown actor, so that hidden ones, who look the same, change no verdict.
+// assistCandidates first tries the characters that have a defence or an action to make. It always
+// includes an unknown actor: a player gets the same refusal for a hidden one, so hidden characters
+// cannot change the result.
 func assistCandidates(state *gamev1.State, helper *gamev1.Character) []proto.Message {
 	var defenders, likely, others []string
 	for _, c := range state.Characters {
@@ -191,17 +193,17 @@ func assistCandidates(state *gamev1.State, helper *gamev1.Character) []proto.Mes
 	return assists
 }
 
-// A boosting makes the command that asks for one benefit of a boost. It states that the
-// condition is met exactly if no cost is offered.
-type boosting func(c *gamev1.Character, boost string, choice *gamev1.BenefitChoice) *gamev1.Command
+// A boostCommand builds a command that requests one benefit of a boost. It sets ConditionMet if and
+// only if the choice has no cost.
+type boostCommand func(c *gamev1.Character, boost string, choice *gamev1.BenefitChoice) *gamev1.Command
 
-func invocation(c *gamev1.Character, boost string, choice *gamev1.BenefitChoice) *gamev1.Command {
+func invokeBoostCommand(c *gamev1.Character, boost string, choice *gamev1.BenefitChoice) *gamev1.Command {
 	return &gamev1.Command{Verb: &gamev1.Command_InvokeBoost{InvokeBoost: &gamev1.InvokeBoost{
 		CharacterId: c.Id, Boost: boost, ConditionMet: choice.Cost == 0, Benefits: []*gamev1.BenefitChoice{choice},
 	}}}
 }
 
-func boostedDefence(c *gamev1.Character, boost string, choice *gamev1.BenefitChoice) *gamev1.Command {
+func defendWithBoostCommand(c *gamev1.Character, boost string, choice *gamev1.BenefitChoice) *gamev1.Command {
 	a := waysToRoll(c)[0]
 	return &gamev1.Command{Verb: &gamev1.Command_Defend{Defend: &gamev1.Defend{
 		CharacterId: c.Id, Ability: a.name, AbilityDie: a.die,

@@ -6,8 +6,8 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// Check validates a whole state that came from outside, its play state and memory
-// included. [Apply] is safe on any state that passes, and gives only such states.
+// Check validates a whole state that came from outside, with its play, reroll and soak
+// state. [Apply] is safe on any state that passes, and gives only such states.
 func Check(state *gamev1.State) error {
 	if state.SizeVT() > maxSessionBytesInPlay {
 		return tooLarge()
@@ -16,7 +16,7 @@ func Check(state *gamev1.State) error {
 		return err
 	}
 	// Each stage may rely on those before it.
-	for _, stage := range []func(*faults, *gamev1.State){(*faults).frame, (*faults).parts, (*faults).rerolls} {
+	for _, stage := range []func(*faults, *gamev1.State){(*faults).structure, (*faults).parts, (*faults).rerolls} {
 		var f faults
 		stage(&f, state)
 		if err := f.err(); err != nil {
@@ -26,8 +26,9 @@ func Check(state *gamev1.State) error {
 	return nil
 }
 
-// frame checks that every part is there and can be found.
-func (f *faults) frame(state *gamev1.State) {
+// structure checks that the required parts are present, and that characters are sorted by id for
+// binary search.
+func (f *faults) structure(state *gamev1.State) {
 	f.invalidIf(state.GetSettings().GetHouseRules() == nil, "settings.houseRules", "is required")
 	f.invalidIf(state.GetScene() == nil, "scene", "is required")
 	previous := ""
@@ -61,7 +62,7 @@ func (f *faults) parts(state *gamev1.State) {
 	}
 }
 
-// soak checks that a character has all that it could soak.
+// soak checks that the soakable harm is no more than the harm on the sheet.
 func (f *faults) soak(field string, c *gamev1.CharacterState) {
 	if c.Soak == nil {
 		return
@@ -108,14 +109,14 @@ func (f *faults) reroll(path string, actor *gamev1.CharacterState, state *gamev1
 		if _, ok := search(state.Characters, ref.GetId()); ok && isCharacter(ref) {
 			involved.add(ref.Id)
 		} else {
-			f.blame(InvalidRequest, path+"action", "names a character that is not in the session")
+			f.add(InvalidRequest, path+"action", "names a character that is not in the session")
 		}
 	}
 
 	for i, standing := range actor.Reroll.Before {
 		at := item(path+"before", i) + "."
 		if !involved[standing.CharacterId] {
-			f.blame(InvalidRequest, at+"characterId", "had no part in the roll, or is listed twice")
+			f.add(InvalidRequest, at+"characterId", "had no part in the roll, or is listed twice")
 			continue
 		}
 		delete(involved, standing.CharacterId)
@@ -125,9 +126,9 @@ func (f *faults) reroll(path string, actor *gamev1.CharacterState, state *gamev1
 			continue
 		}
 		sheet = shallowCharacter(sheet)
-		restored := &character{Character: sheet, memory: &gamev1.CharacterState{Character: sheet}}
+		restored := &character{Character: sheet, state: &gamev1.CharacterState{Character: sheet}}
 		restored.restore(standing)
-		f.fortunes(at+"unharmed.", sheet)
-		f.soak(at+"unharmed.soak", restored.memory)
+		f.vitals(at+"unharmed.", sheet)
+		f.soak(at+"unharmed.soak", restored.state)
 	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // A generated message may not be copied by assignment, so the shallow copies list
-// their fields. A test holds each list complete.
+// their fields. TestAShallowCopyHasEveryField fails if one is missing.
 
 func shallowCharacter(c *gamev1.Character) *gamev1.Character {
 	return keepUnknown(&gamev1.Character{
@@ -52,7 +52,8 @@ func withSeverity(condition *gamev1.Condition, severity int32) *gamev1.Condition
 	return condition
 }
 
-// These give a changed list and leave the original, which an older state shares.
+// appended, replaced and without are copy-on-write: they never modify list, which an older state
+// shares.
 
 func appended[T any](list []T, items ...T) []T { return append(slices.Clip(list), items...) }
 

@@ -108,13 +108,13 @@ func (c *character) checkNotCoolingDown(boost *gamev1.Boost) error {
 	return nil
 }
 
-// isBoost reports whether a name leads to this boost of the character's.
+// isBoost reports whether name resolves to boost on the character's sheet.
 func (c *character) isBoost(name string, boost *gamev1.Boost) bool {
 	i := indexNamed(c.Boosts, name)
 	return i >= 0 && c.Boosts[i] == boost
 }
 
-// renameCooldowns keeps a cooldown on its boost when an edit renames that (E3).
+// renameCooldowns updates the cooldowns of boosts that an edit renames (E3).
 func (c *character) renameCooldowns(edited []*gamev1.Boost) {
 	if len(c.Play.Cooldowns) == 0 {
 		return
@@ -131,7 +131,7 @@ func (c *character) renameCooldowns(edited []*gamev1.Boost) {
 	})
 }
 
-// endCooldowns ends those whose round has come (E3).
+// endCooldowns removes the cooldowns whose ReadyRound has been reached (E3).
 func (g *game) endCooldowns() {
 	over := func(cooldown *gamev1.Cooldown) bool {
 		return cooldown.GetReadyRound() != 0 && cooldown.ReadyRound <= g.scene.Round

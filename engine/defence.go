@@ -42,23 +42,24 @@ func (g *game) defend(request *gamev1.Defend) error {
 	})
 }
 
-// boostDefence pays for a defence's boost, if it has one. That is no part of any turn (J4).
+// boostDefence pays for a defence's boost, if it has one. It does not count as the boost of any
+// turn (J4).
 func (g *game) boostDefence(defender *character, request *gamev1.DefenceBoost) (*gamev1.WaitingBoost, error) {
 	if request == nil {
 		return nil, nil
 	}
-	order, err := defender.orderBoost("boost.", request)
+	purchase, err := defender.prepareBoost("boost.", request)
 	if err != nil {
 		return nil, err
 	}
 	if err := defender.checkFree(); err != nil {
 		return nil, err
 	}
-	if order.price.runups > 0 {
+	if purchase.price.runups > 0 {
 		return nil, refuse(CostNotAllowed, "A defence leaves no time for a runup. Pick another cost.")
 	}
-	order.invoked.Defence = true
-	return order.invoked.WaitingBoost, g.buyBoost(defender, order)
+	purchase.invoked.Defence = true
+	return purchase.invoked.WaitingBoost, g.buyBoost(defender, purchase)
 }
 
 func (c *character) checkOwesDefence() error {
@@ -79,8 +80,8 @@ func defencePending(defender *gamev1.Ref) error {
 	return refuse(DefencePending, "%s has yet to defend against an attack. Settle that first.", refFact("character", defender))
 }
 
-// checkNoDefenceOwed keeps play from moving past a defence (J6). A player may hear its
-// refusal, so it names no hidden defender.
+// checkNoDefenceOwed refuses to advance play while a defence is owed (J6). A player may get this
+// refusal, so it never names a hidden defender.
 func (g *game) checkNoDefenceOwed() error {
 	var unseen error
 	for _, c := range g.characters {
@@ -103,7 +104,8 @@ func (g *game) lapseDefence(c *character) {
 	}
 }
 
-// forgetAttackers leaves their blows to fall, from nobody (J6).
+// forgetAttackers clears deleted characters' ids from pending defences and from rerolls of
+// defences. The defences are still owed (J6).
 func (g *game) forgetAttackers(ids set) {
 	owed := func(c *gamev1.CharacterState) bool { return ids[c.Character.Play.Defence.GetAttackerId()] }
 	for c := range g.everyone(owed) {
@@ -114,7 +116,7 @@ func (g *game) forgetAttackers(ids set) {
 		return ids[c.Reroll.GetAction().GetDefence().GetAttacker().GetId()]
 	}
 	for c := range g.everyone(rolled) {
-		c.memory.Reroll = c.memory.Reroll.CloneVT()
-		c.memory.Reroll.Action.Defence.Attacker = nil
+		c.state.Reroll = c.state.Reroll.CloneVT()
+		c.state.Reroll.Action.Defence.Attacker = nil
 	}
 }

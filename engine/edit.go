@@ -12,7 +12,7 @@ import (
 // differs counts as an edit, with an edit's effects. Output-only fields are ignored.
 func Sync(state *gamev1.State, session *gamev1.Session, chance Chance) (*gamev1.State, error) {
 	g := newGame(state, chance)
-	session, err := g.admitSession(session)
+	session, err := g.prepareSession(session)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func Sync(state *gamev1.State, session *gamev1.Session, chance Chance) (*gamev1.
 		if c := g.find(sheet.Id); c != nil {
 			c.replaceSheet(sheet)
 		} else {
-			g.disownHelp(sheet.Id)
+			g.clearHelperID(sheet.Id)
 			g.add(sheet)
 		}
 	}
@@ -42,12 +42,12 @@ func Sync(state *gamev1.State, session *gamev1.Session, chance Chance) (*gamev1.
 	return step.State, nil
 }
 
-// updateSession edits the settings. A state does not know its session's id, so
-// that is for the caller to hold unchanged.
+// updateSession edits the settings. The state does not hold the session's id, so the caller must
+// check that the id is unchanged.
 func (g *game) updateSession(request *gamev1.UpdateSession) error {
 	session := SessionOf(g.start)
 	session.HouseRules, session.Scene = session.HouseRules.CloneVT(), session.Scene.CloneVT()
-	if err := overwrite(session, admitted(request.GetSession()), request.GetUpdateMask()); err != nil {
+	if err := overwrite(session, copyInput(request.GetSession()), request.GetUpdateMask()); err != nil {
 		return err
 	}
 	var f faults
@@ -92,9 +92,9 @@ func (g *game) sameScene(scene *gamev1.Scene) bool {
 }
 
 func (g *game) createCharacter(request *gamev1.Character) error {
-	sheet := admitted(request)
+	sheet := copyInput(request)
 	g.fillID(&sheet.Id)
-	if err := g.admitSheet(sheet); err != nil {
+	if err := g.prepareSheet(sheet); err != nil {
 		return err
 	}
 	if g.idTaken(sheet.Id) {
@@ -103,14 +103,15 @@ func (g *game) createCharacter(request *gamev1.Character) error {
 	if len(g.characters) >= maxCharacters {
 		return refuse(LimitExceeded, "A session has a limit of %s characters. Delete one first.", limit(maxCharacters))
 	}
-	g.disownHelp(sheet.Id)
+	g.clearHelperID(sheet.Id)
 	var arrival alterations
-	arrival.addSheet(nil, sheet, startingFortunes(sheet))
+	arrival.addSheet(nil, sheet, startingVitals(sheet))
 	g.log(g.add(sheet).ref(), &gamev1.Event{Detail: &gamev1.Event_CharacterCreated{CharacterCreated: &gamev1.CharacterCreated{}}, Alterations: arrival.all()})
 	return nil
 }
 
-// idTaken counts the obstacles that world events bring, too.
+// idTaken reports whether a character or an obstacle has the id, including an obstacle that a world
+// event would add.
 func (g *game) idTaken(id string) bool {
 	taken, _ := g.challenge(id)
 	return taken != nil || slices.ContainsFunc(g.scene.WorldEvents, func(event *gamev1.WorldEvent) bool {
@@ -124,20 +125,20 @@ func (g *game) updateCharacter(request *gamev1.UpdateCharacter) error {
 		return err
 	}
 	sheet := shallowCharacter(c.Character)
-	if err := overwrite(sheet, admitted(request.Character), request.UpdateMask); err != nil {
+	if err := overwrite(sheet, copyInput(request.Character), request.UpdateMask); err != nil {
 		return err
 	}
 	if sheet.Id = cmp.Or(sheet.Id, c.Id); sheet.Id != c.Id {
 		return refuseField(InvalidRequest, "id", "cannot be changed; create another character instead")
 	}
-	if err := g.admitSheet(sheet); err != nil {
+	if err := g.prepareSheet(sheet); err != nil {
 		return err
 	}
 	g.editSheet(c, sheet)
 	return nil
 }
 
-// editSheet gives a character a new sheet, and tells what changed.
+// editSheet replaces a character's sheet, and logs the changes.
 func (g *game) editSheet(c *character, sheet *gamev1.Character) {
 	old := c.Character
 	fields := c.replaceSheet(sheet)
@@ -149,8 +150,8 @@ func (g *game) editSheet(c *character, sheet *gamev1.Character) {
 // cosmeticFields have no bearing on a roll, so an edit of them ends no reroll (D4).
 var cosmeticFields = setOf([]string{"name", "description", "metadata", "hidden"})
 
-// replaceSheet keeps the play state, and returns the fields that changed. Setting
-// a field to what it holds disturbs nothing (D4, D5).
+// replaceSheet replaces the sheet but keeps its play state, and returns the fields that changed.
+// Setting a field to its current value ends no reroll or soak (D4, D5).
 func (c *character) replaceSheet(sheet *gamev1.Character) []string {
 	sheet.Play, sheet.TakenOut = c.Play, c.TakenOut
 	if sheet.EqualVT(c.Character) {
@@ -162,7 +163,7 @@ func (c *character) replaceSheet(sheet *gamev1.Character) []string {
 	}
 	fields := editedFields(c.Character, sheet)
 	c.renameCooldowns(sheet.Boosts)
-	c.Character, c.memory.Character = sheet, sheet
+	c.Character, c.state.Character = sheet, sheet
 	c.edited = slices.ContainsFunc(fields, func(field string) bool { return !cosmeticFields[field] })
 	return fields
 }
@@ -207,7 +208,7 @@ func forget(scene *gamev1.Scene, ids set) {
 
 func (g *game) updateScene(request *gamev1.UpdateScene) error {
 	scene := g.scene.CloneVT()
-	if err := overwrite(scene, admitted(request.GetScene()), request.GetUpdateMask()); err != nil {
+	if err := overwrite(scene, copyInput(request.GetScene()), request.GetUpdateMask()); err != nil {
 		return err
 	}
 	if err := Validate(scene); err != nil {
@@ -216,12 +217,12 @@ func (g *game) updateScene(request *gamev1.UpdateScene) error {
 	return g.editScene(scene)
 }
 
-// editScene gives the scene new values, and tells what changed.
+// editScene calls replaceScene, and logs the changes.
 func (g *game) editScene(scene *gamev1.Scene) error {
 	if err := g.replaceScene(scene, ""); err != nil {
 		return err
 	}
-	// The edit is told before the lapses that it caused.
+	// Log the edit before the events that replaceScene has logged as its consequences.
 	lapses := g.events
 	g.events = nil
 	var altered alterations
@@ -231,7 +232,8 @@ func (g *game) editScene(scene *gamev1.Scene) error {
 	return nil
 }
 
-// replaceScene edits the scene without changing it for another (G4, G8).
+// replaceScene applies an edit to the current scene. Unlike startScene, it keeps the round, phase
+// and turn (G4, G8).
 func (g *game) replaceScene(scene *gamev1.Scene, path string) error {
 	old := g.scene
 	switch {
@@ -240,7 +242,7 @@ func (g *game) replaceScene(scene *gamev1.Scene, path string) error {
 	case len(old.TurnOrder) > 0 && len(scene.TurnOrder) == 0:
 		return refuseField(InvalidRequest, path+"turnOrder", "cannot be emptied; use endTurns to return to free play")
 	}
-	if err := g.admitScene(scene, path); err != nil {
+	if err := g.prepareScene(scene, path); err != nil {
 		return err
 	}
 	keepProgress(scene, old)

@@ -29,7 +29,7 @@ type Step struct {
 	Before, After *gamev1.State
 	// Events tell what happened, in order. There is at least one.
 	Events []*gamev1.Event
-	// Steps are those of a batch's commands, which this one adds up.
+	// Steps holds the step of each command of a batch. This step is their net effect.
 	Steps []*Step
 }
 
@@ -48,7 +48,7 @@ func Resume(session *gamev1.Session, chance Chance) (*Step, error) {
 }
 
 func (g *game) begin(session *gamev1.Session) (*Step, error) {
-	session, err := g.admitSession(session)
+	session, err := g.prepareSession(session)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 )
 
-// A refusal may have to fit in a header, so it names only so many fields.
+// A refusal may be sent in a gRPC trailer, so the number of fields that it names is bounded.
 const (
 	maxViolations          = 50
 	maxViolationsInMessage = 5
@@ -20,20 +20,21 @@ const (
 type faults struct {
 	reason     Reason
 	violations []Violation
-	// facts are those of the violations that the message tells of.
+	// facts holds the facts of the violations that appear in the message.
 	facts map[string]string
-	// breaches counts those from the proto's constraints, whose fields are not named again.
-	breaches int
+	// fromProto is how many of the leading violations came from proto constraints. add skips a field
+	// that one of those already names.
+	fromProto int
 }
 
-// blame records a fault. The first reason more telling than InvalidRequest is the
-// refusal's. The facts of the second fault have a 2 after their keys, and so on.
-func (f *faults) blame(reason Reason, field string, description fact.Sentence, facts ...fact.Fact) {
+// add records a violation. The refusal takes the first reason other than InvalidRequest. The fact
+// keys of the second violation get the suffix 2, and so on.
+func (f *faults) add(reason Reason, field string, description fact.Sentence, facts ...fact.Fact) {
 	if reason != InvalidRequest {
 		f.reason = cmp.Or(f.reason, reason)
 	}
 	named := func(v Violation) bool { return v.Field == field }
-	if len(f.violations) == maxViolations || slices.ContainsFunc(f.violations[:f.breaches], named) {
+	if len(f.violations) == maxViolations || slices.ContainsFunc(f.violations[:f.fromProto], named) {
 		return
 	}
 	words, metadata := description.Fill(facts...)
@@ -54,7 +55,7 @@ func (f *faults) blame(reason Reason, field string, description fact.Sentence, f
 // invalidIf records a malformed field.
 func (f *faults) invalidIf(faulty bool, field string, description fact.Sentence) {
 	if faulty {
-		f.blame(InvalidRequest, field, description)
+		f.add(InvalidRequest, field, description)
 	}
 }
 
@@ -72,16 +73,17 @@ func (f *faults) optionalName(field, name string) {
 func (f *faults) names(field string, names []string) {
 	for i, name := range names {
 		if invisible(name) {
-			f.blame(InvalidRequest, item(field, i), notBlank)
+			f.add(InvalidRequest, item(field, i), notBlank)
 		}
 	}
 }
 
-// storedNames checks a list of names on any sheet, even one from before a name had to be visible.
+// storedNames rejects only blank names, since sheets stored by older releases may hold invisible
+// ones.
 func (f *faults) storedNames(field string, names []string) {
 	for i, name := range names {
 		if blank(name) {
-			f.blame(InvalidRequest, item(field, i), notBlank)
+			f.add(InvalidRequest, item(field, i), notBlank)
 		}
 	}
 }
@@ -92,9 +94,9 @@ func (f *faults) uniqueNames(field, subfield string, names []string) {
 	for i, name := range names {
 		switch {
 		case blank(name):
-			f.blame(InvalidRequest, item(field, i)+subfield, notBlank)
+			f.add(InvalidRequest, item(field, i)+subfield, notBlank)
 		case !seen.add(spelling(name)):
-			f.blame(InvalidRequest, item(field, i)+subfield, namedTwice, fact.Quoted("name", name))
+			f.add(InvalidRequest, item(field, i)+subfield, namedTwice, fact.Quoted("name", name))
 		}
 	}
 }
@@ -105,9 +107,9 @@ func (f *faults) uniqueIDs(field, subfield string, ids []string) {
 	for i, id := range ids {
 		switch {
 		case id == "":
-			f.blame(InvalidRequest, item(field, i)+subfield, "is required")
+			f.add(InvalidRequest, item(field, i)+subfield, "is required")
 		case !seen.add(id):
-			f.blame(InvalidRequest, item(field, i)+subfield, "%s is listed twice", fact.Quoted("id", id))
+			f.add(InvalidRequest, item(field, i)+subfield, "%s is listed twice", fact.Quoted("id", id))
 		}
 	}
 }

@@ -26,7 +26,7 @@ func positions() (states []*gamev1.State, commands []*gamev1.Command) {
 	return states, commands
 }
 
-// applySafely holds Apply to its promises on a state that passes Check.
+// applySafely checks Apply's invariants on a state that passes Check.
 func applySafely(t *testing.T, state *gamev1.State, command *gamev1.Command) error {
 	pristine := state.CloneVT()
 	step, err := engine.Apply(state, command, newDice(1))

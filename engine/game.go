@@ -25,18 +25,18 @@ type game struct {
 	touched    []*character             // those that were copied, in order of id
 	events     []*gamev1.Event
 
-	// resuming is set for a session whose names were taken before, and so are not new.
+	// resuming is set by Resume. It skips the checks that apply only to newly added names.
 	resuming bool
-	// chancesChecked is set once the d100s are known to be safe, however they fall.
+	// chancesChecked is set once checkChances has run, which it does once per command.
 	chancesChecked bool
 }
 
 // A character is the command's own copy of one character.
 type character struct {
 	*gamev1.Character
-	// memory holds the Character above, and what it can reroll and soak.
-	memory *gamev1.CharacterState
-	// was is nil if the command created it.
+	// state holds the Character above, with its reroll and soak state.
+	state *gamev1.CharacterState
+	// was is the character before the command, or nil if the command created it.
 	was *gamev1.CharacterState
 
 	// What the command did to it, where that matters to a reroll (D4).
@@ -96,7 +96,7 @@ func (g *game) refTo(id string) *gamev1.Ref {
 	return nil
 }
 
-// everyone yields each character that matches, and copies no other.
+// everyone yields a writable copy of each character that matches. It copies no others.
 func (g *game) everyone(matches func(*gamev1.CharacterState) bool) iter.Seq[*character] {
 	return func(yield func(*character) bool) {
 		for i := range g.characters {
@@ -116,15 +116,15 @@ func (g *game) touch(i int) *character {
 	}
 	sheet := shallowCharacter(was.Character)
 	g.characters[i] = keepUnknown(&gamev1.CharacterState{Character: sheet, Reroll: was.Reroll, Soak: was.Soak}, was)
-	g.touched = slices.Insert(g.touched, at, &character{Character: sheet, memory: g.characters[i], was: was})
+	g.touched = slices.Insert(g.touched, at, &character{Character: sheet, state: g.characters[i], was: was})
 	return g.touched[at]
 }
 
 // add puts a sheet with an unused id into the game.
 func (g *game) add(sheet *gamev1.Character) *character {
-	c := &character{Character: sheet, memory: &gamev1.CharacterState{Character: sheet}}
+	c := &character{Character: sheet, state: &gamev1.CharacterState{Character: sheet}}
 	i, _ := search(g.characters, sheet.Id)
-	g.characters = slices.Insert(g.characters, i, c.memory)
+	g.characters = slices.Insert(g.characters, i, c.state)
 	at, _ := g.searchTouched(sheet.Id)
 	g.touched = slices.Insert(g.touched, at, c)
 	return c
@@ -149,7 +149,8 @@ func (g *game) log(subject *gamev1.Ref, event *gamev1.Event) {
 	g.events = append(g.events, event)
 }
 
-// finish settles what follows from any command, and works out what changed.
+// finish applies the consequences common to all commands, computes the changed parts and checks the
+// size limit.
 func (g *game) finish(sizeLimit int) (*Step, error) {
 	g.settleTakenOut()
 	g.settleRerolls()
@@ -166,7 +167,7 @@ func (g *game) finish(sizeLimit int) (*Step, error) {
 		before.Scene, after.Scene = g.start.GetScene(), g.scene
 	}
 	for _, c := range g.touched {
-		if !c.removed && c.memory.EqualVT(c.was) {
+		if !c.removed && c.state.EqualVT(c.was) {
 			i, _ := search(g.characters, c.Id)
 			g.characters[i] = c.was
 			continue
@@ -175,7 +176,7 @@ func (g *game) finish(sizeLimit int) (*Step, error) {
 			before.Characters = append(before.Characters, c.was)
 		}
 		if !c.removed {
-			after.Characters = append(after.Characters, c.memory)
+			after.Characters = append(after.Characters, c.state)
 		}
 	}
 
@@ -191,7 +192,7 @@ func (c *character) ref() *gamev1.Ref { return characterRef(c.Character) }
 // fact is the character as a refusal names it.
 func (c *character) fact() fact.Fact { return refFact("character", c.ref()) }
 
-// refFact gives a name under the key, and its id beside it.
+// refFact returns a fact with the ref's name under key, and its id under key+"Id".
 func refFact(key string, ref *gamev1.Ref) fact.Fact {
 	return fact.Text(key, nameOf(ref)).With(key+"Id", ref.Id)
 }

@@ -18,7 +18,7 @@ func (g *game) earn(c *character, grit int32) int32 {
 	return c.Grit - had
 }
 
-// gritAfterEarning loses what is earned above the cap, but nothing that was held.
+// gritAfterEarning caps what is earned, but never reduces grit that is already above the cap.
 func (g *game) gritAfterEarning(held, earned int32) int32 {
 	return max(held, min(held+earned, cmp.Or(g.rules().GetMaxGrit(), maxNumber)))
 }
@@ -64,5 +64,5 @@ func (g *game) findHook(earner *character, request *gamev1.AwardGrit) (*gamev1.R
 	if owner != earner {
 		return nil, "", refuseField(NotFound, "hook", "%s has no %s %s", owner.fact(), fact.Text("kind", "hook or trauma"), fact.Quoted("name", request.Hook))
 	}
-	return nil, "", lacks("hook", owner.fact(), "hook or trauma", request.Hook, hooks)
+	return nil, "", notOnSheet("hook", owner.fact(), "hook or trauma", request.Hook, hooks)
 }

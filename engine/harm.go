@@ -11,16 +11,16 @@ const (
 	traumatic = 4
 )
 
-// A hurt is stress, severity of a named condition, or both.
-type hurt struct {
+// A harmAmount is stress, severity of a named condition, or both.
+type harmAmount struct {
 	stress    int32
 	condition string
 	severity  int32
 }
 
 // harmOf is the harm of a roll: stress, and any condition, the size of its effect (C2).
-func harmOf(stake *gamev1.Stake, effect gamev1.Effect) hurt {
-	return hurt{stress: int32(effect), condition: stake.Condition, severity: int32(effect)}
+func harmOf(stake *gamev1.Stake, effect gamev1.Effect) harmAmount {
+	return harmAmount{stress: int32(effect), condition: stake.Condition, severity: int32(effect)}
 }
 
 // applyHarm is harm straight from the director (C2).
@@ -35,11 +35,11 @@ func (g *game) applyHarm(request *gamev1.ApplyHarm) error {
 	if err != nil {
 		return err
 	}
-	return g.harm(victim, nil, hurt{request.Stress, request.Condition.GetName(), request.Condition.GetSeverity()})
+	return g.harm(victim, nil, harmAmount{request.Stress, request.Condition.GetName(), request.Condition.GetSeverity()})
 }
 
-// harm falls on a character. The source is nil unless another's action did it.
-func (g *game) harm(victim *character, source *gamev1.Ref, h hurt) error {
+// harm applies harm to a character. source is nil unless another character's action caused it.
+func (g *game) harm(victim *character, source *gamev1.Ref, h harmAmount) error {
 	harmed := &gamev1.Harmed{Source: source}
 	var added worsening
 	if victim.isCommon() { // C3: any harm takes it out, and nothing is recorded
@@ -71,9 +71,9 @@ type worsening struct {
 	trauma    bool
 }
 
-// worsened says what adding to a condition would do, and where on the sheet it is, or -1.
-// One that becomes traumatic leaves a trauma (C1). Its refusals do not say whose limit it
-// is, since the victim may be hidden.
+// worsened returns the effect of adding severity to a condition, without applying it, and the
+// condition's index or -1. A condition that becomes traumatic leaves a trauma (C1). Its refusals do
+// not name the character, who may be hidden.
 func (c *character) worsened(name string, severity int32) (worsening, int, error) {
 	i, was := indexNamed(c.Conditions, name), int32(0)
 	if i >= 0 {
@@ -137,7 +137,7 @@ func (c *character) pick(field, kind string, names, choices []string) ([]string,
 	for _, name := range names {
 		i, ok := index.find(name)
 		if !ok {
-			return nil, lacks(field, c.fact(), kind, name, choices)
+			return nil, notOnSheet(field, c.fact(), kind, name, choices)
 		}
 		if seen.add(choices[i]) {
 			picked = append(picked, choices[i])
@@ -159,7 +159,8 @@ func (c *character) checkInAction() error {
 	return nil
 }
 
-// settleTakenOut notes who has gone out or come back, and what those who are out lose (C3).
+// settleTakenOut updates TakenOut for each touched character and logs any change. A character that
+// is out loses its preparations and any pending defence (C3).
 func (g *game) settleTakenOut() {
 	for _, c := range g.touched {
 		if c.removed {

@@ -38,7 +38,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// refusalOf holds an error to be a refusal with a message.
+// refusalOf fails the test unless err is nil or a refusal with a reason and a message.
 func refusalOf(t testing.TB, err error) *engine.Refusal {
 	t.Helper()
 	if err == nil {

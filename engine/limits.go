@@ -7,7 +7,7 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 )
 
-// The limits that play can reach. The protos hold a request to the same figures.
+// Limits that play itself can reach. The protos' constraints on requests use the same values.
 const (
 	maxCharacters      = 500
 	maxObstacles       = 200
@@ -23,7 +23,8 @@ const (
 	maxSessionBytesInPlay = maxSessionBytes + 256<<10
 )
 
-// sizeLimitFor tells a command that stores the caller's own content from other play.
+// sizeLimitFor returns the state's size limit. It is lower for a command that stores the caller's
+// own content.
 func sizeLimitFor(command *gamev1.Command) int {
 	switch command.GetVerb().(type) {
 	case *gamev1.Command_CreateCharacter, *gamev1.Command_UpdateCharacter,
@@ -43,9 +44,9 @@ func checkSize(step *Step, limit int) error {
 	return nil
 }
 
-// cachedSize is for the parts of a finished state. They never change, so protobuf's cache
-// of each one's size stays true, and only the new ones are walked. The library promises
-// less than that, so a test holds it to it.
+// cachedSize returns the encoded size of a part of a finished state. Those are immutable, so
+// protobuf's cached sizes stay valid and only new messages are measured. The library does not
+// guarantee this, so TestEveryStateIsLegal checks it.
 func cachedSize(finished proto.Message) int {
 	return proto.MarshalOptions{UseCachedSize: true}.Size(finished)
 }

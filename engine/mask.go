@@ -21,7 +21,7 @@ func overwrite(dst, src proto.Message, mask *fieldmaskpb.FieldMask) error {
 	var f faults
 	for _, path := range paths {
 		if !overwritePath(dst.ProtoReflect(), src.ProtoReflect(), path) {
-			f.blame(InvalidRequest, "updateMask", "%s is not a field that can be edited", fact.Quoted("path", path))
+			f.add(InvalidRequest, "updateMask", "%s is not a field that can be edited", fact.Quoted("path", path))
 		}
 	}
 	return f.err()

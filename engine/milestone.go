@@ -12,7 +12,7 @@ const (
 	majorMilestone = gamev1.Milestone_MILESTONE_MAJOR
 )
 
-// awardMilestone gives one to each of the characters, or to none (M1).
+// awardMilestone gives a milestone to each of the characters, atomically (M1).
 func (g *game) awardMilestone(request *gamev1.AwardMilestone) error {
 	var f faults
 	f.characterIDs("characterIds", request.CharacterIds, g.characters)
@@ -53,7 +53,8 @@ func (c *character) gainMilestones(kind gamev1.Milestone, n int32) error {
 	return nil
 }
 
-// spendMilestone trades one for an addition to the sheet. That is no edit, so it ends no reroll (M2, D4).
+// spendMilestone trades a milestone for an addition to the sheet. It does not count as an edit, so
+// it ends no reroll (M2, D4).
 func (g *game) spendMilestone(request *gamev1.SpendMilestone) error {
 	if err := checkMilestoneChoice(request); err != nil {
 		return err
@@ -141,7 +142,7 @@ func (c *character) addBoost(boost *gamev1.Boost) error {
 	if err := checkNewName("addBoost.name", boost.GetName(), namesOf(c.Boosts)); err != nil {
 		return err
 	}
-	c.Boosts = appended(c.Boosts, admitted(boost))
+	c.Boosts = appended(c.Boosts, copyInput(boost))
 	return nil
 }
 
@@ -197,16 +198,17 @@ func (c *character) raiseSpecialization(name string) error {
 	all := c.specializations()
 	i := indexNamed(all, name)
 	if i < 0 {
-		return lacks("raiseSpecialization", c.fact(), "specialization", name, namesOf(all))
+		return notOnSheet("raiseSpecialization", c.fact(), "specialization", name, namesOf(all))
 	}
 	return raiseDie(all[i].Name, &all[i].Die, gamev1.Die_DIE_D12)
 }
 
-// skillSetToChange gives the character a copy of one of its skill sets, and returns that.
+// skillSetToChange replaces the named skill set with a copy that is safe to modify, and returns the
+// copy.
 func (c *character) skillSetToChange(field, name string) (*gamev1.SkillSet, error) {
 	i := indexNamed(c.SkillSets, name)
 	if i < 0 {
-		return nil, lacks(field, c.fact(), "skill set", name, namesOf(c.SkillSets))
+		return nil, notOnSheet(field, c.fact(), "skill set", name, namesOf(c.SkillSets))
 	}
 	c.SkillSets = replaced(c.SkillSets, i, c.SkillSets[i].CloneVT())
 	return c.SkillSets[i], nil

@@ -12,16 +12,15 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 )
 
-// A name has two keys. Its spelling is unique in its list on any sheet, so the game's
-// own references go by that. What a person types is matched by the looser nameKey,
-// under which a stored sheet may have names that collide.
+// A name has two normalised forms. spelling is the strict one: it is unique within each list of a
+// sheet, so stored references use it. nameKey is the loose one, for matching what a person types.
+// Names on a sheet stored by an older release may collide under it.
 
 type named interface{ GetName() string }
 
 type identified interface{ GetId() string }
 
-// spelling is equal for names that differ only in case, surrounding space or Unicode
-// composition.
+// spelling normalises a name's case, surrounding space and Unicode composition.
 func spelling(name string) string {
 	name = strings.TrimSpace(name)
 	if isASCII(name) {
@@ -30,7 +29,7 @@ func spelling(name string) string {
 	return norm.NFD.String(cases.Fold().String(norm.NFD.String(name)))
 }
 
-// sameSpelling allocates nothing for plain names.
+// sameSpelling compares names by spelling, without allocating if both are ASCII.
 func sameSpelling(a, b string) bool {
 	if isASCII(a) && isASCII(b) {
 		return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
@@ -38,8 +37,8 @@ func sameSpelling(a, b string) bool {
 	return spelling(a) == spelling(b)
 }
 
-// nameKey is also equal for names that only look alike: it is blind to compatibility
-// forms, to what is invisible, and to kinds of quote, dash and space.
+// nameKey is spelling that also normalises compatibility forms, invisible characters and kinds of
+// quote, dash and space, so that names which look alike have the same key.
 func nameKey(name string) string {
 	key := strings.Map(plainRune, spelling(name))
 	if !isASCII(key) {
@@ -48,7 +47,7 @@ func nameKey(name string) string {
 	return strings.Join(strings.Fields(key), " ")
 }
 
-// plainRune gives the rune that stands for all of its kind, or -1 for an invisible one.
+// plainRune maps each kind of space, dash and quote to its ASCII form, and an invisible rune to -1.
 func plainRune(r rune) rune {
 	const brailleBlank = '\u2800'
 	switch {
@@ -86,7 +85,7 @@ func invisible(name string) bool {
 	return !strings.ContainsFunc(name, func(r rune) bool { return plainRune(r) > ' ' })
 }
 
-// speltAs returns a test for one spelling.
+// speltAs returns a predicate that matches names with the same spelling.
 func speltAs(name string) func(string) bool {
 	if isASCII(name) {
 		return func(other string) bool { return sameSpelling(name, other) }
@@ -95,13 +94,13 @@ func speltAs(name string) func(string) bool {
 	return func(other string) bool { return spelling(other) == key }
 }
 
-// looksLike returns a test for one name, however it is typed.
+// looksLike returns a predicate that matches names with the same nameKey.
 func looksLike(name string) func(string) bool {
 	key := nameKey(name)
 	return func(other string) bool { return nameKey(other) == key }
 }
 
-// indexName returns the position of a name that was typed, or -1. Its own spelling wins.
+// indexName returns the index of a typed name, or -1. A match by spelling wins over one by nameKey.
 func indexName(names []string, name string) int {
 	if i := slices.IndexFunc(names, speltAs(name)); i >= 0 || len(names) == 0 {
 		return i
@@ -134,7 +133,7 @@ func namesOf[T named](list []T) []string { return mapped(list, T.GetName) }
 
 func idsOf[T identified](list []T) []string { return mapped(list, T.GetId) }
 
-// positions gives the first place of each key.
+// positions maps each key to the index of its first occurrence.
 func positions(keys []string) map[string]int {
 	index := make(map[string]int, len(keys))
 	for i, key := range slices.Backward(keys) {
@@ -143,7 +142,7 @@ func positions(keys []string) map[string]int {
 	return index
 }
 
-// A nameIndex is indexName for many names, without a pass over the list for each.
+// A nameIndex does indexName's lookup with maps, for looking up many names in one list.
 type nameIndex struct{ bySpelling, byKey map[string]int }
 
 func indexNames(names []string) *nameIndex {
@@ -202,8 +201,8 @@ func (s set) add(key string) bool {
 	return !seen
 }
 
-// lacks refuses a name that is not on a sheet, and says what is.
-func lacks(field string, owner fact.Fact, kind, name string, choices []string) error {
+// notOnSheet refuses a name that is not on a sheet, and lists the names that are.
+func notOnSheet(field string, owner fact.Fact, kind, name string, choices []string) error {
 	what, named := fact.Text("kind", kind), fact.Quoted("name", name)
 	if len(choices) == 0 {
 		return refuseField(NotFound, field, "%s has no %s %s, nor any other", owner, what, named)

@@ -7,7 +7,8 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// lookalikes is a sheet from before names that look alike were one, or had to be visible.
+// lookalikes is a sheet as an older release could store it, with names that look alike or are
+// invisible.
 const lookalikes = `characters {id: "nell" grit: 2 backstory_hooks: "\u200b"
 	skill_sets {name: "Ship's cook" die: DIE_D4} skill_sets {name: "Ship’s cook" die: DIE_D6}
 	conditions {name: "Cat's bite" severity: 2} conditions {name: "Cat’s bite" severity: 2}}`

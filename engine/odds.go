@@ -93,13 +93,14 @@ func Preview(state *gamev1.State, action *gamev1.ResolveAction) (*gamev1.Pool, *
 	return preview(state, &gamev1.Command{Verb: &gamev1.Command_ResolveAction{ResolveAction: action}}, action.GetCharacterId())
 }
 
-// PreviewDefence is [Preview] for a defence. Its bands of failure are those of the harm.
+// PreviewDefence is [Preview] for a defence. Its failure bands include the attacker's effect bonus,
+// so they give the harm taken.
 func PreviewDefence(state *gamev1.State, defence *gamev1.Defend) (*gamev1.Pool, *gamev1.Odds, error) {
 	return preview(state, &gamev1.Command{Verb: &gamev1.Command_Defend{Defend: defence}}, defence.GetCharacterId())
 }
 
 func preview(state *gamev1.State, command *gamev1.Command, actorID string) (*gamev1.Pool, *gamev1.Odds, error) {
-	step, err := Apply(state, command, rehearsal{})
+	step, err := Apply(state, command, dryRun{})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -111,8 +112,8 @@ func preview(state *gamev1.State, command *gamev1.Command, actorID string) (*gam
 	return made.Pool, oddsOf(made.Pool, made.Boost.GetEffectBonus(), made.Action.Defence.GetEffectBonus(), state.Settings.HouseRules), nil
 }
 
-// A rehearsal is the chance for a command whose step is thrown away.
-type rehearsal struct{}
+// dryRun is a fixed Chance, for a command whose step is discarded.
+type dryRun struct{}
 
-func (rehearsal) Roll(int32) int32 { return 1 }
-func (rehearsal) NewID() string    { return "rehearsal" }
+func (dryRun) Roll(int32) int32 { return 1 }
+func (dryRun) NewID() string    { return "dry-run" }

@@ -43,18 +43,18 @@ func (g *game) endTurns(*gamev1.EndTurns) error {
 
 // resetTurns ends all that belongs to a turn, and leaves what belongs to the round or the scene.
 func (g *game) resetTurns() {
-	g.endMoment()
-	for c := range g.everyone(inPlay) {
+	g.endReactions()
+	for c := range g.everyone(hasPlayState) {
 		g.dropPreparations(c)
 		g.closeTurn(c)
 		c.Play.HadTurn, c.Play.TurnForfeited = false, false
 	}
 }
 
-// inPlay reports whether play has left any mark on a character.
-func inPlay(c *gamev1.CharacterState) bool { return c.Character.Play.SizeVT() > 0 }
+// hasPlayState reports whether any field of a character's play state is set.
+func hasPlayState(c *gamev1.CharacterState) bool { return c.Character.Play.SizeVT() > 0 }
 
-// endTurn is one step of the round, asked for by whoever is active (L3).
+// endTurn advances the round by one step, at the request of the active character (L3).
 func (g *game) endTurn(request *gamev1.EndTurn) error {
 	c, err := g.character("characterId", request.CharacterId)
 	if err != nil {

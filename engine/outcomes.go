@@ -8,12 +8,14 @@ import (
 )
 
 // No refusal may depend on the dice, or a caller could try again until it liked them.
-// So each roll is first held to the limits that its worst outcome would reach (N).
+// So limits are checked before each roll, against its worst possible outcome (N).
 
-// slackBytes is more than a roll can add to one character in numbers, flags and lengths.
+// slackBytes is an upper bound on what a roll adds to one encoded character in numbers, flags and
+// length prefixes.
 const slackBytes = 96
 
-// checkOutcomes is for an action roll, whose worst outcomes are its largest margins.
+// checkOutcomes refuses an action roll that would exceed a limit at its largest winning or losing
+// margin.
 func (g *game) checkOutcomes(actor *character, r actionRoll) error {
 	var growth int
 	remember := func(bytes int) {
@@ -29,7 +31,7 @@ func (g *game) checkOutcomes(actor *character, r actionRoll) error {
 			return nil
 		}
 		worse, _, err := victim.worsened(harm.condition, harm.severity)
-		growth += 4 * len(worse.condition) // A condition and a trauma, on the sheet and in the tally.
+		growth += 4 * len(worse.condition) // A condition and a trauma, each on the sheet and in the soak state.
 		return err
 	}
 
@@ -51,8 +53,8 @@ func (g *game) checkOutcomes(actor *character, r actionRoll) error {
 	return g.checkRoom(growth)
 }
 
-// checkChances is for the Events phase, once its counters have moved. The worst outcome
-// of its d100s is that every event fires.
+// checkChances refuses the Events phase if a limit would be exceeded when every d100 fires its
+// world event. Call it after the counters have moved.
 func (g *game) checkChances() error {
 	byChance := func(event *gamev1.WorldEvent) bool {
 		_, rolls := event.Trigger.(*gamev1.WorldEvent_ChancePercent)
@@ -63,8 +65,8 @@ func (g *game) checkChances() error {
 	}
 	g.chancesChecked = true
 
-	// With nobody to take a turn, a jump runs on into the next round's Events, unless
-	// the dice bring someone in.
+	// If nobody can take a turn, a jump continues into the next round's Events phase, unless a world
+	// event adds a character. So check that phase too.
 	runsOn := !g.scene.FreePlay && !slices.ContainsFunc(g.scene.TurnOrder, func(id string) bool { return canTakeTurn(g.peek(id)) })
 	if runsOn && g.scene.Round+1 >= maxRound {
 		return tooManyRounds()
@@ -90,7 +92,7 @@ func (g *game) checkChances() error {
 func (g *game) checkRoom(growth int) error {
 	size := cachedSize(g.start) - cachedSize(g.start.Scene) + g.scene.SizeVT()
 	for _, c := range g.touched {
-		size += c.memory.SizeVT() - cachedSize(c.was) + 1 // Its own length may take another byte.
+		size += c.state.SizeVT() - cachedSize(c.was) + 1 // Its length prefix may grow by a byte.
 	}
 	if size+growth > maxSessionBytesInPlay {
 		return tooLarge()

@@ -19,7 +19,8 @@ func (d *loaded) Roll(sides int32) int32 {
 	return 1 + (sides-1)*int32(d.pattern>>(d.rolled%3)&1)
 }
 
-// verdict is a command's refusal, which must be the same under all dice and come before any.
+// verdict returns a command's refusal. It checks that this is the same for all dice, and comes
+// before any roll.
 func verdict(t *testing.T, state *gamev1.State, command *gamev1.Command) engine.Reason {
 	t.Helper()
 	var first error

@@ -31,8 +31,8 @@ type move struct {
 	faces   []int32
 }
 
-// playGames shows check every move of the seeded games. It fails if check never
-// reports having had something to check.
+// playGames calls check with every move of the seeded games. It fails if check returns true too
+// rarely, so that a test cannot pass without checking anything.
 func playGames(t *testing.T, check func(m move) (checked bool)) {
 	t.Helper()
 	var m move
@@ -324,7 +324,7 @@ func TestAPreviewAgreesWithTheAction(t *testing.T) {
 	})
 }
 
-// An edit by command, and the same edit made to the caller's own copy, are one thing.
+// Sync with an edited session gives the same state as the edit's command.
 func TestSyncHasTheEffectsOfAnEdit(t *testing.T) {
 	playGames(t, func(m move) bool {
 		if m.step == nil || !isUpdate(m.command) && m.command.GetCreateCharacter() == nil && m.command.GetDeleteCharacter() == nil {

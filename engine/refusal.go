@@ -79,7 +79,8 @@ type Violation struct {
 // Error returns the message.
 func (r *Refusal) Error() string { return r.Message }
 
-// Within returns the refusal of a request that holds, at path, the part that r refuses.
+// Within returns r as the refusal of an enclosing request, with path prefixed to its message and to
+// each field.
 func (r *Refusal) Within(path string) *Refusal {
 	outer := r.with("within", strings.TrimSuffix(path+"."+r.Facts["within"], "."))
 	outer.Message, outer.Violations = path+": "+r.Message, nil
@@ -104,10 +105,10 @@ func refuse(reason Reason, sentence fact.Sentence, facts ...fact.Fact) error {
 	return &Refusal{Reason: reason, Message: message, Facts: metadata}
 }
 
-// refuseField returns a refusal that blames one field.
+// refuseField returns a refusal of one field.
 func refuseField(reason Reason, field string, description fact.Sentence, facts ...fact.Fact) error {
 	var f faults
-	f.blame(reason, field, description, facts...)
+	f.add(reason, field, description, facts...)
 	return f.err()
 }
 

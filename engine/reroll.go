@@ -16,7 +16,7 @@ func (g *game) rerollAction(request *gamev1.RerollAction) error {
 	if err != nil {
 		return err
 	}
-	first := actor.memory.Reroll
+	first := actor.state.Reroll
 	if first == nil {
 		return refuse(NothingToReroll, "%s has no roll to make again. Only the latest action roll can be rerolled, once, and before play moves on.", actor.fact())
 	}
@@ -31,7 +31,7 @@ func (g *game) rerollAction(request *gamev1.RerollAction) error {
 	}
 
 	actor.Grit -= rerollCost
-	actor.memory.Reroll = nil
+	actor.state.Reroll = nil
 	again := actionRoll{action: first.Action.CloneVT(), pool: first.Pool, boost: first.Boost, dice: request.Dice}
 	again.action.Reroll, again.action.GritPaid = true, rerollCost
 	g.refresh(again.action.Terms.Targets)
@@ -57,7 +57,7 @@ func (g *game) refresh(refs []*gamev1.Ref) {
 	}
 }
 
-// standings notes how characters stand just before a roll changes them.
+// standings records characters' values just before a roll changes them, for a reroll to restore.
 type standings []notedStanding
 
 type notedStanding struct {
@@ -92,7 +92,7 @@ func (s *standings) changed() []*gamev1.Standing {
 
 func (c *character) unharmed() *gamev1.Unharmed {
 	return &gamev1.Unharmed{
-		Stress: c.Stress, Conditions: c.Conditions, Traumas: c.Traumas, Soak: c.memory.Soak, Defeated: c.Play.Defeated,
+		Stress: c.Stress, Conditions: c.Conditions, Traumas: c.Traumas, Soak: c.state.Soak, Defeated: c.Play.Defeated,
 		WaitingBoost: c.Play.WaitingBoost, HeldAction: c.Play.HeldAction, Assists: c.Play.Assists,
 	}
 }
@@ -100,14 +100,14 @@ func (c *character) unharmed() *gamev1.Unharmed {
 func (c *character) restore(standing *gamev1.Standing) {
 	c.Grit = standing.Grit
 	if u := standing.Unharmed; u != nil {
-		c.Stress, c.Conditions, c.Traumas, c.memory.Soak, c.Play.Defeated = u.Stress, u.Conditions, u.Traumas, u.Soak, u.Defeated
+		c.Stress, c.Conditions, c.Traumas, c.state.Soak, c.Play.Defeated = u.Stress, u.Conditions, u.Traumas, u.Soak, u.Defeated
 		c.Play.WaitingBoost, c.Play.HeldAction, c.Play.Assists = u.WaitingBoost, u.HeldAction, u.Assists
 	}
 }
 
-// disturbed reports whether the command did something to the character that ends
-// the chance to reroll any roll it had a part in (D4).
-func (c *character) disturbed() bool {
+// invalidatesRerolls reports whether the command changed the character in a way that ends the
+// chance to reroll any roll that it took part in (D4).
+func (c *character) invalidatesRerolls() bool {
 	if c.was == nil || c.awarded {
 		return false
 	}
@@ -118,29 +118,30 @@ func (c *character) disturbed() bool {
 		!c.Play.WaitingBoost.EqualVT(was.Play.WaitingBoost) || !c.Play.HeldAction.EqualVT(was.Play.HeldAction)
 }
 
-// settleRerolls ends the chances that the command disturbed, and keeps the rest true.
+// settleRerolls ends the reroll chances that the command invalidated, and updates the saved values
+// of the others.
 func (g *game) settleRerolls() {
-	var disturbed []string // in order
+	var changedIDs []string // sorted, as g.touched is
 	amend := false
 	for _, c := range g.touched {
-		if c.disturbed() {
-			disturbed = append(disturbed, c.Id)
+		if c.invalidatesRerolls() {
+			changedIDs = append(changedIDs, c.Id)
 		} else if c.awarded || c.soakEnded || c.leftOrder {
 			amend = true
 		}
 	}
-	if len(disturbed) > 0 {
-		for c := range g.everyone(func(c *gamev1.CharacterState) bool { return c.Reroll != nil && involves(c, disturbed) }) {
+	if len(changedIDs) > 0 {
+		for c := range g.everyone(func(c *gamev1.CharacterState) bool { return c.Reroll != nil && involves(c, changedIDs) }) {
 			if !c.rolled {
-				c.memory.Reroll = nil
+				c.state.Reroll = nil
 			}
 		}
 	}
 	if amend {
 		for c := range g.everyone(func(c *gamev1.CharacterState) bool { return slices.ContainsFunc(c.Reroll.GetBefore(), g.outdated) }) {
 			if !c.rolled {
-				c.memory.Reroll = c.memory.Reroll.CloneVT()
-				g.amend(c.memory.Reroll.Before)
+				c.state.Reroll = c.state.Reroll.CloneVT()
+				g.amend(c.state.Reroll.Before)
 			}
 		}
 	}
@@ -159,7 +160,7 @@ func involves(actor *gamev1.CharacterState, ids []string) bool {
 		slices.ContainsFunc(action.Helpers, involved) || slices.ContainsFunc(action.Terms.Targets, involved)
 }
 
-// outdated reports whether the command did something that a reroll must not take back.
+// outdated reports whether the command changed a saved value in a way that a reroll must keep.
 func (g *game) outdated(standing *gamev1.Standing) bool {
 	i, ok := g.searchTouched(standing.CharacterId)
 	return ok && (g.touched[i].awarded || g.touched[i].soakEnded || g.touched[i].leftOrder)

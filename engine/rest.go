@@ -16,7 +16,7 @@ const (
 	stressPerHour = 2
 )
 
-// applyRest rests all of the characters, or none (H).
+// applyRest rests the characters, atomically (H).
 func (g *game) applyRest(request *gamev1.ApplyRest) error {
 	if err := checkRestFields(request); err != nil {
 		return err
@@ -84,7 +84,7 @@ type rest struct {
 	*game
 	resting *character
 	plan    *gamev1.RestingCharacter
-	// path leads to the plan in the request.
+	// path is the plan's JSON path in the request.
 	path string
 	// supplies indexes each provider's resources, for the whole command.
 	supplies map[*character]*nameIndex
@@ -178,7 +178,7 @@ func (r rest) treat() error {
 		path := item(r.path+"treatments", i) + "."
 		at, ok := index.find(treatment.Condition)
 		if !ok {
-			return lacks(path+"condition", c.fact(), "condition", treatment.Condition, names)
+			return notOnSheet(path+"condition", c.fact(), "condition", treatment.Condition, names)
 		}
 		was := c.Conditions[at]
 		if !treated.add(was.Name) {
@@ -216,7 +216,7 @@ func (r rest) supply(path string, treatment *gamev1.Treatment, given *gamev1.Tre
 	i, ok := r.supplies[provider].find(treatment.Resource)
 	switch {
 	case !ok && provider == r.resting:
-		return lacks(path+"resource", provider.fact(), "resource", treatment.Resource, namesOf(provider.Resources))
+		return notOnSheet(path+"resource", provider.fact(), "resource", treatment.Resource, namesOf(provider.Resources))
 	case !ok:
 		return refuseField(NotFound, path+"resource", "%s has no %s %s", provider.fact(), fact.Text("kind", "resource"), fact.Quoted("name", treatment.Resource))
 	case provider.Resources[i].Units == 0:

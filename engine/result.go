@@ -10,19 +10,19 @@ import (
 	"github.com/boonbane/boonbane/internal/verbs"
 )
 
-// ResultOf is a command's answer, written from its verb and events alone. Given
-// only the events that someone may see, it tells no more than they do.
+// ResultOf builds a command's result from its verb and events alone. Given only the events that a
+// caller may see, it reveals nothing more than they do.
 func ResultOf(command *gamev1.Command, events []*gamev1.Event) *gamev1.Result {
 	result := &gamev1.Result{}
 	if verb, _ := verbs.Of(command); verb.Result != nil {
 		kind := result.ProtoReflect().NewField(verb.Result).Message().Interface()
-		result.ProtoReflect().Set(verb.Result, protoreflect.ValueOfMessage(answer(kind, command, events).ProtoReflect()))
+		result.ProtoReflect().Set(verb.Result, protoreflect.ValueOfMessage(buildResult(kind, command, events).ProtoReflect()))
 	}
 	return result
 }
 
-// answer writes a result of the same type as kind.
-func answer(kind proto.Message, command *gamev1.Command, events []*gamev1.Event) proto.Message {
+// buildResult returns a result message of the same type as kind.
+func buildResult(kind proto.Message, command *gamev1.Command, events []*gamev1.Event) proto.Message {
 	switch kind.(type) {
 	case *gamev1.Roll:
 		return rollIn(events)

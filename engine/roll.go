@@ -69,8 +69,8 @@ func (c *character) choose(request attempt) (ability, error) {
 	return c.abilityNamed(name)
 }
 
-// abilityNamed takes the best of several with one name (A3), among those that are spelt
-// as it is if there are any.
+// abilityNamed returns the ability of that name with the largest die (A3). Matches by spelling win
+// over matches by nameKey.
 func (c *character) abilityNamed(name string) (ability, error) {
 	best := c.bestAbility(speltAs(name))
 	if best.die == 0 {
@@ -81,7 +81,7 @@ func (c *character) abilityNamed(name string) (ability, error) {
 		for a := range c.abilities {
 			names = append(names, a.name)
 		}
-		return ability{}, lacks("ability", c.fact(), "ability", name, names)
+		return ability{}, notOnSheet("ability", c.fact(), "ability", name, names)
 	}
 	return best, nil
 }
@@ -122,12 +122,12 @@ func checkFaces(pool *gamev1.Pool, entered *gamev1.EnteredDice) error {
 	var f faults
 	fit := func(field string, face int32, die gamev1.Die) {
 		if face < 1 || face > int32(die) {
-			f.blame(InvalidRequest, field, "must be %s to %s, since the die to roll is a d%s",
+			f.add(InvalidRequest, field, "must be %s to %s, since the die to roll is a d%s",
 				fact.Number("least", 1), fact.Number("most", die), fact.Number("die", die))
 		}
 	}
 	if want := abilityDice(pool.Position); len(entered.Ability) != want {
-		f.blame(InvalidRequest, "dice.ability", "needs exactly %s, since the position is %s",
+		f.add(InvalidRequest, "dice.ability", "needs exactly %s, since the position is %s",
 			fact.Number("count", want), fact.Worded("position", pool.Position.String(), positionWords[pool.Position]))
 	} else {
 		for _, face := range entered.Ability {

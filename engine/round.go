@@ -23,7 +23,7 @@ func (g *game) advanceRound(request *gamev1.AdvanceRound) error {
 		return err
 	}
 	g.announce(request.GetNarration())
-	g.endMoment()
+	g.endReactions()
 
 	switch {
 	case nextID != "":
@@ -42,21 +42,23 @@ func (g *game) advanceRound(request *gamev1.AdvanceRound) error {
 	}
 }
 
-// endMoment ends the chances to reroll (D4) and soak (D5), and the calls that wait for no turn (B11).
-func (g *game) endMoment() {
+// endReactions ends the chances to reroll (D4) and soak (D5), and each call that is not waiting for
+// a turn (B11).
+func (g *game) endReactions() {
 	for c := range g.everyone(func(c *gamev1.CharacterState) bool {
 		return c.Reroll != nil || c.Soak != nil || c.Character.Play.CalledRoll != nil
 	}) {
-		c.memory.Reroll, c.memory.Soak = nil, nil
+		c.state.Reroll, c.state.Soak = nil, nil
 		if !c.Play.CalledRoll.GetWaitsForTurn() {
 			g.lapseCall(c)
 		}
 	}
 }
 
-// stepUntil takes one step, to the next phase or turn, and more until it has arrived (G1).
+// stepUntil advances by one phase or turn at a time, at least once, until arrived returns true
+// (G1).
 func (g *game) stepUntil(arrived func() bool) error {
-	waiting := g.scene.TurnOrder // a jump need not look again at those it has passed
+	waiting := g.scene.TurnOrder // the rest of the order, so that a jump scans it only once
 	for {
 		var err error
 		switch g.scene.Phase {
@@ -77,8 +79,8 @@ func (g *game) stepUntil(arrived func() bool) error {
 	}
 }
 
-// nextTurn begins the turn of the first who has not had one and can take it, or
-// else Events (G4). It returns the rest of the order.
+// nextTurn begins the turn of the first character in order that has not had one and can take it, or
+// else the Events phase (G4). It returns the rest of the order.
 func (g *game) nextTurn(order []string) ([]string, error) {
 	for i, id := range order {
 		if g.peek(id).Play.HadTurn {

@@ -8,7 +8,7 @@ import (
 
 // startScene replaces the scene (G9).
 func (g *game) startScene(request *gamev1.Scene) error {
-	scene := admitted(request)
+	scene := copyInput(request)
 	outputonly.Clear(scene.ProtoReflect())
 	if err := Validate(scene); err != nil {
 		return err
@@ -34,8 +34,8 @@ func (g *game) endScene(request *gamev1.EndScene) error {
 
 // resetPlay ends all that lasts no longer than a scene. The sheets stay (G9).
 func (g *game) resetPlay() {
-	g.endMoment()
-	for c := range g.everyone(inPlay) {
+	g.endReactions()
+	for c := range g.everyone(hasPlayState) {
 		g.lapseCall(c)
 		g.lapseDefence(c)
 		c.Play = keepUnknown(&gamev1.PlayState{}, c.Play)
@@ -43,9 +43,9 @@ func (g *game) resetPlay() {
 }
 
 // openScene begins round 1: in Situation if there is a turn order (G1), and
-// otherwise as free play (G8). The path leads to the scene in the request.
+// otherwise as free play (G8). path is the scene's JSON path in the request.
 func (g *game) openScene(scene *gamev1.Scene, path string) error {
-	if err := g.admitScene(scene, path); err != nil {
+	if err := g.prepareScene(scene, path); err != nil {
 		return err
 	}
 	scene.Round, scene.Phase = 1, situationPhase
@@ -56,8 +56,8 @@ func (g *game) openScene(scene *gamev1.Scene, path string) error {
 	return nil
 }
 
-// admitScene generates the ids that a scene lacks, and checks all that it names.
-func (g *game) admitScene(scene *gamev1.Scene, path string) error {
+// prepareScene generates the ids that a scene lacks, and validates its references.
+func (g *game) prepareScene(scene *gamev1.Scene, path string) error {
 	for _, obstacle := range scene.Obstacles {
 		g.fillID(&obstacle.Id)
 	}
@@ -81,7 +81,7 @@ func (g *game) fillID(id *string) {
 	}
 }
 
-// scene checks what a scene's proto cannot say.
+// scene checks the rules that the proto's constraints cannot express.
 func (f *faults) scene(path string, scene *gamev1.Scene, characters []*gamev1.CharacterState) {
 	f.characterIDs(path+"turnOrder", scene.TurnOrder, characters)
 	f.obstacles(path+"obstacles", scene.Obstacles, characters)
@@ -90,7 +90,7 @@ func (f *faults) scene(path string, scene *gamev1.Scene, characters []*gamev1.Ch
 	f.uniqueIDs(path+"counters", ".id", counterIDs)
 	for i, counter := range scene.Counters {
 		if counter.GetFilled() > counter.GetSize() {
-			f.blame(InvalidRequest, item(path+"counters", i)+".filled", "must be at most the size, %s", fact.Number("most", counter.Size))
+			f.add(InvalidRequest, item(path+"counters", i)+".filled", "must be at most the size, %s", fact.Number("most", counter.Size))
 		}
 	}
 
@@ -99,7 +99,7 @@ func (f *faults) scene(path string, scene *gamev1.Scene, characters []*gamev1.Ch
 	for i, event := range scene.WorldEvents {
 		at := item(path+"worldEvents", i)
 		if id := event.GetCounterId(); id != "" && !counters[id] {
-			f.blame(NotFound, at+".counterId", "there is no counter %s in this scene", fact.Quoted("counterId", id))
+			f.add(NotFound, at+".counterId", "there is no counter %s in this scene", fact.Quoted("counterId", id))
 		}
 		f.characterIDs(at+".characterIds", event.GetCharacterIds(), characters)
 		f.obstacles(at+".obstacles", event.GetObstacles(), characters)
@@ -110,7 +110,7 @@ func (f *faults) characterIDs(field string, ids []string, characters []*gamev1.C
 	f.uniqueIDs(field, "", ids)
 	for i, id := range ids {
 		if _, ok := search(characters, id); !ok {
-			f.blame(NotFound, item(field, i), "there is no character %s in this session", fact.Quoted("characterId", id))
+			f.add(NotFound, item(field, i), "there is no character %s in this session", fact.Quoted("characterId", id))
 		}
 	}
 }
@@ -119,12 +119,12 @@ func (f *faults) obstacles(field string, obstacles []*gamev1.Obstacle, character
 	f.uniqueIDs(field, ".id", idsOf(obstacles))
 	for i, obstacle := range obstacles {
 		if _, taken := search(characters, obstacle.GetId()); taken {
-			f.blame(AlreadyExists, item(field, i)+".id", "%s is a character's id; pick another", fact.Quoted("id", obstacle.GetId()))
+			f.add(AlreadyExists, item(field, i)+".id", "%s is a character's id; pick another", fact.Quoted("id", obstacle.GetId()))
 		}
 	}
 }
 
-// keepProgress gives an edited scene the place in play of the one that it replaces.
+// keepProgress copies the round, phase, turn and fired events from old to edited.
 func keepProgress(edited, old *gamev1.Scene) {
 	edited.FreePlay, edited.Round, edited.Phase, edited.ActiveCharacterId = old.FreePlay, old.Round, old.Phase, old.ActiveCharacterId
 	fired := set{}

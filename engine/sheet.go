@@ -25,13 +25,13 @@ func (g *game) fillSheet(sheet *gamev1.Character) {
 	sheet.TakenOut = isOut(sheet)
 }
 
-// admitSheet fills in and checks a sheet that is the body of a request.
-func (g *game) admitSheet(sheet *gamev1.Character) error {
+// prepareSheet fills in and checks a sheet that is the body of a request.
+func (g *game) prepareSheet(sheet *gamev1.Character) error {
 	g.fillSheet(sheet)
 	return checkSheet(sheet, g.peek(sheet.Id))
 }
 
-// checkSheet checks a sheet that takes the place of an old one, or of nil.
+// checkSheet validates a sheet that replaces old, which is nil for a new character.
 func checkSheet(sheet, old *gamev1.Character) error {
 	var f faults
 	if f.constraints(sheet) {
@@ -41,13 +41,13 @@ func checkSheet(sheet, old *gamev1.Character) error {
 	return f.err()
 }
 
-// admitSession takes a session's settings, and returns a copy of it whose sheets
-// are filled in and checked.
-func (g *game) admitSession(request *gamev1.Session) (*gamev1.Session, error) {
+// prepareSession sets the game's settings from a session, and returns a copy of the session whose
+// sheets have their defaults and are validated.
+func (g *game) prepareSession(request *gamev1.Session) (*gamev1.Session, error) {
 	if len(request.GetCharacters()) > maxCharacters {
 		return nil, refuseField(LimitExceeded, "characters", "is past the limit of %s entries", limit(maxCharacters))
 	}
-	session := admitted(request)
+	session := copyInput(request)
 	session.Scene = cmp.Or(session.Scene, &gamev1.Scene{})
 	outputonly.Clear(session.ProtoReflect())
 	var f faults
@@ -79,7 +79,7 @@ func (g *game) takeSettings(session *gamev1.Session) {
 	inheritUnknown(g.settings, g.start.GetSettings())
 }
 
-// sheet checks what a character's proto cannot say (A2, A4, A6).
+// sheet checks the rules that the proto's constraints cannot express (A2, A4, A6).
 func (f *faults) sheet(path string, c *gamev1.Character) {
 	f.skillSets(path+"skillSets", c.SkillSets)
 	f.uniqueNames(path+"boosts", ".name", namesOf(c.Boosts))
@@ -88,7 +88,7 @@ func (f *faults) sheet(path string, c *gamev1.Character) {
 	}
 	f.storedNames(path+"backstoryHooks", c.BackstoryHooks)
 	f.uniqueNames(path+"resources", ".name", namesOf(c.Resources))
-	f.fortunes(path, c)
+	f.vitals(path, c)
 
 	switch c.Kind {
 	case playerKind:
@@ -111,12 +111,12 @@ const (
 	playersAreSeen = "a player character cannot be hidden"
 )
 
-// fortunes checks the parts of a sheet that a roll can change.
-func (f *faults) fortunes(path string, c *gamev1.Character) {
+// vitals checks the parts of a sheet that a roll can change: stress, grit, conditions and traumas.
+func (f *faults) vitals(path string, c *gamev1.Character) {
 	f.storedNames(path+"traumas", c.Traumas)
 	f.uniqueNames(path+"conditions", ".name", namesOf(c.Conditions))
 	if c.Stress > c.MaxStress {
-		f.blame(InvalidRequest, path+"stress", "must be at most maxStress, %s", fact.Number("most", c.MaxStress))
+		f.add(InvalidRequest, path+"stress", "must be at most maxStress, %s", fact.Number("most", c.MaxStress))
 	}
 	if c.Kind == commonKind {
 		f.invalidIf(c.Stress > 0, path+"stress", noneIfCommon)
@@ -134,13 +134,13 @@ func (f *faults) skillSets(field string, skillSets []*gamev1.SkillSet) {
 		f.signatureSkills(at+".signatureSkills", skillSet.SignatureSkills)
 		for j, specialization := range skillSet.Specializations {
 			if blank(specialization.Name) {
-				f.blame(InvalidRequest, item(at+".specializations", j)+".name", notBlank)
+				f.add(InvalidRequest, item(at+".specializations", j)+".name", notBlank)
 			}
 		}
 		specializations += len(skillSet.Specializations)
 	}
 	if specializations > maxSpecializations {
-		f.blame(LimitExceeded, field, "is past the limit of %s specializations in all", limit(maxSpecializations))
+		f.add(LimitExceeded, field, "is past the limit of %s specializations in all", limit(maxSpecializations))
 	}
 }
 
@@ -152,6 +152,6 @@ func (f *faults) signatureSkills(field string, skills []string) {
 func (f *faults) signatureSkillCount(field string, n int) {
 	const least, most = 3, 5
 	if n != 0 && (n < least || n > most) {
-		f.blame(InvalidRequest, field, "a skill set has %s to %s, or none yet", fact.Number("least", least), fact.Number("most", most))
+		f.add(InvalidRequest, field, "a skill set has %s to %s, or none yet", fact.Number("least", least), fact.Number("most", most))
 	}
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 )
 
-// addedNames holds the names that a request adds to a sheet to more than a stored sheet
-// is held to: each can be seen, and looks like no other of a list in which names are unique.
+// addedNames applies stricter rules to the names that a request adds than to those already stored:
+// each must be visible, and must not look like another in a list of unique names.
 func (f *faults) addedNames(path string, c, old *gamev1.Character) {
 	if len(f.violations) > 0 {
-		return // A blank or a repeated name would be told of twice.
+		return // A blank or repeated name would be reported twice.
 	}
 	had, _ := invisibleNames(old)
 	names, paths := invisibleNames(c)
@@ -38,7 +38,7 @@ func (f *faults) addedLookalikes(field string, names, old []string) {
 	had, first := setOf(mapped(old, spelling)), positions(mapped(names, nameKey))
 	for i, name := range names {
 		if at := first[nameKey(name)]; at != i && (!had[spelling(name)] || !had[spelling(names[at])]) {
-			f.blame(InvalidRequest, item(field, i)+".name", namedTwice, fact.Quoted("name", name))
+			f.add(InvalidRequest, item(field, i)+".name", namedTwice, fact.Quoted("name", name))
 		}
 	}
 }

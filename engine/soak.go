@@ -19,7 +19,7 @@ func (g *game) soakHarm(request *gamev1.SoakHarm) error {
 	if err != nil {
 		return err
 	}
-	left := c.memory.Soak.CloneVT()
+	left := c.state.Soak.CloneVT()
 	if left.GetStress() == 0 && len(left.GetConditions()) == 0 {
 		return refuse(NothingToSoak, "%s has no harm left to soak. Harm can be soaked only in the turn in which it arrives.", c.fact())
 	}
@@ -52,20 +52,20 @@ func (g *game) soakHarm(request *gamev1.SoakHarm) error {
 		}
 		c.Conditions = lessened(c.Conditions, i)
 	}
-	c.memory.Soak = left
+	c.state.Soak = left
 	if left.Stress == 0 && len(left.Conditions) == 0 {
-		c.memory.Soak = nil
+		c.state.Soak = nil
 	}
 	g.log(c.ref(), &gamev1.Event{Detail: &gamev1.Event_HarmSoaked{HarmSoaked: soaked}})
 	return nil
 }
 
-// openSoak remembers what harm really added.
+// openSoak records the harm that was actually added, as the most that can be soaked.
 func (c *character) openSoak(stress int32, added worsening) {
 	if stress == 0 && added.severity == 0 {
 		return
 	}
-	earlier := c.memory.Soak
+	earlier := c.state.Soak
 	left := keepUnknown(&gamev1.SoakChance{Stress: earlier.GetStress() + stress, Conditions: earlier.GetConditions(), Traumas: earlier.GetTraumas()}, earlier)
 	if added.severity > 0 {
 		latest := &gamev1.Condition{Name: added.condition, Severity: added.severity}
@@ -78,7 +78,7 @@ func (c *character) openSoak(stress int32, added worsening) {
 	if added.trauma && !slices.ContainsFunc(left.Traumas, speltAs(added.condition)) {
 		left.Traumas = appended(left.Traumas, added.condition)
 	}
-	c.memory.Soak = left
+	c.state.Soak = left
 }
 
-func (c *character) endSoak() { c.memory.Soak, c.soakEnded = nil, true }
+func (c *character) endSoak() { c.state.Soak, c.soakEnded = nil, true }

@@ -36,7 +36,7 @@ func (g *game) reveal(request *gamev1.Reveal) error { return g.setHidden(request
 
 func (g *game) hide(request *gamev1.Hide) error { return g.setHidden(request, true) }
 
-// setHidden is the edit of that one field (L4).
+// setHidden edits the Hidden field of a character, obstacle or counter (L4).
 func (g *game) setHidden(request hideable, hidden bool) error {
 	characterID, obstacleID, counterID := request.GetCharacterId(), request.GetObstacleId(), request.GetCounterId()
 	if len(without([]string{characterID, obstacleID, counterID}, blank)) != 1 {
@@ -73,7 +73,7 @@ func (g *game) setHidden(request hideable, hidden bool) error {
 	return g.editScene(scene)
 }
 
-// overcome leaves an obstacle in the scene, but out of the way (L5).
+// overcome marks an obstacle as overcome. It stays in the scene (L5).
 func (g *game) overcome(request *gamev1.Overcome) error {
 	i, err := g.obstacle(request.ObstacleId)
 	if err != nil {
@@ -105,7 +105,7 @@ func (g *game) counter(id string) (int, error) {
 	return 0, refuseField(NotFound, "counterId", "there is no counter %s in this scene", fact.Quoted("counterId", id))
 }
 
-// dismissAdversaries hides them all, and says which it has hidden (L6).
+// dismissAdversaries hides every visible adversary, and returns the alterations (L6).
 func (g *game) dismissAdversaries() *gamev1.Alterations {
 	var dismissed alterations
 	for c := range g.everyone(func(c *gamev1.CharacterState) bool { return c.Character.Kind != playerKind && !c.Character.Hidden }) {

@@ -22,7 +22,7 @@ func Summarize(event *gamev1.Event) string {
 	case *gamev1.Event_CharacterEdited, *gamev1.Event_SceneEdited, *gamev1.Event_SessionEdited:
 		return sentences(altered...)
 	case *gamev1.Event_BoostInvoked:
-		return sentence(told) // Its costs say as much.
+		return sentence(told) // The sentence already lists the costs.
 	case *gamev1.Event_ActionResolved:
 		return sentences(nameOf(event.Subject)+"'s roll is taken back", sentences(altered...), told)
 	case *gamev1.Event_SceneEnded:
@@ -141,7 +141,7 @@ func tellOfTable(event *gamev1.Event) string {
 	case *gamev1.Event_SessionImported:
 		return "The session is imported, and commits to a new dice secret"
 	case *gamev1.Event_Undone:
-		if event.Alterations == nil { // An older entry keeps its wording.
+		if event.Alterations == nil { // The event was stored before alterations existed.
 			return "Revision " + number(detail.Undone.GetRevision()) + " is taken back" + clause(": ", detail.Undone.GetUndoneSummary(), "")
 		}
 		return "The director takes back the latest move" + clause(" (", strings.TrimSuffix(detail.Undone.GetUndoneSummary(), "."), ")")
@@ -154,9 +154,9 @@ func tellOfTable(event *gamev1.Event) string {
 	}
 }
 
-// tellEdit is for an edit with no alterations to tell of.
+// tellEdit summarises an edit that has no alterations.
 func tellEdit(itIs string, event *gamev1.Event, fields []string) string {
-	if event.Alterations == nil { // An older entry keeps its wording.
+	if event.Alterations == nil { // The event was stored before alterations existed.
 		return itIs + " saved" + clause(", with changes to ", fieldWords(fields...), "")
 	}
 	return itIs + either(event.Quiet, " unchanged", " rearranged")

@@ -9,18 +9,19 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// A summary is for a chat. The event itself has every difference.
+// maxAlterationsTold keeps a summary short enough for a chat. The event itself has every
+// difference.
 const maxAlterationsTold = 100
 
-// tellAlterations gives a sentence for each difference. Of a step that is taken back, it
-// tells how much stress, grit and severity moved, and not where they now stand.
+// tellAlterations returns a sentence for each difference. For an undo or a reroll it gives the
+// change in stress, grit and severity rather than the new values.
 func tellAlterations(event *gamev1.Event) []string {
 	takenBack := event.GetUndone() != nil || event.GetActionResolved() != nil || event.GetRollTakenBack() != nil
 	var told []string
 	for _, thing := range event.GetAlterations().GetThings() {
 		who, differences := thingName(thing.GetOf()), thing.GetDifferences()
 		for _, d := range differences {
-			if !takenBack || !isFortune(d) {
+			if !takenBack || !isVital(d) {
 				told = append(told, tellDifference(who, thing.GetOf(), d))
 			}
 		}
@@ -48,17 +49,17 @@ func thingName(of *gamev1.Ref) string {
 	}
 }
 
-func isFortune(d *gamev1.Difference) bool {
+func isVital(d *gamev1.Difference) bool {
 	return d.GetField() == "stress" || d.GetField() == "grit" || d.GetField() == "conditions" && d.GetItem() != ""
 }
 
-// tellFall lists the fortunes that fell or, for a sign of -1, those that rose.
+// tellFall lists the stress, grit and severities that fell or, if sign is -1, those that rose.
 func tellFall(differences []*gamev1.Difference, sign int) string {
 	var amounts []string
 	for _, d := range differences {
 		was, _ := strconv.Atoi(d.GetWas()) // An absent condition has 0.
 		now, _ := strconv.Atoi(d.GetNow())
-		if fall := (was - now) * sign; fall > 0 && isFortune(d) {
+		if fall := (was - now) * sign; fall > 0 && isVital(d) {
 			amounts = append(amounts, amount(int32(fall), cmp.Or(clause("severity of ", d.Item, ""), d.Field)))
 		}
 	}

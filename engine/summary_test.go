@@ -26,8 +26,8 @@ func oneofNames(message proto.Message, oneof protoreflect.Name) []string {
 	return names
 }
 
-// ragged finds the marks of a word that is missing.
-var ragged = regexp.MustCompile(`^\s|\s\s|\s[,.:;)]|[(:,;][,.:;)]|\( |\n|\b(with|against|by|from|of|for|and)[.:,]|\b0 (grit|stress)|[^.]$`)
+// missingWord matches the stray spaces and punctuation that a missing word leaves.
+var missingWord = regexp.MustCompile(`^\s|\s\s|\s[,.:;)]|[(:,;][,.:;)]|\( |\n|\b(with|against|by|from|of|for|and)[.:,]|\b0 (grit|stress)|[^.]$`)
 
 func TestEveryKindOfEventHasItsOwnSummary(t *testing.T) {
 	seen := map[string]bool{engine.Summarize(nil): true}
@@ -35,7 +35,7 @@ func TestEveryKindOfEventHasItsOwnSummary(t *testing.T) {
 		event := &gamev1.Event{Subject: &gamev1.Ref{Id: "nell"}}
 		event.ProtoReflect().Mutable(event.ProtoReflect().Descriptor().Fields().ByJSONName(kind))
 		summary := engine.Summarize(event)
-		if seen[summary] || kind != "narrated" && ragged.MatchString(summary) {
+		if seen[summary] || kind != "narrated" && missingWord.MatchString(summary) {
 			t.Errorf("%s: %q", kind, summary)
 		}
 		seen[summary] = true
@@ -71,7 +71,7 @@ func TestASummaryReadsWellWithAnyFieldMissing(t *testing.T) {
 			}
 			event = event.CloneVT()
 			clearEach(event.ProtoReflect(), func() {
-				if summary := engine.Summarize(event); ragged.MatchString(summary) {
+				if summary := engine.Summarize(event); missingWord.MatchString(summary) {
 					t.Fatalf("%q, from %v", summary, event)
 				}
 				if engine.ResultOf(m.command, []*gamev1.Event{event}).GetVerb() == nil {

@@ -58,7 +58,7 @@ func (g *game) assistsForAction(helper, actor *character) (*[]*gamev1.Assist, er
 	if err := g.checkMayHelp(helper); err != nil {
 		return nil, err
 	}
-	if actor.concentrating() { // It does not say why, since an adversary's boost is secret.
+	if actor.concentrating() { // The message gives no cause, since an adversary's boost is secret.
 		return nil, refuse(Concentrating, "%s cannot be helped now. Try on a later turn.", actor.fact())
 	}
 	return &actor.Play.Assists, g.checkMayAct(actor, actor.Play.HeldAction != nil, false)
@@ -76,7 +76,7 @@ func (g *game) assistsForDefence(helper, actor *character) (*[]*gamev1.Assist, e
 	return &actor.Play.Defence.Assists, g.checkMayHelp(helper)
 }
 
-// checkMayHelp asks whether the helper has a turn to give up (F2).
+// checkMayHelp refuses a helper that has no turn to give up (F2).
 func (g *game) checkMayHelp(helper *character) error {
 	if err := helper.checkFree(); err != nil || g.scene.FreePlay {
 		return err
@@ -111,16 +111,16 @@ func (g *game) rewardHelpers(helpers []*gamev1.Ref, before *standings) {
 	}
 }
 
-// disownHelp is for an id that a new character takes. The help that a deleted one gave
-// under it stands, but is no longer that id's (D2).
-func (g *game) disownHelp(id string) {
+// clearHelperID blanks id in pending assists when a new character reuses a deleted one's id. The
+// assists still count, but the new character earns nothing from them (D2).
+func (g *game) clearHelperID(id string) {
 	byID := func(assist *gamev1.Assist) bool { return assist.HelperId == id }
 	helped := func(c *gamev1.CharacterState) bool {
 		return slices.ContainsFunc(assistLists(c), func(assists *[]*gamev1.Assist) bool { return slices.ContainsFunc(*assists, byID) })
 	}
 	for c := range g.everyone(helped) {
-		c.memory.Reroll, c.Play.Defence = c.memory.Reroll.CloneVT(), c.Play.Defence.CloneVT()
-		for _, assists := range assistLists(c.memory) {
+		c.state.Reroll, c.Play.Defence = c.state.Reroll.CloneVT(), c.Play.Defence.CloneVT()
+		for _, assists := range assistLists(c.state) {
 			if i := slices.IndexFunc(*assists, byID); i >= 0 {
 				nameless := (*assists)[i].CloneVT()
 				nameless.HelperId = ""
@@ -130,7 +130,8 @@ func (g *game) disownHelp(id string) {
 	}
 }
 
-// assistLists finds the help that a character has, and the help that its reroll would give back.
+// assistLists returns pointers to a character's assist lists, including those that a reroll would
+// restore.
 func assistLists(c *gamev1.CharacterState) []*[]*gamev1.Assist {
 	lists := []*[]*gamev1.Assist{&c.Character.Play.Assists}
 	if defence := c.Character.Play.Defence; defence != nil {
@@ -144,7 +145,7 @@ func assistLists(c *gamev1.CharacterState) []*[]*gamev1.Assist {
 	return lists
 }
 
-// sameAssist holds for one that has only lost its helper's id.
+// sameAssist compares assists, ignoring a helper id that clearHelperID has blanked.
 func sameAssist(now, was *gamev1.Assist) bool {
 	return now.Succeeded == was.Succeeded && (now.HelperId == was.HelperId || now.HelperId == "")
 }

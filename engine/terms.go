@@ -25,7 +25,7 @@ type terms struct {
 	rating gamev1.Die
 }
 
-// checkTerms finds all that the terms name.
+// checkTerms validates the terms, and resolves their targets and conditions.
 func (g *game) checkTerms(actor *character, stated statedTerms) (terms, error) {
 	var f faults
 	f.uniqueIDs("targetIds", "", stated.GetTargetIds())
@@ -40,7 +40,7 @@ func (g *game) checkTerms(actor *character, stated statedTerms) (terms, error) {
 	t := terms{Terms: &gamev1.Terms{
 		Difficulty: stated.GetDifficulty(),
 		Position:   cmp.Or(stated.GetPosition(), neutral),
-		Stakes:     admittedStakes(stated.GetStakes()),
+		Stakes:     copyStakes(stated.GetStakes()),
 		OutOfTurn:  stated.GetOutOfTurn(),
 	}}
 	for _, id := range stated.GetTargetIds() {
@@ -69,8 +69,8 @@ func (g *game) checkTerms(actor *character, stated statedTerms) (terms, error) {
 	return t, err
 }
 
-// admittedStakes is admitted, by hand since nearly every action has stakes.
-func admittedStakes(stakes *gamev1.Stakes) *gamev1.Stakes {
+// copyStakes is copyInput without reflection, for speed: nearly every action has stakes.
+func copyStakes(stakes *gamev1.Stakes) *gamev1.Stakes {
 	if stakes == nil {
 		return nil
 	}
@@ -83,7 +83,8 @@ func admittedStakes(stakes *gamev1.Stakes) *gamev1.Stakes {
 	return &gamev1.Stakes{OnSuccess: side(stakes.OnSuccess), OnFailure: side(stakes.OnFailure)}
 }
 
-// checkNotOvercome names no hidden obstacle, which a call may have aimed a player at (L5).
+// checkNotOvercome refuses an obstacle that has been overcome (L5). It never names a hidden one,
+// which can be the target of a player's called roll.
 func (g *game) checkNotOvercome(target *gamev1.Ref) error {
 	switch {
 	case isCharacter(target) || !g.scene.Obstacles[indexID(g.scene.Obstacles, target.Id)].Overcome:
@@ -95,7 +96,8 @@ func (g *game) checkNotOvercome(target *gamev1.Ref) error {
 	}
 }
 
-// noTarget does not repeat an id from a call, which the player may never have seen.
+// noTarget refuses a missing target. For a called roll it omits the id, which may be hidden from
+// the player.
 func noTarget(stated statedTerms, id string) error {
 	if _, called := stated.(*gamev1.CalledRoll); called {
 		return refuse(NotFound, "A target of the called roll is gone. Ask the director to call for the roll again.")

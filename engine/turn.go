@@ -18,7 +18,8 @@ func (c *character) checkFree() error {
 	return nil
 }
 
-// checkOwnTurn never says whose turn it is, since that character may be hidden (G2, G8).
+// checkOwnTurn refuses a character outside its turn (G2, G8). It never names the active character,
+// who may be hidden.
 func (g *game) checkOwnTurn(c *character) error {
 	if !g.scene.FreePlay && g.scene.ActiveCharacterId != c.Id {
 		return refuse(NotYourTurn, "It is not %s's turn. Wait for the director to advance the round to it.", c.fact())
@@ -26,7 +27,7 @@ func (g *game) checkOwnTurn(c *character) error {
 	return nil
 }
 
-// checkActionUnused asks for the character's own turn, before its action (G2).
+// checkActionUnused requires that it is the character's turn, and that its action is unused (G2).
 func (g *game) checkActionUnused(c *character) error {
 	if err := g.checkOwnTurn(c); err != nil {
 		return err
@@ -51,7 +52,7 @@ func (c *character) checkNotForfeited() error {
 	return nil
 }
 
-// takeActivity is a turn's one move, one use of an object or one word (G2).
+// takeActivity uses the turn's one movement, object or social activity (G2).
 func (g *game) takeActivity(request *gamev1.TakeActivity) error {
 	c, err := g.character("characterId", request.CharacterId)
 	if err != nil {
@@ -77,7 +78,7 @@ func (g *game) takeActivity(request *gamev1.TakeActivity) error {
 	return nil
 }
 
-// declareIntention needs no turn, and a blank one withdraws (G3).
+// declareIntention sets a character's intention, at any time. A blank one clears it (G3).
 func (g *game) declareIntention(request *gamev1.DeclareIntention) error {
 	c, err := g.character("characterId", request.CharacterId)
 	if err != nil {
@@ -127,8 +128,8 @@ func (g *game) beginTurn(c *character) {
 	g.advanceRunup(c)
 }
 
-// skipTurn counts as a turn had, and settles a forfeit (G4). It does not count
-// toward a runup (E5).
+// skipTurn marks the turn as taken and clears a forfeit (G4). It does not count toward a runup
+// (E5).
 func (g *game) skipTurn(c *character) {
 	g.log(c.ref(), &gamev1.Event{Detail: &gamev1.Event_TurnSkipped{TurnSkipped: &gamev1.TurnSkipped{Forfeited: c.Play.TurnForfeited}}})
 	c.Play.HadTurn, c.Play.TurnForfeited = true, false
@@ -157,7 +158,7 @@ func (g *game) endActiveTurn() {
 	g.scene.ActiveCharacterId = ""
 }
 
-// expireHeldAction also ends whatever was saved up for it (G5).
+// expireHeldAction ends a held action, with the boost and assists that waited for it (G5).
 func (g *game) expireHeldAction(c *character) {
 	if c.Play.HeldAction != nil {
 		g.dropPreparations(c)

@@ -5,8 +5,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-// A later release may have stored fields that this one does not know. They stay with
-// the message that has them for as long as it lasts, and no request can bring one in.
+// A later release may have stored fields that this one does not know. Those are preserved for as
+// long as their message exists. Unknown fields in a request are discarded.
 
 // keepUnknown gives a message that was rebuilt the unknown fields of its original.
 func keepUnknown[M proto.Message](rebuilt, original M) M {
@@ -16,8 +16,8 @@ func keepUnknown[M proto.Message](rebuilt, original M) M {
 	return rebuilt
 }
 
-// inheritUnknown is keepUnknown at every depth, for what an edit has replaced. It does
-// not write to what the two share.
+// inheritUnknown is a recursive keepUnknown, for a message that an edit has replaced. It does not
+// write to submessages that the two share.
 func inheritUnknown(edited, old proto.Message) {
 	if edited == old || !old.ProtoReflect().IsValid() {
 		return
@@ -38,7 +38,7 @@ func inheritUnknown(edited, old proto.Message) {
 	}
 }
 
-// sameItems gives the position in the old list of each item of a list that is not empty, or -1.
+// sameItems returns, for each edited item, its index in old or -1. edited must not be empty.
 func sameItems(old, edited []proto.Message) []int {
 	switch edited[0].(type) {
 	case identified:
@@ -53,7 +53,7 @@ func sameItems(old, edited []proto.Message) []int {
 		name := func(item proto.Message) string { return item.(named).GetName() }
 		return predecessors(mapped(old, name), mapped(edited, name))
 	default:
-		return nil // Only play makes such items.
+		return nil // Items with no id or name cannot be edited.
 	}
 }
 
@@ -65,9 +65,9 @@ func messagesIn(list protoreflect.List) []proto.Message {
 	return messages
 }
 
-// admitted returns a deep copy of a caller's message, or an empty one for nil. The
-// state thus shares no memory with a request, and takes no unknown field from one.
-func admitted[M any, P interface {
+// copyInput returns a deep copy of a caller's message without its unknown fields, or an empty
+// message for nil. The state thus shares no memory with a request.
+func copyInput[M any, P interface {
 	*M
 	proto.Message
 }](message P) P {

@@ -16,7 +16,7 @@ import (
 	"github.com/boonbane/boonbane/internal/verbs"
 )
 
-// label tells a message from the others in its list.
+// label identifies a message within its list.
 func label(message protoreflect.Message) string {
 	switch item := message.Interface().(type) {
 	case *gamev1.CharacterState:
@@ -62,8 +62,9 @@ func messagesOf(root proto.Message) map[string]protoreflect.Message {
 	return found
 }
 
-// planted returns a copy in which every message has a field that says what it is.
-func planted[M proto.Message](message M, origin string) M {
+// withUnknownFields returns a copy in which every message has an unknown field, which holds origin
+// and its label.
+func withUnknownFields[M proto.Message](message M, origin string) M {
 	message = proto.CloneOf(message)
 	for _, inner := range messagesOf(message) {
 		inner.SetUnknown(protowire.AppendString(protowire.AppendTag(nil, 9999, protowire.BytesType), origin+label(inner)))
@@ -86,7 +87,7 @@ func TestUnknownFieldsSurviveEveryCommandAndComeInWithNone(t *testing.T) {
 		if m.step == nil || m.seed%3 != 0 {
 			return false
 		}
-		state, command := planted(m.state, "stored"), planted(m.command, "smuggled")
+		state, command := withUnknownFields(m.state, "stored"), withUnknownFields(m.command, "smuggled")
 		pristine := state.CloneVT()
 		step := must(engine.Apply(state, command, newDice(1)))
 		wantEqual(t, "the old state", state, pristine)
@@ -121,8 +122,8 @@ func TestAClientThatCannotSeeUnknownFieldsDoesNotEraseThem(t *testing.T) {
 		if m.number%50 != 0 {
 			return false
 		}
-		state, read := planted(m.state, "stored"), engine.SessionOf(m.state)
-		wantEqual(t, "the synced state", must(engine.Sync(state, planted(read, "smuggled"), nil)), state)
+		state, read := withUnknownFields(m.state, "stored"), engine.SessionOf(m.state)
+		wantEqual(t, "the synced state", must(engine.Sync(state, withUnknownFields(read, "smuggled"), nil)), state)
 		for _, edit := range resending(read) {
 			wantEqual(t, "what changed", must(engine.Apply(state, edit, nil)).After, &gamev1.State{})
 		}
@@ -131,7 +132,7 @@ func TestAClientThatCannotSeeUnknownFieldsDoesNotEraseThem(t *testing.T) {
 }
 
 func TestUnknownFieldsFollowAnItemThatIsRenamedOrRerolled(t *testing.T) {
-	state := planted(played(`characters {id: "nell" grit: 1 conditions {name: "Cut" severity: 1} resources {name: "Rpoe"} resources {name: "Oil"}}`), "stored")
+	state := withUnknownFields(played(`characters {id: "nell" grit: 1 conditions {name: "Cut" severity: 1} resources {name: "Rpoe"} resources {name: "Oil"}}`), "stored")
 	for _, text := range []string{
 		`update_character {character_id: "nell" character {resources {name: "Rope"} resources {name: "Tar"} resources {name: "oil"}}}`,
 		`resolve_action {character_id: "nell" ability_die: DIE_D4 difficulty: DIE_D4 stakes {on_failure {condition: "Cut"}} dice {ability: 1 difficulty: 2}}`,

@@ -15,12 +15,13 @@ import (
 	"github.com/boonbane/boonbane/internal/verbs"
 )
 
-// A larger message could have so many faults that finding them all takes seconds.
+// maxBytesToExplain is the largest message whose violations are all listed. Finding them all in a
+// larger one could take seconds.
 const maxBytesToExplain = 32 << 10
 
-// Validate holds a message to the constraints in its proto. The refusal names each
-// faulty field by its JSON path, which for a Command is relative to the verb's
-// body. Of a message over 32 KiB it names only the first.
+// Validate checks a message against the constraints in its proto. The refusal names each invalid
+// field by its JSON path, which for a Command is relative to the verb's body. For a message over 32
+// KiB it names only the first.
 func Validate(message proto.Message) error {
 	if command, ok := message.(*gamev1.Command); ok {
 		if message = bodyToValidate(command); message == nil {
@@ -32,8 +33,8 @@ func Validate(message proto.Message) error {
 	return f.err()
 }
 
-// constraints records a message's breaches of its proto, and reports whether it is
-// within its limits and so fit to be checked further.
+// constraints records a message's violations of its proto's constraints. It reports whether the
+// message is within its limits, and so cheap enough to check further.
 func (f *faults) constraints(message proto.Message) bool {
 	err := protovalidate.Validate(message, protovalidate.WithFailFast())
 	if err == nil {
@@ -45,19 +46,19 @@ func (f *faults) constraints(message proto.Message) bool {
 	}
 	invalid, ok := errors.AsType[*protovalidate.ValidationError](err)
 	if !ok {
-		f.blame(InvalidRequest, "body", "could not be checked: %s", fact.Text("cause", err.Error()))
+		f.add(InvalidRequest, "body", "could not be checked: %s", fact.Text("cause", err.Error()))
 		return false
 	}
 	for _, violation := range invalid.Violations {
-		f.breach(violation)
+		f.addViolation(violation)
 	}
-	f.breaches = len(f.violations)
+	f.fromProto = len(f.violations)
 	return small && f.reason != LimitExceeded
 }
 
-// bodyToValidate returns a command's body, which is far quicker to check than each
-// verb that it might have been. A sheet, scene or session gives nil: those are
-// checked once their output-only fields are cleared.
+// bodyToValidate returns a command's body, which is far quicker to validate than the whole oneof.
+// It returns nil for a sheet, scene or session: those are validated later, once their output-only
+// fields are cleared.
 func bodyToValidate(command *gamev1.Command) proto.Message {
 	switch _, body := verbs.Of(command); body.(type) {
 	case nil:
@@ -69,34 +70,34 @@ func bodyToValidate(command *gamev1.Command) proto.Message {
 	}
 }
 
-// breach puts a violation in plain words.
-func (f *faults) breach(v *protovalidate.Violation) {
+// addViolation records a protovalidate violation, reworded for users.
+func (f *faults) addViolation(v *protovalidate.Violation) {
 	field, bound := jsonPath(v.Proto.GetField().GetElements()), fact.Text("limit", v.RuleValue.String())
 	switch rule := v.Proto.GetRuleId(); {
 	case rule == "string.max_len" && v.Proto.GetForKey():
-		f.blame(LimitExceeded, field, "has a key past the limit of %s characters", bound)
+		f.add(LimitExceeded, field, "has a key past the limit of %s characters", bound)
 	case rule == "string.max_len":
-		f.blame(LimitExceeded, field, "is past the limit of %s characters", bound)
+		f.add(LimitExceeded, field, "is past the limit of %s characters", bound)
 	case rule == "repeated.max_items", rule == "map.max_pairs":
-		f.blame(LimitExceeded, field, "is past the limit of %s entries", bound)
+		f.add(LimitExceeded, field, "is past the limit of %s entries", bound)
 	case rule == "required", rule == "string.min_len", rule == "string.pattern" && v.FieldValue.String() == "":
-		f.blame(InvalidRequest, field, "is required")
+		f.add(InvalidRequest, field, "is required")
 	case rule == "repeated.min_items":
-		f.blame(InvalidRequest, field, "needs at least %s", fact.Text("least", v.RuleValue.String()))
+		f.add(InvalidRequest, field, "needs at least %s", fact.Text("least", v.RuleValue.String()))
 	case rule == "string.pattern":
-		f.blame(InvalidRequest, field, "must be an id: %s to %s of the letters A to Z and a to z, digits, _ and -", fact.Number("least", 1), fact.Number("most", 64))
+		f.add(InvalidRequest, field, "must be an id: %s to %s of the letters A to Z and a to z, digits, _ and -", fact.Number("least", 1), fact.Number("most", 64))
 	case rule == "enum.defined_only", rule == "enum.in":
-		f.blame(InvalidRequest, field, "must be one of %s", fact.List("choices", enumChoices(v)))
+		f.add(InvalidRequest, field, "must be one of %s", fact.List("choices", enumChoices(v)))
 	case strings.HasPrefix(rule, "int32.") && (v.FieldValue.Int() > maxNumber || v.FieldValue.Int() < -maxNumber):
-		f.blame(LimitExceeded, field, "is past the limit of %s for a number", limit(maxNumber))
+		f.add(LimitExceeded, field, "is past the limit of %s for a number", limit(maxNumber))
 	case rule == "int32.gte_lte":
-		rules, _ := protovalidate.ResolveFieldRules(v.FieldDescriptor) // They have just been applied.
-		f.blame(InvalidRequest, field, "must be at least %s and at most %s",
+		rules, _ := protovalidate.ResolveFieldRules(v.FieldDescriptor) // It cannot fail: these rules have just been applied.
+		f.add(InvalidRequest, field, "must be at least %s and at most %s",
 			fact.Number("least", rules.GetInt32().GetGte()), fact.Number("most", rules.GetInt32().GetLte()))
 	case rule == "int32.gte":
-		f.blame(InvalidRequest, field, "must be at least %s", fact.Text("least", v.RuleValue.String()))
+		f.add(InvalidRequest, field, "must be at least %s", fact.Text("least", v.RuleValue.String()))
 	default:
-		f.blame(InvalidRequest, field, "%s", fact.Text("rule", v.Proto.GetMessage()))
+		f.add(InvalidRequest, field, "%s", fact.Text("rule", v.Proto.GetMessage()))
 	}
 }
 
@@ -137,7 +138,7 @@ func camelCase(protoName string) string {
 	return strings.Join(words, "")
 }
 
-// capitalize is for our own words, which are ASCII.
+// capitalize upper-cases the first letter of an ASCII word.
 func capitalize(word string) string {
 	if word == "" {
 		return ""

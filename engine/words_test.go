@@ -46,7 +46,7 @@ func TestARefusalOfTheRulesIsFitForAPlayer(t *testing.T) {
 	})
 }
 
-// wantFacts holds a refusal to have each value of its message among its facts.
+// wantFacts checks that each value in a refusal's message is among its facts.
 func wantFacts(t *testing.T, refusal *engine.Refusal) {
 	t.Helper()
 	message, values := refusal.Message, slices.Collect(maps.Values(refusal.Facts))

@@ -12,21 +12,21 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// Players see an event of a batch only if they could both at its own step and at the
-// end (N). An entry keeps neither the states in between nor those that it left alone,
-// so both are noted when it is written.
+// Players see an event of a batch only if it was visible both at its own step and at the batch's
+// end (N). A log entry stores neither the intermediate states nor the unchanged parts, so SightOf
+// records what is needed when the entry is written.
 
-// withheldEvents returns the places of the scene's edits that left it looking the same at
-// their own step. Any other event says for itself who could see it.
+// withheldEvents returns the indexes of the SceneEdited events whose step changed nothing that
+// players see. The visibility of any other event follows from the event itself.
 func withheldEvents(state *gamev1.State, steps []*engine.Step) (withheld []int32) {
 	shownScene := func(state *gamev1.State) *gamev1.Scene { return filterScene(state.GetScene(), unseenIn(state)) }
-	var place int32
+	var index int32
 	for _, step := range steps {
 		for _, event := range step.Events {
 			if event.GetSceneEdited() != nil && shownScene(state).EqualVT(shownScene(step.State)) {
-				withheld = append(withheld, place)
+				withheld = append(withheld, index)
 			}
-			place++
+			index++
 		}
 		state = step.State
 	}
@@ -43,9 +43,9 @@ func thingOf(ref *gamev1.Ref) thing {
 	return thing{ref.GetId(), ref.GetKind() == gamev1.RefKind_REF_KIND_COUNTER}
 }
 
-// veiledThings returns how a batch left each thing that one of its events has as less
-// secret. One that it removed counts as it last was.
-func veiledThings(batch *engine.Step) (veiled []*gamev1.Ref) {
+// concealedRefs returns the final kind and visibility of each thing that ends a batch more secret
+// than one of its events shows it. A removed thing keeps its last values.
+func concealedRefs(batch *engine.Step) (concealed []*gamev1.Ref) {
 	if len(batch.Steps) == 0 {
 		return nil
 	}
@@ -72,34 +72,34 @@ func veiledThings(batch *engine.Step) (veiled []*gamev1.Ref) {
 	for _, event := range batch.Events {
 		for ref := range Refs(event) {
 			if last := left[thingOf(ref)]; last != nil && isMoreSecret(last, ref) {
-				veiled = append(veiled, last)
+				concealed = append(concealed, last)
 				delete(left, thingOf(ref))
 			}
 		}
 	}
-	return veiled
+	return concealed
 }
 
 func isMoreSecret(last, earlier *gamev1.Ref) bool {
 	return last.GetHidden() && !earlier.GetHidden() || isPlayer(earlier) && !isPlayer(last)
 }
 
-// veil returns an event with each thing in it as secret as the batch left it.
-func veil(event *gamev1.Event, veiled []*gamev1.Ref) *gamev1.Event {
-	if len(veiled) == 0 {
+// conceal returns the event with its refs updated from concealed, the result of concealedRefs.
+func conceal(event *gamev1.Event, concealed []*gamev1.Ref) *gamev1.Event {
+	if len(concealed) == 0 {
 		return event
 	}
 	lastOf := func(ref *gamev1.Ref) *gamev1.Ref {
-		i := slices.IndexFunc(veiled, func(last *gamev1.Ref) bool { return thingOf(last) == thingOf(ref) && isMoreSecret(last, ref) })
+		i := slices.IndexFunc(concealed, func(last *gamev1.Ref) bool { return thingOf(last) == thingOf(ref) && isMoreSecret(last, ref) })
 		if i < 0 {
 			return nil
 		}
-		return veiled[i]
+		return concealed[i]
 	}
 	event = event.CloneVT()
 	for _, altered := range event.GetAlterations().GetThings() {
 		if lastOf(altered.GetOf()) != nil {
-			altered.Of.Hidden = true // Its differences were sorted for what it then was.
+			altered.Of.Hidden = true // Its differences were marked Hidden by its earlier visibility.
 		}
 	}
 	for ref := range Refs(event) {
@@ -110,18 +110,19 @@ func veil(event *gamev1.Event, veiled []*gamev1.Ref) *gamev1.Event {
 	return event
 }
 
-// renumber gives events their commands' places among those that players saw anything
-// of, so that no gap betrays the rest. What is left of one command alone has none.
-func renumber(events []*gamev1.Event, places []int32) {
-	if len(places) == 0 || places[0] == places[len(places)-1] {
+// renumber sets each event's command index, counting only the commands that have a visible event,
+// so that a gap does not reveal a hidden one. If only one command is visible, its events get no
+// index.
+func renumber(events []*gamev1.Event, commandIndexes []int32) {
+	if len(commandIndexes) == 0 || commandIndexes[0] == commandIndexes[len(commandIndexes)-1] {
 		return
 	}
-	var place int32
+	var index int32
 	for i, event := range events {
-		if i > 0 && places[i] != places[i-1] {
-			place++
+		if i > 0 && commandIndexes[i] != commandIndexes[i-1] {
+			index++
 		}
-		event.Command = new(place)
+		event.Command = new(index)
 	}
 }
 

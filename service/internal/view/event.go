@@ -7,8 +7,8 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// filterEvent keeps what players see of an event, given what they saw of the parts that
-// its entry touched, and what they see change.
+// filterEvent returns the players' copy of an event, or false if they may not see it. saw is their
+// view of the entry's parts before it, and change is their view of what changed.
 func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) (*gamev1.Event, bool) {
 	subject := event.GetSubject()
 	if subject.GetHidden() {
@@ -21,16 +21,16 @@ func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) 
 		if event.GetBoostInvoked() == nil || len(altered) == 0 {
 			return nil, false
 		}
-		// They are not told of an adversary's boost, but see what it costs.
+		// Players do not see an adversary's boost, but they see the stress that it costs.
 		shown.Detail = &gamev1.Event_CharacterEdited{CharacterEdited: &gamev1.CharacterEdited{}}
-	// An edit of secrets alone must not show that there are any.
+	// Drop an edit that changed only hidden things, which would reveal that they exist.
 	case *gamev1.Event_SceneEdited:
-		if change.GetScene() == nil || len(altered) == 0 && wasOpen(event.GetAlterations()) {
+		if change.GetScene() == nil || len(altered) == 0 && hasVisibleDifference(event.GetAlterations()) {
 			return nil, false
 		}
 		shown.Quiet = shown.Quiet || onlyMetadata(altered)
 	case *gamev1.Event_CharacterEdited:
-		// An older entry has no alterations to go by.
+		// An entry from an older release has no alterations, so use the changed sheets.
 		visible := len(altered) > 0 || shown.Alterations == nil && idsOf(change.GetCharacters())[subject.GetId()]
 		if !isPlayer(subject) && !visible {
 			return nil, false
@@ -39,7 +39,7 @@ func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) 
 		if len(altered) == 0 {
 			return nil, false
 		}
-	// These two can tell of a sheet other than their subject's.
+	// These two events can include details of a sheet other than their subject's.
 	case *gamev1.Event_GritAwarded:
 		if !isPlayer(detail.GritAwarded.GetHookOwner()) {
 			detail.GritAwarded.Hook = ""
@@ -51,15 +51,15 @@ func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) 
 			}
 		}
 	}
-	// An event that has lost nothing keeps the words with which it was stored.
+	// Keep the stored summary unless something was filtered out.
 	if shown.Summary = event.GetSummary(); !shown.EqualVT(event) {
 		shown.Summary = engine.Summarize(shown)
 	}
 	return shown, true
 }
 
-// filterAlterations drops what copyEvent has left with nothing to tell, and returns the rest.
-// Of a thing that is hidden, players learn only that something they saw has passed out of sight.
+// filterAlterations drops the alterations that copyEvent left empty, and returns the rest. For a
+// hidden thing it keeps only the change to hidden, and only if players could see the thing before.
 func filterAlterations(shown, whole *gamev1.Alterations, saw *gamev1.State) []*gamev1.Alteration {
 	if shown == nil {
 		return nil
@@ -83,9 +83,9 @@ func has(parts *gamev1.State, ref *gamev1.Ref) bool {
 	return ok
 }
 
-// wasOpen reports whether an edit made a difference in plain sight. If nothing is left of
-// that, its batch went on to hide it.
-func wasOpen(whole *gamev1.Alterations) bool {
+// hasVisibleDifference reports whether an edit had a difference that was visible when it was made.
+// If filtering leaves none, a later command of its batch hid the thing.
+func hasVisibleDifference(whole *gamev1.Alterations) bool {
 	return slices.ContainsFunc(whole.GetThings(), func(thing *gamev1.Alteration) bool {
 		return slices.ContainsFunc(thing.GetDifferences(), func(d *gamev1.Difference) bool { return !d.GetHidden() })
 	})

@@ -8,15 +8,15 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 )
 
-// SightOf notes what Players.Change will need to know of the states on either
-// side of a step. Most steps need nothing, and get nil.
+// SightOf returns what Players.Change needs, beyond the log entry's own parts, from the states
+// before and after a step. Most steps need nothing, and get nil.
 func SightOf(old *gamev1.State, step *engine.Step) *storagev1.Sight {
 	affected := affectedParts(step)
 	before := unseenIDs(old, step.Before, affected)
 	after := unseenIDs(step.State, step.After, affected)
 	sight := &storagev1.Sight{
 		UnseenBefore: before, UnseenAfter: after, Affected: affected,
-		WithheldEvents: withheldEvents(old, step.Steps), Veiled: veiledThings(step),
+		WithheldEvents: withheldEvents(old, step.Steps), Veiled: concealedRefs(step),
 	}
 	if sight.SizeVT() == 0 {
 		return nil

@@ -49,16 +49,16 @@ func (v View) Change(entry *storagev1.Entry) *gamev1.Change {
 	sight := entry.GetSight()
 	saw := shownSide(entry.GetBefore(), sight.GetAffected(), sight.GetUnseenBefore())
 	change := engine.ChangeOf(saw, shownSide(entry.GetAfter(), sight.GetAffected(), sight.GetUnseenAfter()), nil)
-	var places []int32
+	var commandIndexes []int32
 	for i, event := range entry.GetEvents() {
 		if _, withheld := slices.BinarySearch(sight.GetWithheldEvents(), int32(i)); withheld {
 			continue
 		}
-		if shown, ok := filterEvent(veil(event, sight.GetVeiled()), saw, change); ok {
-			change.Events, places = append(change.Events, shown), append(places, event.GetCommand())
+		if shown, ok := filterEvent(conceal(event, sight.GetVeiled()), saw, change); ok {
+			change.Events, commandIndexes = append(change.Events, shown), append(commandIndexes, event.GetCommand())
 		}
 	}
-	renumber(change.Events, places)
+	renumber(change.Events, commandIndexes)
 	return change
 }
 

@@ -66,6 +66,9 @@ type Write struct {
 	// It is for a write that takes something away, or for a small entry; of two
 	// such entries in a row, only the first is favoured.
 	Urgent bool
+	// KeepParked applies the write to a parked session without waking it. The write must
+	// have no Entry, and touch only fields that parking leaves behind.
+	KeepParked bool
 }
 
 // A Status is a session's head and one receipt, read at the same instant.

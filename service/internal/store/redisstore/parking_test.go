@@ -193,6 +193,26 @@ func TestAStubKeepsWhatItIsToldToAndNothingExpires(t *testing.T) {
 	}
 }
 
+func TestAWriteThatKeepsASessionParkedSurvivesTheWake(t *testing.T) {
+	l, key := newLot(t), storetest.NewKey()
+	r, plain := l.replica(), open(t, l.redis.URL)
+	before := store.Write{Expect: storetest.Create(t, plain, key).Head, Head: []byte("seated"), Put: map[string][]byte{"seat": []byte("Noor")}}
+	must(t, plain.Commit(t.Context(), key, before))
+	must(t, r.tryPark(key, []store.Write{before}))
+
+	during := store.Write{Expect: before.Head, Head: []byte("unseated"), Remove: []string{"seat"}, KeepParked: true}
+	must(t, plain.Commit(t.Context(), key, during))
+	r.wantParked(key, true)
+
+	record, err := r.Load(t.Context(), key)
+	if must(t, err); string(record.Head) != "unseated" || record.Fields["seat"] != nil || record.Fields["n"] == nil {
+		t.Errorf("it woke as %+v", record)
+	}
+	// Both writes are still recognised when they are sent again.
+	must(t, r.Commit(t.Context(), key, before))
+	must(t, r.Commit(t.Context(), key, during))
+}
+
 func TestParkingGivesWayToWhateverHappensMeanwhile(t *testing.T) {
 	l := newLot(t)
 	r, other := l.replica(), l.replica()

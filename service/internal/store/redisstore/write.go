@@ -64,14 +64,14 @@ func sizeOf(write store.Write) (size int) {
 
 // commitArgs lays out a write as commit.lua reads it.
 func (s *Store) commitArgs(write store.Write) []any {
-	args := make([]any, 0, 10+len(write.Remove)+2*len(write.Put))
+	args := make([]any, 0, 11+len(write.Remove)+2*len(write.Put))
 	args = append(args, write.Expect, s.writer)
 	if entry := write.Entry; entry != nil {
 		args = append(args, tokenOf(*entry), entry.Revision, entry.RequestID, entry.Data)
 	} else {
 		args = append(args, mark.Of(write.Head), "", "", "")
 	}
-	args = append(args, write.Urgent, len(write.Remove))
+	args = append(args, write.Urgent, write.KeepParked, len(write.Remove))
 	for _, name := range write.Remove {
 		args = append(args, fieldPrefix+name)
 	}

@@ -2,8 +2,9 @@
 --
 -- KEYS: state, log, receipts.
 -- ARGV: the expected head ('' to create), the writer, the write's token, the entry's
--- revision ('' for none), its request id, its data, 1 if it is urgent, how many fields
--- to remove, their names, and then names and values to set, the new head among them.
+-- revision ('' for none), its request id, its data, 1 if it is urgent, 1 if it applies to
+-- a parked session, how many fields to remove, their names, and then names and values to
+-- set, the new head among them.
 --
 -- Scripts do not roll back, so whatever can fail comes no later than the first write.
 -- That write is one that a full Redis refuses; after it, Redis lets the script finish.
@@ -16,7 +17,7 @@ local head, queue = stored[1] or '', stored[2]
 if head == '' and redis.call('EXISTS', state, log, receipts) > 0 then
   return redis.error_reply(NO_HEAD)
 end
-if stored[3] then return PARKED end
+if stored[3] and ARGV[8] ~= '1' then return PARKED end
 
 -- A write that is sent again after a lost reply has moved the head itself. If the entry
 -- at its revision has been sealed since, the caller has to look in the block.
@@ -93,11 +94,11 @@ elseif not redis.call('XADD', log, 'NOMKSTREAM', revision, 't', token, 'd', ARGV
 end
 if request ~= '' then redis.call('HSET', receipts, request, revision) end
 
-local firstPut = 9 + ARGV[8]
+local firstPut = 10 + ARGV[9]
 for i = firstPut, #ARGV, UNPACK_MAX do
   redis.call('HSET', state, unpack(ARGV, i, math.min(i + UNPACK_MAX - 1, #ARGV)))
 end
-for i = 9, firstPut - 1 do redis.call('HDEL', state, ARGV[i]) end
+for i = 10, firstPut - 1 do redis.call('HDEL', state, ARGV[i]) end
 if queue then
   redis.call('HSET', state, 'queue', queue)
 elseif stored[2] then

@@ -246,6 +246,9 @@ func TestASessionThatRacesItsTenantsDeletionIsNotOrphaned(t *testing.T) {
 		if deleted, err := far.WasDeleted(t.Context(), guild); !deleted {
 			t.Errorf("a late session would not be taken back: %v", err)
 		}
+		if deleted, err := near.WasDeleted(t.Context(), guild); !deleted {
+			t.Errorf("a replica that has polled since missed the deletion: %v", err)
+		}
 	})
 }
 

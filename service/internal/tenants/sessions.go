@@ -55,14 +55,23 @@ func (r *Registry) IsFull(ctx context.Context, t *Tenant) (bool, error) {
 }
 
 // WasDeleted asks the store whether a tenant has been deleted since it was found. Whoever
-// makes a session asks afterwards, and then takes it back: a tenant and its sessions are
-// in different slots, so Delete cannot see for certain that none is on its way.
+// creates a session asks afterwards, and deletes the session if so: a tenant and its sessions
+// are in different Cluster slots, so Delete cannot be sure that none is being created.
+//
+// It reads only the records written since the last poll, which is usually none.
 func (r *Registry) WasDeleted(ctx context.Context, t *Tenant) (bool, error) {
 	if t.Named || t.Record == nil {
 		return false, nil
 	}
-	now, _, err := r.read(ctx, t.ID)
-	return err == nil && now.Deleted(), err
+	known := r.current.Load()
+	changes, err := r.store.TenantsSince(ctx, known.stamp)
+	if err != nil {
+		return false, fmt.Errorf("read the tenants' changes: %w", err)
+	}
+	if record, changed := changes.Records[t.ID]; changed || changes.Whole {
+		return r.decode(t.ID, record).Deleted(), nil
+	}
+	return known.tenant(t.ID).Deleted(), nil
 }
 
 func (r *Registry) mustBeEmpty(ctx context.Context, id string) error {

@@ -90,8 +90,17 @@ func (rt *route) parseQuery(raw string) ([]argument, error) {
 	return arguments, nil
 }
 
+// narrows reports whether the parameter is a filter or a precondition. An empty one usually comes
+// from an unset variable, and ignoring it would list or change more than the caller meant to.
+func (p *parameter) narrows() bool {
+	name := p.field.TextName()
+	return name == "user_id" || strings.HasSuffix(name, "_revision")
+}
+
 func (p *parameter) add(arguments []argument, text string) ([]argument, error) {
-	if text == "" {
+	if text == "" && p.narrows() {
+		return nil, fault.RefuseField(engine.InvalidRequest, p.name, "is empty; give it a value, or leave it out")
+	} else if text == "" {
 		return arguments, nil
 	}
 	value, err := jsoncodec.ParseText(p.name, p.field, text)

@@ -16,8 +16,13 @@ import (
 // old one's. It is for the event of a step that the caller makes, such as an undo.
 func Alterations(old, state *gamev1.State) *gamev1.Alterations {
 	var a alterations
-	a.settings(old.GetSettings(), state.GetSettings())
-	a.scene(old, state)
+	if old.GetSettings() != state.GetSettings() {
+		a.settings(old.GetSettings(), state.GetSettings())
+	}
+	if old.GetScene() != state.GetScene() {
+		a.scene(old, state)
+	}
+	old, state = unsharedCharacters(old, state)
 	for _, id := range removedIDs(old, state) {
 		was, _ := CharacterOf(old, id)
 		a.character(was, nil)
@@ -28,6 +33,23 @@ func Alterations(old, state *gamev1.State) *gamev1.Alterations {
 		}
 	}
 	return a.all()
+}
+
+// unsharedCharacters returns each state's characters, less those that the two share by pointer.
+// It merges the sorted lists, so an untouched character costs one comparison.
+func unsharedCharacters(a, b *gamev1.State) (onlyA, onlyB *gamev1.State) {
+	onlyA, onlyB = &gamev1.State{}, &gamev1.State{}
+	for x, y := a.GetCharacters(), b.GetCharacters(); len(x)+len(y) > 0; {
+		switch {
+		case len(x) > 0 && len(y) > 0 && x[0] == y[0]:
+			x, y = x[1:], y[1:]
+		case len(y) == 0 || len(x) > 0 && x[0].GetCharacter().GetId() <= y[0].GetCharacter().GetId():
+			onlyA.Characters, x = append(onlyA.Characters, x[0]), x[1:]
+		default:
+			onlyB.Characters, y = append(onlyB.Characters, y[0]), y[1:]
+		}
+	}
+	return onlyA, onlyB
 }
 
 // alterations collects the differences between two states. A difference is marked Hidden if it

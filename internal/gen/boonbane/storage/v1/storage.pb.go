@@ -52,7 +52,13 @@ type Head struct {
 	// The time of the latest log entry.
 	EntryTime *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=entry_time,json=entryTime,proto3" json:"entry_time,omitempty"`
 	// The latest revision that began or ended a turn, phase or scene, or undid one. With 0, the log tells.
-	MovedOn       int32 `protobuf:"varint,12,opt,name=moved_on,json=movedOn,proto3" json:"moved_on,omitempty"`
+	MovedOn int32 `protobuf:"varint,12,opt,name=moved_on,json=movedOn,proto3" json:"moved_on,omitempty"`
+	// Entries after this revision were made by a server. Earlier ones may have been imported, so an
+	// undo validates the state that they lead back to. With 0, that goes for every entry.
+	TrustedAfter int32 `protobuf:"varint,16,opt,name=trusted_after,json=trustedAfter,proto3" json:"trusted_after,omitempty"`
+	// For a session that a person created and in which no person has a seat: when its last token
+	// expires. It is deleted then.
+	AbandonTime   *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=abandon_time,json=abandonTime,proto3" json:"abandon_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -171,6 +177,20 @@ func (x *Head) GetMovedOn() int32 {
 	return 0
 }
 
+func (x *Head) GetTrustedAfter() int32 {
+	if x != nil {
+		return x.TrustedAfter
+	}
+	return 0
+}
+
+func (x *Head) GetAbandonTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.AbandonTime
+	}
+	return nil
+}
+
 // What a list shows of a session. It stays small, and stays in Redis while the session is parked.
 type Summary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -178,14 +198,20 @@ type Summary struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// What the game waits for from the characters in people's seats.
 	Waits []*Wait `protobuf:"bytes,2,rep,name=waits,proto3" json:"waits,omitempty"`
-	// The characters in people's seats that are hidden or gone, in order.
+	// The characters in seats that are hidden or deleted, in order.
 	UnseenCharacterIds []string `protobuf:"bytes,3,rep,name=unseen_character_ids,json=unseenCharacterIds,proto3" json:"unseen_character_ids,omitempty"`
 	// The person who created it, until they are forgotten.
 	Creator *Creator `protobuf:"bytes,4,opt,name=creator,proto3" json:"creator,omitempty"`
 	// Whether any seat is a person's.
-	HasPeople     bool `protobuf:"varint,5,opt,name=has_people,json=hasPeople,proto3" json:"has_people,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	HasPeople bool `protobuf:"varint,5,opt,name=has_people,json=hasPeople,proto3" json:"has_people,omitempty"`
+	// Whether a person created it. Unlike creator, this stays when they are forgotten.
+	CreatedByPerson bool `protobuf:"varint,6,opt,name=created_by_person,json=createdByPerson,proto3" json:"created_by_person,omitempty"`
+	// Those of unseen_character_ids that have been deleted, in order.
+	DeletedCharacterIds []string `protobuf:"bytes,7,rep,name=deleted_character_ids,json=deletedCharacterIds,proto3" json:"deleted_character_ids,omitempty"`
+	// Whether the two lists of ids cover every seat. Earlier releases covered only people's.
+	CoversAllSeats bool `protobuf:"varint,8,opt,name=covers_all_seats,json=coversAllSeats,proto3" json:"covers_all_seats,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Summary) Reset() {
@@ -249,6 +275,27 @@ func (x *Summary) GetCreator() *Creator {
 func (x *Summary) GetHasPeople() bool {
 	if x != nil {
 		return x.HasPeople
+	}
+	return false
+}
+
+func (x *Summary) GetCreatedByPerson() bool {
+	if x != nil {
+		return x.CreatedByPerson
+	}
+	return false
+}
+
+func (x *Summary) GetDeletedCharacterIds() []string {
+	if x != nil {
+		return x.DeletedCharacterIds
+	}
+	return nil
+}
+
+func (x *Summary) GetCoversAllSeats() bool {
+	if x != nil {
+		return x.CoversAllSeats
 	}
 	return false
 }
@@ -858,7 +905,7 @@ var File_boonbane_storage_v1_storage_proto protoreflect.FileDescriptor
 
 const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
-	"!boonbane/storage/v1/storage.proto\x12\x13boonbane.storage.v1\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/state.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x03\n" +
+	"!boonbane/storage/v1/storage.proto\x12\x13boonbane.storage.v1\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/state.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xec\x03\n" +
 	"\x04Head\x12\x14\n" +
 	"\x05nonce\x18\x01 \x01(\x06R\x05nonce\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12\x14\n" +
@@ -875,14 +922,19 @@ const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"createTime\x129\n" +
 	"\n" +
 	"entry_time\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\tentryTime\x12\x19\n" +
-	"\bmoved_on\x18\f \x01(\x05R\amovedOn\"\xd7\x01\n" +
+	"\bmoved_on\x18\f \x01(\x05R\amovedOn\x12#\n" +
+	"\rtrusted_after\x18\x10 \x01(\x05R\ftrustedAfter\x12=\n" +
+	"\fabandon_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\vabandonTime\"\xe1\x02\n" +
 	"\aSummary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12/\n" +
 	"\x05waits\x18\x02 \x03(\v2\x19.boonbane.storage.v1.WaitR\x05waits\x120\n" +
 	"\x14unseen_character_ids\x18\x03 \x03(\tR\x12unseenCharacterIds\x126\n" +
 	"\acreator\x18\x04 \x01(\v2\x1c.boonbane.storage.v1.CreatorR\acreator\x12\x1d\n" +
 	"\n" +
-	"has_people\x18\x05 \x01(\bR\thasPeople\"A\n" +
+	"has_people\x18\x05 \x01(\bR\thasPeople\x12*\n" +
+	"\x11created_by_person\x18\x06 \x01(\bR\x0fcreatedByPerson\x122\n" +
+	"\x15deleted_character_ids\x18\a \x03(\tR\x13deletedCharacterIds\x12(\n" +
+	"\x10covers_all_seats\x18\b \x01(\bR\x0ecoversAllSeats\"A\n" +
 	"\x04Wait\x12!\n" +
 	"\fcharacter_id\x18\x01 \x01(\tR\vcharacterId\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\x05R\x06reason\"@\n" +
@@ -975,24 +1027,25 @@ var file_boonbane_storage_v1_storage_proto_goTypes = []any{
 var file_boonbane_storage_v1_storage_proto_depIdxs = []int32{
 	10, // 0: boonbane.storage.v1.Head.create_time:type_name -> google.protobuf.Timestamp
 	10, // 1: boonbane.storage.v1.Head.entry_time:type_name -> google.protobuf.Timestamp
-	2,  // 2: boonbane.storage.v1.Summary.waits:type_name -> boonbane.storage.v1.Wait
-	3,  // 3: boonbane.storage.v1.Summary.creator:type_name -> boonbane.storage.v1.Creator
-	10, // 4: boonbane.storage.v1.Entry.time:type_name -> google.protobuf.Timestamp
-	11, // 5: boonbane.storage.v1.Entry.command:type_name -> boonbane.game.v1.Command
-	12, // 6: boonbane.storage.v1.Entry.events:type_name -> boonbane.game.v1.Event
-	13, // 7: boonbane.storage.v1.Entry.before:type_name -> boonbane.game.v1.State
-	13, // 8: boonbane.storage.v1.Entry.after:type_name -> boonbane.game.v1.State
-	5,  // 9: boonbane.storage.v1.Entry.sight:type_name -> boonbane.storage.v1.Sight
-	13, // 10: boonbane.storage.v1.Sight.affected:type_name -> boonbane.game.v1.State
-	14, // 11: boonbane.storage.v1.Sight.veiled:type_name -> boonbane.game.v1.Ref
-	9,  // 12: boonbane.storage.v1.Seat.metadata:type_name -> boonbane.storage.v1.Seat.MetadataEntry
-	10, // 13: boonbane.storage.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
-	13, // 14: boonbane.storage.v1.Memory.state:type_name -> boonbane.game.v1.State
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	10, // 2: boonbane.storage.v1.Head.abandon_time:type_name -> google.protobuf.Timestamp
+	2,  // 3: boonbane.storage.v1.Summary.waits:type_name -> boonbane.storage.v1.Wait
+	3,  // 4: boonbane.storage.v1.Summary.creator:type_name -> boonbane.storage.v1.Creator
+	10, // 5: boonbane.storage.v1.Entry.time:type_name -> google.protobuf.Timestamp
+	11, // 6: boonbane.storage.v1.Entry.command:type_name -> boonbane.game.v1.Command
+	12, // 7: boonbane.storage.v1.Entry.events:type_name -> boonbane.game.v1.Event
+	13, // 8: boonbane.storage.v1.Entry.before:type_name -> boonbane.game.v1.State
+	13, // 9: boonbane.storage.v1.Entry.after:type_name -> boonbane.game.v1.State
+	5,  // 10: boonbane.storage.v1.Entry.sight:type_name -> boonbane.storage.v1.Sight
+	13, // 11: boonbane.storage.v1.Sight.affected:type_name -> boonbane.game.v1.State
+	14, // 12: boonbane.storage.v1.Sight.veiled:type_name -> boonbane.game.v1.Ref
+	9,  // 13: boonbane.storage.v1.Seat.metadata:type_name -> boonbane.storage.v1.Seat.MetadataEntry
+	10, // 14: boonbane.storage.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
+	13, // 15: boonbane.storage.v1.Memory.state:type_name -> boonbane.game.v1.State
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_storage_v1_storage_proto_init() }

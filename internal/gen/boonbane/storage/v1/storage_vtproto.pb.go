@@ -40,6 +40,8 @@ func (m *Head) CloneVT() *Head {
 	r.CreateTime = (*timestamppb.Timestamp)((*timestamppb1.Timestamp)(m.CreateTime).CloneVT())
 	r.EntryTime = (*timestamppb.Timestamp)((*timestamppb1.Timestamp)(m.EntryTime).CloneVT())
 	r.MovedOn = m.MovedOn
+	r.TrustedAfter = m.TrustedAfter
+	r.AbandonTime = (*timestamppb.Timestamp)((*timestamppb1.Timestamp)(m.AbandonTime).CloneVT())
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -59,6 +61,8 @@ func (m *Summary) CloneVT() *Summary {
 	r.Name = m.Name
 	r.Creator = m.Creator.CloneVT()
 	r.HasPeople = m.HasPeople
+	r.CreatedByPerson = m.CreatedByPerson
+	r.CoversAllSeats = m.CoversAllSeats
 	if rhs := m.Waits; rhs != nil {
 		tmpContainer := make([]*Wait, len(rhs))
 		for k, v := range rhs {
@@ -70,6 +74,11 @@ func (m *Summary) CloneVT() *Summary {
 		tmpContainer := make([]string, len(rhs))
 		copy(tmpContainer, rhs)
 		r.UnseenCharacterIds = tmpContainer
+	}
+	if rhs := m.DeletedCharacterIds; rhs != nil {
+		tmpContainer := make([]string, len(rhs))
+		copy(tmpContainer, rhs)
+		r.DeletedCharacterIds = tmpContainer
 	}
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
@@ -361,6 +370,12 @@ func (this *Head) EqualVT(that *Head) bool {
 	if !(*timestamppb1.Timestamp)(this.EntryTime).EqualVT((*timestamppb1.Timestamp)(that.EntryTime)) {
 		return false
 	}
+	if this.TrustedAfter != that.TrustedAfter {
+		return false
+	}
+	if !(*timestamppb1.Timestamp)(this.AbandonTime).EqualVT((*timestamppb1.Timestamp)(that.AbandonTime)) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -410,6 +425,21 @@ func (this *Summary) EqualVT(that *Summary) bool {
 		return false
 	}
 	if this.HasPeople != that.HasPeople {
+		return false
+	}
+	if this.CreatedByPerson != that.CreatedByPerson {
+		return false
+	}
+	if len(this.DeletedCharacterIds) != len(that.DeletedCharacterIds) {
+		return false
+	}
+	for i, vx := range this.DeletedCharacterIds {
+		vy := that.DeletedCharacterIds[i]
+		if vx != vy {
+			return false
+		}
+	}
+	if this.CoversAllSeats != that.CoversAllSeats {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -767,6 +797,25 @@ func (m *Head) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.AbandonTime != nil {
+		size, err := (*timestamppb1.Timestamp)(m.AbandonTime).MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x8a
+	}
+	if m.TrustedAfter != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.TrustedAfter))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x80
+	}
 	if m.EntryTime != nil {
 		size, err := (*timestamppb1.Timestamp)(m.EntryTime).MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -873,6 +922,35 @@ func (m *Summary) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.CoversAllSeats {
+		i--
+		if m.CoversAllSeats {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x40
+	}
+	if len(m.DeletedCharacterIds) > 0 {
+		for iNdEx := len(m.DeletedCharacterIds) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.DeletedCharacterIds[iNdEx])
+			copy(dAtA[i:], m.DeletedCharacterIds[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.DeletedCharacterIds[iNdEx])))
+			i--
+			dAtA[i] = 0x3a
+		}
+	}
+	if m.CreatedByPerson {
+		i--
+		if m.CreatedByPerson {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x30
 	}
 	if m.HasPeople {
 		i--
@@ -1606,6 +1684,13 @@ func (m *Head) SizeVT() (n int) {
 		l = (*timestamppb1.Timestamp)(m.EntryTime).SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
+	if m.TrustedAfter != 0 {
+		n += 2 + protohelpers.SizeOfVarint(uint64(m.TrustedAfter))
+	}
+	if m.AbandonTime != nil {
+		l = (*timestamppb1.Timestamp)(m.AbandonTime).SizeVT()
+		n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -1637,6 +1722,18 @@ func (m *Summary) SizeVT() (n int) {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
 	if m.HasPeople {
+		n += 2
+	}
+	if m.CreatedByPerson {
+		n += 2
+	}
+	if len(m.DeletedCharacterIds) > 0 {
+		for _, s := range m.DeletedCharacterIds {
+			l = len(s)
+			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
+	}
+	if m.CoversAllSeats {
 		n += 2
 	}
 	n += len(m.unknownFields)
@@ -2171,6 +2268,61 @@ func (m *Head) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 16:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field TrustedAfter", wireType)
+			}
+			m.TrustedAfter = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.TrustedAfter |= int32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 17:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field AbandonTime", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.AbandonTime == nil {
+				m.AbandonTime = &timestamppb.Timestamp{}
+			}
+			if err := (*timestamppb1.Timestamp)(m.AbandonTime).UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -2376,6 +2528,78 @@ func (m *Summary) UnmarshalVT(dAtA []byte) error {
 				}
 			}
 			m.HasPeople = bool(v != 0)
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CreatedByPerson", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.CreatedByPerson = bool(v != 0)
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field DeletedCharacterIds", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.DeletedCharacterIds = append(m.DeletedCharacterIds, string(dAtA[iNdEx:postIndex]))
+			iNdEx = postIndex
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field CoversAllSeats", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.CoversAllSeats = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

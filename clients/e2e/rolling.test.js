@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { answer } from "../testkit/proxy.js";
 import { until } from "../testkit/server.js";
-import { holdUp, openStage } from "../testkit/stage.js";
+import { blockRequests, startFixture } from "../testkit/fixture.js";
 import { button, confirm, dialog, field, fill, group, isGone, openSheet, pick, press } from "../testkit/table.js";
 import { pressOnSheet, region, sees, showsInForce, tick, unfold } from "../testkit/table.js";
 
-const { newGame } = await openStage();
+const { newGame } = await startFixture();
 
 test("a choice shows beside Roll, and ends with its roll, turn or scene", async (t) => {
   const { director, table, last } = await newGame(t);
@@ -163,38 +163,38 @@ test("Reroll stands under the roll that it makes again, which the log then strik
   await sees(page.locator(".entry", { hasText: "Rerolled" }).locator("del"), "takes 1 stress");
 });
 
-test("on a slow line no odds pass for those of a newer choice, and a failed preview leaves Roll open", async (t) => {
-  const { player, table, line } = await newGame(t);
+test("on a slow network no odds pass for those of a newer choice, and a failed preview leaves Roll open", async (t) => {
+  const { player, table, proxy } = await newGame(t);
   const page = await player("wren");
   await field(page, "Target").selectOption("dunnock");
   await sees(page, "75% to succeed");
-  let release = holdUp(line, /:previewAction/);
+  let release = blockRequests(proxy, /:previewAction/);
   await table.updateCharacter("dunnock", { difficulty: "DIE_D10" });
   await sees(page, "Working out the odds");
   release();
   await sees(page, "55% to succeed");
 
-  release = holdUp(line, /:previewAction/);
+  release = blockRequests(proxy, /:previewAction/);
   await pick(page, "d12");
   await sees(page, "Working out the odds");
   assert.doesNotMatch(await page.getByRole("figure").textContent(), /%/);
   release();
   await sees(page, "46% to succeed");
 
-  line.rule = ({ url }) => (url.includes(":previewAction") ? answer(501, "Not today") : undefined);
+  proxy.rule = ({ url }) => (url.includes(":previewAction") ? answer(501, "Not today") : undefined);
   await pick(page, "Target’s");
   await sees(page, "The odds did not arrive");
   assert.equal(await button(page, "Roll").isEnabled(), true);
-  line.rule = () => undefined;
+  proxy.rule = () => undefined;
   await sees(page, "55% to succeed");
 });
 
 test("a move that is overtaken by the end of its turn is not made in the next", async (t) => {
-  const { player, table, line, events } = await newGame(t);
+  const { player, table, proxy, events } = await newGame(t);
   const page = await player("wren");
-  const release = holdUp(line, /:resolveAction/);
+  const release = blockRequests(proxy, /:resolveAction/);
   await press(page, "Roll");
-  await until("the roll to leave", () => line.requests.some(({ url }) => url.pathname.endsWith(":resolveAction")));
+  await until("the roll to leave", () => proxy.requests.some(({ url }) => url.pathname.endsWith(":resolveAction")));
   await table.advanceRound({ to: "ADVANCE_TO_ROUND" });
   await table.advanceRound({ to: "ADVANCE_TO_TURN" });
   release();

@@ -1,17 +1,17 @@
-// Which token is which character. A character's metadata lists its tokens, so a link is as secret as its character.
-// Players are not shown an adversary's metadata, so the director tells the room those links.
+// Links between Owlbear tokens and characters. A character's metadata lists its tokens, so a link is as secret as its
+// character. Players cannot read an adversary's metadata, so the director publishes those links in their presence.
 
 /** @import { Item } from "@owlbear-rodeo/sdk" */
 /** @import { Character } from "../js/types/schema.js" */
 /** @import { Game } from "../table/game.js" */
 /** @import { Room } from "./room.js" */
-import { isHero } from "../table/words.js";
+import { isHero } from "../table/format.js";
 
 const TOKENS = "owlbear.tokens";
 const HIDES = "owlbear.hidesWithToken";
 
-/** A metadata value has room for about so many ids. Those of old scenes drop out. */
-const MOST_TOKENS = 100;
+/** About as many ids as fit in a metadata value. The oldest are dropped. */
+const MAX_TOKENS = 100;
 
 /** @param {Character} character */
 export function tokenIdsOf({ metadata }) {
@@ -24,13 +24,13 @@ export function hidesWithToken(character) {
 }
 
 /**
- * A character's metadata, with other tokens.
+ * A copy of a character's metadata with its list of tokens replaced.
  * @param {Character["metadata"]} metadata
  * @param {string[]} tokenIds
  * @param {boolean} [hides]
  */
 export function withTokens(metadata, tokenIds, hides = metadata[HIDES] === "true") {
-  return { ...metadata, [TOKENS]: tokenIds.slice(-MOST_TOKENS).join(" "), [HIDES]: String(hides) };
+  return { ...metadata, [TOKENS]: tokenIds.slice(-MAX_TOKENS).join(" "), [HIDES]: String(hides) };
 }
 
 /**
@@ -40,21 +40,21 @@ export function withTokens(metadata, tokenIds, hides = metadata[HIDES] === "true
  * @returns {{ token: Item, character: Character }[]}
  */
 export function linked(game, room) {
-  // Players may be writing their own sheets, so an adversary's claim to a token comes last and wins.
+  // Players may be able to edit their own metadata, so adversaries come last and win a token that both claim.
   const characters = game.session.characters.toSorted((a, b) => Number(isHero(b)) - Number(isHero(a)));
   const known = new Map(characters.flatMap((character) => tokenIdsOf(character).map((id) => [id, character])));
-  const told = game.directing ? {} : room.linksIn(game.table.id);
+  const published = game.directing ? {} : room.linksIn(game.table.id);
   return (room.items ?? []).flatMap((token) => {
-    const character = (told[token.id] && game.character(told[token.id])) || known.get(token.id);
+    const character = (published[token.id] && game.character(published[token.id])) || known.get(token.id);
     return character ? [{ token, character }] : [];
   });
 }
 
 /**
- * Those of them that Owlbear may be told of.
+ * The links that may be sent to Owlbear: those of a visible token to a character that is not hidden.
  * @param {Game} game
  * @param {Room} room
  */
-export function openlyLinked(game, room) {
+export function publiclyLinked(game, room) {
   return linked(game, room).filter(({ token, character }) => token.visible && !character.hidden);
 }

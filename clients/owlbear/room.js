@@ -1,17 +1,18 @@
 /** @import { Item, Metadata, Player } from "@owlbear-rodeo/sdk" */
 import OBR from "@owlbear-rodeo/sdk";
 import { redraw } from "../table/ui/dom.js";
-import { insist, mirror, refusalOf } from "./host.js";
-import { named } from "./place.js";
+import { namespaced } from "./config.js";
+import { errorNameOf, syncLatest, withRetry } from "./retry.js";
 
-const GAME = named("game");
-const PRESENCE = named("presence");
-const SEATS = named("seats");
+const GAME = namespaced("game");
+const PRESENCE = namespaced("presence");
+const SEATS = namespaced("seats");
 
 /**
- * What a browser tells the room. Everyone can read it and anyone can lie in it, so it has no secret and gives no right.
+ * What a browser publishes in its player metadata. Anyone can read or forge it, so it holds no secret and grants no
+ * right.
  * @typedef {object} Presence
- * @property {string} [userId] Its guest.
+ * @property {string} [userId] Its guest's id.
  * @property {string} [awaits] The game in which it found that it has no seat.
  * @property {string} [directs] The game that it directs.
  * @property {Record<string, string>} [links] A director's: the character of each token, where players can see it.
@@ -31,8 +32,8 @@ export class Room {
   items;
   /** How many scenes have been opened or closed. */
   scenes = 0;
-  /** How often a director has said that the seats changed. */
-  reseatings = 0;
+  /** How many times a director has broadcast that the seats changed. */
+  seatsVersion = 0;
 
   /** @type {string | undefined} */
   #lastGameId;
@@ -51,7 +52,10 @@ export class Room {
     return this.me.role === "GM";
   }
 
-  /** Any player can overwrite the room's metadata, so it decides only between game masters, or when none is here. */
+  /**
+   * The room's game: the one that a game master present is directing. Any player can overwrite the room's metadata, so
+   * that is only a tie-breaker between game masters, and the fallback when none directs.
+   */
   get gameId() {
     const directed = this.#gameMasters.flatMap(({ directs }) => directs ?? []);
     return directed.find((id) => id === this.#lastGameId) ?? directed.at(0) ?? this.#lastGameId;
@@ -62,20 +66,21 @@ export class Room {
     return this.#gameMasters.find(({ directs }) => directs === gameId)?.links ?? {};
   }
 
-  announce = mirror((/** @type {Presence} */ presence) => OBR.player.setMetadata({ [PRESENCE]: presence }));
+  announce = syncLatest((/** @type {Presence} */ presence) => OBR.player.setMetadata({ [PRESENCE]: presence }));
 
   /**
-   * Other extensions may have filled the room's metadata. Its players then find the game only while its master is here.
+   * Stores the game's id in the room's metadata. That fails if other extensions have filled it, and players then find
+   * the game only while its game master is present.
    * @param {string} gameId
    */
   async play(gameId) {
-    await insist(() => OBR.room.setMetadata({ [GAME]: gameId })).catch(() => {});
+    await withRetry(() => OBR.room.setMetadata({ [GAME]: gameId })).catch(() => {});
   }
 
-  /** Has everyone look at their seat now. If it is lost, they do so a little later by themselves. */
-  sayReseated() {
-    this.reseatings++;
-    insist(() => OBR.broadcast.sendMessage(SEATS, {}, { destination: "ALL" })).catch(() => {});
+  /** Asks every browser to refresh its seat now. They also poll, in case the broadcast is lost. */
+  broadcastSeatsChanged() {
+    this.seatsVersion++;
+    withRetry(() => OBR.broadcast.sendMessage(SEATS, {}, { destination: "ALL" })).catch(() => {});
   }
 
   get #gameMasters() {
@@ -94,7 +99,7 @@ export class Room {
       ]);
       return { id: player.id, name, role, selection, metadata };
     };
-    broadcast.onMessage(SEATS, () => (this.reseatings++, redraw()));
+    broadcast.onMessage(SEATS, () => (this.seatsVersion++, redraw()));
     await Promise.all([
       track(readMe, player.onChange.bind(player), (me) => {
         this.me = personOf(me);
@@ -121,13 +126,14 @@ export class Room {
       (take) => (this.#stopWatchingItems = OBR.scene.items.onChange(take)),
       (items) => scene === this.scenes && (this.items = items),
     ).catch((error) => {
-      if (refusalOf(error) !== "MissingDataError") throw error; // the scene has closed again
+      if (errorNameOf(error) !== "MissingDataError") throw error; // the scene has closed again
     });
   }
 }
 
 /**
- * Follows one value. A subscription does not give the present one, and may overtake the read that does.
+ * Calls `take` with a value now, and on each change. A subscription does not deliver the current value, so it is also
+ * read, and the read is ignored if an update arrives first.
  * @template T
  * @param {() => Promise<T>} read
  * @param {(take: (value: T) => void) => unknown} subscribe
@@ -140,7 +146,7 @@ export async function track(read, subscribe, take) {
     take(value);
     redraw();
   });
-  const value = await insist(read);
+  const value = await withRetry(read);
   if (!overtaken) take(value);
   redraw();
 }

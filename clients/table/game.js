@@ -2,21 +2,21 @@
 /** @import { Sighting } from "../js/src/dice.js" */
 /** @import { Table } from "../js/src/table.js" */
 /** @import { Change, Character, Seat, Session } from "../js/types/schema.js" */
+import { isHero, nameOf } from "./format.js";
 import { Log } from "./log.js";
-import { Occasions } from "./occasions.js";
 import { refusedFor } from "./refusals.js";
+import { Scopes } from "./scopes.js";
 import { Sender } from "./sender.js";
+import { trackSlow } from "./slow-requests.js";
 import { Dialogs } from "./ui/dialog.js";
 import { redraw } from "./ui/dom.js";
-import { timed } from "./waiting.js";
-import { isHero, nameOf } from "./words.js";
 
-const SEAT_CHECK_MS = 5000;
+const SEAT_POLL_MS = 5000;
 const CATCH_UP_MS = 5000;
 
 /**
  * What a game needs of the page around it.
- * @typedef {object} Venue
+ * @typedef {object} PageContext
  * @property {() => Promise<Seat | undefined>} findSeat Asks the server for the seat as it is now.
  * @property {(token: string) => string} linkFor Makes an invitation of a seat's token.
  * @property {string} [ownLink] The invitation to this very seat, if it has one.
@@ -26,7 +26,7 @@ const CATCH_UP_MS = 5000;
  * @property {() => import("./ui/dom.js").Child} [seating] A director's way to seat people, in place of Invite.
  */
 
-/** One seat's evening: its live copy of the session, and what it has open. */
+/** One seat's client state: its live copy of the session, and what it has open. */
 export class Game {
   sender = new Sender();
   dialogs = new Dialogs(this.sender);
@@ -41,22 +41,22 @@ export class Game {
   #connections = 0;
   #leaving = new AbortController();
   #updates = new EventTarget();
-  /** @type {Map<string, { occasion: string, value: any }>} */
-  #kept = new Map();
+  /** @type {Map<string, { depsKey: string, value: any }>} */
+  #memos = new Map();
 
   /**
    * @param {Table} table
    * @param {Seat} seat
    * @param {Session} session
-   * @param {Venue} venue
+   * @param {PageContext} page
    */
-  constructor(table, seat, session, venue) {
+  constructor(table, seat, session, page) {
     this.table = table;
     this.seat = seat;
     this.session = session;
-    this.venue = venue;
+    this.page = page;
     this.log = new Log(table, session.revision);
-    this.occasions = new Occasions(session);
+    this.scopes = new Scopes(session);
   }
 
   /** Keeps the copy current until the seat leaves. It throws if the seat or the session is deleted. */
@@ -66,7 +66,7 @@ export class Game {
       if (connected) this.#connections++;
       redraw();
     };
-    this.#checkSeat();
+    this.#pollSeat();
     try {
       for await (const { session, change } of this.table.watch({ signal: this.#leaving.signal, onConnection })) {
         this.#update(session, change);
@@ -81,15 +81,15 @@ export class Game {
   }
 
   async refreshSeat() {
-    const seat = await timed(this.venue.findSeat());
+    const seat = await trackSlow(this.page.findSeat());
     if (!seat || JSON.stringify(seat) === JSON.stringify(this.seat)) return;
     this.seat = seat;
     this.selectedId = "";
     redraw();
   }
 
-  /** Differs whenever an answer from the server might. */
-  get moment() {
+  /** A cache key for server queries. It changes whenever their results might. */
+  get version() {
     return [this.session.cursor, this.#connections, this.seat];
   }
 
@@ -169,31 +169,33 @@ export class Game {
   }
 
   /**
-   * Something that a view needs from one redraw to the next, such as a half-filled form.
+   * Keeps a value across redraws, such as a half-filled form, as React's `useMemo` does.
    * @template T
    * @param {string} key
    * @param {() => T} make
-   * @param {unknown} [lasts] It is made afresh whenever this differs.
+   * @param {unknown} [deps] The value is made again whenever this changes.
    * @returns {T}
    */
-  keep(key, make, lasts) {
-    const occasion = JSON.stringify([lasts]);
-    if (this.#kept.get(key)?.occasion !== occasion) this.#kept.set(key, { occasion, value: make() });
-    return this.#kept.get(key)?.value;
+  memo(key, make, deps) {
+    const depsKey = JSON.stringify([deps]);
+    if (this.#memos.get(key)?.depsKey !== depsKey) this.#memos.set(key, { depsKey, value: make() });
+    return this.#memos.get(key)?.value;
   }
 
   /**
-   * Makes a move, unless play has gone past what the screen shows, and waits for the screen to show it.
+   * Sends a command, and waits for its change to arrive. `seenRevision` has it refused if the turn has moved on from
+   * what the screen shows.
    * @template {keyof Commands} Verb
    * @param {Verb} verb
    * @param {Parameters<Commands[Verb]>[0]} body
    */
   move(verb, body) {
-    return this.shown(this.table[verb](/** @type {any} */ (body), { seenRevision: this.session.revision }));
+    return this.waitForChange(this.table[verb](/** @type {any} */ (body), { seenRevision: this.session.revision }));
   }
 
   /**
-   * Makes an edit that is worked out from the session, and again if somebody else's change arrives first.
+   * Sends an edit that is computed from the session, with optimistic concurrency: if another change lands first, it is
+   * computed and sent again.
    * @param {(options: { expectedRevision: number }) => Promise<{ change: Change }> | undefined} send
    */
   async edit(send) {
@@ -201,10 +203,10 @@ export class Game {
       const { revision } = this.session;
       try {
         const sent = send({ expectedRevision: revision });
-        return sent && (await this.shown(sent));
+        return sent && (await this.waitForChange(sent));
       } catch (error) {
         if (!refusedFor(["REVISION_MISMATCH"], error)) throw error;
-        if (tries === 5 || !(await this.#reach(revision + 1))) {
+        if (tries === 5 || !(await this.#waitForRevision(revision + 1))) {
           throw new Error("The game keeps changing ahead of this page. Save again in a moment.", { cause: error });
         }
       }
@@ -215,17 +217,17 @@ export class Game {
    * Waits for a command's answer, and then for its change to come down the stream.
    * @param {Promise<{ change: Change }>} sent
    */
-  async shown(sent) {
+  async waitForChange(sent) {
     const { change } = await sent;
-    await this.#reach(change.revision);
+    await this.#waitForRevision(change.revision);
     return change;
   }
 
   /**
    * @param {number} revision
-   * @returns {Promise<boolean>} Whether the copy got there in good time.
+   * @returns {Promise<boolean>} Whether the copy reached the revision before the timeout.
    */
-  async #reach(revision) {
+  async #waitForRevision(revision) {
     const late = new Promise((resolve) => setTimeout(resolve, CATCH_UP_MS, false));
     while (this.session.revision < revision) {
       const update = new Promise((resolve) => this.#updates.addEventListener("update", resolve, { once: true }));
@@ -243,13 +245,13 @@ export class Game {
     this.selectedId = this.selected?.id ?? "";
     const waited = new Map(this.mine.map((each) => [each.id, this.waitsOn(each)]));
     this.session = session;
-    this.occasions.note(session, change);
-    this.#turnToWhoIsUp(before, waited);
+    this.scopes.update(session, change);
+    this.#selectWaitingCharacter(before, waited);
 
     if (change) {
       this.log.add(change);
-      const told = change.events.filter(({ quiet }) => !quiet);
-      this.news = told.map((event) => event.summary).join(" ") || this.news;
+      const visibleEvents = change.events.filter(({ quiet }) => !quiet);
+      this.news = visibleEvents.map((event) => event.summary).join(" ") || this.news;
     } else {
       this.log = new Log(this.table, session.revision);
       if (this.log.hasEarlier) this.log.loadEarlier().then(redraw, redraw); // on failure the log offers to try again
@@ -261,11 +263,12 @@ export class Game {
   }
 
   /**
-   * A player's page opens the sheet that the game has begun to wait on. A director's follows the turn, if it was there.
+   * Selects the sheet that needs attention. For a player that is a character that the game has just begun to wait on.
+   * For a director it is the active character, if the previous active one was selected.
    * @param {Session} before
    * @param {Map<string, string | undefined>} waited
    */
-  #turnToWhoIsUp(before, waited) {
+  #selectWaitingCharacter(before, waited) {
     const { activeCharacterId } = this.session.scene;
     const up = this.directing
       ? this.selectedId === before.scene.activeCharacterId && this.character(activeCharacterId)
@@ -275,13 +278,13 @@ export class Game {
     if (this.tab === "play") scrollTo(0, 0);
   }
 
-  /** The stream tells neither of an edit to the seat nor of a server that has frozen, so the page asks now and then. */
-  #checkSeat() {
+  /** Polls the seat, since the stream reports neither an edit to the seat nor a frozen server. */
+  #pollSeat() {
     setTimeout(async () => {
       if (this.#leaving.signal.aborted) return;
       // Whatever makes this fail ends the stream too, and is reported from there.
       if (this.connected) await this.refreshSeat().catch(() => {});
-      this.#checkSeat();
-    }, SEAT_CHECK_MS);
+      this.#pollSeat();
+    }, SEAT_POLL_MS);
   }
 }

@@ -1,8 +1,8 @@
 /** @import { SessionSummary } from "../js/types/schema.js" */
 import { Boonbane } from "../js/src/index.js";
 import { serverUrl } from "./invitation.js";
-import { unless } from "./refusals.js";
-import { savedGuest, saveGuest } from "./saved.js";
+import { ignoring } from "./refusals.js";
+import { savedGuest, saveGuest } from "./storage.js";
 
 /** @param {string} [token] */
 const as = (token) => new Boonbane({ url: serverUrl, token });
@@ -13,10 +13,10 @@ const as = (token) => new Boonbane({ url: serverUrl, token });
  * @param {string} tenant
  */
 export async function guestOf(tenant) {
-  const fresh = await unless(["PERMISSION_DENIED", "INVALID_REQUEST"], as().createGuest({ tenant }));
+  const fresh = await ignoring(["PERMISSION_DENIED", "INVALID_REQUEST"], as().createGuest({ tenant }));
   const saved = savedGuest(tenant);
-  // Only while the tenant takes guests does a refusal mean that the saved token is no good.
-  if (fresh && !(saved && (await unless(["UNAUTHENTICATED"], as(saved).getMe())))) saveGuest(tenant, fresh.token);
+  // Replace the saved token only if createGuest succeeded: while guests are off, a valid token is refused too.
+  if (fresh && !(saved && (await ignoring(["UNAUTHENTICATED"], as(saved).getMe())))) saveGuest(tenant, fresh.token);
   const token = savedGuest(tenant);
   return token ? as(token) : undefined;
 }
@@ -32,5 +32,5 @@ export function gamesOf(guest) {
     for await (const game of guest.sessions()) games.push(game);
     return games.sort((a, b) => Date.parse(b.updateTime ?? "") - Date.parse(a.updateTime ?? ""));
   };
-  return unless(["UNAUTHENTICATED"], list());
+  return ignoring(["UNAUTHENTICATED"], list());
 }

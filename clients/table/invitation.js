@@ -4,7 +4,7 @@ const INVITE = /#invite=([\w.~%-]*[\w~%-])/;
 
 export const serverUrl = new URL(".", location.href);
 
-/** Whose guests this page's visitors are. */
+/** The tenant in which this page creates guests. */
 export const tenant = new URLSearchParams(location.search).get("tenant") ?? "default";
 
 /** @param {string} token */
@@ -13,13 +13,16 @@ export function invitationFor(token, host = tenant) {
   return `${serverUrl}${query}#invite=${encodeURIComponent(token)}`;
 }
 
-/** The invitation in the address bar, if there is one. It stays there, to outlast a reload, until it is settled. */
+/**
+ * The invitation in the address bar, if there is one. It stays there until `clearInvitation`, so that it survives a
+ * reload.
+ */
 export function pendingInvitation() {
   return location.hash.startsWith("#invite=") ? location.href : undefined;
 }
 
 /** Takes the invitation out of the address bar and the history. */
-export function settleInvitation() {
+export function clearInvitation() {
   if (pendingInvitation()) history.replaceState(null, "", location.pathname + location.search);
 }
 

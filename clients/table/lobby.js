@@ -7,18 +7,18 @@ import {
   invitationFor,
   pendingInvitation,
   serverUrl,
-  settleInvitation,
+  clearInvitation,
   tenant,
   tenantIn,
   tokenIn,
 } from "./invitation.js";
-import { refusedFor, unless } from "./refusals.js";
-import { current, forgetSeat, renameSaved, savedSeats, saveSeat, setCurrent } from "./saved.js";
+import { nameOf } from "./format.js";
+import { ignoring, refusedFor } from "./refusals.js";
 import { Sender } from "./sender.js";
+import { current, forgetSeat, renameSaved, savedSeats, saveSeat, setCurrent } from "./storage.js";
 import { Dialogs } from "./ui/dialog.js";
 import { redraw } from "./ui/dom.js";
-import { explain } from "./ui/faults.js";
-import { nameOf } from "./words.js";
+import { explain } from "./ui/errors.js";
 
 const GONE = ["UNAUTHENTICATED", "SESSION_NOT_FOUND"];
 const REMOVED = "That seat has been removed. Ask the director for a new invitation.";
@@ -26,7 +26,7 @@ const SPENT = "That invitation is cut short, taken, or no longer valid. Ask the 
 const PAGE = 20;
 const REFRESH_MS = 10_000;
 
-/** The way in: starting a table, joining one, and leaving it again. A table runs on a seat's token or a guest's. */
+/** Starts, joins and leaves games. A game is opened with a seat's token or a guest's. */
 export class Lobby {
   sender = new Sender();
   dialogs = new Dialogs(this.sender);
@@ -41,7 +41,7 @@ export class Lobby {
   /** @type {Game | undefined} */
   game;
 
-  #keyholder = new Boonbane({ url: serverUrl });
+  #keyClient = new Boonbane({ url: serverUrl });
   /** @type {Boonbane | undefined} */
   #guest;
 
@@ -55,21 +55,21 @@ export class Lobby {
     return this.sessions.filter(({ id }) => !directed.some(({ sessionId }) => sessionId === id));
   }
 
-  /** Goes where the address bar or the tab's last visit leads. */
+  /** Opens the invitation in the address bar, or else the game that this tab was last in. */
   async arrive() {
     const invitation = pendingInvitation();
     const { token, sessionId } = current();
     this.draft.invitation = invitation ?? ""; // so that Join tries it again, should the server be out of reach
     setInterval(() => this.game || document.hidden || this.#listMyGames().then(redraw, () => {}), REFRESH_MS);
-    await this.#lookAround();
+    await this.#refresh();
     if (invitation) await this.join(invitation);
     else if (token) await this.enter(token);
     else if (sessionId) await this.enterAsGuest(sessionId);
-    if (!this.game) this.#checkSavedNames();
+    if (!this.game) this.#refreshSavedNames();
   }
 
   async listSessions(pageToken = "") {
-    const page = await unless(GONE, this.#keyholder.listSessions({ pageSize: PAGE, pageToken }));
+    const page = await ignoring(GONE, this.#keyClient.listSessions({ pageSize: PAGE, pageToken }));
     this.unlocked = Boolean(page);
     this.sessions = [...(pageToken ? this.sessions : []), ...(page?.sessions ?? [])];
     this.nextPageToken = page?.nextPageToken ?? "";
@@ -83,15 +83,16 @@ export class Lobby {
   }
 
   /**
-   * Takes up an invitation. A guest claims one that can be claimed, and anyone else uses it as the seat's token.
+   * Accepts an invitation. A guest claims one that is claimable, and otherwise it is used as the seat's token.
    * @param {string} pasted
    */
   async join(pasted) {
     const token = tokenIn(pasted);
     const host = tenantIn(pasted) ?? tenant;
     if (host !== tenant) return location.assign(invitationFor(token, host));
-    const me = await unless(GONE, new Boonbane({ url: serverUrl, token }).getMe());
-    // A link that this guest has claimed is no longer a token, but a second claim finds the seat again.
+    const me = await ignoring(GONE, new Boonbane({ url: serverUrl, token }).getMe());
+    // A claimed invitation no longer works as a token, but the guest who claimed it can claim it again to find the
+    // seat.
     const guest = (!me || me.seat?.claimable) && (await guestOf(tenant));
     const claimed = guest && (await this.#claim(guest, token, me?.sessionId));
     await (claimed ? this.enterAsGuest(claimed, guest) : this.enter(token, SPENT));
@@ -99,52 +100,52 @@ export class Lobby {
   }
 
   /**
-   * Sits down with a seat's token, or unlocks the lobby with an API key.
+   * Opens a game with a seat's token, or unlocks the lobby with an API key.
    * @param {string} token
    */
   async enter(token, ifUnknown = REMOVED) {
     const server = new Boonbane({ url: serverUrl, token });
-    const me = await unless(GONE, server.getMe());
+    const me = await ignoring(GONE, server.getMe());
     if (me && !me.seat) {
-      this.#keyholder = server;
-      settleInvitation();
+      this.#keyClient = server;
+      clearInvitation();
       return this.listSessions();
     }
-    if (me && (await this.#sit(server, me.sessionId, token))) return;
+    if (me && (await this.#openGame(server, me.sessionId, token))) return;
     forgetSeat(token);
-    throw this.#turnedAway(ifUnknown);
+    throw this.#failToEnter(ifUnknown);
   }
 
   /** @param {string} sessionId */
   async enterAsGuest(sessionId, guest = this.#guest) {
-    if (!guest || !(await this.#sit(guest, sessionId))) throw this.#turnedAway(REMOVED);
+    if (!guest || !(await this.#openGame(guest, sessionId))) throw this.#failToEnter(REMOVED);
   }
 
   async startSample() {
     const response = await fetch(new URL("examples/tallow-weir.json", serverUrl));
-    const { session } = await this.#founder.createSession({ ...(await response.json()), id: "" });
-    await this.#founder.session(session.id).advanceRound({ to: "ADVANCE_TO_TURN" });
+    const { session } = await this.#creator.createSession({ ...(await response.json()), id: "" });
+    await this.#creator.session(session.id).advanceRound({ to: "ADVANCE_TO_TURN" });
     await this.direct(session.id);
   }
 
   /** @param {Input<Session>} fields */
   async start(fields) {
-    const { session } = await this.#founder.createSession(fields);
+    const { session } = await this.#creator.createSession(fields);
     await this.direct(session.id);
   }
 
   /** @param {File} file */
   async restore(file) {
-    // The original may well be on this server still. A guest's import gets a new id in any case.
+    // Use a new id, since the original may still be on this server. A guest's import always gets one.
     const sessionId = this.unlocked ? `imported-${Date.now().toString(36)}` : undefined;
-    const { session } = await this.#founder.importSession(file, { sessionId });
+    const { session } = await this.#creator.importSession(file, { sessionId });
     await this.direct(session.id);
   }
 
   /** @param {string} sessionId */
   async direct(sessionId) {
     if (!this.unlocked) return this.enterAsGuest(sessionId);
-    const { token } = await this.#keyholder.session(sessionId).createSeat({ name: "Director", role: "ROLE_DIRECTOR" });
+    const { token } = await this.#keyClient.session(sessionId).createSeat({ name: "Director", role: "ROLE_DIRECTOR" });
     await this.enter(token);
   }
 
@@ -161,16 +162,16 @@ export class Lobby {
     this.game?.leave();
     this.game = undefined;
     setCurrent({});
-    this.#checkSavedNames();
-    await this.sender.attempt(() => this.#lookAround());
+    this.#refreshSavedNames();
+    await this.sender.attempt(() => this.#refresh());
   }
 
-  get #founder() {
-    return (!this.unlocked && this.#guest) || this.#keyholder;
+  get #creator() {
+    return (!this.unlocked && this.#guest) || this.#keyClient;
   }
 
   /** Finds out whether this visitor may start tables, and which there are. */
-  async #lookAround() {
+  async #refresh() {
     await this.listSessions();
     if (!this.unlocked) this.#guest ??= await guestOf(tenant);
     await this.#listMyGames();
@@ -182,8 +183,8 @@ export class Lobby {
     this.myGames = games ?? [];
   }
 
-  /** A game may have been renamed since this browser was there. If it cannot be read now, the old name will do. */
-  #checkSavedNames() {
+  /** Refreshes the names of saved games. On failure the old name stays. */
+  #refreshSavedNames() {
     for (const { token, sessionId } of savedSeats().slice(0, PAGE)) {
       const table = new Boonbane({ url: serverUrl, token, retryFor: 0 }).session(sessionId);
       table
@@ -196,7 +197,7 @@ export class Lobby {
   /**
    * @param {Boonbane} guest
    * @param {string} token
-   * @param {string} [sessionId] The invitation's, if it is unspent.
+   * @param {string} [sessionId] The invitation's session, if it is unclaimed.
    * @returns {Promise<string | undefined>} The game in which the guest now has a seat, if it does.
    */
   async #claim(guest, token, sessionId) {
@@ -210,8 +211,8 @@ export class Lobby {
   }
 
   /** @param {string} why */
-  #turnedAway(why) {
-    settleInvitation();
+  #failToEnter(why) {
+    clearInvitation();
     if (!this.game) setCurrent({});
     return new Error(why);
   }
@@ -219,17 +220,17 @@ export class Lobby {
   /**
    * @param {Boonbane} server
    * @param {string} sessionId
-   * @param {string} [token] The seat's, unless the server is a guest's.
+   * @param {string} [token] The seat's token. Absent if `server` is a guest's client.
    * @returns {Promise<boolean>} Whether the seat is still there.
    */
-  async #sit(server, sessionId, token) {
+  async #openGame(server, sessionId, token) {
     const table = server.session(sessionId);
     const findSeat = async () => (await table.getMe()).seat;
-    const [seat, read] = (await unless(GONE, Promise.all([findSeat(), table.getSession()]))) ?? [];
+    const [seat, read] = (await ignoring(GONE, Promise.all([findSeat(), table.getSession()]))) ?? [];
     if (!seat || !read) return false;
 
     const copy = async (/** @type {string} */ name) => {
-      const { session } = await (token ? this.#keyholder.session(sessionId) : table).copySession({ name });
+      const { session } = await (token ? this.#keyClient.session(sessionId) : table).copySession({ name });
       await (token ? this.direct(session.id) : this.enterAsGuest(session.id, server));
     };
     const game = new Game(table, seat, read.session, {
@@ -240,7 +241,7 @@ export class Lobby {
       copy: !token || this.unlocked ? copy : undefined,
       leave: () => this.leave(),
     });
-    settleInvitation();
+    clearInvitation();
     setCurrent(token ? { token } : { sessionId });
     if (token) saveSeat({ token, sessionId, table: nameOf(read.session), seat: seat.name, role: seat.role });
     this.#play(game, token);

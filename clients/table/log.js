@@ -3,13 +3,13 @@
 
 const PAGE = 100;
 
-/** The latest stretch of a session's log, oldest first. */
+/** The most recent changes in a session's log, oldest first. */
 export class Log {
   /** @type {Change[]} */
   changes = [];
   #table;
   #after;
-  #room = 2 * PAGE;
+  #capacity = 2 * PAGE;
 
   /**
    * @param {Table} table
@@ -27,13 +27,13 @@ export class Log {
   /** @param {Change} change */
   add(change) {
     this.changes.push(change);
-    if (this.changes.length > this.#room) this.#after = this.changes.splice(0, 1)[0].revision;
+    if (this.changes.length > this.#capacity) this.#after = this.changes.splice(0, 1)[0].revision;
   }
 
   async loadEarlier() {
     const last = this.#after;
     const afterRevision = Math.max(1, last - PAGE);
-    this.#room += PAGE;
+    this.#capacity += PAGE;
     const earlier = [];
     for await (const change of this.#table.changes({ afterRevision })) {
       if (change.revision <= last) earlier.push(change);
@@ -60,7 +60,7 @@ export class Log {
     return rerolled;
   }
 
-  /** What has happened since the turn, phase or scene began, and still stands, latest first. */
+  /** The events since the turn, phase or scene began that are not undone, latest first. */
   thisTurn() {
     const undone = this.undone();
     const events = this.changes

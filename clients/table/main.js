@@ -6,28 +6,28 @@ import { lobbyView } from "./views/lobby.js";
 import { tableView } from "./views/table.js";
 
 const lobby = new Lobby();
-const place = () => lobby.game ?? lobby;
-let arriving = true;
+const currentScreen = () => lobby.game ?? lobby;
+let loading = true;
 
 mount(document.body, () => {
   const { game } = lobby;
-  const { dialogs } = place();
+  const { dialogs } = currentScreen();
   document.title = game?.session.name ? `${game.session.name} · Boonbane` : "Boonbane";
-  onBack(dialogs.anyOpen ? () => dialogs.dismiss() : game?.venue.leave);
+  onBack(dialogs.anyOpen ? () => dialogs.dismiss() : game?.page.leave);
   if (game) return tableView(game);
-  return arriving ? h("main.arriving", {}, h("h1", {}, "Connecting…")) : lobbyView(lobby);
+  return loading ? h("main.arriving", {}, h("h1", {}, "Connecting…")) : lobbyView(lobby);
 });
 
 addEventListener("beforeunload", (event) => {
-  if (place().dialogs.anyUnsaved) event.preventDefault();
+  if (currentScreen().dialogs.anyUnsaved) event.preventDefault();
 });
 
 // A link opened in a tab that is already here changes only the fragment.
 addEventListener("hashchange", () => {
   const invitation = pendingInvitation();
-  if (invitation) place().sender.attempt(() => lobby.join(invitation));
+  if (invitation) currentScreen().sender.attempt(() => lobby.join(invitation));
 });
 
 await lobby.sender.attempt(() => lobby.arrive());
-arriving = false;
+loading = false;
 redraw();

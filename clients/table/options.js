@@ -1,18 +1,19 @@
 /** @import { Character, ListOptionsResponse } from "../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
-import { Question } from "./question.js";
+import { Query } from "./query.js";
 
 /** @typedef {ReturnType<typeof optionsOf>} Options */
 
 /**
- * Which of a character's moves are closed, and why, is the server's to say. Until it has, none is.
+ * Asks the server which of a character's moves are unavailable (closed), and why. Until it answers, all count as
+ * available.
  * @param {Game} game
  * @param {Character} character
  */
 export function optionsOf(game, { id }) {
-  /** @type {Question<ListOptionsResponse>} */
-  const question = game.keep(`options ${id}`, () => new Question());
-  const { value, refusal, failed } = question.ask(id, game.moment, () => game.table.listOptions(id));
+  /** @type {Query<ListOptionsResponse>} */
+  const query = game.memo(`options ${id}`, () => new Query());
+  const { value, refusal, failed } = query.get(id, game.version, () => game.table.listOptions(id));
   const find = (/** @type {string} */ verb, boost = "", cost = "COST_UNSPECIFIED") =>
     value?.options.find((each) => !each.open && each.verb === verb && each.boost === boost && each.cost === cost);
   return {

@@ -18,12 +18,12 @@ export function refusedFor(reasons, error) {
 }
 
 /**
- * Gives an answer, or nothing if it is refused for one of some reasons.
+ * Awaits a call, and returns undefined if it is refused for one of these reasons.
  * @template T
  * @param {string[]} reasons
  * @param {Promise<T>} answer
  */
-export async function unless(reasons, answer) {
+export async function ignoring(reasons, answer) {
   try {
     return await answer;
   } catch (error) {

@@ -1,9 +1,12 @@
 /** @import { Draft } from "./ui/fields.js" */
+import { trackSlow } from "./slow-requests.js";
 import { redraw } from "./ui/dom.js";
-import { explain, faults } from "./ui/faults.js";
-import { timed } from "./waiting.js";
+import { explain, fieldErrors } from "./ui/errors.js";
 
-/** Longer than the gap in a double tap, which not every touch screen reports as a double click. */
+/**
+ * The least time that `send` stays busy. It swallows the second tap of a double tap, which not every touch screen
+ * reports as a double click.
+ */
 const SETTLE_MS = 300;
 
 /** Sends what the user asks for, one thing at a time, and keeps the reason if it fails. */
@@ -13,7 +16,7 @@ export class Sender {
 
   /**
    * @param {() => Promise<unknown>} work
-   * @param {Draft} [draft] The form that it sends, whose fields are marked if the server faults them.
+   * @param {Draft} [draft] The form being sent, whose fields are marked if the server rejects them.
    */
   async send(work, draft) {
     if (this.busy) return;
@@ -26,16 +29,16 @@ export class Sender {
   }
 
   /**
-   * Runs work without waiting its turn: for what is meant to be pressed many times over.
+   * Runs work even while busy, for controls that are meant to be pressed repeatedly.
    * @param {() => Promise<unknown>} work
    * @param {Draft} [draft]
    */
   async attempt(work, draft) {
     this.problem = "";
-    faults.clear();
+    fieldErrors.clear();
     redraw();
     try {
-      await timed(work());
+      await trackSlow(work());
     } catch (error) {
       this.problem = explain(error, draft);
     }

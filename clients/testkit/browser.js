@@ -6,7 +6,7 @@ import { chromium, firefox } from "playwright-core";
 
 export const PHONE = { viewport: { width: 360, height: 740 } };
 
-/** Firefox is to call nobody: it looks up no name, and what would phone home is off. */
+/** Keeps Firefox off the network: DNS, telemetry and updates are disabled. */
 const QUIET_FIREFOX = {
   "network.dns.disabled": true,
   "network.proxy.type": 0,

@@ -14,48 +14,48 @@ export async function listen(handler) {
 }
 
 /**
- * A network that can go wrong, in front of a server. Each request takes the next of `faults`, or else what `rule`
- * gives for it; with neither it passes. A fault gets the response, and a function that asks the real server.
+ * A fault-injecting proxy. Each request takes the next of `faults`, or else what `rule` returns for it, or else is
+ * forwarded. A fault is called with the response, and a function that forwards the request.
  */
 export async function startProxy(target) {
   const proxy = { requests: [], faults: [], rule: () => undefined };
   const listener = await listen((incoming, response) => {
     proxy.requests.push({ method: incoming.method, url: new URL(incoming.url, target) });
-    const ask = (then) => {
+    const forward = (then) => {
       const { method, headers } = incoming;
       const outgoing = request(target + incoming.url, { method, headers, agent: false }, then);
       outgoing.on("error", () => response.destroy());
       response.on("close", () => outgoing.destroy());
       incoming.pipe(outgoing);
     };
-    (proxy.faults.shift() ?? proxy.rule(incoming) ?? pass)(response, ask);
+    (proxy.faults.shift() ?? proxy.rule(incoming) ?? pass)(response, forward);
   });
   return Object.assign(proxy, listener);
 }
 
-export function pass(response, ask) {
-  ask((answer) => pipeline(answer, response.writeHead(answer.statusCode, answer.headers), () => {}));
+export function pass(response, forward) {
+  forward((answer) => pipeline(answer, response.writeHead(answer.statusCode, answer.headers), () => {}));
 }
 
-/** The server does what was asked, and the caller never hears. */
-export function loseAnswer(response, ask) {
-  ask(() => response.destroy());
+/** Forwards the request, and drops the connection before the response. */
+export function loseAnswer(response, forward) {
+  forward(() => response.destroy());
 }
 
-/** The server does what was asked, and the connection stays open and silent. */
-export function swallowAnswer(_, ask) {
-  ask((answer) => answer.on("error", () => {}).resume());
+/** Forwards the request, and never responds. */
+export function swallowAnswer(_, forward) {
+  forward((answer) => answer.on("error", () => {}).resume());
 }
 
-/** Answers in the server's place. */
+/** Responds without forwarding. */
 export function answer(status, body, headers) {
   return (response) => response.writeHead(status, headers).end(body);
 }
 
 /** Passes each line of a stream through `edit`, which may drop it by giving "". */
 export function editLines(edit) {
-  return (response, ask) =>
-    ask((stream) => {
+  return (response, forward) =>
+    forward((stream) => {
       let unfinished = "";
       stream.on("error", () => {}).setEncoding("utf8");
       stream.on("data", (text) => {

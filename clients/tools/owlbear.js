@@ -30,7 +30,7 @@ for (const name of ["manifest.json", "popover.html", "background.html"]) {
 }
 cpSync(join(clients, "table/icon.svg"), join(folder, "table/icon.svg"));
 
-// The licences of the bundled packages ask to go along with them.
+// The bundled packages' licences must be distributed with them.
 const packages = Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@.+?\/)?[^/]+/.exec(path) ?? []);
 const licences = [...new Set(packages)].sort().map((path) => {
   const file = readdirSync(join(clients, path)).find((name) => /^licen[cs]e/i.test(name));

@@ -1,5 +1,5 @@
-// This program is a platform in small. It adds a customer to a running server, and
-// relays the calls of two of that customer's users over gRPC.
+// This program is a minimal platform. It adds a customer to a running server, and relays the calls
+// of two of that customer's users over gRPC.
 //
 //	BOONBANE_TOKEN=$BOONBANE_ADMIN_KEY go run ./examples/go-service 127.0.0.1:9090
 package main

@@ -50,7 +50,9 @@ async function persist(path, init) {
   }
 }
 
-/** Saves a write before its first try, so that no retry and no restart can make it twice. */
+/**
+ * Queues a write in the saved outbox before its first attempt, so that neither a retry nor a restart applies it twice.
+ */
 function send(path, body) {
   state.outbox.push({ path, body });
   save();
@@ -102,7 +104,7 @@ function receive({ session, change }) {
 async function follow(id, closed) {
   for (let failures = 0; !closed.aborted; failures++) {
     const dead = new AbortController();
-    const silence = setTimeout(() => dead.abort(), 20_000); // the server speaks at least every 15 seconds
+    const silence = setTimeout(() => dead.abort(), 20_000); // the server sends a heartbeat at least every 15 seconds
     try {
       const query = new URLSearchParams({ cursor: state.session?.cursor ?? "" });
       const response = await request(`/sessions/${id}:watch?${query}`, {

@@ -2,7 +2,7 @@ const FIRST_MS = 100;
 const LONGEST_MS = 3000;
 
 /**
- * How long to wait after so many failures in a row. The jitter keeps a table's browsers from returning in step.
+ * Exponential backoff for this many consecutive failures. The jitter keeps browsers from reconnecting all at once.
  * @param {number} failures
  */
 export function backoff(failures) {

@@ -6,7 +6,7 @@ import { TenantAdmin } from "./tenant.js";
 import { everyPage, Transport } from "./transport.js";
 import { WebhookAdmin } from "./webhook.js";
 
-/** A Boonbane server, as one token sees it. */
+/** A client of a Boonbane server, which calls it with one token. */
 export class Boonbane {
   #options;
   #transport;
@@ -18,7 +18,7 @@ export class Boonbane {
   }
 
   /**
-   * Gives the same server as one person sees it, through a relay key. It asks the server nothing.
+   * Returns a client that acts for one person, through a relay key. It makes no request.
    * @param {string} user
    * @returns {Boonbane}
    */
@@ -27,7 +27,7 @@ export class Boonbane {
   }
 
   /**
-   * Gives the calls for one session. It asks the server nothing.
+   * Gives the calls for one session. It makes no request.
    * @param {string} id
    */
   session(id) {
@@ -51,7 +51,7 @@ export class Boonbane {
    * @returns {Promise<{ session: api.Session }>}
    */
   importSession(exported, { sessionId, signal } = {}) {
-    // The server is silent for as long as the upload takes.
+    // No timeout: the server sends nothing until the upload ends.
     const call = { method: "POST", path: "/sessions:import", query: { sessionId }, once: true, timeout: Infinity };
     return this.#transport.json({ ...call, body: exported, signal });
   }
@@ -63,7 +63,7 @@ export class Boonbane {
    * @returns {Promise<api.ListSessionsResponse>}
    */
   async listSessions(query, { signal } = {}) {
-    // With the id lost, one person would be shown everyone's games.
+    // An empty userId would list everyone's sessions, so it is an error.
     if (query && "userId" in query) checkUser(query.userId);
     return this.#transport.json({ method: "GET", path: "/sessions", query, signal });
   }
@@ -92,7 +92,7 @@ export class Boonbane {
   }
 
   /**
-   * Forgets a person: removes their seats, and the sessions that they created and that are left with none.
+   * Deletes a person's data: their seats, and the sessions that they created and that are left with no seat.
    * @param {string} userId
    * @param {CallOptions} [options]
    * @returns {Promise<api.DeleteUserResponse>}
@@ -105,7 +105,7 @@ export class Boonbane {
   }
 
   /**
-   * Says whose token this is.
+   * Returns the caller's identity.
    * @param {CallOptions} [options]
    * @returns {Promise<api.GetMeResponse>}
    */
@@ -135,7 +135,8 @@ export class Boonbane {
   }
 
   /**
-   * Makes a guest of the tenant that is given, or else of this client's. Keep its token: nothing else proves who it is.
+   * Creates a guest in the given tenant, or else in this client's. Store its token, which is the guest's only
+   * credential.
    * @param {{ tenant?: string }} [request]
    * @param {CallOptions} [options]
    * @returns {Promise<api.CreateGuestResponse>}
@@ -146,7 +147,7 @@ export class Boonbane {
   }
 
   /**
-   * Gives the operator's calls for one tenant. It asks the server nothing.
+   * Gives the operator's calls for one tenant. It makes no request.
    * @param {string} id
    */
   tenant(id) {
@@ -186,7 +187,7 @@ export class Boonbane {
   }
 
   /**
-   * Gives a key's calls for one webhook. It asks the server nothing.
+   * Gives a key's calls for one webhook. It makes no request.
    * @param {string} id
    */
   webhook(id) {
@@ -194,7 +195,7 @@ export class Boonbane {
   }
 
   /**
-   * Makes a webhook, and gives its secret this once. It is not retried.
+   * Creates a webhook. Its secret is returned only here. It is not retried.
    * @param {Input<api.Webhook>} webhook
    * @param {CallOptions} [options]
    * @returns {Promise<api.CreateWebhookResponse>}

@@ -1,8 +1,8 @@
 import { BoonbaneError } from "./errors.js";
 
 /**
- * Gives the token for one try of a call. With `refresh`, the server has just refused the last one.
- * No token means that nobody is signed in.
+ * Returns the token for one attempt at a call. `refresh` is true if the server has just rejected the last token. Return
+ * no token if nobody is signed in.
  * @typedef {(need: { refresh: boolean }) => string | undefined | Promise<string | undefined>} TokenSource
  */
 
@@ -10,14 +10,14 @@ import { BoonbaneError } from "./errors.js";
 export class Credentials {
   #token;
   /** @type {Record<string, string>} */
-  #named = {};
+  #identityHeaders = {};
 
   /** @param {{ token?: string | TokenSource, tenant?: string, user?: string }} options */
   constructor({ token, tenant, user }) {
     this.#token = typeof token === "function" ? token : checked(token);
-    if (tenant) this.#named["Boonbane-Tenant"] = encodeURIComponent(tenant.trim());
-    // An empty one is sent, and refused, so that a lost id never leaves a call with more power.
-    if (user !== undefined) this.#named["Boonbane-User"] = encodeURIComponent(user ?? "");
+    if (tenant) this.#identityHeaders["Boonbane-Tenant"] = encodeURIComponent(tenant.trim());
+    // Send an empty user for the server to refuse. Leaving the header out would give the call the key's own rights.
+    if (user !== undefined) this.#identityHeaders["Boonbane-User"] = encodeURIComponent(user ?? "");
   }
 
   /** @param {boolean} refresh */
@@ -27,7 +27,7 @@ export class Credentials {
     try {
       token = await this.#token({ refresh });
     } catch (cause) {
-      // A phone that is offline cannot renew its token either, and waiting mends both.
+      // Treat it as retryable: an offline device cannot renew its token either.
       throw new BoonbaneError("UNREACHABLE", "The token function failed.", { cause });
     }
     token = checked(token);
@@ -37,14 +37,14 @@ export class Credentials {
 
   /** @param {string | undefined} token */
   #with(token) {
-    return token ? { ...this.#named, Authorization: `Bearer ${token}` } : this.#named;
+    return token ? { ...this.#identityHeaders, Authorization: `Bearer ${token}` } : this.#identityHeaders;
   }
 
   /**
-   * Whether a new token may mend an error.
+   * Whether refreshing the token may fix an error.
    * @param {unknown} error
    */
-  canMend(error) {
+  canRefresh(error) {
     return typeof this.#token === "function" && error instanceof BoonbaneError && error.reason === "UNAUTHENTICATED";
   }
 }

@@ -2,7 +2,7 @@
 import { hex } from "./transport.js";
 
 /**
- * A commitment that the caller saw for itself. Any session that it was given is one.
+ * A dice commitment that the caller observed at a revision. Any `Session` from the server can be passed as one.
  * @typedef {{ revision: number, diceCommitment: string }} Sighting
  */
 
@@ -12,7 +12,7 @@ import { hex } from "./transport.js";
  * @property {boolean} ok There are no problems. Rolls that are pending or unverifiable are not vouched for.
  * @property {number} verified Rolls that match their revealed secret.
  * @property {number} pending Rolls whose secret is not revealed yet.
- * @property {number} unverifiable Rolls whose secret an import left behind.
+ * @property {number} unverifiable Rolls whose secret was replaced by an import, and so will never be revealed.
  * @property {number} entered Rolls made elsewhere and entered by hand.
  * @property {number[]} imports The revisions at which an import replaced the commitment, revealing nothing.
  * @property {{ revision: number, message: string }[]} problems
@@ -27,7 +27,7 @@ import { hex } from "./transport.js";
 
 /**
  * Checks a log's rolls against the secrets that it reveals, and that each secret is the one committed to before
- * those rolls. A log can agree with itself and still be rewritten, so pass what was `seen` during play.
+ * those rolls. A rewritten log can still be self-consistent, so pass the commitments `seen` during play.
  * @param {Iterable<Change> | AsyncIterable<Change>} changes The whole log, oldest first.
  * @param {{ seen?: Sighting[] }} [options]
  * @returns {Promise<DiceReport>}
@@ -42,7 +42,7 @@ class Audit {
   /** @type {DiceReport} */
   #report = { ok: true, verified: 0, pending: 0, unverifiable: 0, entered: 0, imports: [], problems: [] };
   #revision = 1;
-  /** The commitment in force. Empty until something names the first. */
+  /** The current commitment. Empty until the log or a sighting gives the first. */
   #commitment = "";
   /** @type {{ revision: number, requestId: string, rolls: Dice[] }[]} */
   #waiting = [];
@@ -142,7 +142,7 @@ class Audit {
 }
 
 /**
- * The rolls anywhere in a value. It goes by their shape, so that a new kind of event cannot roll unchecked.
+ * The rolls anywhere in a value. It matches them by shape, so that rolls in a future kind of event are checked too.
  * @param {any} value
  * @returns {Dice[]}
  */
@@ -150,7 +150,7 @@ function rollsIn(value) {
   if (typeof value !== "object" || value === null) return [];
   if (typeof value.roll === "number") return [{ sides: [100], faces: [value.roll] }];
   if (value.automatic === true && !value.roll?.abilityRolls?.length && !value.roll?.difficultyRoll) return [];
-  if ("reroll" in value && value.automatic === false && !value.roll) return [diceOf({})]; // an action owes a roll
+  if ("reroll" in value && value.automatic === false && !value.roll) return [diceOf({})]; // an action whose roll is missing fails the check
   if (Array.isArray(value.abilityRolls) || typeof value.difficultyRoll === "number") return [diceOf(value)];
   return Object.values(value).flatMap(rollsIn);
 }
@@ -182,7 +182,7 @@ async function* diceBytes(key, label) {
 }
 
 /**
- * Passes over the bytes that would favour the low faces. A die of no known size gives NaN, which matches no face.
+ * Draws a face by rejection sampling, to avoid modulo bias. A die of unknown size gives NaN, which matches no face.
  * @param {AsyncGenerator<number, never>} stream
  * @param {number} sides
  */

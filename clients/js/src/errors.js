@@ -30,7 +30,7 @@ export class BoonbaneError extends Error {
 }
 
 /**
- * Reads a `google.rpc.Status`. Anything else came from something in between, such as a proxy.
+ * Converts a `google.rpc.Status` body to an error. Any other body came from an intermediary, such as a proxy.
  * @param {any} body
  * @param {Response} [response]
  */
@@ -44,15 +44,15 @@ export function refusal(body, response) {
   if (reason) return new BoonbaneError(reason, body.message, more);
 
   if (response?.type === "opaqueredirect" || (status >= 300 && status < 400)) {
-    const where = response?.headers.get("Location") ?? "another address"; // which a browser keeps to itself
+    const where = response?.headers.get("Location") ?? "another address"; // a browser hides the header
     const advice = `The request was redirected to ${where}, and not carried out. Give the server's own url.`;
     return new BoonbaneError("UNEXPECTED_ANSWER", advice, more);
   }
   const message = body?.message || `The answer (HTTP ${status}) is not one that a Boonbane server gives.`;
   if (status === 429) return new BoonbaneError("RATE_LIMITED", message, more);
   // Proxies have statuses of their own for a server that is down or slow, such as 521 and 524.
-  const passing = [0, 408].includes(status) || (status >= 500 && status !== 501 && status !== 505);
-  return new BoonbaneError(passing ? "UNREACHABLE" : "UNEXPECTED_ANSWER", message, more);
+  const transient = [0, 408].includes(status) || (status >= 500 && status !== 501 && status !== 505);
+  return new BoonbaneError(transient ? "UNREACHABLE" : "UNEXPECTED_ANSWER", message, more);
 }
 
 /** @param {unknown} cause */
@@ -60,16 +60,16 @@ export function unreachable(cause) {
   return new BoonbaneError("UNREACHABLE", "The server cannot be reached.", { cause });
 }
 
-export function cutShort() {
+export function truncated() {
   return new BoonbaneError("UNREACHABLE", "The server's answer was cut short.");
 }
 
 /**
- * Whether the same request may fare better later.
+ * Whether the error is transient, so that a retry may succeed.
  * @param {unknown} error
  * @returns {error is BoonbaneError}
  */
-export function isPassing(error) {
+export function isTransient(error) {
   const reasons = [
     "UNREACHABLE",
     "STORE_UNAVAILABLE",

@@ -34,7 +34,7 @@ export class Table extends Commands {
 
   /**
    * Yields the session, and then again after each change. It reconnects by itself for as long as it takes, and
-   * throws only what waiting cannot mend, such as a deleted seat or session.
+   * throws only errors that a retry cannot fix, such as a deleted seat or session.
    * @param {WatchOptions} [options]
    * @returns {AsyncGenerator<Update, void, void>}
    */
@@ -204,7 +204,8 @@ export class Table extends Commands {
   }
 
   /**
-   * Adds a seat, and gives its token unless it is a person's. A repeat gives the same seat, and voids the earlier token.
+   * Adds a seat, and returns its token unless the seat belongs to a person. Repeating the request id returns the same
+   * seat with a new token, and revokes the earlier one.
    * @param {Input<api.Seat>} seat
    * @param {CallOptions & { requestId?: string }} [options]
    * @returns {Promise<api.CreateSeatResponse>}
@@ -257,21 +258,21 @@ export class Table extends Commands {
   }
 
   /**
-   * @param {string} below
+   * @param {string} subpath
    * @param {object} [query]
    * @param {CallOptions} [options]
    */
-  #get(below, query, { signal } = {}) {
-    return this.#transport.json({ method: "GET", path: this.#path + below, query, signal });
+  #get(subpath, query, { signal } = {}) {
+    return this.#transport.json({ method: "GET", path: this.#path + subpath, query, signal });
   }
 
   /**
    * @param {string} method
-   * @param {string} below
+   * @param {string} subpath
    * @param {object} [body]
    * @param {CallOptions} [options]
    */
-  #once(method, below, body, options) {
-    return this.#transport.once(method, this.#path + below, body, options);
+  #once(method, subpath, body, options) {
+    return this.#transport.once(method, this.#path + subpath, body, options);
   }
 }

@@ -1,11 +1,11 @@
 /** @import { TokenSource } from "./credentials.js" */
 import { backoff, pause } from "./backoff.js";
 import { Credentials } from "./credentials.js";
-import { BoonbaneError, cutShort, isPassing, refusal, unreachable } from "./errors.js";
+import { BoonbaneError, truncated, isTransient, refusal, unreachable } from "./errors.js";
 
 /**
  * @typedef {object} ServerOptions
- * @property {string | URL} url Where the server's HTTP face is, such as `http://127.0.0.1:8080`.
+ * @property {string | URL} url The server's HTTP address, such as `http://127.0.0.1:8080`.
  * @property {string | TokenSource} [token] A key or a token, or a function that gives one that expires. A server with
  *   no keys needs none.
  * @property {string} [tenant] The tenant whose issuer signed the token. `default` by default.
@@ -16,13 +16,14 @@ import { BoonbaneError, cutShort, isPassing, refusal, unreachable } from "./erro
 
 /**
  * @typedef {object} CallOptions
- * @property {AbortSignal} [signal] Gives the call up. A command that was already sent may still apply.
+ * @property {AbortSignal} [signal] Aborts the call. A command that was already sent may still apply.
  */
 
 /**
  * @typedef {object} CommandOptions
- * @property {AbortSignal} [signal] Gives the call up. A command that was already sent may still apply.
- * @property {string} [requestId] Commands that share one apply once between them. Random by default.
+ * @property {AbortSignal} [signal] Aborts the call. A command that was already sent may still apply.
+ * @property {string} [requestId] The idempotency key: of commands with the same id, only the first is applied. Random
+ * by default.
  * @property {number} [expectedRevision] Refuses the command unless the session is at this revision.
  * @property {number} [seenRevision] Refuses it if a turn, phase or scene has begun or ended since this revision.
  * @property {boolean} [minimal] For a client that watches: the answer's `change` has only its `revision` and `cursor`.
@@ -42,19 +43,19 @@ import { BoonbaneError, cutShort, isPassing, refusal, unreachable } from "./erro
  * @property {Record<string, string>} [headers]
  * @property {string | Blob | Uint8Array | ReadableStream<Uint8Array>} [body]
  * @property {AbortSignal} [signal]
- * @property {boolean} [once] It might apply twice, so it is sent again only if the server turned it away.
+ * @property {boolean} [once] It is not idempotent, so it is retried only if the server rejected it unapplied.
  * @property {number} [timeout]
  * @property {boolean} [refresh] The server refused the last token.
  * @property {boolean} [anonymous] It is sent with no token.
  */
 
-/** A last try that had no time to be answered would hide the reason that the earlier ones got. */
-const SHORTEST_TRY_MS = 1000;
-const MOST_REDIRECTS = 5;
+/** The minimum timeout of a retry. A shorter one would time out and hide the error that earlier attempts got. */
+const MIN_ATTEMPT_MS = 1000;
+const MAX_REDIRECTS = 5;
 /** These reasons are given only before a call is applied. */
-const TURNED_AWAY = ["RATE_LIMITED", "OVERLOADED", "IDENTITY_UNAVAILABLE"];
+const NOT_APPLIED = ["RATE_LIMITED", "OVERLOADED", "IDENTITY_UNAVAILABLE"];
 
-/** Sends requests, and sends them again while that is safe and may help. */
+/** Sends requests, and retries them when that is safe and may help. */
 export class Transport {
   #base;
   #retryFor;
@@ -117,7 +118,8 @@ export class Transport {
   }
 
   /**
-   * A proxy can end an answer cleanly where the server broke it off, so `read` decides whether it is whole.
+   * Reads a whole response, with retries. A proxy can end a truncated response cleanly, so `read` must check that it is
+   * complete.
    * @template T
    * @param {Call} call
    * @param {(answer: Blob) => Promise<T>} read
@@ -132,16 +134,16 @@ export class Transport {
         for await (const chunk of this.stream({ ...call, timeout, refresh })) chunks.push(chunk);
         return await read(new Blob(chunks));
       } catch (error) {
-        if (call.body instanceof ReadableStream) throw error; // which cannot be sent twice
-        if (!refresh && this.credentials.canMend(error)) {
+        if (call.body instanceof ReadableStream) throw error; // a stream cannot be sent twice
+        if (!refresh && this.credentials.canRefresh(error)) {
           refresh = true;
           continue;
         }
-        if (!isPassing(error) || (call.once && !TURNED_AWAY.includes(error.reason))) throw error;
+        if (!isTransient(error) || (call.once && !NOT_APPLIED.includes(error.reason))) throw error;
         const wait = error.retryAfter + backoff(failures);
         const left = deadline - performance.now() - wait;
         if (left <= 0) throw error;
-        if (!call.once) timeout = Math.min(timeout, Math.max(left, SHORTEST_TRY_MS));
+        if (!call.once) timeout = Math.min(timeout, Math.max(left, MIN_ATTEMPT_MS));
         await pause(wait, call.signal);
       }
     }
@@ -156,11 +158,11 @@ export class Transport {
     const headers = { ...call.headers, ...(call.anonymous ? {} : await this.credentials.headers(refresh)) };
     signal?.throwIfAborted();
     const connection = new AbortController();
-    const hangUp = () => connection.abort();
+    const disconnect = () => connection.abort();
 
     /** @type {<T>(promise: Promise<T>) => Promise<T>} */
-    const inTime = async (promise) => {
-      const timer = timeout < Infinity ? setTimeout(hangUp, timeout) : undefined;
+    const withTimeout = async (promise) => {
+      const timer = timeout < Infinity ? setTimeout(disconnect, timeout) : undefined;
       try {
         return await promise;
       } catch (cause) {
@@ -180,31 +182,31 @@ export class Transport {
       cache: "no-store",
       duplex: "half",
     });
-    signal?.addEventListener("abort", hangUp);
+    signal?.addEventListener("abort", disconnect);
     let finished = false;
     try {
-      const response = await inTime(send(url, { ...init, signal: connection.signal }));
+      const response = await withTimeout(send(url, { ...init, signal: connection.signal }));
       if (!response.ok) {
-        const status = parse(await inTime(response.text()));
+        const status = parse(await withTimeout(response.text()));
         throw refusal(status?.error ?? status, response);
       }
       const reader = response.body?.getReader();
       while (reader) {
-        const { done, value } = await inTime(reader.read());
+        const { done, value } = await withTimeout(reader.read());
         finished = done;
         if (done) return;
         yield value;
       }
     } finally {
-      signal?.removeEventListener("abort", hangUp);
-      if (!finished) hangUp();
+      signal?.removeEventListener("abort", disconnect);
+      if (!finished) disconnect();
     }
   }
 }
 
 /**
- * Follows only the redirects that keep a request's method. `fetch` would turn a POST into a GET, whose answer passes
- * for a success.
+ * Follows only redirects that keep the request's method. `fetch` would turn a POST into a GET, whose response would
+ * look like a success.
  * @param {string | URL} url
  * @param {RequestInit} init
  * @returns {Promise<Response>}
@@ -214,7 +216,7 @@ async function send(url, init, redirects = 0) {
   const response = await fetch(url, { ...init, redirect: "manual" });
   const location = response.headers.get("Location");
   const keepsMethod = (init.method === "POST" ? [307, 308] : [301, 302, 307, 308]).includes(response.status);
-  if (!location || !keepsMethod || redirects === MOST_REDIRECTS || init.body instanceof ReadableStream) return response;
+  if (!location || !keepsMethod || redirects === MAX_REDIRECTS || init.body instanceof ReadableStream) return response;
   await response.body?.cancel();
   const next = new URL(location, url);
   const headers = next.origin === new URL(url).origin ? init.headers : {}; // the token is for this server alone
@@ -224,19 +226,19 @@ async function send(url, init, redirects = 0) {
 /** @param {Blob} answer */
 async function readJSON(answer) {
   const text = await answer.text();
-  return parse(text) ?? Promise.reject(/^(\{|$)/.test(text) ? cutShort() : notBoonbane());
+  return parse(text) ?? Promise.reject(/^(\{|$)/.test(text) ? truncated() : notBoonbane());
 }
 
 /** @param {Blob} answer */
 async function readExport(answer) {
   const header = '{"format":"boonbane-export",';
   if (!header.startsWith(await answer.slice(0, header.length).text())) throw notBoonbane();
-  if (!/\n\{"sha256":"\w{64}","crc32":"\w{8}"\}\n$/.test(await answer.slice(-128).text())) throw cutShort();
+  if (!/\n\{"sha256":"\w{64}","crc32":"\w{8}"\}\n$/.test(await answer.slice(-128).text())) throw truncated();
   return answer;
 }
 
 /**
- * Checks an id on its way into a path, where one such as ".." would name another route.
+ * Validates an id for use as a path segment, where one such as ".." would select another route.
  * @param {string} id
  */
 export function segment(id) {
@@ -283,7 +285,7 @@ export function notBoonbane() {
 }
 
 /**
- * Spells a nested query as the server reads it: `houseRules.tiesFail=true`.
+ * Flattens a nested query into dotted parameters: `houseRules.tiesFail=true`.
  * @param {object} query
  * @returns {string[][]}
  */

@@ -1,7 +1,7 @@
 /** @import { Change, Session, WatchSessionResponse } from "../types/schema.js" */
 /** @import { Transport } from "./transport.js" */
 import { backoff, pause } from "./backoff.js";
-import { isPassing, refusal } from "./errors.js";
+import { isTransient, refusal } from "./errors.js";
 import { notBoonbane, parse } from "./transport.js";
 
 /**
@@ -52,18 +52,18 @@ export async function* watch(transport, path, { signal, onConnection, timeout = 
           copy = applyChange(copy, change);
           failures = 0;
         } else {
-          copy = undefined; // no longer exact, so ask for the whole session
+          copy = undefined; // a change was missed, so reconnect for the whole session
           break;
         }
         yield structuredClone({ session: copy, change });
       }
     } catch (error) {
       if (signal?.aborted) return;
-      if (!refresh && transport.credentials.canMend(error)) {
+      if (!refresh && transport.credentials.canRefresh(error)) {
         refresh = true;
         continue;
       }
-      if (!isPassing(error)) {
+      if (!isTransient(error)) {
         report(false);
         throw error;
       }
@@ -75,7 +75,7 @@ export async function* watch(transport, path, { signal, onConnection, timeout = 
 }
 
 /**
- * Reads a stream's lines. A last line with no end was cut off, and is dropped.
+ * Parses a stream of JSON lines. A last line with no newline was truncated, and is dropped.
  * @param {AsyncIterable<Uint8Array>} stream
  * @returns {AsyncGenerator<WatchSessionResponse>}
  */

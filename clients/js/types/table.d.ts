@@ -11,7 +11,7 @@ export class Table extends Commands {
     readonly id: string;
     /**
      * Yields the session, and then again after each change. It reconnects by itself for as long as it takes, and
-     * throws only what waiting cannot mend, such as a deleted seat or session.
+     * throws only errors that a retry cannot fix, such as a deleted seat or session.
      * @param {WatchOptions} [options]
      * @returns {AsyncGenerator<Update, void, void>}
      */
@@ -133,7 +133,8 @@ export class Table extends Commands {
         seen?: Sighting[];
     }): Promise<DiceReport>;
     /**
-     * Adds a seat, and gives its token unless it is a person's. A repeat gives the same seat, and voids the earlier token.
+     * Adds a seat, and returns its token unless the seat belongs to a person. Repeating the request id returns the same
+     * seat with a new token, and revokes the earlier one.
      * @param {Input<api.Seat>} seat
      * @param {CallOptions & { requestId?: string }} [options]
      * @returns {Promise<api.CreateSeatResponse>}

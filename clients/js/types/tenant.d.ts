@@ -28,7 +28,7 @@ export class TenantAdmin {
      */
     deleteTenant(options?: CallOptions): Promise<api.DeleteTenantResponse>;
     /**
-     * Makes a key, and gives its secret this once. It is not retried.
+     * Creates a key. Its secret is returned only here. It is not retried.
      * @param {Input<api.Key>} [key]
      * @param {CallOptions} [options]
      * @returns {Promise<api.CreateKeyResponse>}

@@ -15,14 +15,15 @@ export class WebhookAdmin {
      */
     getWebhook({ signal }?: CallOptions): Promise<api.GetWebhookResponse>;
     /**
-     * Sets the fields that are given, and has deliveries that failed tried again at once. It is not retried.
+     * Sets the given fields, and makes the server retry failed deliveries at once. This call is not retried.
      * @param {Input<api.Webhook>} [webhook]
      * @param {CallOptions} [options]
      * @returns {Promise<api.UpdateWebhookResponse>}
      */
     updateWebhook(webhook?: Input<api.Webhook>, options?: CallOptions): Promise<api.UpdateWebhookResponse>;
     /**
-     * Gives the webhook a new secret, and shows it this once. The old one signs too for a day. It is not retried.
+     * Replaces the webhook's secret, and returns the new one only here. Deliveries are signed with both for a day. It is
+     * not retried.
      * @param {CallOptions} [options]
      * @returns {Promise<api.RotateSecretResponse>}
      */

@@ -1,39 +1,39 @@
 import { pause } from "../../js/src/backoff.js";
-import { unless } from "../../table/refusals.js";
-import { savedGuest, saveGuest } from "../../table/saved.js";
-import { explain } from "../../table/ui/faults.js";
-import { memory, remember } from "../memory.js";
-import { serverAs, tenant } from "../place.js";
+import { ignoring } from "../../table/refusals.js";
+import { savedGuest, saveGuest } from "../../table/storage.js";
+import { explain } from "../../table/ui/errors.js";
+import { serverAs, tenant } from "../config.js";
+import { shared, updateShared } from "../shared-state.js";
 
 const TRY_AGAIN_MS = 10_000;
 const NO_GUESTS = `This server takes no guests in “${tenant}”. Check the extension’s address with whoever runs it.`;
 
-let asking = false;
-/** The token outlasts a spell in which guests are turned off, even where it cannot be saved. */
+let running = false;
+/** Kept in memory in case storage is denied, so that the guest survives guests being turned off for a while. */
 let lastToken = "";
 
-/** Sees to it that this browser is a guest. */
-export async function keepGuest() {
-  if (asking) return;
-  asking = true;
-  while (!memory.guest) {
+/** Gets this browser a guest identity, retrying until it has one. */
+export async function ensureGuest() {
+  if (running) return;
+  running = true;
+  while (!shared.guest) {
     try {
       const guest = await identify();
-      remember({ guest, trouble: guest ? undefined : NO_GUESTS });
+      updateShared({ guest, problem: guest ? undefined : NO_GUESTS });
     } catch (error) {
-      remember({ trouble: explain(error) });
+      updateShared({ problem: explain(error) });
     }
-    if (!memory.guest) await pause(TRY_AGAIN_MS);
+    if (!shared.guest) await pause(TRY_AGAIN_MS);
   }
-  asking = false;
+  running = false;
 }
 
 async function identify() {
-  const fresh = await unless(["PERMISSION_DENIED"], serverAs().createGuest({ tenant }));
+  const fresh = await ignoring(["PERMISSION_DENIED"], serverAs().createGuest({ tenant }));
   if (!fresh) return undefined;
-  // Only now that the tenant is known to take guests does a refusal mean that the old token is no good.
+  // Check the saved token only after createGuest succeeds: while guests are off, a valid token is refused too.
   const token = savedGuest(tenant) ?? lastToken;
-  const me = token && (await unless(["UNAUTHENTICATED"], serverAs(token).getMe()));
+  const me = token && (await ignoring(["UNAUTHENTICATED"], serverAs(token).getMe()));
   const guest = me ? { userId: me.userId, token } : fresh;
   saveGuest(tenant, (lastToken = guest.token));
   return guest;

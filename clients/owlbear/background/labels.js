@@ -4,13 +4,13 @@
 /** @import { Game } from "../../table/game.js" */
 /** @import { Room } from "../room.js" */
 import OBR, { buildLabel } from "@owlbear-rodeo/sdk";
-import { isCommon, nameOf } from "../../table/words.js";
-import { mirror } from "../host.js";
-import { openlyLinked } from "../links.js";
-import { named } from "../place.js";
+import { isCommon, nameOf } from "../../table/format.js";
+import { namespaced } from "../config.js";
+import { publiclyLinked } from "../links.js";
+import { syncLatest } from "../retry.js";
 
-const LABEL = named("label");
-const MOST_CONDITIONS = 4;
+const LABEL = namespaced("label");
+const MAX_CONDITIONS = 4;
 const LONGEST_LINE = 32;
 
 /** Each is dark enough for white text. */
@@ -18,8 +18,8 @@ const COLOURS = { calm: "#1b2733", turn: "#7a5408", defence: "#a03a1c" };
 
 /** @typedef {{ tokenId: string, text: string, colour: string, place: unknown }} Label */
 
-const send = mirror(async (/** @type {{ scene: number, labels?: Label[] }} */ { labels }) => {
-  if (!labels) return; // local items go with their scene
+const send = syncLatest(async (/** @type {{ scene: number, labels?: Label[] }} */ { labels }) => {
+  if (!labels) return; // no scene is open, and Owlbear has dropped the local items
   const missing = new Map(labels.map((label) => [JSON.stringify(label), label]));
   const drawn = await OBR.scene.local.getItems(({ metadata }) => LABEL in metadata);
   const stale = drawn.filter(({ metadata }) => !missing.delete(String(metadata[LABEL])));
@@ -33,30 +33,30 @@ const send = mirror(async (/** @type {{ scene: number, labels?: Label[] }} */ { 
  */
 export function showLabels(game, room) {
   const labelsIn = (/** @type {Game} */ game) =>
-    openlyLinked(game, room).map(({ token: { id, position, scale, rotation }, character }) => ({
+    publiclyLinked(game, room).map(({ token: { id, position, scale, rotation }, character }) => ({
       tokenId: id,
       place: [position, scale, rotation],
-      ...looksOf(game, character),
+      ...appearanceOf(game, character),
     }));
   send({ scene: room.scenes, labels: room.items && (game ? labelsIn(game) : []) });
 }
 
 /**
- * Says only what players see of any character.
+ * A label's text and colour. It uses only what players may see of any character.
  * @param {Game} game
  * @param {Character} character
  */
-function looksOf(game, character) {
+function appearanceOf(game, character) {
   const { id, stress, maxStress, conditions, takenOut, play } = character;
   const active = id === game.session.scene.activeCharacterId;
-  const unlisted = conditions.length - MOST_CONDITIONS;
+  const unlisted = conditions.length - MAX_CONDITIONS;
   const lines = [
     shortened(nameOf(character)),
     active && "Taking a turn",
     play.defence && "Defending",
     takenOut && "Taken out",
     !isCommon(character) && `Stress ${stress}/${maxStress}`,
-    ...conditions.slice(0, MOST_CONDITIONS).map(({ name, severity }) => `${shortened(name)} ${severity}`),
+    ...conditions.slice(0, MAX_CONDITIONS).map(({ name, severity }) => `${shortened(name)} ${severity}`),
     unlisted > 0 && `and ${unlisted} more`,
   ];
   return {
@@ -71,7 +71,7 @@ function shortened(name) {
   return letters.length > LONGEST_LINE ? `${letters.slice(0, LONGEST_LINE - 1).join("")}…` : name;
 }
 
-/** @param {[string, Label]} label With its key. */
+/** @param {[string, Label]} label A label and its key. */
 async function build([key, { tokenId, text, colour }]) {
   const { center, min } = await OBR.scene.items.getItemBounds([tokenId]);
   return buildLabel()

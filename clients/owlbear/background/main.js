@@ -1,35 +1,36 @@
-// The page that runs for as long as the room is open. It alone makes the guest, and speaks for the game to Owlbear.
+// The background page, which runs while the room is open. Only it creates the guest, and updates Owlbear's labels, menu
+// and notices.
 
 import { mount } from "../../table/ui/dom.js";
-import { openlyLinked } from "../links.js";
-import { memory } from "../memory.js";
+import { GameConnection } from "../game-connection.js";
+import { publiclyLinked } from "../links.js";
 import { Room } from "../room.js";
-import { Sitting } from "../sitting.js";
-import { keepGuest } from "./guest.js";
+import { shared } from "../shared-state.js";
+import { ensureGuest } from "./guest.js";
 import { showLabels } from "./labels.js";
-import { offerMenu } from "./menu.js";
-import { giveNotices } from "./notices.js";
-import { hideWithTokens } from "./veil.js";
+import { showMenu } from "./menu.js";
+import { showNotices } from "./notices.js";
+import { hideWithTokens } from "./visibility.js";
 
 const room = await Room.enter();
-const sitting = new Sitting(room);
+const connection = new GameConnection(room);
 
-// It draws nothing. Owlbear is its view, and is brought up to date whenever a page would be redrawn.
+// Nothing is rendered. The view function syncs Owlbear with the game on each redraw.
 mount(document.body, () => {
-  keepGuest();
-  sitting.review();
-  const { game, awaits } = sitting;
+  ensureGuest();
+  connection.sync();
+  const { game, awaits } = connection;
   const directed = game?.directing ? game : undefined;
-  const links = directed && openlyLinked(directed, room).map(({ token, character }) => [token.id, character.id]);
+  const links = directed && publiclyLinked(directed, room).map(({ token, character }) => [token.id, character.id]);
   room.announce({
-    userId: memory.guest?.userId,
+    userId: shared.guest?.userId,
     awaits,
     directs: directed?.table.id,
     links: links && Object.fromEntries(links),
   });
-  offerMenu(Boolean(directed));
+  showMenu(Boolean(directed));
   showLabels(game, room);
-  giveNotices(game, room);
+  showNotices(game, room);
   if (directed) hideWithTokens(directed, room);
   return undefined;
 });

@@ -1,12 +1,12 @@
 /** @import { ContextMenuItem } from "@owlbear-rodeo/sdk" */
-/** @import { Errand } from "../memory.js" */
+/** @import { MenuAction } from "../shared-state.js" */
 import OBR from "@owlbear-rodeo/sdk";
-import { backOff, insist, mirror, refusalOf } from "../host.js";
-import { remember } from "../memory.js";
-import { named } from "../place.js";
+import { namespaced } from "../config.js";
+import { backOff, errorNameOf, syncLatest, withRetry } from "../retry.js";
+import { updateShared } from "../shared-state.js";
 
 /**
- * @param {Errand["task"]} task
+ * @param {MenuAction["task"]} task
  * @param {string} label
  * @param {number} max How many tokens it takes.
  * @returns {ContextMenuItem}
@@ -15,11 +15,11 @@ function entry(task, label, max) {
   const icon = new URL("table/icon.svg", location.href).href;
   const every = [{ key: "layer", value: "MAP", operator: /** @type {const} */ ("!=") }];
   return {
-    id: named(task),
+    id: namespaced(task),
     icons: [{ icon, label, filter: { max, every } }],
     onClick({ items }) {
-      remember({ errand: { task, tokenIds: items.map(({ id }) => id) } });
-      insist(() => OBR.action.open());
+      updateShared({ menuAction: { task, tokenIds: items.map(({ id }) => id) } });
+      withRetry(() => OBR.action.open());
     },
   };
 }
@@ -29,7 +29,7 @@ const ENTRIES = [entry("link", "Link to a character", 1), entry("adversary", "Ma
 let offered = false;
 let refusals = 0;
 
-const send = mirror(async (/** @type {{ offered: boolean, refusals: number }} */ { offered }) => {
+const send = syncLatest(async (/** @type {{ offered: boolean, refusals: number }} */ { offered }) => {
   for (const item of ENTRIES) await (offered ? OBR.contextMenu.create(item) : OBR.contextMenu.remove(item.id));
 });
 
@@ -37,13 +37,13 @@ const send = mirror(async (/** @type {{ offered: boolean, refusals: number }} */
  * Puts the director's entries in the context menu, or takes them out.
  * @param {boolean} directing
  */
-export function offerMenu(directing) {
+export function showMenu(directing) {
   if (directing !== offered) send({ offered: (offered = directing), refusals });
 }
 
-// The SDK does not wait for Owlbear's answer to `create`, so this is the only sign that it was refused.
+// The SDK does not await Owlbear's reply to `create`, so a rate limit shows up only as an unhandled rejection.
 addEventListener("unhandledrejection", async (event) => {
-  if (refusalOf(event.reason) !== "RateLimitHit") return;
+  if (errorNameOf(event.reason) !== "RateLimitHit") return;
   event.preventDefault();
   const before = refusals;
   await backOff(before);

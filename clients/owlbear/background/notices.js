@@ -1,15 +1,15 @@
-// The badge and the notices. Even a director's are made only of what players see, since Owlbear is given them.
+// The badge and the notifications. Their text is sent to Owlbear, so even a director's uses only what players may see.
 
 /** @import { Character, Event } from "../../js/types/schema.js" */
 /** @import { Game } from "../../table/game.js" */
 /** @import { Room } from "../room.js" */
 import OBR from "@owlbear-rodeo/sdk";
+import { isHero, nameOf, verdict } from "../../table/format.js";
 import { rollOf } from "../../table/log.js";
-import { isHero, nameOf, verdict } from "../../table/words.js";
-import { insist, mirror } from "../host.js";
+import { syncLatest, withRetry } from "../retry.js";
 
-/** A browser that wakes from sleep gets all that it missed at once. */
-const MOST_QUEUED = 6;
+/** Caps the burst of notices that a browser gets when it wakes from sleep. */
+const MAX_QUEUED = 6;
 
 /** @typedef {{ text: string, tone: "DEFAULT" | "INFO" | "WARNING" | "ERROR" }} Notice */
 
@@ -17,25 +17,30 @@ const MOST_QUEUED = 6;
 let queue = [];
 let showing = false;
 
-const showBadge = mirror((/** @type {number} */ count) => OBR.action.setBadgeText(count ? String(count) : undefined));
+const showBadge = syncLatest((/** @type {number} */ count) =>
+  OBR.action.setBadgeText(count ? String(count) : undefined),
+);
 
 /**
  * @param {Game | undefined} game
  * @param {Room} room
  */
-export function giveNotices(game, room) {
+export function showNotices(game, room) {
   const waits = game ? waitsOf(game, room) : new Map();
   showBadge(waits.size);
   if (!game) return;
-  const told = game.keep("told", () => ({ revision: game.session.revision, waits: new Map() }));
-  const events = game.log.changes.filter(({ revision }) => revision > told.revision).flatMap(({ events }) => events);
+  const notified = game.memo("notified", () => ({ revision: game.session.revision, waits: new Map() }));
+  const events = game.log.changes
+    .filter(({ revision }) => revision > notified.revision)
+    .flatMap(({ events }) => events);
   for (const event of events) noticeRoll(event);
-  for (const [key, text] of waits) if (!told.waits.has(key)) notify({ text, tone: "INFO" });
-  Object.assign(told, { revision: game.session.revision, waits });
+  for (const [key, text] of waits) if (!notified.waits.has(key)) notify({ text, tone: "INFO" });
+  Object.assign(notified, { revision: game.session.revision, waits });
 }
 
 /**
- * What the game is waiting for from this seat, in words. A key is new for each new occasion.
+ * A message for each thing that the game needs from this seat. The key changes with each new turn, so that it is
+ * announced again.
  * @param {Game} game
  * @param {Room} room
  * @returns {Map<string, string>}
@@ -44,8 +49,8 @@ function waitsOf(game, room) {
   const waits = new Map();
   for (const character of game.mine.filter((each) => !game.directing || !isHero(each))) {
     const wait = game.waitsOn(character);
-    const occasion = wait === "turn" && game.occasions.turn;
-    if (wait) waits.set(JSON.stringify([character.id, wait, occasion]), waitSaid(character, wait));
+    const turn = wait === "turn" && game.scopes.turn;
+    if (wait) waits.set(JSON.stringify([character.id, wait, turn]), waitText(character, wait));
   }
   for (const { userId, name, awaits } of game.directing ? room.party : []) {
     if (awaits === game.table.id) waits.set(userId, `${name} is waiting for a seat.`);
@@ -57,14 +62,15 @@ function waitsOf(game, room) {
  * @param {Character} character
  * @param {"defence" | "call" | "turn"} wait
  */
-function waitSaid(character, wait) {
+function waitText(character, wait) {
   if (character.hidden) return "The game is waiting on you.";
   const name = nameOf(character);
   return { defence: `${name} must defend.`, call: `${name} is called on to roll.`, turn: `Your turn, ${name}.` }[wait];
 }
 
 /**
- * An event's own summary will not do: a director's names an adversary's ability, and hidden targets.
+ * Announces a roll. It avoids the event's summary, since a director's copy names adversaries' abilities and hidden
+ * targets.
  * @param {Event} event
  */
 function noticeRoll(event) {
@@ -76,17 +82,17 @@ function noticeRoll(event) {
 }
 
 /**
- * Shows notices in order. An open popover already shows all but an error.
+ * Shows notices in order. While the popover is open only errors are shown, since it displays the rest itself.
  * @param {Notice} notice
  */
 export async function notify(notice) {
-  queue = [...queue, notice].slice(-MOST_QUEUED);
+  queue = [...queue, notice].slice(-MAX_QUEUED);
   if (showing) return;
   showing = true;
   for (let next; (next = queue.shift());) {
     const { text, tone } = next;
     const show = async () => (tone === "ERROR" || !(await OBR.action.isOpen())) && OBR.notification.show(text, tone);
-    await insist(show).catch(() => {}); // the log and the badge still have it
+    await withRetry(show).catch(() => {}); // the log and the badge still have it
   }
   showing = false;
 }

@@ -3,12 +3,12 @@
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Person, Room } from "../room.js" */
 import { heroesOf, ROLES, seatDialog, seatsDialog } from "../../table/dialogs/seats.js";
-import { unless } from "../../table/refusals.js";
+import { choices, enumLabel } from "../../table/format.js";
+import { ignoring } from "../../table/refusals.js";
 import { button } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
 import { check, chips } from "../../table/ui/fields.js";
-import { choices, spoken } from "../../table/words.js";
-import { memory } from "../memory.js";
+import { shared } from "../shared-state.js";
 import { earlierSeatOf, identityOf, seatOf, seatsOf } from "./seats.js";
 import { spareKeyDialog } from "./spare-key.js";
 
@@ -32,9 +32,9 @@ export function roomDialog(game, room) {
     const seat = seatOf(person, seats);
     const earlier = earlierSeatOf(person, seats, room);
     const open = opens(() =>
-      seat ? seatDialog(game, seat, () => room.sayReseated()) : newcomerDialog(game, room, person, earlier),
+      seat ? seatDialog(game, seat, () => room.broadcastSeatsChanged()) : newcomerDialog(game, room, person, earlier),
     );
-    const note = seat ? seatSaid(game, seat) : earlier ? "Back in a new browser, with no seat" : "No seat yet";
+    const note = seat ? seatLabel(game, seat) : earlier ? "Back in a new browser, with no seat" : "No seat yet";
     const closed = person.userId ? undefined : "Boonbane has not started in their browser.";
     return h("li", { key: person.userId ?? person.id }, button(person.name, open, { class: "move", note, closed }));
   };
@@ -42,7 +42,7 @@ export function roomDialog(game, room) {
     const seats = seatsOf(game, room);
     // Someone with two tabs open is in the party twice.
     const people = new Map(room.party.map((person) => [person.userId ?? person.id, person]));
-    people.delete(memory.guest?.userId ?? "");
+    people.delete(shared.guest?.userId ?? "");
     return [
       people.size === 0 && h("p.hint", {}, "Nobody else is here. Invite players to the room as you do in Owlbear."),
       h("ul.tables", {}, seats && [...people.values()].map((person) => row(person, seats))),
@@ -67,9 +67,9 @@ export function roomDialog(game, room) {
  * @param {Game} game
  * @param {Seat} seat
  */
-function seatSaid(game, { role, characterIds }) {
+function seatLabel(game, { role, characterIds }) {
   const played = characterIds.filter((id) => game.character(id)).map((id) => game.nameOf(id));
-  return [spoken(role), ...played].join(" · ");
+  return [enumLabel(role), ...played].join(" · ");
 }
 
 /**
@@ -87,8 +87,8 @@ function newcomerDialog(game, room, person, earlier) {
     replaces: Boolean(earlier),
   };
   const run = async () => {
-    // The old seat goes first, so that the whole can be tried again if either half fails.
-    if (earlier && draft.replaces) await unless(["NOT_FOUND"], table.deleteSeat(earlier.id));
+    // Delete the old seat first, so that the dialog can be retried if either call fails.
+    if (earlier && draft.replaces) await ignoring(["NOT_FOUND"], table.deleteSeat(earlier.id));
     const characterIds = draft.role === "ROLE_PLAYER" ? draft.characterIds : [];
     await table.createSeat({ ...identityOf(person), userId: person.userId, role: draft.role, characterIds });
   };
@@ -105,6 +105,6 @@ function newcomerDialog(game, room, person, earlier) {
         ? `A director sees every secret, and anyone in the room can take the name ${person.name}.`
         : undefined,
     confirm: "Seat them",
-    run: () => run().finally(() => room.sayReseated()),
+    run: () => run().finally(() => room.broadcastSeatsChanged()),
   };
 }

@@ -1,17 +1,18 @@
-// Whose seat is whose. A director is not shown a seat's userId, so its metadata has that, and the Owlbear player's id.
+// Matches seats to people in the room. A director is not shown a seat's userId, so the seat's metadata repeats it, with
+// the Owlbear player's id.
 
 /** @import { Seat } from "../../js/types/schema.js" */
 /** @import { Game } from "../../table/game.js" */
 /** @import { Person, Room } from "../room.js" */
 import { allSeats } from "../../table/dialogs/seats.js";
-import { Question } from "../../table/question.js";
+import { Query } from "../../table/query.js";
 
 const GUEST = "owlbear.guest";
 const PLAYER = "owlbear.player";
 const LONGEST_NAME = 200;
 
 /**
- * The fields that make a seat known as a person's.
+ * The name and metadata that identify a seat as a person's.
  * @param {Person} person
  * @param {Seat} [seat] If it is there already.
  */
@@ -28,10 +29,10 @@ export function identityOf({ id, name, userId = "" }, seat) {
  * @param {Room} room
  */
 export function seatsOf(game, room) {
-  /** @type {Question<Seat[]>} */
-  const question = game.keep("seats", () => new Question());
-  const moment = [room.reseatings, room.party.map(({ userId, awaits }) => [userId, awaits]), game.dialogs.anyOpen];
-  return question.ask("seats", moment, () => allSeats(game)).value;
+  /** @type {Query<Seat[]>} */
+  const query = game.memo("seats", () => new Query());
+  const version = [room.seatsVersion, room.party.map(({ userId, awaits }) => [userId, awaits]), game.dialogs.anyOpen];
+  return query.get("seats", version, () => allSeats(game)).value;
 }
 
 /**

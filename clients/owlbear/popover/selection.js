@@ -1,8 +1,8 @@
 /** @import { Character } from "../../js/types/schema.js" */
 /** @import { Game } from "../../table/game.js" */
 /** @import { Room } from "../room.js" */
+import { isHero } from "../../table/format.js";
 import { aimAt } from "../../table/views/action.js";
-import { isHero } from "../../table/words.js";
 import { linked } from "../links.js";
 
 /**
@@ -13,7 +13,7 @@ import { linked } from "../links.js";
 export function followSelection(game, room) {
   const tokenId = room.selection.length === 1 && room.selection[0];
   const character = linked(game, room).find(({ token }) => token.id === tokenId)?.character;
-  const selection = game.keep("selection", () => ({ followed: false }), tokenId);
+  const selection = game.memo("selection", () => ({ followed: false }), tokenId);
   if (!character || selection.followed) return;
   selection.followed = true;
   const actor = actorAgainst(game, character);
@@ -22,7 +22,8 @@ export function followSelection(game, room) {
 }
 
 /**
- * A director acts for everyone, so they aim only an adversary, in its turn and from its sheet, at a hero.
+ * The character that should target the selected one, if any. A director controls everyone, so for them it is only the
+ * active adversary, with its sheet open, against a player character.
  * @param {Game} game
  * @param {Character} target
  */

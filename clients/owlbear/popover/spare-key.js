@@ -1,17 +1,18 @@
-// A guest who loses their storage is gone for good. A spare key is the token of another director's seat, kept outside
-// the browser, with which a new guest seats themselves. It is never spent, since a private window forgets every time.
+// A guest's identity is lost with the browser's storage. A spare key is the token of a second director's seat, kept
+// outside the browser, with which a new guest can give themselves a seat. It is reusable, since a private window loses
+// its storage every time.
 
 /** @import { Seat } from "../../js/types/schema.js" */
 /** @import { Game } from "../../table/game.js" */
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Person, Room } from "../room.js" */
 import { allSeats, linkField } from "../../table/dialogs/seats.js";
-import { unless } from "../../table/refusals.js";
 import { tenantIn, tokenIn } from "../../table/invitation.js";
+import { ignoring } from "../../table/refusals.js";
 import { command } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
-import { memory } from "../memory.js";
-import { linkFor, serverAs, tenant } from "../place.js";
+import { linkFor, serverAs, tenant } from "../config.js";
+import { shared } from "../shared-state.js";
 import { identityOf, seatsOf } from "./seats.js";
 
 const SPARE = "owlbear.spareKey";
@@ -35,7 +36,7 @@ export function spareKeyDialog(game, room) {
     const old = (await allSeats(game)).filter(isSpareKey);
     const { token } = await table.createSeat({ name: "Spare key", role: "ROLE_DIRECTOR", metadata: { [SPARE]: "" } });
     key = { link: linkFor(token), copied: false };
-    room.sayReseated();
+    room.broadcastSeatsChanged();
     for (const { id } of old) await table.deleteSeat(id);
   };
   const body = () => {
@@ -59,12 +60,12 @@ export async function useSpareKey(pasted, person) {
   const home = tenantIn(pasted) ?? tenant;
   if (home !== tenant) throw new Error(`That key is for a game in “${home}”, and this is “${tenant}”.`);
   const holder = serverAs(tokenIn(pasted));
-  const me = await unless(GONE, holder.getMe());
+  const me = await ignoring(GONE, holder.getMe());
   if (!me) throw new Error("That key is cut short, or has been replaced, or its game is gone.");
   if (me.seat?.role !== "ROLE_DIRECTOR") throw new Error("That is not a director’s key.");
 
   const table = holder.session(me.sessionId);
-  const own = await unless(GONE, serverAs(memory.guest?.token).session(me.sessionId).getMe());
+  const own = await ignoring(GONE, serverAs(shared.guest?.token).session(me.sessionId).getMe());
   if (own?.seat) await table.updateSeat(own.seat.id, { role: "ROLE_DIRECTOR", characterIds: [] });
   else await table.createSeat({ ...identityOf(person), userId: person.userId, role: "ROLE_DIRECTOR" });
   return me.sessionId;

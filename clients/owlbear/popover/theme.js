@@ -1,7 +1,7 @@
 import OBR from "@owlbear-rodeo/sdk";
 import { track } from "../room.js";
 
-/** Gives the table Owlbear's surfaces and text. Boon, bane and brass stay, since they mean something. */
+/** Applies Owlbear's background and text colours. The accent colours stay, since they carry meaning. */
 export function followTheme() {
   const { theme } = OBR;
   return track(theme.getTheme.bind(theme), theme.onChange.bind(theme), ({ mode, background, text }) => {

@@ -6,12 +6,12 @@
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Room } from "../room.js" */
 import { isImage } from "@owlbear-rodeo/sdk";
+import { choices, DICE, isHero, KINDS } from "../../table/format.js";
 import { diceChoices } from "../../table/ui/dice.js";
 import { h } from "../../table/ui/dom.js";
 import { check, chips, required, row, select, text } from "../../table/ui/fields.js";
-import { choices, DICE, isHero, KINDS } from "../../table/words.js";
 import { hidesWithToken, tokenIdsOf, withTokens } from "../links.js";
-import { memory, remember } from "../memory.js";
+import { shared, updateShared } from "../shared-state.js";
 
 const HIDES = "Hide and reveal it with its token";
 
@@ -19,13 +19,13 @@ const HIDES = "Hide and reveal it with its token";
  * @param {Game} game
  * @param {Room} room
  */
-export function takeUpErrand(game, room) {
-  const { errand } = memory;
-  if (!errand || !room.items) return;
-  remember({ errand: undefined });
-  const tokens = room.items.filter(({ id }) => errand.tokenIds.includes(id));
+export function handleMenuAction(game, room) {
+  const { menuAction } = shared;
+  if (!menuAction || !room.items) return;
+  updateShared({ menuAction: undefined });
+  const tokens = room.items.filter(({ id }) => menuAction.tokenIds.includes(id));
   if (tokens.length === 0 || !game.directing) return;
-  game.dialogs.open(errand.task === "link" ? linkDialog(game, tokens[0]) : adversaryDialog(game, tokens));
+  game.dialogs.open(menuAction.task === "link" ? linkDialog(game, tokens[0]) : adversaryDialog(game, tokens));
 }
 
 /** @param {Item} token */
@@ -34,7 +34,7 @@ function nameOn(token) {
 }
 
 /**
- * The commands that take some tokens from whoever has them.
+ * The commands that unlink the tokens from these characters.
  * @param {Character[]} characters
  * @param {Item[]} tokens
  */
@@ -50,7 +50,7 @@ function unlinking(characters, tokens) {
 }
 
 /**
- * The character that a token is, or else the only one whose name begins as the token's does.
+ * The character linked to a token, or else the only one whose name starts with the token's name.
  * @param {Character[]} characters
  * @param {Item} token
  */

@@ -1,6 +1,6 @@
 /** @import { Game } from "../../table/game.js" */
 /** @import { Room } from "../room.js" */
-/** @import { Hall } from "./hall.js" */
+/** @import { RoomLobby } from "./lobby.js" */
 import { button, command } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
 import { folded, text } from "../../table/ui/fields.js";
@@ -22,29 +22,29 @@ export function waitingView(why) {
 }
 
 /**
- * @param {Hall} hall
+ * @param {RoomLobby} lobby
  * @param {Room} room
- * @param {string} trouble With the game that was chosen.
+ * @param {string} problem The error from opening the chosen game, if any.
  */
-export function hallView(hall, room, trouble) {
-  const { sender, dialogs, draft, myGames } = hall;
+export function lobbyView(lobby, room, problem) {
+  const { sender, dialogs, draft, myGames } = lobby;
   const lockedOut = room.gameId && !myGames.some(({ id }) => id === room.gameId);
   const keyForm = h(
     "form.stack",
     {},
     text("Spare key", draft, "key", { type: "password", required: true }),
-    command(sender, "Use the key", () => hall.recover(), { submit: true }),
+    command(sender, "Use the key", () => lobby.recover(), { submit: true }),
   );
   return h(
     "div.lobby",
-    { key: "hall" },
+    { key: "lobby" },
     h("header.hero", {}, heading(), h("p", {}, "Choose the game that this room plays.")),
     h(
       "main.stack",
       { tabindex: -1 },
-      h("p.problem", { role: "alert" }, !dialogs.anyOpen && (sender.problem || trouble)),
-      myGamesCard(hall),
-      startCard(hall),
+      h("p.problem", { role: "alert" }, !dialogs.anyOpen && (sender.problem || problem)),
+      myGamesCard(lobby),
+      startCard(lobby),
       h(
         "section.card.stack",
         { "aria-label": "A way back" },
@@ -58,11 +58,11 @@ export function hallView(hall, room, trouble) {
 }
 
 /**
- * What a director should see to, above the table.
+ * Prompts for the director, shown above the table.
  * @param {Game} game
  * @param {Room} room
  */
-export function advice(game, room) {
+export function directorPrompts(game, room) {
   if (!game.directing) return undefined;
   const { table, dialogs } = game;
   /** @type {(words: string, label: string, press: () => unknown) => import("../../table/ui/dom.js").Child} */

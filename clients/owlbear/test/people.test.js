@@ -3,10 +3,10 @@ import { test } from "node:test";
 import { Boonbane } from "../../js/src/index.js";
 import { assertAccessible, PHONE, visitor } from "../../testkit/browser.js";
 import { THEMES } from "../../testkit/owlbear/host.js";
-import { becomes, openOwlbear } from "../../testkit/owlbear/stage.js";
+import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
 import { button, dialog, field, press, region, sees, unfold } from "../../testkit/table.js";
 
-const { binary, browser, newRoom } = await openOwlbear();
+const { binary, browser, newRoom } = await startOwlbear();
 
 const seatsOf = async (table) => (await table.listSeats()).seats.map(({ name }) => name).sort();
 

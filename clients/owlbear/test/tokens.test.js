@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertNoLeak } from "../../testkit/owlbear/leaks.js";
-import { becomes, openOwlbear } from "../../testkit/owlbear/stage.js";
+import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
 import { dialog, field, region, sees } from "../../testkit/table.js";
 
-const { newRoom } = await openOwlbear();
+const { newRoom } = await startOwlbear();
 
 /** A game master with the sample adventure, and Noor as Wren. */
 async function seated(t, prepare) {
@@ -31,7 +31,7 @@ test("tokens become adversaries, and a hidden token's stays secret until the dir
   await noor.seesLabel(seen, "Eel 1");
   const eel = (await table.getSession()).session.characters.find(({ name }) => name === "Eel 2");
   assert.deepEqual([eel.hidden, eel.kind], [true, "CHARACTER_KIND_COMMON"]);
-  assertNoLeak(host.heard, [eel.id, eel.name, unseen.id]);
+  assertNoLeak(host.received, [eel.id, eel.name, unseen.id]);
 
   master.select(unseen);
   host.editToken(unseen, { visible: true }, master.tab);

@@ -1,6 +1,7 @@
 /** @import { Character, Die, Position } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+import { choices, isHero, nameOf, POSITIONS } from "../format.js";
 import { optionsOf } from "../options.js";
 import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
@@ -8,7 +9,6 @@ import { check, chips, row, text } from "../ui/fields.js";
 import { abilitiesOf } from "../views/ability.js";
 import { targetOf } from "../views/action.js";
 import { blankBoost, pickBoost } from "../views/boost.js";
-import { choices, isHero, nameOf, POSITIONS } from "../words.js";
 
 /**
  * An attack by a character or, with none, a hazard. Each target then owes a defence.

@@ -1,18 +1,18 @@
 /** @import { Boost, Character, Resource, SkillSet } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+import { BENEFIT_KINDS, choices, DICE, isCommon, isHero, KINDS, nameOf } from "../format.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, group, lines, number, paragraph, required, row, rows, select, text, tidy } from "../ui/fields.js";
-import { BENEFIT_KINDS, choices, DICE, isCommon, isHero, KINDS, nameOf } from "../words.js";
-import { changedFromNow, Edits } from "./edits.js";
+import { dirtyCheck, Edits } from "./edits.js";
 
 const blankSkillSet = () => ({ name: "", die: "DIE_D6", signatureSkills: [], specializations: [] });
 const blankBenefit = () => ({ name: "", kind: "BENEFIT_KIND_SHIFT_ODDS" });
 export const blankBoost = () => ({ name: "", benefits: [blankBenefit()] });
 
-/** What a common adversary lacks. */
-const unworn = () => ({ stress: 0, grit: 0, conditions: [], traumas: [], backstoryHooks: [] });
+/** Empty values for the fields that a common adversary does not have. */
+const blankVitals = () => ({ stress: 0, grit: 0, conditions: [], traumas: [], backstoryHooks: [] });
 
 /** @param {Game} game */
 export function editsSheets({ directing, seat, session }) {
@@ -33,16 +33,16 @@ export function characterDialog(game, character) {
  * @returns {Dialog}
  */
 function createDialog(game) {
-  const blank = { name: "", kind: "CHARACTER_KIND_PLAYER", difficulty: "DIE_UNSPECIFIED", ...unworn() };
+  const blank = { name: "", kind: "CHARACTER_KIND_PLAYER", difficulty: "DIE_UNSPECIFIED", ...blankVitals() };
   const lists = { skillSets: [blankSkillSet()], boosts: [], resources: [] };
   const draft = /** @type {Character} */ (/** @type {unknown} */ ({ ...blank, ...lists }));
   const run = async () => {
-    const { characters } = await game.shown(game.table.createCharacter(tidied(draft)));
-    if (!game.directing) await game.refreshSeat().catch(() => {}); // it is made, and the next check will find it
+    const { characters } = await game.waitForChange(game.table.createCharacter(tidied(draft)));
+    if (!game.directing) await game.refreshSeat().catch(() => {}); // it was created, and the next seat poll will find it
     game.select(characters[0].id);
   };
   const body = () => sheetFields(game, draft);
-  return { title: "A new character", wide: true, body, draft, unsaved: changedFromNow(draft), confirm: "Create", run };
+  return { title: "A new character", wide: true, body, draft, unsaved: dirtyCheck(draft), confirm: "Create", run };
 }
 
 /**
@@ -57,7 +57,7 @@ function editDialog(game, character) {
     title: `Remove ${nameOf(character)}`,
     body: () => h("p", {}, "The sheet leaves the game. Undo brings it back."),
     confirm: "Remove",
-    run: () => game.shown(game.table.deleteCharacter(character.id)).then(() => game.dialogs.close(dialog)),
+    run: () => game.waitForChange(game.table.deleteCharacter(character.id)).then(() => game.dialogs.close(dialog)),
   };
   /** @type {Dialog} */
   const dialog = {
@@ -92,7 +92,7 @@ function tidied(fields) {
     backstoryHooks: fields.backstoryHooks && tidy(fields.backstoryHooks),
     traumas: fields.traumas && tidy(fields.traumas),
     skillSets: fields.skillSets?.map((set) => ({ ...set, signatureSkills: tidy(set.signatureSkills) })),
-    ...(fields.kind === "CHARACTER_KIND_COMMON" && unworn()),
+    ...(fields.kind === "CHARACTER_KIND_COMMON" && blankVitals()),
     ...(fields.kind === "CHARACTER_KIND_PLAYER" && { hidden: false }),
   };
 }
@@ -133,12 +133,12 @@ function sheetFields({ directing }, draft) {
         "Story",
         row(lines("Backstory hooks", draft, "backstoryHooks"), directing && lines("Traumas", draft, "traumas")),
       ),
-    !common && directing && wearFields(draft),
+    !common && directing && vitalsFields(draft),
   ];
 }
 
 /** @param {Character} draft */
-function wearFields(draft) {
+function vitalsFields(draft) {
   const conditionFields = (/** @type {Character["conditions"][0]} */ condition) =>
     row(text("Condition", condition, "name", required), number("Severity", condition, "severity", required));
   return group(

@@ -4,11 +4,11 @@
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { CharacterDialog } from "./moves.js" */
-import { Question } from "../question.js";
+import { choices, nameOf } from "../format.js";
+import { Query } from "../query.js";
 import { h } from "../ui/dom.js";
 import { chips, number, paragraph, row, select, text } from "../ui/fields.js";
 import { blankTerms, stakesFields, termsFields, termsOf } from "../views/terms.js";
-import { choices, nameOf } from "../words.js";
 
 const LARGEST_BATCH = 100;
 
@@ -18,7 +18,7 @@ export const callDialog = (game, character) => {
     const { turnOrder, activeCharacterId } = game.session.scene;
     return turnOrder.includes(character.id) && activeCharacterId !== character.id;
   };
-  // One who has no action now, nor a turn to wait for, can answer only out of turn.
+  // Default to out of turn for a character with no action now and no turn to wait for.
   const draft = { ...blankTerms(), narration: "", outOfTurn: !game.hasAction(character) && !comesLater() };
   const waitsForTurn = () => !draft.outOfTurn && comesLater();
   return {
@@ -104,17 +104,17 @@ export function clearAwayDialog(game, defeated) {
 }
 
 /**
- * Names what an undo would take back, and takes back that or nothing.
+ * Shows what an undo would take back. It sends that revision, so that it cannot undo a newer move.
  * @param {Game} game
  * @returns {Dialog}
  */
 export function undoDialog(game) {
   const revision = game.session.undoRevision;
-  /** @type {Question<Change>} */
-  const question = new Question();
+  /** @type {Query<Change>} */
+  const query = new Query();
   const read = async () => (await game.table.listChanges({ afterRevision: revision - 1, pageSize: 1 })).changes[0];
   const change = () =>
-    game.log.changes.find((each) => each.revision === revision) ?? question.ask(revision, 0, read).value;
+    game.log.changes.find((each) => each.revision === revision) ?? query.get(revision, 0, read).value;
   const closed = () => {
     if (game.session.undoRevision !== revision) return "Something newer has happened. Cancel, and look again.";
     return change() ? undefined : "Looking it up…";
@@ -129,6 +129,6 @@ export function undoDialog(game) {
       ),
     closed,
     confirm: "Undo",
-    run: () => game.shown(game.table.undo({ revision })),
+    run: () => game.waitForChange(game.table.undo({ revision })),
   };
 }

@@ -1,27 +1,27 @@
 /** @import { Game } from "../game.js" */
 /** @import { Change } from "../../js/types/schema.js" */
+import { capitalized, enumLabel, unCamel } from "../format.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
-import { capitalized, spoken, unCamel } from "../words.js";
 
 /** @type {(a: unknown, b: unknown) => boolean} */
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 /**
- * A form's copy of something that play goes on changing while the form is open. A field that the user has left alone
- * follows play. One that both have changed is contested until the user picks a side.
+ * A three-way merge between a form's draft and a value that play keeps changing. A field that the user has not edited
+ * follows the live value. One that both have changed is a conflict until the user picks a side.
  * @template {Record<string, any>} T
  */
 export class Edits {
   #game;
   #current;
-  /** For each field, the value in play that the user last saw. */
+  /** The merge base: for each field, the live value that the user last saw. */
   #base;
 
   /**
    * @param {Game} game
    * @param {T} original
-   * @param {() => T | undefined} current Gives it as it is now, unless it is gone.
+   * @param {() => T | undefined} current Returns the live value, or undefined if it was deleted.
    */
   constructor(game, original, current) {
     this.#game = game;
@@ -39,15 +39,15 @@ export class Edits {
     return Object.keys(this.draft).filter((field) => !same(this.draft[field], this.#base[field]));
   }
 
-  /** Brings the form up to date with play, and shows what is contested. Call it before drawing the fields. */
+  /** Merges live changes into the draft, and renders the conflicts. Call it before rendering the fields. */
   reconcile() {
     const current = this.#current() ?? this.#base;
-    const contest = (/** @type {string} */ field) => {
+    const conflictView = (/** @type {string} */ field) => {
       const name = unCamel(field);
       const side = (/** @type {string} */ label, /** @type {T} */ winner) =>
-        button(label, () => this.#settle(field, current, winner), {
+        button(label, () => this.#resolve(field, current, winner), {
           class: "move",
-          note: this.#said(winner[field], field),
+          note: this.#format(winner[field], field),
         });
       return h(
         "div.call.stack",
@@ -56,7 +56,7 @@ export class Edits {
         h("div.moves", {}, side("Keep play’s", current), side("Keep mine", this.draft)),
       );
     };
-    return h("div.stack.contests", { tabindex: -1 }, this.#contested(current).map(contest));
+    return h("div.stack.contests", { tabindex: -1 }, this.#conflicts(current).map(conflictView));
   }
 
   /**
@@ -67,10 +67,10 @@ export class Edits {
     return this.#game.edit((options) => {
       const current = this.#current();
       if (!current) throw new Error("What this form edits is gone, so nothing was saved.");
-      const contested = this.#contested(current).map(unCamel);
-      if (contested.length > 0) {
+      const conflicts = this.#conflicts(current).map(unCamel);
+      if (conflicts.length > 0) {
         document.querySelector(".contests")?.scrollIntoView();
-        throw new Error(`Play has changed the ${contested.join(" and ")} too. Choose which to keep.`);
+        throw new Error(`Play has changed the ${conflicts.join(" and ")} too. Choose which to keep.`);
       }
       const fields = Object.fromEntries(this.edited.map((field) => [field, this.draft[field]]));
       return this.edited.length > 0 ? send(/** @type {Partial<T>} */ (fields), options) : undefined;
@@ -78,14 +78,14 @@ export class Edits {
   }
 
   /**
-   * Settles what needs no asking, and gives the rest.
+   * Merges the fields that do not conflict, and returns those that do.
    * @param {T} current
    */
-  #contested(current) {
+  #conflicts(current) {
     const moved = () => Object.keys(this.draft).filter((field) => !same(current[field], this.#base[field]));
     for (const field of moved()) {
       const mine = this.draft[field];
-      if (same(mine, this.#base[field]) || same(mine, current[field])) this.#settle(field, current, current);
+      if (same(mine, this.#base[field]) || same(mine, current[field])) this.#resolve(field, current, current);
     }
     return moved();
   }
@@ -95,26 +95,26 @@ export class Edits {
    * @param {T} current
    * @param {T} winner
    */
-  #settle(field, current, winner) {
+  #resolve(field, current, winner) {
     this.#base[field] = structuredClone(current[field]);
     if (!same(this.draft[field], winner[field])) this.draft[field] = structuredClone(winner[field]);
   }
 
   /**
-   * Says any value of a sheet, a scene or the settings.
+   * Formats any value of a sheet, a scene or the settings as text.
    * @param {any} value
    * @param {string} field
    * @returns {string}
    */
-  #said(value, field) {
-    if (Array.isArray(value)) return value.map((item) => this.#said(item, field)).join("; ") || "None";
+  #format(value, field) {
+    if (Array.isArray(value)) return value.map((item) => this.#format(item, field)).join("; ") || "None";
     if (value && typeof value === "object") {
       const parts = Object.entries(value).filter(([key, part]) => !/^id$|Id$/.test(key) && isSet(part));
       return parts.map(([key, part]) => this.#detail(key, part)).join(" ");
     }
     if (typeof value === "boolean") return value ? "Yes" : "No";
     if (["turnOrder", "characterIds"].includes(field)) return this.#game.nameOf(value);
-    return /^[A-Z]+_[A-Z\d_]+$/.test(value) ? spoken(value) : capitalized(String(value ?? "")) || "None";
+    return /^[A-Z]+_[A-Z\d_]+$/.test(value) ? enumLabel(value) : capitalized(String(value ?? "")) || "None";
   }
 
   /**
@@ -123,7 +123,7 @@ export class Edits {
    */
   #detail(key, part) {
     if (["name", "text", "severity", "units"].includes(key)) return String(part);
-    return part === true ? `(${unCamel(key)})` : `(${unCamel(key)}: ${this.#said(part, key)})`;
+    return part === true ? `(${unCamel(key)})` : `(${unCamel(key)}: ${this.#format(part, key)})`;
   }
 }
 
@@ -133,10 +133,10 @@ function isSet(value) {
 }
 
 /**
- * For a form that makes something new: tells whether it has been filled in at all.
+ * Returns a function that reports whether the draft has changed since this call.
  * @param {object} draft
  */
-export function changedFromNow(draft) {
+export function dirtyCheck(draft) {
   const blank = structuredClone(draft);
   return () => !same(draft, blank);
 }

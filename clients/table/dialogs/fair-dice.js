@@ -1,9 +1,9 @@
 /** @import { DiceReport } from "../../js/src/dice.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+import { counted } from "../format.js";
 import { command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
-import { counted } from "../words.js";
 
 /**
  * @param {Game} game

@@ -4,8 +4,8 @@
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { CharacterDialog } from "./moves.js" */
+import { choices, isCommon, isHero, nameOf } from "../format.js";
 import { chips, lines, required, text, tidy } from "../ui/fields.js";
-import { choices, isCommon, isHero, nameOf } from "../words.js";
 import { blankBoost, boostFields } from "./character.js";
 
 /**
@@ -35,7 +35,7 @@ export function awardMilestoneDialog(game) {
  * @typedef {object} Purchase
  * @property {string} label
  * @property {boolean} [major]
- * @property {{ name: string }[]} [among] What on the sheet it applies to, if it needs something.
+ * @property {{ name: string }[]} [among] The entries on the sheet that it can apply to, if it needs one.
  * @property {() => Child} [fields]
  * @property {() => Input<SpendMilestone>} choice
  */

@@ -1,14 +1,14 @@
-// The questions that a character's lesser moves ask.
+// Dialogs for a character's moves other than its action and defence.
 
 /** @import { Activity, Character, Die, Roll } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+import { choices, isUneven, nameOf, sidesOf } from "../format.js";
 import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { chips, required, select, text } from "../ui/fields.js";
 import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "../views/ability.js";
 import { ratingOf } from "../views/terms.js";
-import { choices, isUneven, nameOf, sidesOf } from "../words.js";
 
 /** @typedef {(game: Game, character: Character) => Dialog} CharacterDialog */
 
@@ -72,7 +72,7 @@ export const assistDialog = (game, character) => {
   ];
   const whom = { cause: "0" };
   const cause = () => causes.at(Number(whom.cause));
-  // Help starts as hard as the roll that it helps, where the director has set that.
+  // The difficulty defaults to that of the roll being helped, if the director has set one.
   const sides = () => {
     const { owed, actor } = cause() ?? {};
     const call = actor?.play.calledRoll;

@@ -1,8 +1,8 @@
 /** @import { Character, RestKind } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+import { choices, isCommon, isHero, nameOf } from "../format.js";
 import { chips, folded, lines, number, required, select, tidy } from "../ui/fields.js";
-import { choices, isCommon, isHero, nameOf } from "../words.js";
 
 /** @typedef {ReturnType<typeof blankCare>} Care */
 

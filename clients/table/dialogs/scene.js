@@ -1,11 +1,11 @@
 /** @import { Counter, Obstacle, Scene, WorldEvent } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+import { choices, isHero } from "../format.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, chips, folded, group, number, paragraph, required, row, rows, select, text } from "../ui/fields.js";
-import { choices, isHero } from "../words.js";
-import { changedFromNow, Edits } from "./edits.js";
+import { dirtyCheck, Edits } from "./edits.js";
 
 /** @typedef {Pick<Scene, "name" | "description" | "conflict" | "turnOrder" | "obstacles" | "counters" | "worldEvents">} SceneDraft */
 
@@ -23,7 +23,7 @@ const blankCounter = () => ({ id: `counter-${Math.random().toString(36).slice(2)
 const WHAT_GOES = "Its obstacles, counters and world events go";
 
 /**
- * What a form edits of a scene. The rest is play's.
+ * The fields of a scene that the form edits. Only play changes the others.
  * @param {SceneDraft} scene
  * @returns {SceneDraft}
  */
@@ -51,7 +51,7 @@ export function newSceneDialog(game) {
     wide: true,
     body: () => sceneFields(game, draft, "Who takes turns (nobody, for free play)"),
     draft,
-    unsaved: changedFromNow(draft),
+    unsaved: dirtyCheck(draft),
     caution: () => replacing(game),
     confirm: "Start scene",
     run: () => game.move("startScene", draft),
@@ -59,7 +59,7 @@ export function newSceneDialog(game) {
 }
 
 /**
- * The warning that a new scene calls for, unless there is nothing to lose.
+ * The warning that a new scene replaces this one, unless this one is blank.
  * @param {Game} game
  */
 function replacing({ session: { scene } }) {
@@ -73,8 +73,8 @@ function replacing({ session: { scene } }) {
  * @returns {Dialog}
  */
 export function editSceneDialog(game) {
-  const { scene } = game.occasions;
-  const current = () => (game.occasions.scene === scene ? formOf(game.session.scene) : undefined);
+  const { scene } = game.scopes;
+  const current = () => (game.scopes.scene === scene ? formOf(game.session.scene) : undefined);
   const edits = new Edits(game, formOf(game.session.scene), current);
   const { draft } = edits;
   const orderLabel = game.session.scene.freePlay ? "" : "Who takes turns";
@@ -109,14 +109,14 @@ export function editSceneDialog(game) {
 export function endSceneDialog(game) {
   const shown = game.session.characters.some((character) => !isHero(character) && !character.hidden);
   const draft = { dismissAdversaries: shown };
-  const { scene } = game.occasions;
+  const { scene } = game.scopes;
   return {
     title: "End the scene",
     body: () => [
       h("p", {}, `${WHAT_GOES}, and free play follows.`),
       shown && check("Hide the adversaries from the players", draft, "dismissAdversaries"),
     ],
-    closed: () => (game.occasions.scene === scene ? undefined : "That scene has ended already."),
+    closed: () => (game.scopes.scene === scene ? undefined : "That scene has ended already."),
     confirm: "End scene",
     run: () => game.move("endScene", draft),
   };

@@ -1,12 +1,12 @@
 /** @import { Role, Seat } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { Question } from "../question.js";
+import { choices, enumLabel, isHero } from "../format.js";
+import { Query } from "../query.js";
 import { button, command } from "../ui/buttons.js";
 import { h, redraw } from "../ui/dom.js";
 import { chips, group, text } from "../ui/fields.js";
-import { choices, isHero, spoken } from "../words.js";
-import { changedFromNow } from "./edits.js";
+import { dirtyCheck } from "./edits.js";
 
 export const ROLES = ["ROLE_PLAYER", "ROLE_SPECTATOR", "ROLE_DIRECTOR"];
 
@@ -16,8 +16,8 @@ export const ROLES = ["ROLE_PLAYER", "ROLE_SPECTATOR", "ROLE_DIRECTOR"];
  * @returns {Map<string, { link: string, copied: boolean }>} By seat.
  */
 function linksOf(game) {
-  const link = game.venue.ownLink;
-  return game.keep("links", () => new Map(link ? [[game.seat.id, { link, copied: false }]] : []));
+  const link = game.page.ownLink;
+  return game.memo("links", () => new Map(link ? [[game.seat.id, { link, copied: false }]] : []));
 }
 
 /** @param {Game} game */
@@ -38,36 +38,36 @@ export async function allSeats({ table }) {
  * @returns {Dialog}
  */
 export function seatsDialog(game) {
-  const { table, sender, venue } = game;
+  const { table, sender, page } = game;
   const links = linksOf(game);
   const draft = { name: "", role: /** @type {Role} */ ("ROLE_PLAYER"), characterIds: /** @type {string[]} */ ([]) };
-  /** @type {Question<Seat[]>} */
-  const list = new Question();
+  /** @type {Query<Seat[]>} */
+  const list = new Query();
   /** @type {Seat | undefined} */
   let newest;
   let edits = 0;
 
   const invite = async () => {
     const characterIds = draft.role === "ROLE_PLAYER" ? draft.characterIds : [];
-    const name = draft.name.trim() || (characterIds[0] ? game.nameOf(characterIds[0]) : spoken(draft.role));
+    const name = draft.name.trim() || (characterIds[0] ? game.nameOf(characterIds[0]) : enumLabel(draft.role));
     newest = undefined;
-    const made = table.createSeat({ name, role: draft.role, characterIds, claimable: venue.claimable });
+    const made = table.createSeat({ name, role: draft.role, characterIds, claimable: page.claimable });
     const { seat, token } = await made.finally(() => edits++);
-    links.set(seat.id, { link: venue.linkFor(token), copied: false });
+    links.set(seat.id, { link: page.linkFor(token), copied: false });
     newest = seat;
     Object.assign(draft, { name: "", characterIds: [] });
   };
 
   const seatRow = (/** @type {Seat} */ seat) => {
     const played = seat.characterIds.filter((id) => game.character(id)).map((id) => game.nameOf(id));
-    const role = seat.id === game.seat.id ? "You" : spoken(seat.role);
+    const role = seat.id === game.seat.id ? "You" : enumLabel(seat.role);
     const note = [role, ...played, seat.claimable && "not yet claimed"].filter(Boolean).join(" · ");
     const open = () => game.dialogs.open(seatDialog(game, seat, () => edits++));
     return h("li", { key: seat.id }, button(seat.name || "Unnamed seat", open, { class: "move", note }));
   };
 
   const body = () => {
-    const { value: seats = [], refusal } = list.ask("seats", edits, () => allSeats(game));
+    const { value: seats = [], refusal } = list.get("seats", edits, () => allSeats(game));
     const fresh = newest && links.get(newest.id);
     return [
       chips("Role", draft, "role", choices.enums(ROLES)),
@@ -93,15 +93,16 @@ export function seatsDialog(game) {
  * @returns {Dialog}
  */
 export function seatDialog(game, seat, changed) {
-  const { table, dialogs, venue } = game;
+  const { table, dialogs, page } = game;
   const links = linksOf(game);
   const own = seat.id === game.seat.id;
   const name = seat.name || "Unnamed seat";
   const draft = { name: seat.name, characterIds: [...seat.characterIds] };
-  const spent = venue.claimable && !seat.claimable;
+  const spent = page.claimable && !seat.claimable;
   const invitation = spent ? undefined : links.get(seat.id);
 
-  // Its player may have made a character meanwhile, so only the ticks that were changed here count.
+  // Its player may have created a character meanwhile, so apply only this form's additions and removals to the current
+  // list.
   const save = async () => {
     const now = (await allSeats(game)).find(({ id }) => id === seat.id)?.characterIds ?? [];
     const added = draft.characterIds.filter((id) => !seat.characterIds.includes(id));
@@ -136,7 +137,7 @@ export function seatDialog(game, seat, changed) {
         ),
     ],
     draft,
-    unsaved: changedFromNow(draft),
+    unsaved: dirtyCheck(draft),
     confirm: "Save",
     run: save,
   };
@@ -147,12 +148,12 @@ export function seatDialog(game, seat, changed) {
  * @param {Game} game
  * @param {string} link
  */
-function advice({ venue }, link) {
+function advice({ page }, link) {
   const local = ["127.0.0.1", "localhost", "[::1]"].includes(new URL(link).hostname);
   return h(
     "p.hint",
     {},
-    venue.claimable ? "The first to open this link takes the seat." : "Whoever has this link has the seat.",
+    page.claimable ? "The first to open this link takes the seat." : "Whoever has this link has the seat.",
     " Send it now: the server never shows it again.",
     local && " At this address it works only on this computer.",
   );

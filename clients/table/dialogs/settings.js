@@ -1,16 +1,16 @@
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+import { choices, nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, group, number, required, row, select, text } from "../ui/fields.js";
-import { choices, nameOf } from "../words.js";
 import { Edits } from "./edits.js";
 
 const SHIFT_RULES = { SHIFT_RULE_UNSPECIFIED: "The difficulty die", SHIFT_RULE_ABILITY_FIRST: "The ability die" };
 const EFFECT_RULES = { EFFECT_RULE_UNSPECIFIED: "Equal bands", EFFECT_RULE_ROUND_UP: "Rounded up" };
 
 /**
- * The session as one flat form, in which a default is spelt only one way.
+ * The settings as a flat draft. Each default has one representation, so that drafts can be compared.
  * @param {import("../../js/types/schema.js").Session} session
  */
 function formOf({ name, houseRules }) {
@@ -34,7 +34,7 @@ export function settingsDialog(game) {
   const edits = new Edits(game, formOf(game.session), () => formOf(game.session));
   const { draft } = edits;
   const standard = (/** @type {string} */ placeholder) => ({ placeholder, min: 1 });
-  const { copy } = game.venue;
+  const { copy } = game.page;
   return {
     title: "Settings",
     body: () => [
@@ -90,7 +90,7 @@ export function settingsDialog(game) {
  * @param {Game} game
  * @returns {Dialog}
  */
-function copyDialog({ session, venue }) {
+function copyDialog({ session, page }) {
   const draft = { name: `${nameOf(session)}, again` };
   return {
     title: "Copy this game",
@@ -100,7 +100,7 @@ function copyDialog({ session, venue }) {
     ],
     draft,
     confirm: "Copy and open",
-    run: async () => venue.copy?.(draft.name),
+    run: async () => page.copy?.(draft.name),
   };
 }
 

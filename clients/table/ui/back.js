@@ -4,7 +4,7 @@ import { redraw } from "./dom.js";
 
 const INSIDE = "inside";
 
-/** A frame shares its history with the site around it, whose Back is not ours to take. */
+/** A frame shares its history with the host page, so Back is left alone there. */
 const framed = window !== window.top;
 
 /** @type {(() => unknown) | undefined} */

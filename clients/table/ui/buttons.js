@@ -4,22 +4,23 @@
 import { h } from "./dom.js";
 
 /**
- * @typedef {object} Look
+ * @typedef {object} ButtonOptions
  * @property {string} [class]
  * @property {string} [key]
  * @property {string} [name] What a screen reader calls it, if the label is not enough.
  * @property {string} [closed] Why it cannot be used now.
- * @property {string} [note] What it does, shown while it is open.
+ * @property {string} [note] What it does, shown unless it is `closed`.
  * @property {boolean} [waiting]
  * @property {boolean} [submit] Enter in a field of its form presses it.
  * @property {Draft} [draft] The form that a command sends.
  */
 
 /**
- * A closed button stays focusable, so that a keyboard keeps its place and a screen reader finds the reason.
+ * A button. When `closed` it uses aria-disabled and stays focusable, so that keyboard focus is kept and a screen reader
+ * finds the reason.
  * @param {Child} label
  * @param {(event: MouseEvent) => unknown} press
- * @param {Look} [look]
+ * @param {ButtonOptions} [buttonOptions]
  */
 export function button(label, press, { name, closed, note, waiting, submit, key, class: kind } = {}) {
   const disabled = Boolean(closed || waiting);
@@ -39,17 +40,17 @@ export function button(label, press, { name, closed, note, waiting, submit, key,
 }
 
 /**
- * A button that sends something, once for a double click or a held key, and shows that it is at work.
+ * A button that runs `work` through the sender and shows as busy meanwhile. A double click or a held key runs it once.
  * @param {Sender} sender
  * @param {Child} label
  * @param {() => Promise<unknown>} work
- * @param {Look} [look]
+ * @param {ButtonOptions} [buttonOptions]
  */
-export function command(sender, label, work, look) {
+export function command(sender, label, work, buttonOptions) {
   const press = (/** @type {MouseEvent} */ { detail, currentTarget }) => {
-    if (detail <= 1) sender.send(() => whileBusy(/** @type {Element} */ (currentTarget), work), look?.draft);
+    if (detail <= 1) sender.send(() => whileBusy(/** @type {Element} */ (currentTarget), work), buttonOptions?.draft);
   };
-  const view = button(label, press, { ...look, waiting: sender.busy });
+  const view = button(label, press, { ...buttonOptions, waiting: sender.busy });
   view.props.onkeydown = (/** @type {KeyboardEvent} */ event) => {
     if (event.repeat && event.key === "Enter") event.preventDefault();
   };

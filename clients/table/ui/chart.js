@@ -1,6 +1,6 @@
 /** @import { Odds, PreviewActionResponse } from "../../js/types/schema.js" */
-/** @import { Answer } from "../question.js" */
-import { isUneven, percent, shiftsSaid, spoken, verdict } from "../words.js";
+/** @import { QueryResult } from "../query.js" */
+import { enumLabel, isUneven, percent, shiftsLabel, verdict } from "../format.js";
 import { die } from "./dice.js";
 import { h } from "./dom.js";
 
@@ -8,7 +8,7 @@ const LEVELS = ["Critical", "Complete", "Marginal", "Marginal", "Complete", "Cri
 
 /**
  * The six bands of a previewed action. With no odds it keeps its size, so that nothing below it jumps.
- * @param {Answer<PreviewActionResponse>} answer
+ * @param {QueryResult<PreviewActionResponse>} answer
  * @param {boolean} mayReroll
  */
 export function chart(answer, mayReroll) {
@@ -39,7 +39,7 @@ export function chart(answer, mayReroll) {
   );
 }
 
-/** @param {Answer<PreviewActionResponse>} answer */
+/** @param {QueryResult<PreviewActionResponse>} answer */
 function whyNoOdds({ value, refusal, failed }) {
   if (value) return "It succeeds with no roll.";
   if (refusal) return "The odds show here while the roll is open.";
@@ -55,8 +55,8 @@ function pool(preview, odds, mayReroll) {
   const { position, shifts, shiftsLost } = preview;
   const uneven = isUneven(position);
   const notes = [
-    uneven && spoken(position),
-    shifts !== 0 && shiftsSaid(shifts),
+    uneven && enumLabel(position),
+    shifts !== 0 && shiftsLabel(shifts),
     shiftsLost > 0 && `${shiftsLost} lost`,
   ];
   return [

@@ -8,7 +8,7 @@ import { h, redraw } from "./dom.js";
  * @typedef {object} Dialog
  * @property {string} title
  * @property {() => Child} body
- * @property {Draft} [draft] What its fields edit. The server's faults are marked on it.
+ * @property {Draft} [draft] What its fields edit. The server's field errors are marked on it.
  * @property {() => boolean} [unsaved] Whether closing would lose work. By default, whether anything was typed.
  * @property {string} [confirm] The label of the button that runs it.
  * @property {() => Promise<unknown>} [run] The dialog closes if this succeeds, and keeps its form if not.
@@ -77,7 +77,7 @@ export class Dialogs {
     });
   }
 
-  /** @param {Child} [notice] What must be seen even over a dialog. */
+  /** @param {Child} [notice] Shown inside the top dialog, which covers the page. */
   view(notice) {
     return this.#layers.map((layer) => this.#modal(layer, layer === this.#layers.at(-1), notice));
   }
@@ -124,19 +124,19 @@ export class Dialogs {
     const cancel = button(run ? "Cancel" : "Close", () => this.dismiss());
     if (!run) return cancel;
     const finish = () => run().then(() => this.close(dialog));
-    const look = { class: "primary", submit: true, closed: dialog.closed?.(), draft };
+    const buttonOptions = { class: "primary", submit: true, closed: dialog.closed?.(), draft };
     const caution = dialog.caution?.();
-    if (!caution) return [cancel, command(this.#sender, confirm, finish, look)];
+    if (!caution) return [cancel, command(this.#sender, confirm, finish, buttonOptions)];
     /** @type {Dialog} */
-    const question = {
+    const confirmation = {
       title: "Are you sure?",
       body: () => h("p", {}, caution),
       draft,
       confirm,
-      // A refusal belongs to the form below.
-      run: () => finish().finally(() => this.close(question)),
+      // Close this dialog even on a refusal, so that the form below shows it.
+      run: () => finish().finally(() => this.close(confirmation)),
     };
-    return [cancel, button(confirm, () => this.open(question), look)];
+    return [cancel, button(confirm, () => this.open(confirmation), buttonOptions)];
   }
 }
 

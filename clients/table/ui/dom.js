@@ -1,5 +1,5 @@
-// Views are functions of the state. Each redraw patches the page to match them, so an element that stays keeps its
-// focus, caret and scroll position. A string only ever becomes a text node or an attribute's value.
+// A small virtual DOM. Views are functions of the state, and each redraw patches the page to match, so an element that
+// stays keeps its focus, caret and scroll position. A string only ever becomes a text node or an attribute's value.
 
 /** @typedef {{ tag: string, props: Record<string, any>, children: Child[] }} View */
 /** @typedef {View | string | number | false | null | undefined | ArrayLike<any>} Child */
@@ -56,7 +56,8 @@ export function redraw() {
 }
 
 /**
- * Names each child by its key or its place. A child that is left out keeps its place, so its siblings keep theirs.
+ * Keys each child by its `key` or its index. An omitted child still takes up an index, so its siblings' keys are
+ * stable.
  * @param {Child[]} children
  * @returns {[string, View][]}
  */
@@ -117,7 +118,8 @@ function patch(drawn, { tag, props, children }) {
     if (props[name] !== before[name]) setProp(node, name, props[name]);
   }
   patchChildren(drawn, children);
-  // These are compared with the element, which the user changes too, and set last, once a select has its options.
+  // Compare these with the element itself, since the user changes them too. Set them last, once a select has its
+  // options.
   for (const name of LIVE_PROPERTIES) {
     if (!(name in props)) continue;
     if (!Object.is(node[name], props[name]) || !(name in before)) node[name] = props[name];

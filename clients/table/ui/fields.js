@@ -4,7 +4,7 @@
 /** @import { Child } from "./dom.js" */
 import { button } from "./buttons.js";
 import { h } from "./dom.js";
-import { faults, idOf } from "./faults.js";
+import { fieldErrors, idOf } from "./errors.js";
 
 /** @typedef {Record<string, any>} Draft */
 /** @typedef {{ value: string, label: Child, closed?: string, note?: string, class?: string }} Choice */
@@ -13,15 +13,15 @@ import { faults, idOf } from "./faults.js";
 export const required = { required: true };
 
 /**
- * What ties a control to the fault that the server found with it, until the user changes it.
+ * The ARIA attributes and message for a control's server error, and the handler that clears it on input.
  * @param {string} id
  */
-function faultOf(id) {
-  const fault = faults.get(id);
+function errorOf(id) {
+  const error = fieldErrors.get(id);
   return {
-    attributes: fault ? { "aria-invalid": true, "aria-describedby": `${id}-fault` } : {},
-    message: fault && h("p.fault", { id: `${id}-fault` }, fault),
-    oninput: () => faults.delete(id),
+    attributes: error ? { "aria-invalid": true, "aria-describedby": `${id}-fault` } : {},
+    message: error && h("p.fault", { id: `${id}-fault` }, error),
+    oninput: () => fieldErrors.delete(id),
   };
 }
 
@@ -33,9 +33,9 @@ function faultOf(id) {
  * @param {Child} [content]
  */
 function labelled(label, id, tag, attributes, content) {
-  const fault = faultOf(id);
-  const control = h(tag, { id, ...attributes, ...fault.attributes }, content);
-  return h("div.field", { oninput: fault.oninput }, h("label", { for: id }, label), control, fault.message);
+  const error = errorOf(id);
+  const control = h(tag, { id, ...attributes, ...error.attributes }, content);
+  return h("div.field", { oninput: error.oninput }, h("label", { for: id }, label), control, error.message);
 }
 
 /** @typedef {(label: string, draft: Draft, key: string, attributes?: object) => Child} Field */
@@ -48,7 +48,7 @@ export const text = (label, draft, key, attributes) => {
 };
 
 /**
- * It is compared with the draft as a number, so what is half typed, such as "00", is left as it is.
+ * A number field. It is compared with the draft as a number, so that partial input such as "00" is not overwritten.
  * @type {Field}
  */
 export const number = (label, draft, key, attributes) => {
@@ -95,12 +95,12 @@ export const select = (label, draft, key, choices, changed) => {
     h("option", { key: value, value, disabled: Boolean(closed) }, label, closed && ` (${closed})`),
   );
   const value = draft[key] ?? "";
-  const gone = !choices.some((choice) => choice.value === value); // then its form asks for another
+  const gone = !choices.some((choice) => choice.value === value); // `required` then makes the user pick another
   return labelled(label, idOf(draft, key), "select", { value, required: gone, oninput }, options);
 };
 
 /**
- * Picks one. If the draft holds a list there, picks any number, and keeps the order in which they were picked.
+ * Radio buttons or, if `draft[key]` is an array, checkboxes that keep the order of picking.
  * @type {Picker}
  */
 export const chips = (label, draft, key, choices, changed) => {
@@ -124,10 +124,10 @@ export const chips = (label, draft, key, choices, changed) => {
       h("span", {}, h("span.chip-label", {}, choice.label), note && h("small", {}, " ", note)),
     );
   };
-  const fault = faultOf(id);
+  const error = errorOf(id);
   const all = h("div.chips", {}, choices.map(chip));
   return (
-    choices.length > 0 && h("fieldset", { id, oninput: fault.oninput }, h("legend", {}, label), all, fault.message)
+    choices.length > 0 && h("fieldset", { id, oninput: error.oninput }, h("legend", {}, label), all, error.message)
   );
 };
 

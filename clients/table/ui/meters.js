@@ -1,6 +1,6 @@
 import { h } from "./dom.js";
 
-const MOST_PIPS = 12;
+const MAX_PIPS = 12;
 
 /**
  * A row of pips, or a bar where there would be too many to count.
@@ -11,7 +11,7 @@ const MOST_PIPS = 12;
  */
 export function meter(label, filled, size, kind) {
   const props = { class: kind, role: "img", "aria-label": `${label}: ${filled} of ${size}` };
-  if (size > MOST_PIPS) return h("span.meter.bar", { ...props, style: { "--filled": `${(100 * filled) / size}%` } });
+  if (size > MAX_PIPS) return h("span.meter.bar", { ...props, style: { "--filled": `${(100 * filled) / size}%` } });
   const pips = Array.from({ length: size }, (_, index) => h("i", { class: index < filled && "filled" }));
   return h("span.meter", props, pips);
 }

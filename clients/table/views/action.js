@@ -2,20 +2,20 @@
 /** @import { Game } from "../game.js" */
 /** @import { Options } from "../options.js" */
 /** @import { Child } from "../ui/dom.js" */
+import { nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, folded, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
-import { nameOf } from "../words.js";
 import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "./ability.js";
-import { aftermath } from "./aftermath.js";
 import { blankBoost, pickBoost, timesPaid } from "./boost.js";
+import { lastRollCard } from "./last-roll.js";
 import { helpBadges, inForce, oddsOf, rollBadges, rollsTwice } from "./odds.js";
-import { inSight } from "./prompts.js";
+import { trackVisibility } from "./prompts.js";
 import { blankTerms, stakesFields, stillHindering, takeRating, termsBadges, termsFields, termsOf } from "./terms.js";
 
 /**
- * A character's action: the form while it has one to make, and otherwise why not, with what its last roll leaves open.
+ * A character's action form or, if it cannot act, the reason and its last roll.
  * @param {Game} game
  * @param {Character} actor
  * @param {Options} options
@@ -24,16 +24,16 @@ export function actionCard(game, actor, options) {
   const { calledRoll, actionUsed } = actor.play;
   const { own } = draftsOf(game, actor);
   const closed = options.closed("resolveAction");
-  const after = aftermath(game, actor, options);
+  const lastRoll = lastRollCard(game, actor, options);
   if (!closed && (game.hasAction(actor) || calledRoll?.outOfTurn || own.outOfTurn)) {
-    return actionForm(game, actor, options, after);
+    return actionForm(game, actor, options, lastRoll);
   }
   const acted = actionUsed && actor.id === game.session.scene.activeCharacterId && !actor.takenOut;
   const why = acted ? `${nameOf(actor)} has acted in this turn.` : (closed ?? `It is not ${nameOf(actor)}’s turn.`);
   const cutIn = () => Object.assign(own, { outOfTurn: true, refusesCall: true });
   return h(
     "div.card.stack.between",
-    { key: "between", created: inSight(game, actor) },
+    { key: "between", created: trackVisibility(game, actor) },
     calledRoll && callNotice(game, actor, calledRoll),
     h(
       "header",
@@ -41,12 +41,13 @@ export function actionCard(game, actor, options) {
       h("p.hint", {}, why),
       game.directing && !closed && button("Act out of turn", cutIn, { class: "quiet" }),
     ),
-    after,
+    lastRoll,
   );
 }
 
 /**
- * What the user has chosen for an action. Each choice ends with the occasion that it was made for.
+ * The drafts of an action. `attempt` resets with each action, and `own`, the user's own terms, also with each call or
+ * attack.
  * @param {Game} game
  * @param {Character} actor
  */
@@ -54,8 +55,8 @@ function draftsOf(game, actor) {
   const attempt = () => ({ intention: "", ...blankRoll(), boost: blankBoost() });
   const terms = () => ({ ...blankTerms(), automatic: false, refusesCall: false });
   return {
-    attempt: game.keep(`attempt ${actor.id}`, attempt, game.occasions.action(actor)),
-    own: game.keep(`terms ${actor.id}`, terms, game.occasions.demand(actor)),
+    attempt: game.memo(`attempt ${actor.id}`, attempt, game.scopes.action(actor)),
+    own: game.memo(`terms ${actor.id}`, terms, game.scopes.pendingRoll(actor)),
   };
 }
 
@@ -80,13 +81,13 @@ export function targetOf(game, actor) {
 }
 
 /**
- * Puts an action together, while the server previews each choice.
+ * The action form. The server previews the odds after each choice.
  * @param {Game} game
  * @param {Character} actor
  * @param {Options} options
- * @param {Child} after
+ * @param {Child} lastRoll
  */
-function actionForm(game, actor, options, after) {
+function actionForm(game, actor, options, lastRoll) {
   const { calledRoll, heldAction, waitingBoost, assists } = actor.play;
   const { attempt, own } = draftsOf(game, actor);
   const maySetTerms = game.directing || !game.session.houseRules.directorSetsTerms;
@@ -100,7 +101,7 @@ function actionForm(game, actor, options, after) {
       : stated;
   const twoDice = rollsTwice(terms);
 
-  // What is lined up for the character's own action stays out of a roll that is out of turn.
+  // A held action, boost or assist does not apply to a roll out of turn.
   const inTurn = !terms.outOfTurn;
   const held = inTurn && Boolean(heldAction);
   const abilities = abilityFields(game, actor, attempt);
@@ -122,11 +123,11 @@ function actionForm(game, actor, options, after) {
     return game.move("batch", { commands: [{ invokeBoost: boost }, { resolveAction }] });
   };
   const label = automatic ? "Just do it" : boost ? "Boost and roll" : "Roll";
-  const look = { class: "primary large", draft: attempt };
+  const buttonOptions = { class: "primary large", draft: attempt };
   const buttons = timesPaid(boost, "COST_RUNUP")
-    ? command(game.sender, "Begin the runup", invoke, look)
+    ? command(game.sender, "Begin the runup", invoke, buttonOptions)
     : [
-        command(game.sender, label, act, { ...look, closed: odds.closed }),
+        command(game.sender, label, act, { ...buttonOptions, closed: odds.closed }),
         boost && command(game.sender, "Invoke the boost, and roll later", invoke, { class: "quiet" }),
       ];
   const more = [
@@ -137,7 +138,7 @@ function actionForm(game, actor, options, after) {
 
   return h(
     "div.card.action",
-    { key: JSON.stringify(game.occasions.turn), created: inSight(game, actor) },
+    { key: JSON.stringify(game.scopes.turn), created: trackVisibility(game, actor) },
     h(
       "div.stack",
       {},
@@ -158,12 +159,12 @@ function actionForm(game, actor, options, after) {
         termsBadges(game, terms),
         calledRoll && !call && badge("Not the called roll, which stays open", "turn"),
         held && badge("Held action", "turn"),
-        picked?.said?.map((benefit) => badge(benefit, "boon")),
+        picked?.labels?.map((benefit) => badge(benefit, "boon")),
         inTurn && waitingBoost?.benefits.map((benefit) => badge(benefit, "boon")),
         inTurn && helpBadges(game, assists),
       ),
       buttons,
-      after,
+      lastRoll,
     ),
   );
 }

@@ -1,8 +1,8 @@
 /** @import { Boost, Character, Cost } from "../../js/types/schema.js" */
 /** @import { Options } from "../options.js" */
+import { BENEFIT_KINDS, choices, cooldownOf } from "../format.js";
 import { h } from "../ui/dom.js";
 import { check, chips, select, text } from "../ui/fields.js";
-import { BENEFIT_KINDS, choices, cooldownOf } from "../words.js";
 
 /** @typedef {ReturnType<typeof blankBoost>} BoostDraft */
 
@@ -35,7 +35,8 @@ function costsOf(boost) {
 }
 
 /**
- * The fields that pick a boost, with what they pick, and that in words. A boost that can no longer be had is unpicked.
+ * Returns the boost picker's `fields`, the chosen `boost` as a request, and its `labels`. A boost that has become
+ * unavailable is deselected.
  * @param {Character} character
  * @param {BoostDraft} draft
  * @param {Options} options
@@ -94,7 +95,7 @@ export function pickBoost(character, draft, options, verb) {
   return {
     fields,
     boost: { boost: boost.name, conditionMet: Boolean(boost.condition) && draft.conditionMet, benefits: chosen },
-    said: chosen.map(({ benefit, cost }) => (cost ? `${benefit}: ${costsOf(boost)[cost]}` : benefit)),
+    labels: chosen.map(({ benefit, cost }) => (cost ? `${benefit}: ${costsOf(boost)[cost]}` : benefit)),
   };
 }
 

@@ -6,11 +6,11 @@ import { characterDialog, editsSheets } from "../dialogs/character.js";
 import { clearAwayDialog } from "../dialogs/directing.js";
 import { awardMilestoneDialog } from "../dialogs/milestones.js";
 import { restDialog } from "../dialogs/rest.js";
+import { isCommon, isHero, nameOf } from "../format.js";
 import { button } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { badge, meter } from "../ui/meters.js";
-import { isCommon, isHero, nameOf } from "../words.js";
 
 /** @param {Game} game */
 export function castPanel(game) {

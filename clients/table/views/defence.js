@@ -1,15 +1,15 @@
 /** @import { Character, Defence } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Options } from "../options.js" */
+import { choices, counted, nameOf, shiftsLabel } from "../format.js";
 import { command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { chips, folded, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
-import { choices, counted, nameOf, shiftsSaid } from "../words.js";
 import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "./ability.js";
 import { blankBoost, pickBoost } from "./boost.js";
 import { helpBadges, inForce, oddsOf, rollBadges, rollsTwice } from "./odds.js";
-import { inSight } from "./prompts.js";
+import { trackVisibility } from "./prompts.js";
 import { stillHindering, termsBadges } from "./terms.js";
 
 function blankDefence() {
@@ -25,7 +25,7 @@ function blankDefence() {
  */
 export function defenceCard(game, defender, defence, options) {
   const characterId = defender.id;
-  const draft = game.keep(`defence ${characterId}`, blankDefence, game.occasions.demand(defender));
+  const draft = game.memo(`defence ${characterId}`, blankDefence, game.scopes.pendingRoll(defender));
   const hinderingConditions = stillHindering(defender, draft.hinderingConditions);
   const { attackerId, narration, difficulty, position, condition, shifts, effectBonus, assists } = defence;
   const terms = { difficulty, position, hinderingConditions, stakes: { onFailure: { condition } } };
@@ -44,7 +44,7 @@ export function defenceCard(game, defender, defence, options) {
 
   return h(
     "div.card.action.defence",
-    { key: "defence", created: inSight(game, defender) },
+    { key: "defence", created: trackVisibility(game, defender) },
     h(
       "div.stack",
       {},
@@ -71,9 +71,9 @@ export function defenceCard(game, defender, defence, options) {
       inForce(
         rollBadges(draft, twoDice),
         termsBadges(game, terms),
-        shifts !== 0 && badge(shiftsSaid(shifts)),
+        shifts !== 0 && badge(shiftsLabel(shifts)),
         effectBonus > 0 && badge(`Harm is ${counted(effectBonus, "level")} worse`, "bane"),
-        picked.said?.map((benefit) => badge(benefit, "boon")),
+        picked.labels?.map((benefit) => badge(benefit, "boon")),
         helpBadges(game, assists),
       ),
       command(game.sender, picked.boost ? "Boost and defend" : "Defend", defend, {

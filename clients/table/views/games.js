@@ -2,11 +2,11 @@
 
 /** @import { Lobby } from "../lobby.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { forgetSeat, savedSeats } from "../saved.js";
+import { enumLabel, nameOf } from "../format.js";
+import { forgetSeat, savedSeats } from "../storage.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { badge } from "../ui/meters.js";
-import { nameOf, spoken } from "../words.js";
 
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -29,7 +29,7 @@ export function myGamesCard(lobby) {
   const entries = lobby.myGames.map((game) => ({
     key: game.id,
     name: nameOf(game),
-    seat: seatSaid(game.seat?.name ?? "", game.seat?.role ?? ""),
+    seat: seatLabel(game.seat?.name ?? "", game.seat?.role ?? ""),
     since: game.createTime,
     wait: WAITS[Object.keys(WAITS).find((wait) => game.waiting.some(({ reason }) => reason === wait)) ?? ""],
     enter: () => lobby.enterAsGuest(game.id),
@@ -48,7 +48,7 @@ export function tablesCard(lobby) {
   const saved = savedSeats().map(({ token, table, seat, role, since }) => ({
     key: token,
     name: table,
-    seat: seatSaid(seat, role),
+    seat: seatLabel(seat, role),
     since,
     enter: () => lobby.enter(token),
     removal: {
@@ -73,8 +73,8 @@ export function tablesCard(lobby) {
  * @param {string} name
  * @param {string} role
  */
-function seatSaid(name, role) {
-  return name && name !== spoken(role) ? `${name}, ${spoken(role).toLowerCase()}` : spoken(role);
+function seatLabel(name, role) {
+  return name && name !== enumLabel(role) ? `${name}, ${enumLabel(role).toLowerCase()}` : enumLabel(role);
 }
 
 /**

@@ -1,10 +1,10 @@
 /** @import { Lobby } from "../lobby.js" */
+import { DICE } from "../format.js";
+import { anyOverdue } from "../slow-requests.js";
 import { command, whileBusy } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { folded, required, text } from "../ui/fields.js";
-import { keptWaiting } from "../waiting.js";
-import { DICE } from "../words.js";
 import { myGamesCard, tablesCard } from "./games.js";
 
 /** @param {Lobby} lobby */
@@ -31,7 +31,7 @@ export function lobbyView(lobby) {
       "main.stack",
       { tabindex: -1 },
       h("p.problem", { role: "alert" }, !dialogs.anyOpen && sender.problem),
-      h("p.hint", { role: "status" }, keptWaiting() && "Waiting for the server…"),
+      h("p.hint", { role: "status" }, anyOverdue() && "Waiting for the server…"),
       myGamesCard(lobby),
       h("div.cards", {}, joinFirst ? cards.toReversed() : cards),
       tablesCard(lobby),

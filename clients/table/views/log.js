@@ -1,12 +1,12 @@
 /** @import { Change, Event } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 import { fairDiceDialog } from "../dialogs/fair-dice.js";
+import { nameOf } from "../format.js";
 import { rollOf } from "../log.js";
 import { button, command } from "../ui/buttons.js";
 import { rolled } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { badge } from "../ui/meters.js";
-import { nameOf } from "../words.js";
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
@@ -51,11 +51,11 @@ function speechLine(game) {
   const { sender, selected, directing } = game;
   const speaker = selected && game.controls(selected) ? selected : game.mine.at(0);
   if (!speaker && !directing) return undefined;
-  const draft = game.keep("speech", () => ({ text: "" }));
+  const draft = game.memo("speech", () => ({ text: "" }));
   const say = (/** @type {string | undefined} */ characterId) => async () => {
     const { text } = draft;
     if (!text.trim()) return;
-    await game.shown(game.table.narrate({ text, characterId }));
+    await game.waitForChange(game.table.narrate({ text, characterId }));
     if (draft.text.startsWith(text)) draft.text = draft.text.slice(text.length).trimStart(); // they may have typed on
   };
   const oninput = (/** @type {{ target: HTMLInputElement }} */ { target }) => (draft.text = target.value);

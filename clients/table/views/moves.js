@@ -7,14 +7,14 @@ import { characterDialog, editsSheets } from "../dialogs/character.js";
 import { callDialog, gritDialog, harmDialog } from "../dialogs/directing.js";
 import { spendMilestoneDialog } from "../dialogs/milestones.js";
 import * as dialogs from "../dialogs/moves.js";
+import { isCommon, isHero, nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { folded } from "../ui/fields.js";
-import { isCommon, isHero, nameOf } from "../words.js";
 import { advance } from "./tracker.js";
 
 /**
- * The lesser moves that are open now. The rest are folded away, each with the server's reason.
+ * The moves other than the action. Unavailable ones are collapsed, each with the server's reason.
  * @param {Game} game
  * @param {Character} character
  * @param {Options} options
@@ -22,9 +22,9 @@ import { advance } from "./tracker.js";
 export function movesCard(game, character, options) {
   const defender = dialogs.defendersBeside(game, character).at(0);
   const help = defender ? `Help ${nameOf(defender)} defend` : "Help with another’s action";
-  // A director's `applyRest` is open for the long rests too, and this is the short one.
+  // For a director `applyRest` is also open for long rests, so check here that a momentary one is possible.
   const { freePlay, activeCharacterId } = game.session.scene;
-  const restless = freePlay || activeCharacterId === character.id ? undefined : "It takes a turn of their own.";
+  const cannotRest = freePlay || activeCharacterId === character.id ? undefined : "It takes a turn of their own.";
   /** @type {[string, string, string | undefined, CharacterDialog][]} */
   const moves = [
     ["Assist", help, options.closed("assistAction"), dialogs.assistDialog],
@@ -32,7 +32,7 @@ export function movesCard(game, character, options) {
     ["Quick action", "Just success or failure", options.closed("resolveQuickAction"), dialogs.quickActionDialog],
     ["Declare", "Say what you mean to do", options.closed("declareIntention"), dialogs.intentionDialog],
     ["Activity", "Move, use an object, or speak", options.closed("takeActivity"), dialogs.activityDialog],
-    ["Catch your breath", "A momentary rest", options.closed("applyRest") ?? restless, dialogs.breatherDialog],
+    ["Catch your breath", "A momentary rest", options.closed("applyRest") ?? cannotRest, dialogs.breatherDialog],
     ["Concede", "Bow out of the scene", options.closed("concede"), dialogs.concedeDialog],
   ];
   const views = (/** @type {boolean} */ open) =>
@@ -75,7 +75,7 @@ export function sheetButtons(game, character, options) {
   const hasGone = play.hadTurn && session.scene.phase !== "PHASE_EVENTS";
   const mayGoNext =
     turnOrder.includes(characterId) && !hasGone && !takenOut && !play.turnForfeited && game.defenders.length === 0;
-  const veil = () => game.move(hidden ? "reveal" : "hide", { characterId });
+  const toggleHidden = () => game.move(hidden ? "reveal" : "hide", { characterId });
   const buttons = [
     directing && !takenOut && !isHero(character) && opens("Attack", attackDialog, up ? "primary" : ""),
     directing && !takenOut && opens("Call for a roll", callDialog),
@@ -86,7 +86,7 @@ export function sheetButtons(game, character, options) {
       takenOut &&
       !options.closed("bringBack") &&
       command(sender, "Bring back", () => game.move("bringBack", { characterId })),
-    directing && !isHero(character) && command(sender, hidden ? "Reveal" : "Hide", veil),
+    directing && !isHero(character) && command(sender, hidden ? "Reveal" : "Hide", toggleHidden),
     !conflict && minorMilestones + majorMilestones > 0 && opens("Spend a milestone", spendMilestoneDialog),
     editsSheets(game) && (directing || !conflict) && opens("Edit", characterDialog),
   ];

@@ -1,32 +1,32 @@
-// What stands beside Roll, for an action and a defence alike: the odds, and every choice in force.
+// The panel beside Roll, for an action or a defence: the odds, and every choice in force.
 
 /** @import { Input } from "../../js/src/transport.js" */
 /** @import { CalledRoll, Character, PreviewActionRequest, PreviewActionResponse } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { RollDraft } from "./ability.js" */
-import { Question } from "../question.js";
+import { isUneven, sidesOf } from "../format.js";
+import { Query } from "../query.js";
 import { chart } from "../ui/chart.js";
 import { h } from "../ui/dom.js";
-import { explain } from "../ui/faults.js";
+import { explain } from "../ui/errors.js";
 import { badge } from "../ui/meters.js";
-import { isUneven, sidesOf } from "../words.js";
 import { abilityOf, diceOf } from "./ability.js";
 import { timesPaid } from "./boost.js";
 import { ratingOf } from "./terms.js";
 
 /**
- * Previews a roll. Odds are shown only for the very choices, and the very grounds, that they were worked out from.
+ * Previews a roll. The query's subject includes the state that the odds depend on, so stale odds are never shown.
  * @param {Game} game
  * @param {Character} actor
  * @param {Input<PreviewActionRequest>} request
  */
 export function oddsOf(game, actor, request) {
-  /** @type {Question<PreviewActionResponse>} */
-  const question = game.keep(`preview ${actor.id}`, () => new Question());
+  /** @type {Query<PreviewActionResponse>} */
+  const query = game.memo(`preview ${actor.id}`, () => new Query());
   const targetIds = request.action?.called ? actor.play.calledRoll?.targetIds : request.action?.targetIds;
-  const grounds = [actor.play, actor.skillSets, ratingOf(game, targetIds ?? []), game.session.houseRules];
-  const answer = question.ask([request, grounds], game.moment, () => game.table.previewAction(request));
+  const inputs = [actor.play, actor.skillSets, ratingOf(game, targetIds ?? []), game.session.houseRules];
+  const answer = query.get([request, inputs], game.version, () => game.table.previewAction(request));
   const gritLeft = actor.grit - timesPaid(request.boost ?? request.defence?.boost, "COST_GRIT");
   return { chart: chart(answer, gritLeft > 0), closed: answer.refusal && explain(answer.refusal) };
 }

@@ -1,32 +1,32 @@
-// When the game waits on one of the seat's characters, and the place to answer is out of sight, the page says so.
+// Prompts that appear when the game waits on one of the seat's characters, and that character's card is off screen.
 
 /** @import { Character } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
+import { nameOf } from "../format.js";
 import { button } from "../ui/buttons.js";
 import { h, redraw } from "../ui/dom.js";
-import { nameOf } from "../words.js";
 
-const MOST_PROMPTS = 3;
+const MAX_PROMPTS = 3;
 
-/** How far down the screen a card must begin to count as seen. */
+/** A card counts as visible if it reaches into this top fraction of the viewport. */
 const FOLD = 0.75;
 
 /**
- * The cards in which characters answer, and whose card the user has asked to be taken to.
+ * The action and defence cards with their visibility, and the character whose card the user has asked to scroll to.
  * @param {Game} game
- * @returns {{ cards: Map<Element, { id: string, seen: boolean }>, sought: string }}
+ * @returns {{ cards: Map<Element, { id: string, seen: boolean }>, requested: string }}
  */
-function placesOf(game) {
-  return game.keep("places", () => ({ cards: new Map(), sought: "" }));
+function cardStateOf(game) {
+  return game.memo("cards", () => ({ cards: new Map(), requested: "" }));
 }
 
 /**
- * Gives the `created` callback of the card in which a character answers.
+ * Returns the `created` callback that tracks the visibility of a character's action or defence card.
  * @param {Game} game
  * @param {Character} character
  */
-export function inSight(game, { id }) {
-  const { cards } = placesOf(game);
+export function trackVisibility(game, { id }) {
+  const { cards } = cardStateOf(game);
   return (/** @type {Element} */ card) => {
     /** @type {IntersectionObserverCallback} */
     const note = (entries) => {
@@ -36,31 +36,31 @@ export function inSight(game, { id }) {
     for (const old of cards.keys()) if (!old.isConnected) cards.delete(old);
     cards.set(card, { id, seen: false });
     new IntersectionObserver(note, { rootMargin: `0px 0px ${100 * (FOLD - 1)}%` }).observe(card);
-    goToSought(game);
+    scrollToRequested(game);
   };
 }
 
 /**
- * A card that is not on the page yet is gone to when it is made.
+ * Scrolls to the requested card. If it is not rendered yet, its `created` callback calls this again.
  * @param {Game} game
  */
-function goToSought(game) {
-  const places = placesOf(game);
-  const [card] = [...places.cards].find(([each, { id }]) => each.isConnected && id === places.sought) ?? [];
+function scrollToRequested(game) {
+  const state = cardStateOf(game);
+  const [card] = [...state.cards].find(([each, { id }]) => each.isConnected && id === state.requested) ?? [];
   if (!card) return;
-  places.sought = "";
+  state.requested = "";
   card.closest("section")?.focus({ preventScroll: true });
   if (card.getBoundingClientRect().top > innerHeight / 2) card.scrollIntoView();
 }
 
 /**
- * A director is told only of defences, since they hold the round up. So is anyone who has a dialog open.
+ * The prompts. A director, or anyone with a dialog open, gets them only for defences, which block the round.
  * @param {Game} game
  */
 export function prompts(game) {
   const { dialogs, directing } = game;
-  const places = placesOf(game);
-  const seen = [...places.cards].flatMap(([card, { id, seen }]) =>
+  const state = cardStateOf(game);
+  const seen = [...state.cards].flatMap(([card, { id, seen }]) =>
     seen && card.isConnected && !dialogs.anyOpen ? id : [],
   );
   const prompt = (/** @type {Character} */ character) => {
@@ -75,10 +75,10 @@ export function prompts(game) {
     const go = () => {
       dialogs.dismiss();
       game.select(character.id);
-      places.sought = character.id;
-      requestAnimationFrame(() => goToSought(game));
+      state.requested = character.id;
+      requestAnimationFrame(() => scrollToRequested(game));
     };
     return h("p.prompt", { key: character.id, class: wait }, words[wait], button("Go", go, { name: `Go to ${name}` }));
   };
-  return h("div.prompts", { role: "status" }, game.mine.flatMap(prompt).slice(0, MOST_PROMPTS));
+  return h("div.prompts", { role: "status" }, game.mine.flatMap(prompt).slice(0, MAX_PROMPTS));
 }

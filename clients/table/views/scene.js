@@ -2,12 +2,12 @@
 /** @import { Game } from "../game.js" */
 import { attackDialog } from "../dialogs/attack.js";
 import { editSceneDialog, endSceneDialog, endTurnsDialog, newSceneDialog } from "../dialogs/scene.js";
+import { nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { folded } from "../ui/fields.js";
 import { badge, meter } from "../ui/meters.js";
-import { nameOf } from "../words.js";
 
 /** @param {Game} game */
 export function scenePanel(game) {
@@ -86,7 +86,7 @@ function obstacle(game, thing) {
         "span.thing-buttons",
         {},
         !overcome && !hidden && command(game.sender, "Overcome", clear, { class: "quiet", name: `Overcome ${name}` }),
-        veil(game, thing, { obstacleId: id }),
+        visibilityButton(game, thing, { obstacleId: id }),
       ),
   );
 }
@@ -109,7 +109,7 @@ function counter(game, thing) {
     game.directing && [
       button("−", tick(-1), { class: "icon", name: `Lower ${name}` }),
       button("+", tick(1), { class: "icon", name: `Raise ${name}` }),
-      veil(game, thing, { counterId: thing.id }),
+      visibilityButton(game, thing, { counterId: thing.id }),
     ],
     full && h("small", {}, awaited ? "Full. What it brings comes at the end of the round." : "Full."),
   );
@@ -145,7 +145,7 @@ function trigger(game, { counterId, round, chancePercent }) {
  * @param {Obstacle | Counter} thing
  * @param {{ obstacleId?: string, counterId?: string }} which
  */
-function veil(game, thing, which) {
+function visibilityButton(game, thing, which) {
   const label = thing.hidden ? "Reveal" : "Hide";
   const toggle = () => game.move(thing.hidden ? "reveal" : "hide", which);
   return command(game.sender, label, toggle, { class: "quiet", name: `${label} ${nameOf(thing)}` });

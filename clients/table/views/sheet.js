@@ -2,12 +2,12 @@
 /** @import { Game } from "../game.js" */
 /** @import { Child } from "../ui/dom.js" */
 import { characterDialog, editsSheets } from "../dialogs/character.js";
+import { BENEFIT_KINDS, cooldownOf, counted, isCommon, isHero, KINDS, nameOf } from "../format.js";
 import { optionsOf } from "../options.js";
 import { button } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { badge, meter } from "../ui/meters.js";
-import { BENEFIT_KINDS, cooldownOf, counted, isCommon, isHero, KINDS, nameOf } from "../words.js";
 import { actionCard } from "./action.js";
 import { defenceCard } from "./defence.js";
 import { movesCard, sheetButtons } from "./moves.js";

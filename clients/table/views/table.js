@@ -2,10 +2,10 @@
 import { undoDialog } from "../dialogs/directing.js";
 import { seatsDialog } from "../dialogs/seats.js";
 import { settingsDialog } from "../dialogs/settings.js";
+import { enumLabel, nameOf } from "../format.js";
+import { anyOverdue } from "../slow-requests.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
-import { keptWaiting } from "../waiting.js";
-import { nameOf, spoken } from "../words.js";
 import { castPanel } from "./cast.js";
 import { logPanel } from "./log.js";
 import { prompts } from "./prompts.js";
@@ -58,9 +58,9 @@ export function tableView(game) {
 
 /** @param {Game} game */
 function masthead(game) {
-  const { seat, connected, session, venue } = game;
-  const trouble = !connected ? "Reconnecting…" : keptWaiting() && "Waiting for the server…";
-  const role = spoken(seat.role);
+  const { seat, connected, session, page } = game;
+  const trouble = !connected ? "Reconnecting…" : anyOverdue() && "Waiting for the server…";
+  const role = enumLabel(seat.role);
   return h(
     "header.masthead",
     {},
@@ -72,11 +72,11 @@ function masthead(game) {
       "div.buttons",
       {},
       game.directing && [
-        venue.seating?.() ?? button("Invite", () => game.dialogs.open(seatsDialog(game))),
+        page.seating?.() ?? button("Invite", () => game.dialogs.open(seatsDialog(game))),
         session.undoRevision > 0 && button("Undo", () => game.dialogs.open(undoDialog(game))),
         button("Settings", () => game.dialogs.open(settingsDialog(game))),
       ],
-      venue.leave && button("Leave", venue.leave),
+      page.leave && button("Leave", page.leave),
     ),
   );
 }

@@ -3,10 +3,10 @@
 /** @import { Input } from "../../js/src/transport.js" */
 /** @import { CalledRoll, Character, Die, Position } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
+import { choices, enumLabel, isUneven, nameOf, POSITIONS, sidesOf } from "../format.js";
 import { diceChoices } from "../ui/dice.js";
 import { check, chips, row, select, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
-import { choices, isUneven, nameOf, POSITIONS, sidesOf, spoken } from "../words.js";
 
 /** @typedef {ReturnType<typeof blankTerms>} TermsDraft */
 
@@ -65,7 +65,7 @@ export function takeRating(game, draft) {
 }
 
 /**
- * Takes out of the draft whatever has gone from the table since it was picked, and all that hung on it.
+ * Removes targets and conditions that no longer exist from the draft, and resets the choices that depended on them.
  * @param {Game} game
  * @param {Character} actor
  * @param {TermsDraft} draft
@@ -156,7 +156,7 @@ export function stakesFields(game, actor, draft) {
 }
 
 /**
- * Says every term of a roll, a call or a defence.
+ * A badge for each term of a roll, a call or a defence.
  * @param {Game} game
  * @param {Input<CalledRoll>} terms
  */
@@ -170,7 +170,7 @@ export function termsBadges(
   return [
     targetIds.map((id) => badge(`Against ${game.nameOf(id)}`)),
     difficulty && badge(sides ? `Difficulty d${sides}` : "At the rating of something unseen"),
-    position && isUneven(position) && badge(spoken(position)),
+    position && isUneven(position) && badge(enumLabel(position)),
     hinderingConditions.map((name) => badge(`Hindered by ${name}`)),
     harm("Success deals", stakes?.onSuccess),
     harm("Failure costs", stakes?.onFailure),

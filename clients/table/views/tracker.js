@@ -1,9 +1,9 @@
 /** @import { AdvanceRound, Character } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 import { beginTurnsDialog } from "../dialogs/scene.js";
+import { enumLabel, isHero, nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
-import { isHero, nameOf, spoken } from "../words.js";
 
 const PHASES = ["PHASE_SITUATION", "PHASE_INTENTIONS", "PHASE_ACTIONS", "PHASE_EVENTS"];
 
@@ -15,7 +15,7 @@ export function tracker(game) {
   const { scene } = game.session;
   const order = scene.turnOrder.flatMap((id) => game.character(id) ?? []);
   const phase = (/** @type {string} */ value) =>
-    h("li", { "aria-current": value === scene.phase ? "step" : undefined }, spoken(value));
+    h("li", { "aria-current": value === scene.phase ? "step" : undefined }, enumLabel(value));
   return h(
     "section.tracker",
     { "aria-label": "Turn tracker", tabindex: -1 },
@@ -50,7 +50,7 @@ function headline(game) {
   const { scene } = game.session;
   const active = game.character(scene.activeCharacterId);
   if (scene.freePlay) return "Free play";
-  if (!active) return spoken(scene.phase);
+  if (!active) return enumLabel(scene.phase);
   const yours = !game.directing && game.controls(active) && active === game.selected;
   return yours ? `Your turn, ${nameOf(active)}` : `${nameOf(active)}’s turn`;
 }

@@ -1,5 +1,5 @@
-// A stand-in for Owlbear Rodeo, which answers the SDK's messages. It knows only those that the extension should send:
-// any other, such as a write to the shared scene, is a fault.
+// A fake Owlbear Rodeo, which answers the SDK's messages. It handles only those that the extension should send. Any
+// other, such as a write to the shared scene, fails the test.
 
 import { randomUUID } from "node:crypto";
 
@@ -26,7 +26,7 @@ export class HostRoom {
   /** @type {Set<Connection>} */
   connections = new Set();
   /** Every message from every frame, with the name of its person. */
-  heard = [];
+  received = [];
   faults = [];
   /** Says whether to answer a message with RateLimitHit. */
   limits = () => false;
@@ -132,13 +132,13 @@ export class Connection {
     this.page.evaluate(`toFrame(${JSON.stringify(ref)}, ${JSON.stringify({ id, data })})`).catch(() => {});
   }
 
-  hear(message) {
+  receive(message) {
     const { id, data, ref, nonce } = message;
     if (id === "LOADED") {
       this.#topics.set(ref, new Set());
       return this.post(ref, "OBR_READY", { ref, userId: this.player.id });
     }
-    this.room.heard.push({ from: this.player.name, ...message });
+    this.room.received.push({ from: this.player.name, ...message });
     const [, topic, un] = /^(\w+?)_(UN)?SUBSCRIBE$/.exec(id) ?? [];
     if (topic) return void this.#topics.get(ref)[un ? "delete" : "add"](data.channel ? channel(data) : topic);
     try {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 
-/** These are no game's secrets: the API's names for the fields that changed, and links, which are Owlbear's own ids. */
+/** Keys whose values are not secrets: the API's names of changed fields, and links, which hold Owlbear's own ids. */
 const NOT_CONTENT = /^(fields?$|owlbear\.)/;
 
 /** Every string value in a game's data. */
@@ -18,7 +18,7 @@ function textOf(value) {
   return keysAndParts.map(textOf).join("\n");
 }
 
-/** Records what a seat is ever shown, from now on. The function that it gives reads that out. */
+/** Starts recording what a seat is shown. The returned function lists every string seen since. */
 export async function record(table) {
   const first = await table.getSession();
   return async () => {

@@ -1,13 +1,13 @@
-// How the table stands up to real hands: double clicks, odd names, keyboards, and changes in the middle of a form.
+// Awkward input: double clicks, markup in names, keyboard-only use, and live changes in the middle of a form.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible, PHONE, visitor } from "../testkit/browser.js";
 import { until } from "../testkit/server.js";
-import { openStage } from "../testkit/stage.js";
+import { startFixture } from "../testkit/fixture.js";
 import { button, confirm, dialog, field, fill, group, invite } from "../testkit/table.js";
 import { pick, press, region, sees, startSample, unfold } from "../testkit/table.js";
 
-const { binary, browser, newGame } = await openStage();
+const { binary, browser, newGame } = await startFixture();
 
 async function setUp(t, options) {
   const { director, table, events } = await newGame(t);

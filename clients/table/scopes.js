@@ -1,17 +1,17 @@
 /** @import { Change, Character, Session } from "../js/types/schema.js" */
 
 /**
- * Tells one scene, turn or call from the next, even where two look alike, so that a choice made for one can end with
- * it. Each is a value that differs exactly when the occasion does.
+ * Keys that identify the current scene, turn, action or call. Each changes when a new one begins, even an identical
+ * one. Pass one to `Game.memo`, so that a draft is discarded when its scope ends.
  */
-export class Occasions {
+export class Scopes {
   #session;
   /** The revision that began the scene, or at which the page first saw it. */
   scene;
   /** The revision of each character's latest action or rest. @type {Map<string, number>} */
-  #deeds = new Map();
+  #lastActed = new Map();
   /** The revision of the latest call on each character, or attack on it. @type {Map<string, number>} */
-  #demands = new Map();
+  #lastCalled = new Map();
 
   /** @param {Session} session */
   constructor(session) {
@@ -21,9 +21,9 @@ export class Occasions {
 
   /**
    * @param {Session} session
-   * @param {Change} [change] With none, anything may have happened since the last.
+   * @param {Change} [change] Absent after a resync, when any change may have been missed.
    */
-  note(session, change) {
+  update(session, change) {
     const before = this.#session;
     this.#session = session;
     if (!change && session.cursor !== before.cursor) this.scene = session.revision;
@@ -32,30 +32,30 @@ export class Occasions {
       const sceneUndone =
         event.undone && (event.undone.revision === this.scene || session.scene.name !== before.scene.name);
       if (event.sceneStarted || event.sceneEnded || sceneUndone) this.scene = session.revision;
-      if (event.actionResolved || event.attacked || event.rested) this.#deeds.set(id, session.revision);
-      if (event.rollCalled || event.defenceOwed) this.#demands.set(id, session.revision);
+      if (event.actionResolved || event.attacked || event.rested) this.#lastActed.set(id, session.revision);
+      if (event.rollCalled || event.defenceOwed) this.#lastCalled.set(id, session.revision);
     }
   }
 
-  /** Lasts until a turn, a phase or the scene ends. */
+  /** Changes when a turn, a phase or the scene ends. */
   get turn() {
     const { round, phase, activeCharacterId, freePlay } = this.#session.scene;
     return [this.scene, round, phase, activeCharacterId, freePlay];
   }
 
   /**
-   * Lasts until the character acts or rests, or play moves on.
+   * Changes when `turn` does, and when the character acts or rests.
    * @param {Character} character
    */
   action({ id }) {
-    return [this.turn, this.#deeds.get(id)];
+    return [this.turn, this.#lastActed.get(id)];
   }
 
   /**
-   * Lasts as an action does, and no longer than the call or defence that it owes.
+   * Changes when `action` does, and with each call or attack on the character.
    * @param {Character} character
    */
-  demand(character) {
-    return [this.action(character), this.#demands.get(character.id), character.play.calledRoll];
+  pendingRoll(character) {
+    return [this.action(character), this.#lastCalled.get(character.id), character.play.calledRoll];
   }
 }

@@ -1,4 +1,5 @@
-// The seats that this browser has sat in, its guests, and the game that this tab is in. API keys are never saved.
+// Browser storage: the seats that this browser has used, its guest tokens, and this tab's game. API keys are never
+// saved.
 
 /** @typedef {{ token: string, sessionId: string, table: string, seat: string, role: string, since?: string }} SavedSeat */
 
@@ -8,7 +9,8 @@ const CURRENT = "boonbane.current";
 const CURRENT_GAME = "boonbane.game";
 
 /**
- * A frame on another site may be denied storage. The table then works, and forgets.
+ * Runs a storage operation, and returns undefined if it throws. A frame on another site may be denied storage, and the
+ * table must still work.
  * @template T
  * @param {() => T} use
  */
@@ -70,7 +72,7 @@ export function current() {
   return { token: read(CURRENT), sessionId: read(CURRENT_GAME) };
 }
 
-/** @param {Current} place */
+/** @param {Current} current */
 export function setCurrent({ token = "", sessionId = "" }) {
   ifAllowed(() => sessionStorage.setItem(CURRENT, token));
   ifAllowed(() => sessionStorage.setItem(CURRENT_GAME, sessionId));

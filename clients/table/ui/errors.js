@@ -1,12 +1,12 @@
-// The server names a faulty field by its path, such as `skillSets[0].name`. A form's draft has the shape of its
+// The server names an invalid field by its path, such as `skillSets[0].name`. A form's draft has the shape of its
 // request, so the path leads to the field on the page.
 
 /** @import { Draft } from "./fields.js" */
 import { BoonbaneError } from "../../js/src/index.js";
-import { capitalized, unCamel } from "../words.js";
+import { capitalized, unCamel } from "../format.js";
 
 /** What is wrong with each field, by its id. @type {Map<string, string>} */
-export const faults = new Map();
+export const fieldErrors = new Map();
 
 /** @type {WeakMap<object, number>} */
 const identities = new WeakMap();
@@ -23,7 +23,8 @@ export function idOf(draft, key = "") {
 }
 
 /**
- * Puts an error in the table's words. Given the form's draft, it also marks the faulty fields and goes to the first.
+ * Returns an error's message for the user. Given the form's draft, it also marks the invalid fields and focuses the
+ * first.
  * @param {unknown} error
  * @param {Draft} [draft]
  */
@@ -40,7 +41,7 @@ export function explain(error, draft) {
     const steps = path.match(/\w+/g) ?? [];
     const field = draft && fieldAt(draft, steps);
     if (field) {
-      faults.set(field.id, capitalized(plain(description)));
+      fieldErrors.set(field.id, capitalized(plain(description)));
       marked.push(field);
     } else {
       const name = steps.findLast((step) => !/^\d/.test(step)) ?? "that";
@@ -52,7 +53,8 @@ export function explain(error, draft) {
 }
 
 /**
- * The deepest field on the page along a path. Steps that the draft lacks are passed over, so it may be flatter.
+ * The deepest field on the page along a path. It skips steps that the draft lacks, so a draft may be flatter than its
+ * request.
  * @param {Draft} draft
  * @param {string[]} steps
  */
@@ -75,7 +77,7 @@ function goTo(field) {
 }
 
 /**
- * Spells out the names of fields, and leaves alone what is quoted.
+ * Turns camelCase field names into words, except inside quotes.
  * @param {string} description
  */
 function plain(description) {

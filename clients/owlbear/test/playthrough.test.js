@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PHONE } from "../../testkit/browser.js";
 import { assertNoLeak } from "../../testkit/owlbear/leaks.js";
-import { becomes, openOwlbear } from "../../testkit/owlbear/stage.js";
+import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
 import { button, dialog, field, group, pick, press, region, sees } from "../../testkit/table.js";
 
-async function playAnEvening(t, owlbear, storage) {
+async function playThrough(t, owlbear, storage) {
   const { host, join, startSample, secrets } = await owlbear.newRoom(t);
   const [wren, vesper, marl] = ["Ferrywoman", "Pirate", "Ripple"].map((name) => host.addToken(name));
   const master = await join("Ada", { storage, role: "GM" });
@@ -102,14 +102,12 @@ async function playAnEvening(t, owlbear, storage) {
   for (const secret of ["marl", "Marl the Diver", "Anchor Chain", "The flood comes down the valley"]) {
     assert.throws(() => assertNoLeak([{ data: { update: { links: [`(${secret})`] } } }], kept), /gives away/);
   }
-  assertNoLeak(host.heard, [marl.id]);
+  assertNoLeak(host.received, [marl.id]);
 }
 
 for (const [program, storage] of Object.entries({ chromium: "allowed", "firefox-esr": "denied" })) {
   test(`in ${program}`, async (t) => {
-    const owlbear = await openOwlbear(program);
-    await t.test(`a room plays an evening in ${program}, with storage ${storage}`, (t) =>
-      playAnEvening(t, owlbear, storage),
-    );
+    const owlbear = await startOwlbear(program);
+    await t.test(`a room plays a game in ${program}, with storage ${storage}`, (t) => playThrough(t, owlbear, storage));
   });
 }

@@ -3,20 +3,21 @@
 /** @import { Options } from "../options.js" */
 /** @import { Child } from "../ui/dom.js" */
 import { rerollDialog, soakDialog } from "../dialogs/moves.js";
+import { isCommon } from "../format.js";
 import { rollOf } from "../log.js";
 import { button, command } from "../ui/buttons.js";
 import { rolled } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
-import { isCommon } from "../words.js";
 import { entersDice } from "./ability.js";
 
 /**
- * A character's latest roll of this turn, and what may follow it. Reroll stands under the roll that it would make again.
+ * A character's latest roll of this turn, with Reroll, Soak and End my turn. Reroll is placed under the roll that it
+ * would repeat.
  * @param {Game} game
  * @param {Character} character
  * @param {Options} options
  */
-export function aftermath(game, character, options) {
+export function lastRollCard(game, character, options) {
   const { sender, dialogs, session } = game;
   const characterId = character.id;
   const rolls = game.log
@@ -29,30 +30,30 @@ export function aftermath(game, character, options) {
     !isCommon(character) && [undefined, "CANNOT_AFFORD"].includes(options.reason(verb));
 
   const first = action?.event.actionResolved;
-  const rerollLook = { class: "move", closed: options.closed("rerollAction"), note: "Spend 1 grit to roll again" };
+  const rerollOptions = { class: "move", closed: options.closed("rerollAction"), note: "Spend 1 grit to roll again" };
   const reroll =
     first?.roll &&
     !first.reroll &&
     offered("rerollAction") &&
     (first.roll.entered && entersDice(game)
-      ? button("Reroll", () => dialogs.open(rerollDialog(game, character, first.roll)), rerollLook)
-      : command(sender, "Reroll", () => game.move("rerollAction", { characterId }), rerollLook));
+      ? button("Reroll", () => dialogs.open(rerollDialog(game, character, first.roll)), rerollOptions)
+      : command(sender, "Reroll", () => game.move("rerollAction", { characterId }), rerollOptions));
 
-  const soakLook = { class: "move", closed: options.closed("soakHarm"), note: "Spend 1 grit to lessen fresh harm" };
+  const soakOptions = { class: "move", closed: options.closed("soakHarm"), note: "Spend 1 grit to lessen fresh harm" };
   const soak =
     offered("soakHarm") &&
     (character.conditions.length > 1
-      ? button("Soak", () => dialogs.open(soakDialog(game, character)), soakLook)
-      : command(sender, "Soak", () => game.move("soakHarm", { characterId }), soakLook));
+      ? button("Soak", () => dialogs.open(soakDialog(game, character)), soakOptions)
+      : command(sender, "Soak", () => game.move("soakHarm", { characterId }), soakOptions));
 
   const mayEnd =
     !game.directing && session.houseRules.playersEndTurns && session.scene.activeCharacterId === characterId;
-  const endLook = { class: character.play.actionUsed ? "primary" : "", closed: options.closed("endTurn") };
+  const endOptions = { class: character.play.actionUsed ? "primary" : "", closed: options.closed("endTurn") };
   return [
     latest && result("Last roll", latest, latest === action && reroll),
     action && latest !== action && reroll && result("Earlier action", action, reroll),
     soak,
-    mayEnd && command(sender, "End my turn", () => game.move("endTurn", { characterId }), endLook),
+    mayEnd && command(sender, "End my turn", () => game.move("endTurn", { characterId }), endOptions),
   ];
 }
 
@@ -63,7 +64,8 @@ export function aftermath(game, character, options) {
  */
 function result(label, { revision, event }, reroll) {
   const roll = rollOf(event);
-  // Only one who is at work on this sheet is taken to it. Roll may have gone, and left the keyboard on the sheet itself.
+  // Scroll to the roll only if focus is in this sheet. If the Roll button was removed, focus is on the sheet itself, so
+  // move it here.
   const created = (/** @type {HTMLElement} */ box) => {
     const sheet = box.closest("section:focus-within");
     if (!sheet || label !== "Last roll" || document.activeElement?.matches("input")) return;

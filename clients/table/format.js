@@ -1,4 +1,4 @@
-// How the server's values are said at the table.
+// Formats the server's values for display.
 
 /** @import { Boost, Die, Effect, Outcome } from "../js/types/schema.js" */
 
@@ -22,10 +22,10 @@ export const BENEFIT_KINDS = {
 };
 
 /**
- * Says an enum value by its last word, which also serves for those that a later release adds.
+ * Labels an enum value by its last word, which also works for values that a later release adds.
  * @param {string} value
  */
-export function spoken(value) {
+export function enumLabel(value) {
   return capitalized(value.slice(value.lastIndexOf("_") + 1).toLowerCase());
 }
 
@@ -36,11 +36,13 @@ export function sidesOf(die) {
 
 /** @param {{ outcome: Outcome, effect: Effect }} roll */
 export function verdict({ outcome, effect }) {
-  return effect === "EFFECT_UNSPECIFIED" ? spoken(outcome) : `${spoken(effect)} ${spoken(outcome).toLowerCase()}`;
+  return effect === "EFFECT_UNSPECIFIED"
+    ? enumLabel(outcome)
+    : `${enumLabel(effect)} ${enumLabel(outcome).toLowerCase()}`;
 }
 
 /**
- * Never rounds a mere chance to none, or to a certainty.
+ * Formats a probability. It gives 0% or 100% only if that is exact.
  * @param {number} probability
  */
 export function percent(probability) {
@@ -62,7 +64,7 @@ export function capitalized(words) {
 }
 
 /**
- * Says `maxStress` as "maximum stress".
+ * Turns `maxStress` into "maximum stress".
  * @param {string} field
  */
 export function unCamel(field) {
@@ -70,7 +72,7 @@ export function unCamel(field) {
 }
 
 /** @param {number} shifts Net, for whoever rolls. */
-export function shiftsSaid(shifts) {
+export function shiftsLabel(shifts) {
   return `${counted(Math.abs(shifts), "shift")} ${shifts > 0 ? "in favour" : "against"}`;
 }
 
@@ -112,7 +114,7 @@ export const choices = {
   /** @param {Record<string, string>} labels */
   labelled: (labels) => Object.entries(labels).map(([value, label]) => ({ value, label })),
   /** @param {string[]} values */
-  enums: (values) => values.map((value) => ({ value, label: spoken(value) })),
+  enums: (values) => values.map((value) => ({ value, label: enumLabel(value) })),
   /** @param {string[]} dice */
   dice: (dice) => dice.map((value) => ({ value, label: `d${sidesOf(value)}` })),
   ratings: () => [{ value: "DIE_UNSPECIFIED", label: "Unrated" }, ...choices.dice(DICE)],

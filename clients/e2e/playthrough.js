@@ -1,17 +1,17 @@
-// A director at a desk and a player on a phone, both guests, play an evening. Each step builds on the one before.
+// A director on a desktop and a player on a phone, both guests, play a whole game. Each step builds on the one before.
 import assert from "node:assert/strict";
 import { assertAccessible } from "../testkit/browser.js";
 import { until } from "../testkit/server.js";
-import { witness } from "../testkit/stage.js";
+import { inspect } from "../testkit/fixture.js";
 import { button, confirm, dialog, field, fill, group, invite, isGone, openSheet } from "../testkit/table.js";
 import { pick, press, pressOnSheet, region, sees, showsInForce, tick, unfold } from "../testkit/table.js";
 
-export async function playEvening(t, { binary, server, url, director, player, schemes }) {
+export async function playThrough(t, { binary, server, url, director, player, schemes }) {
   await director.goto(url);
   await press(director, "Start the sample adventure");
   await sees(director, /^Connected$/);
   const table = server.session((await server.listSessions()).sessions[0].id);
-  const { events, last, sheet, session } = witness(table);
+  const { events, last, sheet, session } = inspect(table);
   const accessible = (page) => schemes && assertAccessible(page, schemes);
   const advance = async (label, expected) => {
     await press(director, label);

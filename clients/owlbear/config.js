@@ -11,10 +11,11 @@ export function serverAs(token) {
 }
 
 /**
- * A name for something in Owlbear, where all extensions share one space. A room can have Boonbane from two addresses.
+ * Namespaces an id or key, since all extensions share one namespace. It has the host and tenant, since a room can
+ * install Boonbane twice.
  * @param {string} thing
  */
-export function named(thing) {
+export function namespaced(thing) {
   return `boonbane/${location.host}/${tenant}/${thing}`;
 }
 

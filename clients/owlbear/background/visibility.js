@@ -4,7 +4,7 @@
 import { hidesWithToken, linked } from "../links.js";
 import { notify } from "./notices.js";
 
-/** One at a time, so that a quick change of mind ends as it should. @type {Promise<unknown>} */
+/** Chains the commands, so that a quick hide and reveal apply in order. @type {Promise<unknown>} */
 let sent = Promise.resolve();
 
 /**
@@ -13,16 +13,17 @@ let sent = Promise.resolve();
  * @param {Room} room
  */
 export function hideWithTokens(game, room) {
-  const last = game.keep("visible", () => ({ tokens: new Map() }), room.scenes);
+  const last = game.memo("visible", () => ({ tokens: new Map() }), room.scenes);
   const before = last.tokens;
   const links = linked(game, room).filter(({ character }) => hidesWithToken(character));
   last.tokens = new Map(links.map(({ token }) => [token.id, token.visible]));
 
-  // A player may be able to show a token, and to sign another's name to that, but not to select it in this browser.
-  const turnedHere = (/** @type {Item} */ { id, visible, lastModifiedUserId }) =>
+  // Accept a change only if the token is selected in this browser. A player may be able to show a token and forge
+  // lastModifiedUserId, but cannot change the director's selection.
+  const toggledHere = (/** @type {Item} */ { id, visible, lastModifiedUserId }) =>
     before.get(id) === !visible && lastModifiedUserId === room.me.id && room.selection.includes(id);
-  const turned = links.filter(({ token }) => turnedHere(token)).map(({ character }) => character.id);
-  for (const characterId of new Set(turned)) {
+  const toggled = links.filter(({ token }) => toggledHere(token)).map(({ character }) => character.id);
+  for (const characterId of new Set(toggled)) {
     const seen = links.some(({ token, character }) => character.id === characterId && token.visible);
     const verb = seen ? "reveal" : "hide";
     sent = sent

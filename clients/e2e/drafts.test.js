@@ -1,13 +1,13 @@
-// No work is lost, or lands in the wrong place.
+// Drafts are never lost, or saved to the wrong scene or character.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible, visitor } from "../testkit/browser.js";
 import { answer } from "../testkit/proxy.js";
-import { delayed, openStage } from "../testkit/stage.js";
+import { delayed, startFixture } from "../testkit/fixture.js";
 import { button, confirm, dialog, field, fill, group, invite, isGone } from "../testkit/table.js";
 import { press, pressOnSheet, region, sees, tick } from "../testkit/table.js";
 
-const { browser, newGame } = await openStage();
+const { browser, newGame } = await startFixture();
 
 test("Escape, Back and reload ask before they discard a form, and Back stays on the site", async (t) => {
   const page = await (await newGame(t)).director();
@@ -98,12 +98,12 @@ test("an edit of one scene is not saved to the next, and a new scene asks before
   await sees(button(dialog(page), "End scene"), "That scene has ended already.");
 });
 
-test("a seat keeps every tick on a slow line, and asks before it is removed or forgotten", async (t) => {
-  const { director, table, line } = await newGame(t);
+test("a seat keeps every tick on a slow network, and asks before it is removed or forgotten", async (t) => {
+  const { director, table, proxy } = await newGame(t);
   const page = await director();
   const noor = async () => (await table.listSeats()).seats.find(({ name }) => name === "Noor");
   await invite(page, "Wren Ottery", "Noor");
-  line.rule = () => delayed(400);
+  proxy.rule = () => delayed(400);
   await press(page, "Invite");
   await press(dialog(page), "Noor");
   await tick(dialog(page), "Tobit");
@@ -111,7 +111,7 @@ test("a seat keeps every tick on a slow line, and asks before it is removed or f
   await dialog(page).getByRole("checkbox", { name: "Wren" }).uncheck();
   await confirm(page, "Save");
   assert.deepEqual((await noor()).characterIds.toSorted(), ["maud", "tobit"]);
-  line.rule = () => undefined;
+  proxy.rule = () => undefined;
 
   await press(dialog(page), "Make an invitation");
   await field(page, "Invitation for Player").waitFor();
@@ -140,30 +140,30 @@ test("a number is left as it is typed", async (t) => {
 });
 
 test("an invitation outlasts a network cut and a reload", async (t) => {
-  const { link, line } = await newGame(t);
+  const { link, proxy } = await newGame(t);
   const page = await visitor(t, browser);
-  line.rule = ({ url }) => (url.startsWith("/v1/") ? (response) => response.destroy() : undefined);
+  proxy.rule = ({ url }) => (url.startsWith("/v1/") ? (response) => response.destroy() : undefined);
   await page.goto(await link({ role: "ROLE_PLAYER", characterIds: ["wren"] }));
   await sees(page, "Connecting…");
-  line.rule = ({ url }) => (url.startsWith("/v1/") ? answer(501, "") : undefined);
+  proxy.rule = ({ url }) => (url.startsWith("/v1/") ? answer(501, "") : undefined);
   await page.reload();
   await sees(page.getByRole("alert"), "HTTP 501");
-  line.rule = () => undefined;
+  proxy.rule = () => undefined;
   await page.reload();
   await sees(page, "Your turn, Wren Ottery");
-  assert.equal(page.url(), `${line.url}/`);
+  assert.equal(page.url(), `${proxy.url}/`);
 });
 
 test("Undo names what it takes back, and never takes a newer move", async (t) => {
-  const { director, table, line, sheet } = await newGame(t);
+  const { director, table, proxy, sheet } = await newGame(t);
   const page = await director();
   await table.applyHarm({ characterId: "tobit", stress: 2 });
   await sees(region(page, "Log"), "takes 2 stress");
   await press(page, "Undo");
   await sees(dialog(page), "Tobit Sallowgate takes 2 stress");
-  line.rule = ({ url }) => {
+  proxy.rule = ({ url }) => {
     if (!url.includes(":undo")) return undefined;
-    line.rule = () => undefined;
+    proxy.rule = () => undefined;
     const overtaken = table.declareIntention({ characterId: "wren", intention: "Row" });
     return (...exchange) => overtaken.then(() => delayed(0)(...exchange));
   };

@@ -1,42 +1,42 @@
-// One evening, played through in each browser, and once on a bad line.
+// The playthrough in each browser, and once over a slow network that drops.
 import { test } from "node:test";
 import { Boonbane } from "../js/src/index.js";
 import { launch, PHONE, visitor } from "../testkit/browser.js";
 import { loseAnswer, startProxy } from "../testkit/proxy.js";
 import { startServer } from "../testkit/server.js";
-import { delayed } from "../testkit/stage.js";
-import { playEvening } from "./evening.js";
+import { delayed } from "../testkit/fixture.js";
+import { playThrough } from "./playthrough.js";
 
 const adminKey = "an-admin-key-for-these-tests";
 const LATENCY_MS = 120;
 
 /** Every request is late, every fifth command's answer is lost, and every twelfth command cuts all connections. */
-function spoil(line) {
+function injectFaults(proxy) {
   let commands = 0;
-  line.rule = ({ url }) => {
+  proxy.rule = ({ url }) => {
     if (!url.startsWith("/v1/")) return undefined;
     if (!url.includes("requestId=")) return delayed(LATENCY_MS);
     commands++;
-    if (commands % 12 === 0) return line.cut;
+    if (commands % 12 === 0) return proxy.cut;
     return delayed(LATENCY_MS, commands % 5 === 0 ? loseAnswer : undefined);
   };
 }
 
 /** `schemes` are the colour schemes in which axe looks at each screen. */
-async function evening(t, { program, badLine, schemes }) {
+async function runPlaythrough(t, { program, badNetwork, schemes }) {
   const [binary, browser] = await Promise.all([startServer("--admin-key", adminKey), launch(program)]);
-  const line = await startProxy(binary.url);
+  const proxy = await startProxy(binary.url);
   const director = await visitor(t, browser);
   const player = await visitor(t, browser, PHONE);
-  t.after(() => Promise.all([browser.close(), line.stop(), binary.stop()]));
-  if (badLine) spoil(line);
+  t.after(() => Promise.all([browser.close(), proxy.stop(), binary.stop()]));
+  if (badNetwork) injectFaults(proxy);
 
   const admin = new Boonbane({ url: binary.url, token: adminKey });
   await admin.createTenant({ id: "guild", guests: true, usersCreateSessions: true, quotas: { maxSessions: 10 } });
   const server = new Boonbane({ url: binary.url, token: (await admin.tenant("guild").createKey()).secret });
-  await playEvening(t, { binary, server, url: `${line.url}/?tenant=guild`, director, player, schemes });
+  await playThrough(t, { binary, server, url: `${proxy.url}/?tenant=guild`, director, player, schemes });
 }
 
-test("an evening in Chromium", (t) => evening(t, { schemes: ["light", "dark"] }));
-test("an evening in Firefox", (t) => evening(t, { program: "firefox-esr", schemes: ["light"] }));
-test("an evening on a slow line that drops", (t) => evening(t, { badLine: true }));
+test("a playthrough in Chromium", (t) => runPlaythrough(t, { schemes: ["light", "dark"] }));
+test("a playthrough in Firefox", (t) => runPlaythrough(t, { program: "firefox-esr", schemes: ["light"] }));
+test("a playthrough on a slow network that drops", (t) => runPlaythrough(t, { badNetwork: true }));

@@ -6,28 +6,30 @@ import { pass, startProxy } from "./proxy.js";
 import { adventure, startServer } from "./server.js";
 import { sees } from "./table.js";
 
-export async function openStage() {
+export async function startFixture() {
   const [binary, browser] = await Promise.all([startServer(), launch()]);
   after(() => Promise.all([browser.close(), binary.stop()]));
   const server = new Boonbane({ url: binary.url });
 
-  /** The sample adventure at Wren's turn. Its pages reach the server through `line`, which a test can spoil. */
+  /**
+   * The sample adventure at Wren's turn. Its pages reach the server through `proxy`, where a test can inject faults.
+   */
   async function newGame(t, fields) {
     const table = server.session((await server.createSession({ ...adventure(), ...fields })).session.id);
     await table.advanceRound({ to: "ADVANCE_TO_TURN" });
-    const line = await startProxy(binary.url);
-    const link = async (seat) => `${line.url}/#invite=${(await table.createSeat(seat)).token}`;
+    const proxy = await startProxy(binary.url);
+    const link = async (seat) => `${proxy.url}/#invite=${(await table.createSeat(seat)).token}`;
     const sit = async (seat, options) => {
       const page = await visitor(t, browser, options);
       await page.goto(await link(seat));
       await sees(page, /^Connected$/);
       return page;
     };
-    t.after(() => line.stop());
+    t.after(() => proxy.stop());
     return {
-      ...witness(table),
+      ...inspect(table),
       table,
-      line,
+      proxy,
       link,
       director: (options) => sit({ role: "ROLE_DIRECTOR" }, options),
       player: (...characterIds) => sit({ role: "ROLE_PLAYER", characterIds }, PHONE),
@@ -36,8 +38,8 @@ export async function openStage() {
   return { binary, browser, server, newGame };
 }
 
-/** What the server says has happened. */
-export function witness(table) {
+/** Reads events and state straight from the server, for assertions. */
+export function inspect(table) {
   const events = async (kind) => {
     const found = [];
     for await (const change of table.changes()) found.push(...change.events.flatMap((event) => event[kind] ?? []));
@@ -51,15 +53,15 @@ export function witness(table) {
   };
 }
 
-/** Keeps back the requests whose address matches, until the function that it gives is called. */
-export function holdUp(line, pattern) {
+/** Blocks the requests whose URL matches, until the returned function is called. */
+export function blockRequests(proxy, pattern) {
   let release;
   const released = new Promise((resolve) => (release = resolve));
-  line.rule = ({ url }) => (pattern.test(url) ? (...exchange) => released.then(() => pass(...exchange)) : undefined);
+  proxy.rule = ({ url }) => (pattern.test(url) ? (...exchange) => released.then(() => pass(...exchange)) : undefined);
   return release;
 }
 
-/** Gives a fault that comes late. */
+/** Returns a fault that runs after a delay. */
 export function delayed(ms, fault = pass) {
   return (...exchange) => setTimeout(fault, ms, ...exchange);
 }

@@ -1,12 +1,12 @@
-// The screen says what is so.
+// The page shows the true state of the game and of the connection.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible } from "../testkit/browser.js";
-import { holdUp, openStage } from "../testkit/stage.js";
+import { blockRequests, startFixture } from "../testkit/fixture.js";
 import { button, confirm, dialog, field, fill, group, importGame, isGone, openSheet, pick } from "../testkit/table.js";
 import { press, pressOnSheet, region, sees, showsInForce, unfold } from "../testkit/table.js";
 
-const { server, newGame } = await openStage();
+const { server, newGame } = await startFixture();
 
 test("a sheet says what its boosts cost, and a form says when a resource cannot pay", async (t) => {
   const { director, table } = await newGame(t);
@@ -30,7 +30,7 @@ test("a sheet says what its boosts cost, and a form says when a resource cannot 
 });
 
 test("what is waiting does not look finished, and a frozen server is not called connected", async (t) => {
-  const { director, table, line } = await newGame(t);
+  const { director, table, proxy } = await newGame(t);
   const page = await director();
   await table.endScene();
   await sees(page, "Free play");
@@ -38,7 +38,7 @@ test("what is waiting does not look finished, and a frozen server is not called 
   const result = group(page, "Last roll").locator(".verdict");
   await result.waitFor();
 
-  let release = holdUp(line, /^\/v1\//);
+  let release = blockRequests(proxy, /^\/v1\//);
   await press(page, "Roll");
   await page.locator("[aria-busy]").and(button(page, "Roll")).waitFor();
   assert.equal(await result.isVisible(), false);
@@ -49,19 +49,19 @@ test("what is waiting does not look finished, and a frozen server is not called 
 
   await pressOnSheet(page, "Edit");
   await fill(dialog(page), { Name: "Wren the Patient" });
-  release = holdUp(line, /^\/v1\//);
+  release = blockRequests(proxy, /^\/v1\//);
   await press(page, "Save");
   await page.locator("[aria-busy]").and(button(page, "Save")).waitFor();
   release();
   await isGone(dialog(page));
 
-  release = holdUp(line, /^\/v1\//);
+  release = blockRequests(proxy, /^\/v1\//);
   await sees(page, "Waiting for the server…"); // with nothing pressed
   release();
 
   await press(page, "Leave");
   await unfold(page, "Or bring your own");
-  release = holdUp(line, /:import/);
+  release = blockRequests(proxy, /:import/);
   await importGame(page, table);
   await page.locator("label[aria-busy]").waitFor();
   release();

@@ -1,4 +1,4 @@
-// Owlbear can refuse any call for a while, at a rate that it does not publish.
+// Retries for calls to Owlbear, which has an unpublished rate limit.
 
 import { pause } from "../js/src/backoff.js";
 
@@ -10,52 +10,52 @@ export function backOff(failures) {
 }
 
 /**
- * The name of Owlbear's refusal. The SDK rejects with what Owlbear sent, which is no Error.
+ * The name of an Owlbear error. The SDK rejects with Owlbear's plain message, and not with an Error.
  * @param {any} refusal
  * @returns {string | undefined}
  */
-export function refusalOf(refusal) {
+export function errorNameOf(refusal) {
   return refusal?.error?.name;
 }
 
 /**
- * Makes a call, and again while Owlbear says that there are too many.
+ * Makes a call, and retries it with backoff while Owlbear answers RateLimitHit.
  * @template T
  * @param {() => Promise<T>} call
  */
-export async function insist(call) {
+export async function withRetry(call) {
   for (let failures = 0; ; failures++) {
     try {
       return await call();
     } catch (error) {
-      if (refusalOf(error) !== "RateLimitHit" || failures === TRIES) throw error;
+      if (errorNameOf(error) !== "RateLimitHit" || failures === TRIES) throw error;
       await backOff(failures);
     }
   }
 }
 
 /**
- * Keeps something in Owlbear equal to the latest value that it is given, however often sending it fails. Values that
- * are overtaken meanwhile are never sent, and nor is one that Owlbear already has.
+ * Returns a setter that sends its latest value to Owlbear, retrying until that succeeds. It skips superseded values,
+ * and a value equal to the last one sent.
  * @template T
  * @param {(value: T) => Promise<unknown>} send
  * @returns {(value: T) => void}
  */
-export function mirror(send) {
+export function syncLatest(send) {
   /** @type {{ value: T, key: string }} */
   let wanted;
-  let held = "";
+  let sentKey = "";
   let sending = false;
 
   async function catchUp() {
     sending = true;
-    for (let failures = 0; wanted.key !== held;) {
+    for (let failures = 0; wanted.key !== sentKey;) {
       const { value, key } = wanted;
       try {
         await send(value);
-        [held, failures] = [key, 0];
+        [sentKey, failures] = [key, 0];
       } catch {
-        held = ""; // some of it may have landed
+        sentKey = ""; // it may have been partly applied, so the remote value is unknown
         await backOff(failures++);
       }
     }

@@ -1,28 +1,28 @@
-// A server that has frozen leaves its streams open, so the page learns of it from answers that do not come.
+// A frozen server leaves its streams open, so the page detects it by requests that take too long.
 
 import { redraw } from "./ui/dom.js";
 
-const PATIENCE_MS = 2000;
+const SLOW_MS = 2000;
 
 let overdue = 0;
 
 /** Whether any answer is overdue. */
-export function keptWaiting() {
+export function anyOverdue() {
   return overdue > 0;
 }
 
 /**
- * Awaits an answer, and counts it as overdue once it is slow.
+ * Awaits a request, and counts it as overdue while it runs past SLOW_MS.
  * @template T
  * @param {Promise<T>} answer
  */
-export async function timed(answer) {
+export async function trackSlow(answer) {
   let late = false;
   const timer = setTimeout(() => {
     late = true;
     overdue++;
     redraw();
-  }, PATIENCE_MS);
+  }, SLOW_MS);
   try {
     return await answer;
   } finally {

@@ -3,24 +3,24 @@
 /** @import { Game } from "../../table/game.js" */
 /** @import { Room } from "../room.js" */
 import { gamesOf } from "../../table/guest.js";
-import { Question } from "../../table/question.js";
+import { Query } from "../../table/query.js";
 import { Sender } from "../../table/sender.js";
 import { Dialogs } from "../../table/ui/dialog.js";
-import { memory, remember } from "../memory.js";
-import { serverAs, serverUrl } from "../place.js";
+import { serverAs, serverUrl } from "../config.js";
+import { shared, updateShared } from "../shared-state.js";
 import { identityOf } from "./seats.js";
 import { useSpareKey } from "./spare-key.js";
 
 /** Where a game master starts or picks the room's game. */
-export class Hall {
+export class RoomLobby {
   sender = new Sender();
   dialogs = new Dialogs(this.sender);
   draft = { name: "", key: "" };
 
   #room;
-  /** @type {Question<SessionSummary[] | undefined>} */
-  #games = new Question();
-  #visits = 0;
+  /** @type {Query<SessionSummary[] | undefined>} */
+  #games = new Query();
+  #version = 0;
 
   /** @param {Room} room */
   constructor(room) {
@@ -28,8 +28,8 @@ export class Hall {
   }
 
   get myGames() {
-    const moment = [this.#visits, this.#room.reseatings, memory.chosenId];
-    return this.#games.ask(memory.guest?.userId, moment, () => gamesOf(this.#server)).value ?? [];
+    const version = [this.#version, this.#room.seatsVersion, shared.chosenId];
+    return this.#games.get(shared.guest?.userId, version, () => gamesOf(this.#server)).value ?? [];
   }
 
   async startSample() {
@@ -63,7 +63,7 @@ export class Hall {
   }
 
   /**
-   * Sits down in one of the guest's games. If they direct it, it becomes the room's.
+   * Opens one of the guest's games. If they direct it, it becomes the room's game.
    * @param {string} gameId
    */
   async enterAsGuest(gameId) {
@@ -73,26 +73,26 @@ export class Hall {
       await table.updateSeat(seat.id, identityOf(this.#me, seat));
       this.#room.play(gameId);
     }
-    remember({ chosenId: gameId });
-    this.#room.sayReseated();
+    updateShared({ chosenId: gameId });
+    this.#room.broadcastSeatsChanged();
   }
 
   /** @param {SessionSummary} game */
   async resign({ id, seat }) {
     await this.#server.session(id).deleteSeat(seat?.id ?? "");
-    this.#visits++;
+    this.#version++;
   }
 
   leave() {
-    this.#visits++;
-    remember({ chosenId: undefined });
+    this.#version++;
+    updateShared({ chosenId: undefined });
   }
 
   get #server() {
-    return serverAs(memory.guest?.token);
+    return serverAs(shared.guest?.token);
   }
 
   get #me() {
-    return { ...this.#room.me, userId: memory.guest?.userId };
+    return { ...this.#room.me, userId: shared.guest?.userId };
   }
 }

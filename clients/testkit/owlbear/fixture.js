@@ -24,7 +24,7 @@ const FIREFOX = {
   "network.cookie.cookieBehavior": 1,
 };
 
-export async function openOwlbear(program) {
+export async function startOwlbear(program) {
   const hostPage = readFileSync(new URL("page.html", import.meta.url));
   const site = createServer((_, response) => response.setHeader("Content-Type", "text/html").end(hostPage));
   await once(site.listen(0, "127.0.0.1"), "listening");
@@ -48,13 +48,13 @@ export async function openOwlbear(program) {
     let secrets = async () => [];
     t.after(async () => {
       assert.deepEqual(host.faults, []);
-      assertNoLeak(host.heard, await secrets());
+      assertNoLeak(host.received, await secrets());
     });
 
     async function join(name, { browsing, storage = "allowed", ...player } = {}) {
       const page = await visitor(t, browser, browsing);
       const person = new Person(page, () => new Connection(host, page, { id: `id-${name}`, name, ...player }));
-      await page.exposeFunction("toHost", (message) => person.tab?.hear(message));
+      await page.exposeFunction("toHost", (message) => person.tab?.receive(message));
       return person.arrive(origins[storage], `${binary.url}/owlbear/${id}/manifest.json`);
     }
 

@@ -1,0 +1,50 @@
+// State shared by the background page and the popover. Storage may be denied, and a token must never pass through
+// Owlbear, so the frames sync it with postMessage, restricted to our own origin.
+
+import OBR from "@owlbear-rodeo/sdk";
+import { ifAllowed } from "../table/storage.js";
+import { redraw } from "../table/ui/dom.js";
+import { namespaced } from "./config.js";
+
+/**
+ * @typedef {object} SharedState
+ * @property {{ userId: string, token: string }} [guest] Who this browser is, once the server has confirmed it.
+ * @property {string} [problem] Why there is no guest.
+ * @property {string} [chosenId] The game that a game master chose for this room.
+ * @property {MenuAction} [menuAction] A choice from the context menu, until the popover handles it.
+ */
+
+/** @typedef {{ task: "link" | "adversary", tokenIds: string[] }} MenuAction */
+
+const CHANNEL = namespaced("memory");
+const CHOSEN = namespaced(`room/${OBR.room.id}`);
+
+/** @type {SharedState} */
+export const shared = { chosenId: ifAllowed(() => localStorage.getItem(CHOSEN)) || undefined };
+
+/** @param {SharedState} update */
+export function updateShared(update) {
+  if ("chosenId" in update) ifAllowed(() => localStorage.setItem(CHOSEN, update.chosenId ?? ""));
+  Object.assign(shared, update);
+  post({ update });
+  redraw();
+}
+
+/** Asks the other frame to send its state. */
+export function requestShared() {
+  post({ requesting: true });
+}
+
+/** @param {{ update?: SharedState, requesting?: boolean }} message */
+function post(message) {
+  for (let index = 0; index < parent.length; index++) {
+    if (parent[index] !== window) parent[index].postMessage({ channel: CHANNEL, ...message }, location.origin);
+  }
+}
+
+addEventListener("message", ({ origin, data }) => {
+  if (origin !== location.origin || data?.channel !== CHANNEL) return;
+  if (data.requesting) return post({ update: shared });
+  Object.assign(shared, data.update);
+  redraw();
+});

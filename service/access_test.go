@@ -70,6 +70,17 @@ func TestAListedOriginMayCallAndReadErrors(t *testing.T) {
 	s.call("GET", "/owlbear/manifest.json", "", "Origin", listed).ok().hasHeader("Access-Control-Allow-Origin", listed)
 }
 
+func TestWithAKeyAnOriginMayHaveAWildcard(t *testing.T) {
+	s := start(t, service.Config{APIKeys: []string{apiKey}, CORSOrigins: []string{"https://*.vtt.example"}})
+	for origin, want := range map[string]string{
+		"https://a.b.vtt.example": "https://a.b.vtt.example", "https://vtt.example": "", "https://notvtt.example": "", "http://a.vtt.example": "",
+	} {
+		s.call("GET", "/healthz", "", "Origin", origin).hasHeader("Access-Control-Allow-Origin", want)
+	}
+	start(t, service.Config{APIKeys: []string{apiKey}, CORSOrigins: []string{"*"}}).
+		call("GET", "/healthz", "", "Origin", listed).hasHeader("Access-Control-Allow-Origin", "*")
+}
+
 func TestWithNoKeyOnlyThisMachineIsServed(t *testing.T) {
 	s := start(t, service.Config{CORSOrigins: []string{listed}})
 	for _, host := range []string{"localhost", "LOCALHOST:80", "127.0.0.2:1", "[::1]:8", "[::1]"} {
@@ -99,6 +110,9 @@ func TestABadConfigurationIsRefusedBeforeAnythingIsOpened(t *testing.T) {
 		"at least 16 characters":                    {APIKeys: []string{"inn:" + secret}},
 		"a scheme and a host":                       {CORSOrigins: []string{"vtt.example"}},
 		"with no path":                              {CORSOrigins: []string{listed + "/game"}},
+		`"*" has a wildcard`:                        {CORSOrigins: []string{listed, "*"}},
+		`.example" has a wildcard`:                  {CORSOrigins: []string{"https://*.vtt.example"}},
+		"only as its first label":                   {CORSOrigins: []string{"https://*vtt.example"}, APIKeys: []string{apiKey}},
 		"needs both":                                {TLSCertFile: "cert.pem"},
 		"absent.pem":                                {TLSCertFile: "absent.pem", TLSKeyFile: "absent.pem"},
 		"not their contents":                        {TLSCertFile: "cert.pem", TLSKeyFile: "-----BEGIN PRIVATE KEY-----" + secret},

@@ -54,7 +54,8 @@ type Config struct {
 	// AllowOutbound are ranges, in CIDR form, that tenants' URLs may lead to besides
 	// public addresses, and over plain HTTP too.
 	AllowOutbound []string
-	// CORSOrigins may call the API from a browser, and frame the table.
+	// CORSOrigins may call the API from a browser, and frame the table. With a key,
+	// they may be "*" or of the form "https://*.example.com".
 	CORSOrigins []string
 	// TLSCertFile and TLSKeyFile, in PEM, turn on TLS for gRPC and HTTP.
 	TLSCertFile, TLSKeyFile string
@@ -97,7 +98,7 @@ func (c Config) checked() (Config, error) {
 		return c, err
 	}
 	var err error
-	c.CORSOrigins, err = rest.ParseOrigins(c.CORSOrigins)
+	c.CORSOrigins, err = rest.ParseOrigins(c.CORSOrigins, c.keyless())
 	return c, err
 }
 

@@ -10,13 +10,13 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/singleflight"
 	"google.golang.org/grpc"
 
+	"github.com/boonbane/boonbane/service/internal/cold"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/handlers"
 	"github.com/boonbane/boonbane/service/internal/ledger"
@@ -44,6 +44,7 @@ type Server struct {
 	config    Config
 	telemetry *telemetry.Telemetry
 	store     namedStore
+	cold      cold.Store // nil unless sessions are parked
 	tenants   *tenants.Registry
 	extension page.Extension
 	door
@@ -229,9 +230,6 @@ func (s *Server) announce() {
 	}
 	attrs = append(attrs, "store", s.store.String(), "tls", s.config.TLSCertFile != "", "api_keys", len(s.config.APIKeys), "admin_keys", len(s.config.AdminKeys))
 	s.config.Logger.Info("serving", attrs...)
-	if s.config.keyless() && slices.Contains(s.config.CORSOrigins, rest.AnyOrigin) {
-		s.config.Logger.Warn("every origin is listed and there is no API key, so any web page that you open can drive this server")
-	}
 }
 
 // ready returns nil while the server should be sent calls.

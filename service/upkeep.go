@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/boonbane/boonbane/service/internal/cold"
@@ -44,17 +45,28 @@ func (s *Server) setUpParking() error {
 		s.config.Logger.Warn("the cold store is not used, since only sessions in Redis are parked")
 		return nil
 	}
-	objects, err := cold.Open(s.config.ColdStoreURL)
-	if err != nil {
+	var err error
+	if s.cold, err = cold.Open(s.config.ColdStoreURL); err != nil {
 		return fmt.Errorf("the cold store (--cold-store) is not usable: %w", err)
 	}
-	parking, err := redis.ParkIn(redisstore.ParkingOptions{Cold: objects, Logger: s.config.Logger, Meter: s.telemetry.Meter})
+	parking, err := redis.ParkIn(redisstore.ParkingOptions{Cold: s.cold, Logger: s.config.Logger, Meter: s.telemetry.Meter})
 	if err != nil {
 		return err
 	}
 	s.ledger.ParkWith(s.janitor, parking, ledger.ParkPolicy{After: s.config.ParkAfter, Holds: s.webhooks.Owes})
-	s.config.Logger.Info("parking idle sessions", "cold_store", objects.String(), "after", s.config.ParkAfter)
+	s.config.Logger.Info("parking idle sessions", "cold_store", s.cold.String(), "after", s.config.ParkAfter)
 	return nil
+}
+
+// probeColdStore logs a cold store that does not work now, and not when the first session is
+// due to be parked. The server keeps running, since sessions in Redis do not need the cold store.
+func (s *Server) probeColdStore(ctx context.Context) {
+	if s.cold == nil {
+		return
+	}
+	if err := cold.Probe(ctx, s.cold); err != nil && ctx.Err() == nil {
+		s.config.Logger.Error("the cold store (--cold-store) does not work, so parking or waking sessions will fail", "cold_store", s.cold.String(), "error", err)
+	}
 }
 
 // runJanitor works until ctx ends, after which await gives it a moment to stop.
@@ -62,7 +74,10 @@ func (s *Server) runJanitor(ctx context.Context) (await func()) {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
+		var probe sync.WaitGroup
+		probe.Go(func() { s.probeColdStore(ctx) })
 		s.janitor.Run(ctx)
+		probe.Wait()
 	}()
 	return func() {
 		select {

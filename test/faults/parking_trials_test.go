@@ -122,59 +122,61 @@ func (tr *trial) crashAll(redis *redistest.Server) {
 }
 
 func TestParkingInS3(t *testing.T) {
-	repeat(t, func(t *testing.T) {
-		s3, redis := s3test.Start(t), redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always")
-		toS3, toRedis := badnet.Start(t, s3.Addr), badnet.Start(t, redis.Addr)
-		var replicas []replica
-		for range 3 {
-			replicas = append(replicas, replicaOf(t, servertest.StartWithEnv(t, s3test.Env,
-				"--redis", "redis://"+toRedis.Addr, "--cold-store", s3test.URL(toS3.Addr, "trial"), parkAfter)))
-		}
-		tr := startParkingTrial(t, replicas...)
-		briefly := func(heal func()) {
-			defer heal()
-			time.Sleep(3 * lull)
-		}
-		for _, fault := range []func(){
-			func() { tr.crashAll(redis) },
-			func() { briefly(toS3.DropReplies()) },
-			func() { // in the middle of an upload or a download
-				defer toS3.DropReplies()()
-				time.Sleep(3 * lull)
-				tr.crashAll(redis)
-			},
-			func() { briefly(toRedis.DropReplies()) },
-			func() { // between one script and the next
-				defer toRedis.DelayReplies(15 * time.Millisecond)()
-				time.Sleep(3 * lull)
-				tr.crashAll(redis)
-			},
-			func() {
-				s3.Signal(syscall.SIGSTOP)
-				briefly(func() { s3.Signal(syscall.SIGCONT) })
-			},
-			func() {
-				redis.Kill()
-				tr.awaitFailures()
-				redis.Restart()
-			},
-			func() {
-				redis.Do("CONFIG", "SET", "maxmemory", 1)
-				briefly(func() { redis.Do("CONFIG", "SET", "maxmemory", 0) })
-			},
-		} {
-			tr.awaitUpkeep(only(redis))
-			tr.strike(fault)
-		}
-		tr.finish()
-		t.Logf("uploads=%d", len(s3.Names("trial/")))
+	repeat(t, func(t *testing.T) { s3test.Each(t, testParkingInS3) })
+}
 
-		replicas[0].create("short-lived")
-		awaitParked(t, redis, "short-lived")
-		patiently(t, replicas[1].DeleteSession, &apiv1.DeleteSessionRequest{SessionId: "short-lived"})
-		process.Await(t, "its cold data to be erased", func() bool {
-			return !slices.ContainsFunc(s3.Names("trial/"), func(name string) bool { return strings.Contains(name, "short-lived") })
-		})
+func testParkingInS3(t *testing.T, s3 *s3test.Server) {
+	redis := redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always")
+	toS3, toRedis := badnet.Start(t, s3.Addr), badnet.Start(t, redis.Addr)
+	var replicas []replica
+	for range 3 {
+		replicas = append(replicas, replicaOf(t, servertest.StartWithEnv(t, s3test.Env,
+			"--redis", "redis://"+toRedis.Addr, "--cold-store", s3test.URL(toS3.Addr, "trial"), parkAfter)))
+	}
+	tr := startParkingTrial(t, replicas...)
+	briefly := func(heal func()) {
+		defer heal()
+		time.Sleep(3 * lull)
+	}
+	for _, fault := range []func(){
+		func() { tr.crashAll(redis) },
+		func() { briefly(toS3.DropReplies()) },
+		func() { // in the middle of an upload or a download
+			defer toS3.DropReplies()()
+			time.Sleep(3 * lull)
+			tr.crashAll(redis)
+		},
+		func() { briefly(toRedis.DropReplies()) },
+		func() { // between one script and the next
+			defer toRedis.DelayReplies(15 * time.Millisecond)()
+			time.Sleep(3 * lull)
+			tr.crashAll(redis)
+		},
+		func() {
+			s3.Signal(syscall.SIGSTOP)
+			briefly(func() { s3.Signal(syscall.SIGCONT) })
+		},
+		func() {
+			redis.Kill()
+			tr.awaitFailures()
+			redis.Restart()
+		},
+		func() {
+			redis.Do("CONFIG", "SET", "maxmemory", 1)
+			briefly(func() { redis.Do("CONFIG", "SET", "maxmemory", 0) })
+		},
+	} {
+		tr.awaitUpkeep(only(redis))
+		tr.strike(fault)
+	}
+	tr.finish()
+	t.Logf("uploads=%d", len(s3.Names("trial/")))
+
+	replicas[0].create("short-lived")
+	awaitParked(t, redis, "short-lived")
+	patiently(t, replicas[1].DeleteSession, &apiv1.DeleteSessionRequest{SessionId: "short-lived"})
+	process.Await(t, "its cold data to be erased", func() bool {
+		return !slices.ContainsFunc(s3.Names("trial/"), func(name string) bool { return strings.Contains(name, "short-lived") })
 	})
 }
 

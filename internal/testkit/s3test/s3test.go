@@ -1,15 +1,12 @@
-// Package s3test starts a real S3 server, SeaweedFS, on loopback, and ends it with the test.
+// Package s3test starts real S3 servers, SeaweedFS and MinIO, on loopback, and ends them with the test.
 //
-// Without its program, weed, a test is skipped, or fails if CI is "true".
+// Without a server's program, a test is skipped, or fails if CI is "true".
 package s3test
 
 import (
 	"context"
-	"fmt"
-	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -24,18 +21,21 @@ const (
 	// Bucket is the one that a server starts with.
 	Bucket = "campaigns"
 
-	region    = "us-east-1"
-	accessKey = "boonbane"
-	secretKey = "a-secret-for-tests"
+	// Domain is the host name under which MinIO also takes BUCKET.Domain. It does not resolve.
+	Domain = "s3.test"
+	// AccessKey and SecretKey may do everything.
+	AccessKey, SecretKey = "boonbane", "a-secret-for-tests"
+
+	region = "us-east-1"
 )
 
 // Env has the credentials. Given these, a client looks for no others.
-var Env = []string{"AWS_ACCESS_KEY_ID=" + accessKey, "AWS_SECRET_ACCESS_KEY=" + secretKey, "AWS_SESSION_TOKEN="}
+var Env = []string{"AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey, "AWS_SESSION_TOKEN="}
 
-// A Server is one weed process.
+// A Server is one S3 server process.
 type Server struct {
 	*process.Process
-	// Addr is the host and port of its S3 face.
+	// Addr is the host and port of its S3 API.
 	Addr string
 	// Client is for the test's own requests.
 	Client *minio.Client
@@ -43,23 +43,26 @@ type Server struct {
 	t testing.TB
 }
 
-// Start starts a server, and waits until it stores objects.
-func Start(t testing.TB) *Server {
+// start runs a program, which configure sets up to serve addr, and waits until it stores objects.
+func start(t testing.TB, program string, configure func(t testing.TB, cmd *exec.Cmd, addr string)) *Server {
 	t.Helper()
-	if _, err := exec.LookPath("weed"); err != nil {
+	if _, err := exec.LookPath(program); err != nil {
 		if os.Getenv("CI") == "true" {
-			t.Fatal("this test needs SeaweedFS's weed, and CI=true forbids skipping it")
+			t.Fatalf("this test needs %s, and CI=true forbids skipping it", program)
 		}
-		t.Skip("this test needs SeaweedFS's weed")
+		t.Skipf("this test needs %s", program)
 	}
 	s := &Server{t: t, Addr: process.FreeAddr(t)}
 	var err error
-	s.Client, err = minio.New(s.Addr, &minio.Options{Creds: credentials.NewStaticV4(accessKey, secretKey, ""), Region: region, MaxRetries: 1})
+	s.Client, err = minio.New(s.Addr, &minio.Options{Creds: credentials.NewStaticV4(AccessKey, SecretKey, ""), Region: region, MaxRetries: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Process = process.Start(t, s.command())
-	s.Await("weed to store an object", func() bool {
+	cmd := exec.Command(program)
+	cmd.Dir = t.TempDir()
+	configure(t, cmd, s.Addr)
+	s.Process = process.Start(t, cmd)
+	s.Await(program+" to store an object", func() bool {
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 		defer cancel()
 		_ = s.Client.MakeBucket(ctx, Bucket, minio.MakeBucketOptions{}) // The put tells whether it is there.
@@ -67,33 +70,6 @@ func Start(t testing.TB) *Server {
 		return err == nil && s.Client.RemoveObject(ctx, Bucket, "ready", minio.RemoveObjectOptions{}) == nil
 	})
 	return s
-}
-
-func (s *Server) command() *exec.Cmd {
-	dir := s.t.TempDir()
-	identities := filepath.Join(dir, "s3.json")
-	if err := os.WriteFile(identities, fmt.Appendf(nil,
-		`{"identities": [{"name": "test", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin"]}]}`,
-		accessKey, secretKey), 0o600); err != nil {
-		s.t.Fatal(err)
-	}
-	args := []string{
-		"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false",
-		"-master.peers=none", "-master.volumeSizeLimitMB=64", "-volume.max=32",
-		"-filer", "-filer.localSocket=filer.sock",
-		"-s3", "-s3.config=" + identities, "-s3.localSocket=s3.sock", "-s3.port.iceberg=0", "-s3.port=" + portOf(s.Addr),
-	}
-	for _, port := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc"} {
-		args = append(args, "-"+port+"="+portOf(process.FreeAddr(s.t)))
-	}
-	cmd := exec.Command("weed", args...)
-	cmd.Dir = dir
-	return cmd
-}
-
-func portOf(addr string) string {
-	_, port, _ := net.SplitHostPort(addr)
-	return port
 }
 
 // URL returns what to give --cold-store, for the server or a proxy of it at addr.

@@ -17,7 +17,7 @@ const Timeout = 15 * time.Second
 // ErrMissing means that the store answered, and has no such object.
 var ErrMissing = errors.New("there is no such object")
 
-// The errors about a URL repeat none of it, in case it holds a secret.
+// errForm, like every error about a URL, does not quote the URL, which may hold a secret.
 var errForm = errors.New("write it as file:///folder, or as s3://bucket/prefix?endpoint=https://host&region=name")
 
 // An Object is one item of a list.
@@ -30,7 +30,7 @@ type Object struct {
 type Store interface {
 	// Put stores an object durably. If it fails, part of the object may be there.
 	Put(ctx context.Context, name string, data []byte) error
-	// Get returns an object, cut short at limit bytes.
+	// Get returns an object, truncated to limit bytes.
 	Get(ctx context.Context, name string, limit int) ([]byte, error)
 	// Delete removes an object, if it is there.
 	Delete(ctx context.Context, name string) error
@@ -39,7 +39,7 @@ type Store interface {
 	// List gives each object that is in a subfolder of folder. Those of one subfolder
 	// come together, in order of name.
 	List(ctx context.Context, folder string) iter.Seq2[Object, error]
-	// String says where the store is, with no secret.
+	// String says where the store is, with no credentials.
 	fmt.Stringer
 }
 

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/boonbane/boonbane/internal/testkit/s3test"
 )
 
 func must(t *testing.T, err error) {
@@ -33,8 +31,9 @@ func wantUnreachable(t *testing.T, s Store) {
 		t.Errorf("a get gave %v", err)
 	}
 	if s.Put(t.Context(), "us/game/a.0", []byte("x")) == nil || s.Erase(t.Context(), "us/game") == nil {
-		t.Error("a put or an erasure succeeded")
+		t.Error("a put or an erase succeeded")
 	}
+	wantProbeError(t, s, "writing")
 }
 
 func TestAFolder(t *testing.T) {
@@ -44,23 +43,6 @@ func TestAFolder(t *testing.T) {
 
 	must(t, os.Rename(dir, dir+".gone"))
 	wantUnreachable(t, s)
-}
-
-func TestABucket(t *testing.T) {
-	server := s3test.Start(t)
-	for _, setting := range s3test.Env {
-		name, value, _ := strings.Cut(setting, "=")
-		t.Setenv(name, value)
-	}
-	for _, prefix := range []string{"", "two/deep/"} {
-		testStore(t, open(t, s3test.URL(server.Addr, prefix)))
-	}
-	if names := server.Names("two/"); !slices.Contains(names, "two/deep/us/game.2/a.0") {
-		t.Errorf("the bucket has %q", names)
-	}
-
-	t.Setenv("AWS_SECRET_ACCESS_KEY", "not the secret")
-	wantUnreachable(t, open(t, s3test.URL(server.Addr, "")))
 }
 
 func testStore(t *testing.T, s Store) {
@@ -78,6 +60,7 @@ func testStore(t *testing.T, s Store) {
 			t.Errorf("the list is %q, want %q", names, want)
 		}
 	}
+	must(t, Probe(ctx, s))
 	wantList()
 	for _, name := range []string{"us/game/a.0", "us/game/a.1", "us/game.2/a.0", "use/game/a.0"} {
 		must(t, s.Put(ctx, name, []byte(name)))
@@ -104,15 +87,16 @@ func testStore(t *testing.T, s Store) {
 
 func TestABadURLIsExplainedAndNotRepeated(t *testing.T) {
 	for url, advice := range map[string]string{
-		"/var/hush":                    "file:///folder",
-		"gs://hush":                    "s3://bucket",
-		"file://hush/cold":             "three slashes",
-		"file:hush":                    "three slashes",
-		"s3://me:hush@bucket":          "AWS_ACCESS_KEY_ID",
-		"s3://bucket?secret=hush":      "only endpoint and region",
-		"s3:///hush":                   "bucket's name",
-		"s3://bucket?endpoint=a/hush":  "server alone",
-		"s3://bucket?endpoint=a:hush@": "server alone",
+		"/var/hush":                         "file:///folder",
+		"gs://hush":                         "s3://bucket",
+		"file://hush/cold":                  "three slashes",
+		"file:hush":                         "three slashes",
+		"s3://me:hush@bucket":               "AWS_ACCESS_KEY_ID",
+		"s3://bucket?secret=hush":           "only endpoint, region and",
+		"s3://bucket?addressing_style=hush": "virtual",
+		"s3:///hush":                        "bucket's name",
+		"s3://bucket?endpoint=a/hush":       "with a path is not supported",
+		"s3://bucket?endpoint=a:hush@":      "server alone",
 	} {
 		if _, err := Open(url); err == nil || !strings.Contains(err.Error(), advice) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%s: got %v, want advice with %q", url, err, advice)

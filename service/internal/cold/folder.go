@@ -15,8 +15,8 @@ import (
 	"strings"
 )
 
-// A folder is a [Store] on a disk. It is found afresh by each call, so a volume that has
-// gone makes calls fail, and is not written under.
+// A folder is a [Store] on a disk. Each call opens it again and none creates it, so calls
+// fail if the folder disappears with its volume.
 type folder string
 
 func openFolder(u *url.URL) (Store, error) {
@@ -33,8 +33,8 @@ func openFolder(u *url.URL) (Store, error) {
 
 func (f folder) String() string { return string(f) }
 
-// within runs work in the folder. It stops waiting in time, since a call to a disk
-// that has hung cannot be interrupted.
+// within runs work in the folder, and waits for it up to [Timeout]. It uses a goroutine
+// because a system call on a hung disk cannot be cancelled.
 func within[T any](ctx context.Context, f folder, work func(*os.Root) (T, error)) (none T, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
@@ -72,13 +72,14 @@ func (f folder) Put(ctx context.Context, name string, data []byte) error {
 		}
 		_, err = file.Write(data)
 		if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-			return errors.Join(err, root.Remove(name)) // or each try would take more of a full disk
+			return errors.Join(err, root.Remove(name)) // Otherwise each retry leaves a partial file on a full disk.
 		}
 		return syncFolders(root, name)
 	})
 }
 
-// syncFolders makes the path to a file durable. Windows neither needs nor allows that.
+// syncFolders calls fsync on each folder above a file, so that its name survives a crash.
+// Windows neither needs nor allows that.
 func syncFolders(root *os.Root, name string) error {
 	for name != "." && runtime.GOOS != "windows" {
 		name = path.Dir(name)
@@ -136,7 +137,8 @@ func (f folder) List(ctx context.Context, name string) iter.Seq2[Object, error] 
 	}
 }
 
-// listFiles reports whether to go on. It passes over what is removed meanwhile.
+// listFiles yields the files of one subfolder, and reports whether to continue. It skips
+// files that are deleted while it runs.
 func (f folder) listFiles(ctx context.Context, name string, yield func(Object, error) bool) bool {
 	files, err := within(ctx, f, func(root *os.Root) ([]fs.DirEntry, error) { return fs.ReadDir(root.FS(), name) })
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -13,18 +13,24 @@ import (
 	"github.com/boonbane/boonbane/service/internal/transport/conn"
 )
 
-// AnyOrigin in a list of origins stands for them all.
-const AnyOrigin = "*"
-
-// ParseOrigins spells each origin as a browser sends it.
-func ParseOrigins(given []string) ([]string, error) {
+// ParseOrigins normalizes each origin to the form that a browser sends. It allows the
+// wildcards * and scheme://*.host, unless the server has no key and so trusts every caller.
+func ParseOrigins(given []string, keyless bool) ([]string, error) {
 	var origins []string
 	for _, origin := range given {
 		origin = strings.ToLower(strings.TrimSpace(origin))
-		if origin != AnyOrigin {
+		if keyless && strings.Contains(origin, "*") {
+			return nil, fmt.Errorf("the CORS origin %q has a wildcard, which would let unknown sites control a server with no API key: "+
+				"name each origin, or give a key with --api-key or --admin-key", origin)
+		}
+		if origin != "*" {
 			u, err := url.Parse(strings.TrimSuffix(origin, "/"))
 			if err != nil || u.Scheme == "" || u.Host == "" || *u != (url.URL{Scheme: u.Scheme, Host: u.Host}) {
 				return nil, fmt.Errorf("the CORS origin %q must be a scheme and a host with no path, such as https://vtt.example", origin)
+			}
+			// The library matches * anywhere, so https://*example.com would admit https://notexample.com.
+			if strings.Contains(strings.TrimPrefix(u.Host, "*."), "*") {
+				return nil, fmt.Errorf("the CORS origin %q may have * only as its first label, as in https://*.example.com", origin)
 			}
 			origin = u.Scheme + "://" + strings.TrimSuffix(u.Host, defaultPorts[u.Scheme])
 		}

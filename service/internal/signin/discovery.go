@@ -2,13 +2,13 @@ package signin
 
 import (
 	"context"
-	"crypto/rsa"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
@@ -17,17 +17,26 @@ import (
 	"github.com/boonbane/boonbane/service/internal/outbound"
 )
 
-// An issuer is a customer's, so each cost that it can impose has a bound.
+// A tenant chooses its issuer, so the time, memory and CPU that an issuer can cost are limited.
 const (
-	fetchTimeout   = 4 * time.Second
-	maxAnswerBytes = 1 << 20
-	maxKeys        = 50
-	maxRSABits     = 8192
+	fetchTimeout     = 4 * time.Second
+	maxResponseBytes = 1 << 20
+	maxKeys          = 50
+	maxRSABits       = 8192
 )
 
-// fetchKeys finds an issuer's signing keys by discovery. Its refusal quotes nothing that
-// the issuer sent.
+// Entra's endpoints for several directories, such as /common, have this in place of an issuer's id.
+const (
+	entraPlaceholder = "{tenantid}"
+	entraAdvice      = "its URL stands for many Entra directories, as {tenantid}; use the issuer URL that has one directory's id"
+)
+
+// fetchKeys finds an issuer's signing keys by OpenID discovery. Its refusal goes to
+// unauthenticated callers, so it quotes nothing that the issuer sent.
 func fetchKeys(ctx context.Context, client *http.Client, issuerURL string) ([]jose.JSONWebKey, error) {
+	if strings.Contains(issuerURL, entraPlaceholder) {
+		return nil, unavailable(entraAdvice)
+	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 
@@ -58,15 +67,18 @@ func readKeys(ctx context.Context, client *http.Client, keysURL string) ([]jose.
 		return nil, err
 	}
 	defer response.Body.Close()
-	// Each key is read alone, so that one of a kind that we do not know spoils no other.
+	// Each key is parsed separately, so that one of an unknown type does not fail the set.
 	var set struct{ Keys []json.RawMessage }
 	if err := json.NewDecoder(response.Body).Decode(&set); err != nil {
 		return nil, err
 	}
 	var keys []jose.JSONWebKey
 	for _, text := range set.Keys {
-		var key jose.JSONWebKey
-		if len(keys) < maxKeys && key.UnmarshalJSON(text) == nil && canSign(key) {
+		var members map[string]any
+		if len(keys) == maxKeys || json.Unmarshal(text, &members) != nil {
+			continue
+		}
+		if key, ok := parseKey(members); ok {
 			keys = append(keys, key)
 		}
 	}
@@ -76,17 +88,18 @@ func readKeys(ctx context.Context, client *http.Client, keysURL string) ([]jose.
 	return keys, nil
 }
 
-func canSign(key jose.JSONWebKey) bool {
-	rsaKey, isRSA := key.Key.(*rsa.PublicKey)
-	return key.IsPublic() && key.Use != "enc" && (!isRSA || rsaKey.N.BitLen() <= maxRSABits)
-}
-
 func describe(err error, otherwise string) string {
 	if status, ok := errors.AsType[badStatus](err); ok {
 		return status.Error()
 	}
-	if _, ok := errors.AsType[*oidc.IssuerMismatchError](err); ok {
-		return "it gives itself another URL, perhaps by a final slash"
+	if mismatch, ok := errors.AsType[*oidc.IssuerMismatchError](err); ok {
+		switch {
+		case strings.Contains(mismatch.Discovered, entraPlaceholder):
+			return entraAdvice
+		case strings.TrimSuffix(mismatch.Discovered, "/") == strings.TrimSuffix(mismatch.Provided, "/"):
+			return "its URL differs from the tenant's setting by a final slash"
+		}
+		return "its discovery document gives another URL as the issuer"
 	}
 	if _, ok := errors.AsType[*url.Error](err); ok {
 		return outbound.Describe(err)
@@ -98,10 +111,10 @@ type badStatus int
 
 func (s badStatus) Error() string { return "it answered with status " + strconv.Itoa(int(s)) }
 
-// boundedAnswers passes on only the start of an answer, and only of a successful one.
-type boundedAnswers struct{ next http.RoundTripper }
+// limitedTransport fails a response whose status is not 200, and truncates the body of any other.
+type limitedTransport struct{ next http.RoundTripper }
 
-func (b boundedAnswers) RoundTrip(request *http.Request) (*http.Response, error) {
+func (b limitedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := b.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
@@ -112,6 +125,6 @@ func (b boundedAnswers) RoundTrip(request *http.Request) (*http.Response, error)
 	response.Body = struct {
 		io.Reader
 		io.Closer
-	}{io.LimitReader(response.Body, maxAnswerBytes), response.Body}
+	}{io.LimitReader(response.Body, maxResponseBytes), response.Body}
 	return response, nil
 }

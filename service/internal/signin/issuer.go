@@ -10,35 +10,35 @@ import (
 )
 
 const (
-	// Keys are fetched again at refreshAge, which is when one that was withdrawn stops
-	// working. While the issuer is down they serve until maxAge.
+	// Keys are fetched again after refreshAge, so a withdrawn key stops working by then.
+	// While the issuer is down, cached keys are used until maxAge.
 	refreshAge, maxAge = 5 * time.Minute, 24 * time.Hour
-	// A token that no key fits may have a new one, but anyone can send such a token. So
-	// there is a gap after each fetch, and a shorter one after a failure.
-	fetchGap, retryGap = 10 * time.Second, 2 * time.Second
+	// A token that matches no cached key causes a fetch, and anyone can send one. So fetches
+	// are at least fetchInterval apart, or retryInterval after a failure.
+	fetchInterval, retryInterval = 10 * time.Second, 2 * time.Second
 )
 
-// An issuer is what is known of one provider's keys.
+// An issuer caches one provider's keys.
 type issuer struct {
 	url    string
 	client *http.Client
 
 	mu       sync.Mutex
 	known    keySet
-	fetching chan struct{} // closed when the fetch under way ends, or nil
+	fetching chan struct{} // closed when the current fetch ends; nil if there is none
 }
 
 type keySet struct {
 	keys           []jose.JSONWebKey
 	fetched, tried time.Time
-	// failure is the refusal that the last fetch calls for, if it failed.
+	// failure is the error of the last fetch, as a refusal, or nil.
 	failure error
 }
 
 func (i *issuer) verify(ctx context.Context, token *jose.JSONWebSignature) ([]byte, error) {
 	known := i.keySet()
 	if time.Since(known.fetched) > refreshAge && known.failure != nil {
-		i.refresh() // The issuer is down, so nobody waits for it whose key is at hand.
+		i.refresh() // In the background: the issuer is down, so try the cached keys without waiting.
 	}
 	if time.Since(known.fetched) <= refreshAge || known.failure != nil {
 		if payload, _ := known.verify(token); payload != nil {
@@ -64,7 +64,7 @@ func (i *issuer) verify(ctx context.Context, token *jose.JSONWebSignature) ([]by
 	}
 }
 
-// verify returns a token's payload if a key fits, and whether any key has the token's id.
+// verify returns a token's payload if a key verifies it, and whether any key has the token's id.
 func (s keySet) verify(token *jose.JSONWebSignature) (payload []byte, hasKey bool) {
 	if time.Since(s.fetched) > maxAge {
 		return nil, false
@@ -75,10 +75,7 @@ func (s keySet) verify(token *jose.JSONWebSignature) (payload []byte, hasKey boo
 			continue
 		}
 		hasKey = true
-		if key.Algorithm != "" && key.Algorithm != header.Algorithm {
-			continue
-		}
-		if payload, err := token.Verify(key); err == nil {
+		if payload := verifyWith(key, token); payload != nil {
 			return payload, true
 		}
 	}
@@ -91,23 +88,23 @@ func (i *issuer) keySet() keySet {
 	return i.known
 }
 
-// refresh starts a fetch unless one is under way, and returns what to wait on. That is
-// nil if it is too soon for another.
+// refresh starts a fetch unless one is running, and returns a channel that closes when it
+// ends. It returns nil if the last fetch was too recent.
 func (i *issuer) refresh() <-chan struct{} {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	gap := fetchGap
+	interval := fetchInterval
 	if i.known.failure != nil {
-		gap = retryGap
+		interval = retryInterval
 	}
-	if i.fetching == nil && time.Since(i.known.tried) >= gap {
+	if i.fetching == nil && time.Since(i.known.tried) >= interval {
 		i.fetching = make(chan struct{})
 		go i.fetch()
 	}
 	return i.fetching
 }
 
-// fetch belongs to no one call, so that a caller who gives up fails nobody else.
+// fetch does not use a caller's context, since other callers wait for the same result.
 func (i *issuer) fetch() {
 	keys, err := fetchKeys(context.Background(), i.client, i.url)
 	i.mu.Lock()

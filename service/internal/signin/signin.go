@@ -1,12 +1,10 @@
-// Package signin checks the tokens of OpenID providers. The libraries read the token
-// and its claims; this package decides when an issuer's keys are fetched, and for how
-// long they are trusted.
+// Package signin verifies the JWTs of OpenID providers. go-jose and go-oidc check the signature
+// and the claims. This package fetches and caches each issuer's keys, and words the refusals.
 package signin
 
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"net/http"
 	"strings"
 	"sync"
@@ -20,9 +18,9 @@ import (
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
-// algorithms has those with a public key, and so neither "none" nor a shared secret.
+// algorithms are the public-key ones, which excludes "none" and HMAC.
 var algorithms = []string{
-	oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512, oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA,
+	oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512, oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA, ed25519Algorithm,
 }
 
 var joseAlgorithms = func() (list []jose.SignatureAlgorithm) {
@@ -32,7 +30,7 @@ var joseAlgorithms = func() (list []jose.SignatureAlgorithm) {
 	return list
 }()
 
-// IsToken reports whether a token has the form of a JWT whose algorithm is one that we take.
+// IsToken reports whether a token is a JWT with a supported algorithm.
 func IsToken(token string) bool {
 	if strings.Count(token, ".") != 2 {
 		return false
@@ -41,36 +39,36 @@ func IsToken(token string) bool {
 	return err == nil
 }
 
-// A Verifier keeps the keys of the issuers that it has been asked about.
+// A Verifier caches the keys of each issuer that it is asked about.
 type Verifier struct {
 	client *http.Client
-	// Checking a signature takes about as long as a command, so those that passed are remembered.
-	passed *otter.Cache[presented, pass]
+	// verified caches valid tokens, since checking a signature takes about as long as a command.
+	verified *otter.Cache[cacheKey, cacheEntry]
 
 	mu      sync.Mutex
-	issuers map[string]*issuer // only the operator can add to them
+	issuers map[string]*issuer // never pruned: only an admin key can set an issuer
 }
 
-// These bound the memory of passes.
-const maxPasses, maxKeptSubject = 20_000, 255
+// These bound the memory of Verifier.verified.
+const maxCachedTokens, maxCachedSubject = 20_000, 255
 
-// presented is a token's hash, and what it was checked against.
-type presented struct {
+// A cacheKey is a token's hash, with the settings that it was checked against.
+type cacheKey struct {
 	issuer, audience string
 	hash             [sha256.Size]byte
 }
 
-// A pass holds only for the fetch of keys that gave it.
-type pass struct {
+// A cacheEntry is valid only until the issuer's keys are fetched again.
+type cacheEntry struct {
 	Claims
 	keysFetched time.Time
 }
 
-// New returns a verifier that reaches issuers with a client.
+// New returns a verifier that fetches keys with client.
 func New(client *http.Client) *Verifier {
 	bounded := *client
-	bounded.Transport = boundedAnswers{client.Transport}
-	return &Verifier{client: &bounded, passed: otter.Must(&otter.Options[presented, pass]{MaximumSize: maxPasses}), issuers: map[string]*issuer{}}
+	bounded.Transport = limitedTransport{client.Transport}
+	return &Verifier{client: &bounded, verified: otter.Must(&otter.Options[cacheKey, cacheEntry]{MaximumSize: maxCachedTokens}), issuers: map[string]*issuer{}}
 }
 
 // Claims are what a valid token says.
@@ -79,16 +77,16 @@ type Claims struct {
 	Expiry  time.Time
 }
 
-// Verify checks a token's signature, issuer, audience and expiry. It refuses with
-// UNAUTHENTICATED, or with IDENTITY_UNAVAILABLE if it lacks the keys to tell.
+// Verify checks a token's signature, purpose, issuer, audience and expiry. It refuses with
+// UNAUTHENTICATED, or with IDENTITY_UNAVAILABLE if the keys cannot be fetched.
 func (v *Verifier) Verify(ctx context.Context, issuerURL, audience, token string) (Claims, error) {
-	key, fetched := presented{issuerURL, audience, sha256.Sum256([]byte(token))}, v.issuer(issuerURL).keySet().fetched
-	if p, ok := v.passed.GetIfPresent(key); ok && p.keysFetched.Equal(fetched) && time.Since(fetched) <= refreshAge && time.Now().Before(p.Expiry) {
+	key, fetched := cacheKey{issuerURL, audience, sha256.Sum256([]byte(token))}, v.issuer(issuerURL).keySet().fetched
+	if p, ok := v.verified.GetIfPresent(key); ok && p.keysFetched.Equal(fetched) && time.Since(fetched) <= refreshAge && time.Now().Before(p.Expiry) {
 		return p.Claims, nil
 	}
 	claims, err := v.verify(ctx, issuerURL, audience, token)
-	if err == nil && len(claims.Subject) <= maxKeptSubject {
-		v.passed.Set(key, pass{claims, fetched})
+	if err == nil && len(claims.Subject) <= maxCachedSubject {
+		v.verified.Set(key, cacheEntry{claims, fetched})
 	}
 	return claims, err
 }
@@ -96,21 +94,20 @@ func (v *Verifier) Verify(ctx context.Context, issuerURL, audience, token string
 func (v *Verifier) verify(ctx context.Context, issuerURL, audience, token string) (Claims, error) {
 	check := &signatureCheck{issuer: v.issuer(issuerURL)}
 	verified, err := oidc.NewVerifier(issuerURL, check, &oidc.Config{ClientID: audience, SupportedSigningAlgs: algorithms}).Verify(ctx, token)
-	_, expired := errors.AsType[*oidc.TokenExpiredError](err)
 	switch {
 	case err == nil:
 		return Claims{Subject: verified.Subject, Expiry: verified.Expiry}, nil
 	case check.err != nil:
 		return Claims{}, check.err
-	case expired:
-		return Claims{}, fault.Refuse(fault.Unauthenticated, "The token has expired. Get a new one from its issuer.")
+	case check.payload == nil:
+		return Claims{}, Untrusted()
 	default:
-		return Claims{}, fault.Refuse(fault.Unauthenticated, "The token's issuer or audience is not the tenant's, or it is not valid yet.")
+		return Claims{}, explain(err, check.payload, issuerURL, audience)
 	}
 }
 
-// Untrusted is the one answer for a token that is forged, or is for a tenant that does
-// not exist or trusts another issuer.
+// Untrusted is the refusal for a forged token, an unknown tenant, and a tenant that trusts
+// another issuer. They share it so that a caller cannot learn which tenants exist.
 func Untrusted() error {
 	return fault.Refuse(fault.Unauthenticated, "The token is not signed by an issuer that the tenant trusts. Check it, and the Boonbane-Tenant header.")
 }
@@ -128,18 +125,21 @@ func (v *Verifier) issuer(url string) *issuer {
 	return v.issuers[url]
 }
 
-// A signatureCheck is an [oidc.KeySet] for one token. It keeps its error, of which the
-// library passes on only the text.
+// A signatureCheck is an [oidc.KeySet] for one token. It records its result, since go-oidc
+// returns only the text of an error.
 type signatureCheck struct {
-	issuer *issuer
-	err    error
+	issuer  *issuer
+	payload []byte
+	err     error
 }
 
-func (c *signatureCheck) VerifySignature(ctx context.Context, token string) (payload []byte, err error) {
+func (c *signatureCheck) VerifySignature(ctx context.Context, token string) ([]byte, error) {
 	signed, err := jose.ParseSignedCompact(token, joseAlgorithms)
 	if err != nil {
 		return nil, err
 	}
-	payload, c.err = c.issuer.verify(ctx, signed)
-	return payload, c.err
+	if c.payload, c.err = c.issuer.verify(ctx, signed); c.err == nil {
+		c.err = checkPurpose(signed.Signatures[0].Header, c.payload)
+	}
+	return c.payload, c.err
 }

@@ -1,11 +1,15 @@
 package signin
 
 import (
+	"bytes"
 	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"maps"
+	"math/big"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -23,7 +27,7 @@ import (
 
 const issuerURL, audience = "https://issuer.test", "app"
 
-// A provider is an issuer in memory, so that these tests can run on a clock of their own.
+// A provider is an issuer in memory, so that these tests can use synctest's fake clock.
 type provider struct {
 	t        testing.TB
 	verifier *Verifier
@@ -97,7 +101,7 @@ func (p *provider) sign(key jose.JSONWebKey, changed map[string]any) string {
 	return token
 }
 
-// want checks a token's fate, and returns the message of its refusal.
+// want checks that a token is refused for a reason, or accepted if that is "". It returns the message.
 func (p *provider) want(what, token string, want engine.Reason) string {
 	p.t.Helper()
 	claims, err := p.verifier.Verify(p.t.Context(), issuerURL, audience, token)
@@ -136,6 +140,89 @@ func TestWhatATokenMustHave(t *testing.T) {
 	})
 }
 
+// signWithHeader signs by hand, since go-jose writes only the algorithms that it knows.
+func (p *provider) signWithHeader(key jose.JSONWebKey, header string, changed map[string]any) string {
+	signed := base64.RawURLEncoding.EncodeToString([]byte(header)) + "." + strings.Split(p.sign(key, changed), ".")[1]
+	return signed + "." + base64.RawURLEncoding.EncodeToString(ed25519.Sign(key.Key.(ed25519.PrivateKey), []byte(signed)))
+}
+
+func TestOnlyATokenForSigningInIsAccepted(t *testing.T) {
+	withProvider(t, func(_ *testing.T, p *provider) {
+		key := newKey("a")
+		p.publish(key)
+		for typ, want := range map[string]engine.Reason{
+			"JWT": "", "at+jwt": "", "application/at+JWT": "",
+			"logout+jwt": fault.Unauthenticated, "application/Logout+JWT": fault.Unauthenticated, "secevent+jwt": fault.Unauthenticated,
+		} {
+			p.want(typ, p.signWithHeader(key, `{"alg": "EdDSA", "typ": "`+typ+`"}`, nil), want)
+		}
+		logout := map[string]any{"http://schemas.openid.net/event/backchannel-logout": struct{}{}}
+		p.want("a logout token with no typ", p.sign(key, map[string]any{"events": logout}), fault.Unauthenticated)
+		p.want("a provider's own claim named events", p.sign(key, map[string]any{"events": []string{"convention"}}), "")
+	})
+}
+
+func TestARefusalNamesTheClaim(t *testing.T) {
+	withProvider(t, func(t *testing.T, p *provider) {
+		key := newKey("a")
+		p.publish(key)
+		for want, claims := range map[string]map[string]any{
+			"no audience (aud)":     {"aud": nil, "client_id": audience, "token_use": "access"},
+			"audience (aud) is not": {"aud": "other"},
+			"issuer (iss)":          {"iss": issuerURL + "/"},
+			"not valid yet":         {"nbf": time.Now().Add(time.Hour).Unix()},
+		} {
+			if got := p.want(want, p.sign(key, claims), fault.Unauthenticated); !strings.Contains(got, want) {
+				t.Errorf("the message is %q, want one with %q", got, want)
+			}
+			if got := p.want(want, p.sign(newKey("a"), claims), fault.Unauthenticated); !strings.Contains(got, "not signed by") {
+				t.Errorf("a forgery learns %q", got)
+			}
+		}
+		if _, err := p.verifier.Verify(t.Context(), issuerURL+"/{tenantid}/v2.0", audience, p.sign(key, nil)); err == nil || !strings.Contains(err.Error(), "Entra") {
+			t.Errorf("an issuer with Entra's placeholder gives %v", err)
+		}
+	})
+}
+
+func TestEd25519WorksUnderBothNames(t *testing.T) {
+	for _, published := range []string{"EdDSA", "Ed25519"} {
+		withProvider(t, func(t *testing.T, p *provider) {
+			key := newKey("a")
+			p.publish(jose.JSONWebKey{KeyID: "a", Key: key.Key, Algorithm: published})
+			for algorithm, want := range map[string]engine.Reason{"EdDSA": "", "Ed25519": "", "RS256": fault.Unauthenticated} {
+				header := `{"alg": "` + algorithm + `"}`
+				if token := p.signWithHeader(key, header, nil); !IsToken(token) {
+					t.Errorf("%s is not recognised", algorithm)
+				} else {
+					p.want(algorithm, token, want)
+				}
+				p.want("a forgery", p.signWithHeader(newKey("a"), header, nil), fault.Unauthenticated)
+			}
+		})
+	}
+}
+
+func TestAnIrregularKeyWorks(t *testing.T) {
+	key := newKey("a")
+	public := key.Public().Key.(ed25519.PublicKey)
+	certificate, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{SerialNumber: big.NewInt(0x7abcdef1)}, &x509.Certificate{}, public, key.Key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	negativeSerial := bytes.Replace(certificate, []byte{0x7a, 0xbc, 0xde, 0xf1}, []byte{0xfa, 0xbc, 0xde, 0xf1}, 1)
+	for member, value := range map[string]any{
+		"x5c": [][]byte{negativeSerial},
+		"x5t": make([]byte, 20), // JSON writes bytes as padded base64.
+		"x":   []byte(public),
+	} {
+		withProvider(t, func(_ *testing.T, p *provider) {
+			p.published = []any{map[string]any{"kty": "OKP", "crv": "Ed25519", "kid": "a", "x": base64.RawURLEncoding.EncodeToString(public), member: value}}
+			p.want("an irregular "+member, p.sign(key, nil), "")
+		})
+	}
+}
+
 func TestKeysRotate(t *testing.T) {
 	for _, newID := range []string{"new", "old"} {
 		withProvider(t, func(_ *testing.T, p *provider) {
@@ -143,7 +230,7 @@ func TestKeysRotate(t *testing.T) {
 			p.publish(old)
 			p.want("the first key", p.sign(old, nil), "")
 			p.publish(next, old)
-			time.Sleep(fetchGap)
+			time.Sleep(fetchInterval)
 			p.want("the new key", p.sign(next, nil), "")
 			p.want("the old key, while it is published", p.sign(old, nil), "")
 			p.publish(next)
@@ -153,7 +240,7 @@ func TestKeysRotate(t *testing.T) {
 	}
 }
 
-func TestATokenThatHasPassedIsNotTrustedForLonger(t *testing.T) {
+func TestACachedTokenEndsWithItsExpiryOrItsKey(t *testing.T) {
 	withProvider(t, func(t *testing.T, p *provider) {
 		key, next := newKey("a"), newKey("b")
 		p.publish(key, next)
@@ -165,7 +252,7 @@ func TestATokenThatHasPassedIsNotTrustedForLonger(t *testing.T) {
 		if _, err := p.verifier.Verify(t.Context(), issuerURL, "another", first); err == nil {
 			t.Error("it passes for another audience")
 		}
-		time.Sleep(fetchGap)
+		time.Sleep(fetchInterval)
 		p.want("once it has expired", brief, fault.Unauthenticated)
 
 		p.publish(next)
@@ -218,7 +305,7 @@ func TestCachedKeysServeThroughAnOutage(t *testing.T) {
 		time.Sleep(maxAge)
 		p.want("a key from a day ago", p.sign(key, nil), fault.IdentityUnavailable)
 		p.breakWith(nil)
-		time.Sleep(retryGap)
+		time.Sleep(retryInterval)
 		p.want("after it", p.sign(key, nil), "")
 	})
 }
@@ -230,9 +317,11 @@ func TestAFaultyIssuerIsNamedButNotQuoted(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		"status 500":         answer(500, "hush"),
 		"status 302":         http.RedirectHandler("/hush", http.StatusFound).ServeHTTP,
-		"discovery document": answer(200, `{"issuer": "`+issuerURL+`", "hush": "`+strings.Repeat("a", maxAnswerBytes)+`"}`),
+		"discovery document": answer(200, `{"issuer": "`+issuerURL+`", "hush": "`+strings.Repeat("a", maxResponseBytes)+`"}`),
 		"another URL":        answer(200, `{"issuer": "https://hush.test"}`),
 		"key set":            answer(200, `{"issuer": "`+issuerURL+`", "jwks_uri": "https://hush.test", "keys": [{"kty": "oct", "k": "hush"}]}`),
+		"final slash":        answer(200, `{"issuer": "`+issuerURL+`/"}`),
+		"Entra directories":  answer(200, `{"issuer": "https://hush.test/{tenantid}/v2.0"}`),
 		"in time":            hang,
 	} {
 		withProvider(t, func(t *testing.T, p *provider) {

@@ -99,6 +99,21 @@ func TestDecodeSaysWhatIsWrongAndWhere(t *testing.T) {
 	}
 }
 
+func TestAFaultyTimeIsShownTheForm(t *testing.T) {
+	for given, words := range map[string]string{
+		`"2030-01-01T20:00"`:        "has no time zone",
+		`"2030-01-01 20:00:00.000"`: "has no time zone",
+		`"2030-01-01"`:              "has no time zone",
+		`"2030-01-01T20:00Z"`:       "must be a Timestamp with seconds",
+		`1893528000`:                "must be a Timestamp with seconds",
+	} {
+		err := Decode([]byte(`{"expireTime": `+given+`}`), &apiv1.Seat{})
+		if err == nil || !strings.Contains(err.Error(), words) || !strings.Contains(err.Error(), `"2030-01-01T20:00:00Z"`) {
+			t.Errorf("%s: got %v, want %q and an example", given, err, words)
+		}
+	}
+}
+
 func TestDecodeNamesEachFaultyField(t *testing.T) {
 	err := Decode([]byte(`{"foo": {"a": []}, "session": {"characters": [{"kind": "x"}, {}, {"grit": "y", "bar": 1}]}, "seed": []}`), &apiv1.EvaluateRequest{})
 	refusal, _ := errors.AsType[*engine.Refusal](err)

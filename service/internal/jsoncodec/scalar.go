@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/boonbane/boonbane/engine"
@@ -116,7 +117,11 @@ func isWellKnown(message protoreflect.MessageDescriptor) bool {
 	return message.FullName().Parent() == "google.protobuf" && message.Fields().Len() > 0
 }
 
-var snakeJoint = regexp.MustCompile(`_[a-z]`)
+var (
+	snakeJoint = regexp.MustCompile(`_[a-z]`)
+	// localTime matches what HTML's date and datetime-local inputs give.
+	localTime = regexp.MustCompile(`^"\d{4}-\d\d-\d\d([T ][\d:.]+)?"$`)
+)
 
 // wellKnown reads one of the types that JSON spells as a string.
 func wellKnown(path string, raw []byte, into proto.Message) error {
@@ -124,10 +129,18 @@ func wellKnown(path string, raw []byte, into proto.Message) error {
 	if _, ok := into.(*fieldmaskpb.FieldMask); ok {
 		text = snakeJoint.ReplaceAllStringFunc(text, func(joint string) string { return strings.ToUpper(joint[1:]) })
 	}
-	if canonical.Unmarshal([]byte(text), into) != nil {
-		return invalid(path, "must be a %s written as a string, not %s", fact.Text("wanted", string(into.ProtoReflect().Descriptor().Name())), describe(raw))
+	if canonical.Unmarshal([]byte(text), into) == nil {
+		return nil
 	}
-	return nil
+	wanted := fact.Text("wanted", string(into.ProtoReflect().Descriptor().Name()))
+	switch _, isTime := into.(*timestamppb.Timestamp); {
+	case !isTime:
+		return invalid(path, "must be a %s written as a string, not %s", wanted, describe(raw))
+	case localTime.Match(raw):
+		return invalid(path, `%s has no time zone; write a %s with seconds and a zone, as in "2030-01-01T20:00:00Z" or "2030-01-01T20:00:00+01:00"`, describe(raw), wanted)
+	default:
+		return invalid(path, `must be a %s with seconds and a time zone, as in "2030-01-01T20:00:00Z", not %s`, wanted, describe(raw))
+	}
 }
 
 func describe(raw []byte) fact.Fact {

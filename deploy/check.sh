@@ -28,4 +28,10 @@ if [[ $(grep -cE 'name: boonbane-redis-[a-z0-9]{10}$' <<<"$manifests") != 2 ]]; 
   fail "Redis does not mount the ConfigMap made from redis.conf"
 fi
 
+# Docker anchors every pattern at the root, which Git does only after a leading slash.
+dropped=$(git -C .. ls-files --cached --ignored --exclude-from=<(sed -E '/^#/d; s|^(!?)|\1/|' ../.dockerignore))
+if [[ -n $dropped ]]; then
+  fail "the image's version would end in +dirty, since .dockerignore drops tracked files: $dropped"
+fi
+
 echo "The Compose file and the Kubernetes manifests are well formed, and hold no secret."

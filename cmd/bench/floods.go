@@ -5,8 +5,11 @@ import (
 	"compress/flate"
 	"context"
 	"crypto/rand"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -35,6 +38,27 @@ func unfinishedBodies(token string) flood {
 	return func(_ context.Context, t *target) (int, func(context.Context, int), error) {
 		head, body := requestHead("POST /v1/sessions", token, "Content-Length: 1048576"), bytes.Repeat([]byte(" "), 1<<20-1)
 		return 5000, func(ctx context.Context, _ int) { t.sayAndWait(ctx, head, body) }, nil
+	}
+}
+
+// unfinishedMessages sends all but the last byte of a 1 MiB gRPC message on each of 2,000 streams.
+// It uses a plain HTTP/2 client, since a gRPC client sends only whole messages.
+func unfinishedMessages(method, token string) flood {
+	return func(_ context.Context, t *target) (int, func(context.Context, int), error) {
+		const size = 1 << 20
+		message := append(binary.BigEndian.AppendUint32([]byte{0}, size), make([]byte, size-1)...)
+		transport := &http.Transport{Protocols: &http.Protocols{}, MaxConnsPerHost: 20}
+		transport.Protocols.SetUnencryptedHTTP2(true)
+		return 2000, func(ctx context.Context, _ int) {
+			body, sender := io.Pipe()
+			context.AfterFunc(ctx, func() { _ = body.Close() })
+			go func() { _, _ = sender.Write(message) }()
+			request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+t.conn.Target()+method, body) // The URL is valid.
+			request.Header = http.Header{"Content-Type": {"application/grpc"}, "Authorization": {"Bearer " + token}}
+			if response, err := transport.RoundTrip(request); err == nil {
+				_ = response.Body.Close()
+			}
+		}, nil
 	}
 }
 
@@ -79,7 +103,7 @@ func emptyCharacters(token string) flood {
 
 // unreadAnswers asks 2,000 times for a session of 0.9 MB, half on each face, and reads nothing.
 // Spectators ask 100 times each.
-func unreadAnswers(bySpectators bool) flood {
+func unreadAnswers(bySpectators bool, grpcEncoding string) flood {
 	return func(ctx context.Context, t *target) (int, func(context.Context, int), error) {
 		err := t.createLarge(ctx, "large", 900_000)
 		tokens := slices.Repeat([]string{apiKey}, 20)
@@ -87,12 +111,13 @@ func unreadAnswers(bySpectators bool) flood {
 			tokens[i], err = t.seat(ctx, "large", apiv1.Role_ROLE_SPECTATOR)
 		}
 		conn, dialErr := t.dial()
+		compress := grpc.UseCompressor(grpcEncoding)
 		return 2000, func(ctx context.Context, i int) {
 			token := tokens[i/100]
 			if i%2 == 1 {
 				// Several in a row, or the kernel's buffers would take the whole answer.
 				t.sayAndWait(ctx, bytes.Repeat(requestHead("GET /v1/sessions/large", token), 8))
-			} else if stream, err := conn.NewStream(withToken(ctx, token), &grpc.StreamDesc{}, apiv1.SessionService_GetSession_FullMethodName); err == nil {
+			} else if stream, err := conn.NewStream(withToken(ctx, token), &grpc.StreamDesc{}, apiv1.SessionService_GetSession_FullMethodName, compress); err == nil {
 				_ = stream.SendMsg(&apiv1.GetSessionRequest{SessionId: "large"})
 			}
 		}, errors.Join(err, dialErr)

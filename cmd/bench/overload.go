@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net"
 	"strings"
@@ -12,6 +13,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/encoding"
+	"google.golang.org/grpc/encoding/gzip"
+	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
@@ -47,12 +51,15 @@ func (b *bench) floods() (parts []part) {
 	}{
 		{"BodiesWithNoToken", unfinishedBodies("")},
 		{"BodiesWithAKey", unfinishedBodies(apiKey)},
+		{"GrpcMessagesWithNoToken", unfinishedMessages(grpc_health_v1.Health_Check_FullMethodName, "")},
+		{"GrpcMessagesWithAKey", unfinishedMessages(apiv1.SessionService_CreateSession_FullMethodName, apiKey)},
 		{"ImportLines", unfinishedImports},
 		{"Headers", unfinishedHeaders},
 		{"GzipWithNoToken", emptyCharacters("")},
 		{"GzipWithAKey", emptyCharacters(apiKey)},
-		{"UnreadBySpectators", unreadAnswers(true)},
-		{"UnreadByAKey", unreadAnswers(false)},
+		{"UnreadBySpectators", unreadAnswers(true, encoding.Identity)},
+		{"UnreadByAKey", unreadAnswers(false, encoding.Identity)},
+		{"UnreadGzipByAKey", unreadAnswers(false, gzip.Name)},
 		{"HealthWatches", healthWatches},
 		{"MadeUpSeats", madeUpSeats},
 		{"EvaluateByASpectator", longEvaluates(true)},
@@ -173,13 +180,21 @@ func (t *target) createLarge(ctx context.Context, id string, size int) error {
 		character := newCharacter(i)
 		character.Metadata = map[string]string{}
 		for entry := range size / characters / entrySize {
-			character.Metadata[fmt.Sprint("note", entry)] = strings.Repeat("a", entrySize)
+			character.Metadata[fmt.Sprint("note", entry)] = randomText(entrySize)
 		}
 		if _, err := t.sessions.CreateCharacter(ctx, &apiv1.CreateCharacterRequest{SessionId: id, Character: character}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// randomText returns text that compresses badly.
+func randomText(size int) (text string) {
+	for len(text) < size {
+		text += rand.Text()
+	}
+	return text[:size]
 }
 
 func withToken(ctx context.Context, token string) context.Context {

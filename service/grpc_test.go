@@ -1,10 +1,20 @@
 package service_test
 
 import (
+	"context"
+	"encoding/binary"
 	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/protobuf/proto"
@@ -87,4 +97,77 @@ func TestReadinessFollowsRedisAndLivenessDoesNot(t *testing.T) {
 
 	_, err = health.Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: "absent"})
 	wantReason(t, err, "NOT_FOUND")
+}
+
+func TestUnfinishedGRPCMessagesTakeNoMoreThanAShare(t *testing.T) {
+	whenCrowded(t, func(t *testing.T, s crowded) {
+		// A gRPC client sends only whole messages, so this is a plain HTTP/2 client.
+		transport := &http.Transport{
+			Protocols:   &http.Protocols{},
+			DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return s.grpcPort.DialContext(ctx) },
+		}
+		transport.Protocols.SetUnencryptedHTTP2(true)
+		const size, streams = 1 << 20, 40
+		message := append(binary.BigEndian.AppendUint32([]byte{0}, size), make([]byte, size-1)...)
+		var overloaded atomic.Int32
+		for range streams {
+			body, sender := io.Pipe()
+			defer body.Close()
+			request, err := http.NewRequestWithContext(t.Context(), "POST", "http://localhost"+apiv1.SessionService_CreateSession_FullMethodName, body)
+			must(t, err)
+			request.Header = http.Header{"Content-Type": {"application/grpc"}, "Authorization": {"Bearer " + hogKey}}
+			go func() { _, _ = sender.Write(message) }()
+			go func() {
+				if response, err := transport.RoundTrip(request); err == nil {
+					if strings.Contains(response.Header.Get("Grpc-Message"), "too much to do") {
+						overloaded.Add(1)
+					}
+					_ = response.Body.Close()
+				}
+			}()
+			synctest.Wait()
+		}
+		s.holds(8, 32)
+		if open := streams - int(overloaded.Load()); open*size > s.InFlight() {
+			t.Errorf("%d messages of 1 MiB are buffered, and only %d bytes are reserved", open, s.InFlight())
+		}
+		s.othersPlayOn()
+		time.Sleep(31 * time.Second)
+		s.holds(0, 0)
+	})
+}
+
+func TestGRPCStopsCompressingWhileCompressedAnswersAreUnread(t *testing.T) {
+	whenCrowded(t, func(t *testing.T, s crowded) {
+		s.createLarge()
+		meter := &compressionMeter{}
+		sessions := apiv1.NewSessionServiceClient(s.dial(grpc.WithStatsHandler(meter)))
+		isCompressed := func() bool {
+			synctest.Wait()
+			runtime.GC()
+			_, err := sessions.GetSession(bearing(t.Context(), hogKey), &apiv1.GetSessionRequest{SessionId: "large"}, grpc.UseCompressor("gzip"))
+			must(t, err)
+			return meter.compressed.Load()
+		}
+		unread := s.dial()
+		s.askUnread(unread, hogKey, 12, grpc.UseCompressor("gzip"))
+		if isCompressed() {
+			t.Error("an answer was compressed past the limit")
+		}
+		must(t, unread.Close())
+		process.Await(t, "compression to resume", isCompressed)
+	})
+}
+
+func TestGRPCTakesExactlyOneRequest(t *testing.T) {
+	conn := startAtFord(t).dial()
+	for _, requests := range []int{0, 2} {
+		stream, err := conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, apiv1.SessionService_WatchSession_FullMethodName)
+		must(t, err)
+		for range requests {
+			must(t, stream.SendMsg(&apiv1.WatchSessionRequest{SessionId: "ford"}))
+		}
+		must(t, stream.CloseSend())
+		wantReason(t, stream.RecvMsg(&apiv1.WatchSessionResponse{}), "INVALID_REQUEST", "exactly one")
+	}
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
@@ -89,6 +91,18 @@ func TestGRPCTakesARequestAtTheLimitAndNoMore(t *testing.T) {
 		}
 		err = conn.Invoke(t.Context(), c.method, padded(c.request, c.mebibytes<<20+1), c.answer)
 		wantReason(t, err, "LIMIT_EXCEEDED", fmt.Sprint(c.mebibytes, " MiB"))
+	}
+}
+
+func TestGRPCReadsNoMessagePastEightMiB(t *testing.T) {
+	sessions := apiv1.NewSessionServiceClient(start(t, service.Config{}).dial())
+	get := func(size int) error {
+		_, err := sessions.GetSession(t.Context(), padded(&apiv1.GetSessionRequest{}, size).(*apiv1.GetSessionRequest))
+		return err
+	}
+	wantReason(t, get(8<<20), "LIMIT_EXCEEDED", "1 MiB")
+	if err := get(8<<20 + 1); status.Code(err) != codes.ResourceExhausted {
+		t.Errorf("got %v, want ResourceExhausted", err)
 	}
 }
 

@@ -164,9 +164,9 @@ func serveInBubble(unserved *server) bubbled {
 	return s
 }
 
-func (s bubbled) dial() *grpc.ClientConn {
-	return s.server.dial(grpc.WithAuthority("localhost"), grpc.WithStaticStreamWindowSize(64<<10),
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return s.grpcPort.DialContext(ctx) }))
+func (s bubbled) dial(options ...grpc.DialOption) *grpc.ClientConn {
+	return s.server.dial(append(options, grpc.WithAuthority("localhost"), grpc.WithStaticStreamWindowSize(64<<10),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return s.grpcPort.DialContext(ctx) }))...)
 }
 
 func (s bubbled) say(port port, text string) net.Conn {

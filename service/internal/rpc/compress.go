@@ -7,9 +7,9 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 )
 
-// MayCompress reports whether the method's answers may be compressed. A watch would hold
-// a compressor for as long as it lasts. A secret, which is a field marked debug_redact,
-// could be guessed from the size of an answer that also has text of the guesser's.
+// MayCompress reports whether the method's responses may be compressed. A watch's may not, since it
+// would hold a compressor for as long as it is open. Nor may one with a field marked debug_redact:
+// if an attacker's text is compressed together with a secret, the size reveals it (BREACH).
 func (m *Method) MayCompress() bool {
 	return m.FullName != apiv1.SessionService_WatchSession_FullMethodName &&
 		!holdsSecret(m.Descriptor.Output(), map[protoreflect.MessageDescriptor]bool{})

@@ -9,42 +9,43 @@ import (
 )
 
 const (
-	// usualTalk is what a connection may send unanswered within its resting weight.
-	usualTalk = 2 << 10
-	// headerGrowth is how much more room the worst of headers take once parsed.
+	// smallRequestBytes is how many unanswered bytes idleWeight already covers.
+	smallRequestBytes = 2 << 10
+	// headerGrowth is the worst-case ratio of parsed to raw size for HTTP headers.
 	headerGrowth = 16
 )
 
-// A Conn is a connection in a pool.
+// A Conn is a net.Conn whose estimated memory use is tracked by a Pool.
 type Conn struct {
 	net.Conn
-	pool          *Pool
-	restingWeight int
+	pool       *Pool
+	idleWeight int
 	// unanswered counts the bytes read since the last write, which may all still be in memory.
 	unanswered atomic.Int64
-	// unpaid is the size of the last read, if that is still to be counted against the talkers' pace.
-	unpaid atomic.Int64
-	// handled is true while net/http has a handler running, which answers for what it reads.
-	handled atomic.Bool
+	// unthrottled is the size of the last read, if it has not yet been charged to pool.limiter.
+	unthrottled atomic.Int64
+	// inHandler is true while net/http runs a handler, which charges what it reads to the budget.
+	inHandler atomic.Bool
 
 	// Guarded by pool.mu.
-	calls         int
-	streamsWeight int // of HTTP/2's requests
-	known, closed bool
-	class         *class
-	place         *list.Element
-	weight        int
-	stopWaiting   func() // ends awaitTurn
+	calls                    int
+	streamsWeight            int // of the open HTTP/2 requests
+	hasAuthenticated, closed bool
+	class                    *class
+	element                  *list.Element
+	weight                   int
+	stopThrottle             func() // interrupts throttle
 
-	unread unread
+	unsent   unsentResponses
+	progress progress
 }
 
-// Use keeps the connection open, for a caller who has a token, until done is called.
+// Use protects the connection from eviction until done is called. Call it for each authenticated call.
 func (c *Conn) Use() (done func()) {
 	if c == nil {
 		return func() {}
 	}
-	c.update(func() { c.calls, c.known = c.calls+1, true })
+	c.update(func() { c.calls, c.hasAuthenticated = c.calls+1, true })
 	return func() { c.update(func() { c.calls-- }) }
 }
 
@@ -52,13 +53,14 @@ func (c *Conn) Use() (done func()) {
 func (c *Conn) LocalAddr() net.Addr { return addr{c.Conn.LocalAddr(), c} }
 
 func (c *Conn) Read(p []byte) (int, error) {
-	// A read is paid for before the next, so that what it brought can first show a token.
-	if unpaid := c.unpaid.Swap(0); unpaid > 0 {
-		c.awaitTurn(int(unpaid))
+	// A read is throttled only before the next one, so that a request that it completed can authenticate first.
+	if unthrottled := c.unthrottled.Swap(0); unthrottled > 0 {
+		c.throttle(int(unthrottled))
 	}
 	n, err := c.Conn.Read(p)
-	if !c.handled.Load() && c.unanswered.Add(int64(n)) > usualTalk {
-		c.unpaid.Store(int64(n))
+	c.progress.add(n)
+	if !c.inHandler.Load() && c.unanswered.Add(int64(n)) > smallRequestBytes {
+		c.unthrottled.Store(int64(n))
 		c.update(func() {})
 	}
 	return n, err
@@ -67,14 +69,14 @@ func (c *Conn) Read(p []byte) (int, error) {
 func (c *Conn) Write(p []byte) (int, error) {
 	n, err := c.Conn.Write(p)
 	// A handler keeps its request's headers until it ends, whatever it has written.
-	if !c.handled.Load() {
+	if !c.inHandler.Load() {
 		c.answered()
 	}
 	return n, err
 }
 
 func (c *Conn) answered() {
-	if c.unanswered.Swap(0) > usualTalk {
+	if c.unanswered.Swap(0) > smallRequestBytes {
 		c.update(func() {})
 	}
 }
@@ -87,7 +89,7 @@ func (c *Conn) CloseWrite() error {
 	return nil
 }
 
-// SetLinger lets a failed export end in a reset.
+// SetLinger lets the REST transport abort a failed export with a TCP reset.
 func (c *Conn) SetLinger(seconds int) error {
 	if tcp, ok := c.Conn.(*net.TCPConn); ok {
 		return tcp.SetLinger(seconds)
@@ -98,11 +100,11 @@ func (c *Conn) SetLinger(seconds int) error {
 // Close implements net.Conn.
 func (c *Conn) Close() error {
 	c.update(func() { c.closed = true })
-	c.unread.abandon()
+	c.unsent.releaseAll()
 	return c.Conn.Close()
 }
 
-// update makes a change, and then brings the pool up to date with it.
+// update runs change under the pool's lock, reclassifies c, and closes connections until the pool fits its size.
 func (c *Conn) update(change func()) {
 	c.pool.mu.Lock()
 	change()
@@ -114,33 +116,34 @@ func (c *Conn) update(change func()) {
 	}
 }
 
+// reclassify recomputes the connection's class and weight. One that is closed or in use has no class.
 func (c *Conn) reclassify() {
-	excess := max(0, int(c.unanswered.Load())-usualTalk)
+	excess := max(0, int(c.unanswered.Load())-smallRequestBytes)
 	var class *class
 	switch {
 	case c.closed || c.calls > 0:
 	case excess > 0 || c.streamsWeight > 4*limit.CallBytes:
-		class = &c.pool.talkers
-	case c.known:
-		class = &c.pool.acquaintances
+		class = &c.pool.sending
+	case c.hasAuthenticated:
+		class = &c.pool.authenticated
 	default:
-		class = &c.pool.strangers
+		class = &c.pool.anonymous
 	}
-	if class != &c.pool.talkers && c.stopWaiting != nil {
-		c.stopWaiting()
-		c.stopWaiting = nil
+	if class != &c.pool.sending && c.stopThrottle != nil {
+		c.stopThrottle()
+		c.stopThrottle = nil
 	}
 	if c.class != nil {
 		c.class.weight -= c.weight
 		if class != c.class {
-			c.class.members.Remove(c.place)
+			c.class.members.Remove(c.element)
 		}
 	}
-	c.weight = c.restingWeight + c.streamsWeight + excess + headerGrowth*min(excess, limit.HeaderBytes)
+	c.weight = c.idleWeight + c.streamsWeight + excess + headerGrowth*min(excess, limit.HeaderBytes)
 	if class != nil {
 		class.weight += c.weight
 		if class != c.class {
-			c.place = class.members.PushBack(c)
+			c.element = class.members.PushBack(c)
 		}
 	}
 	c.class = class

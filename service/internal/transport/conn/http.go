@@ -7,11 +7,11 @@ import (
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 )
 
-// Follow makes a server tell the pool what its connections hold.
+// Follow makes an HTTP server report each connection's state and open requests to its pool.
 func Follow(server *http.Server) {
 	server.ConnState = func(conn net.Conn, state http.ConnState) {
 		if found, ok := conn.LocalAddr().(addr); ok {
-			found.conn.handled.Store(state == http.StateActive)
+			found.conn.inHandler.Store(state == http.StateActive)
 			if state == http.StateIdle {
 				found.conn.answered()
 			}
@@ -31,7 +31,7 @@ func Follow(server *http.Server) {
 		c.update(func() { c.streamsWeight += weight })
 		defer c.update(func() { c.streamsWeight -= weight })
 		next.ServeHTTP(w, r)
-		// The request is held until the client takes its answer.
+		// Flush before the weight is removed, since the request stays in memory until its response is sent.
 		_ = http.NewResponseController(w).Flush()
 	})
 }

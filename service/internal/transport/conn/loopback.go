@@ -8,8 +8,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
-// IsLoopback reports whether a host, with or without a port, is this machine by its
-// spelling alone. A name is never resolved: anyone can point theirs at 127.0.0.1.
+// IsLoopback reports whether a host, with or without a port, is localhost or a loopback IP
+// address. It never resolves a name, since anyone can point one at 127.0.0.1 (DNS rebinding).
 func IsLoopback(hostport string) bool {
 	host := (&url.URL{Host: hostport}).Hostname()
 	if ip, err := netip.ParseAddr(host); err == nil {
@@ -18,7 +18,7 @@ func IsLoopback(hostport string) bool {
 	return strings.EqualFold(strings.TrimSuffix(host, "."), "localhost")
 }
 
-// CheckHost refuses a request that was addressed to any other name.
+// CheckHost refuses a request whose Host is not loopback.
 func CheckHost(hostport string) error {
 	if IsLoopback(hostport) {
 		return nil

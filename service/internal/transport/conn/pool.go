@@ -1,6 +1,6 @@
-// Package conn bounds the memory of connections on which no caller with a token
-// has a call under way. Nobody is turned away at the door, where friend and flood
-// look alike: a new connection closes an old one instead.
+// Package conn bounds the memory of connections that have no authenticated call in progress.
+// Accept never rejects, since a new connection has had no chance to authenticate. At the
+// limit, an older connection is closed instead.
 package conn
 
 import (
@@ -14,29 +14,31 @@ import (
 	"google.golang.org/grpc/peer"
 )
 
-// A class is connections that are closed in the order in which they joined it.
+// A class is a FIFO eviction queue of connections. Its weight is their estimated memory in bytes.
 type class struct {
 	members list.List
 	weight  int
 }
 
-// A Pool is safe for concurrent use.
+// A Pool tracks connections, and evicts them when their total weight exceeds its size.
+// It is safe for concurrent use.
 type Pool struct {
-	size int
-	talk *rate.Limiter
+	size    int
+	limiter *rate.Limiter
 
 	mu sync.Mutex
-	// Whichever of these weighs the most gives up its oldest, so that no flood of one
-	// kind pushes out the others.
-	strangers, acquaintances, talkers class
+	// Eviction takes from the heaviest class, so that a flood in one class cannot push out the others.
+	anonymous     class // idle, and has never carried an authenticated call
+	authenticated class // idle, and has carried one
+	sending       class // has sent more than smallRequestBytes with no response, or has many HTTP/2 requests open
 }
 
 // NewPool returns a pool that keeps about size bytes' worth of connections.
 func NewPool(size int) *Pool {
-	return &Pool{size: size, talk: rate.NewLimiter(talkPerSecond, talkBurst)}
+	return &Pool{size: size, limiter: rate.NewLimiter(sendingBytesPerSecond, sendingBurst)}
 }
 
-// Listen puts a listener's connections in the pool. Each weighs weight bytes at rest.
+// Listen adds a listener's connections to the pool. weight is the memory of one that is idle.
 func (p *Pool) Listen(inner net.Listener, weight int) net.Listener {
 	return listener{inner, p, weight}
 }
@@ -53,17 +55,16 @@ func (l listener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	limitUnsent(inner)
-	c := &Conn{Conn: inner, pool: l.pool, restingWeight: l.weight}
+	c := &Conn{Conn: inner, pool: l.pool, idleWeight: l.weight}
 	c.update(func() {})
 	return c, nil
 }
 
-// evict takes connections out of the pool until it is within its size, for the caller
-// to close once it has let go of the lock.
+// evict removes connections until the pool is within its size. The caller closes them after unlocking.
 func (p *Pool) evict() (evicted []*Conn) {
-	for p.strangers.weight+p.acquaintances.weight+p.talkers.weight > p.size {
-		heaviest := &p.talkers
-		for _, other := range []*class{&p.strangers, &p.acquaintances} {
+	for p.anonymous.weight+p.authenticated.weight+p.sending.weight > p.size {
+		heaviest := &p.sending
+		for _, other := range []*class{&p.anonymous, &p.authenticated} {
 			if other.weight > heaviest.weight {
 				heaviest = other
 			}
@@ -76,13 +77,14 @@ func (p *Pool) evict() (evicted []*Conn) {
 	return evicted
 }
 
-// An addr is how a call finds its connection: both servers pass on its local address.
+// An addr is a local address that also points to its Conn. net/http and grpc-go both put
+// the local address in a call's context, which is how From finds the connection.
 type addr struct {
 	net.Addr
 	conn *Conn
 }
 
-// From returns the connection that a call came by, or nil if that is in no pool.
+// From returns the connection that carries a call, or nil if it is in no pool.
 func From(ctx context.Context) *Conn {
 	local := ctx.Value(http.LocalAddrContextKey)
 	if p, ok := peer.FromContext(ctx); ok {

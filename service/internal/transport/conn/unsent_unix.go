@@ -11,8 +11,9 @@ import (
 // unsentBytes is about the most that the kernel holds for a client that is not reading.
 const unsentBytes = 64 << 10
 
-// limitUnsent keeps an unread answer in the process, where it is counted. The kernel would
-// take 4 MiB for each connection, and once it runs short it slows them all, Redis's too.
+// limitUnsent sets TCP_NOTSENT_LOWAT, so that an unread response stays in the process, where the budget
+// counts it. Otherwise the kernel buffers up to 4 MiB for each connection, and when its TCP memory
+// runs low it slows every connection, including those to Redis.
 func limitUnsent(conn net.Conn) {
 	tcp, ok := conn.(*net.TCPConn)
 	if !ok {

@@ -12,9 +12,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
-// health gives the server's readiness as the health of each of its services.
-// The stock server would need the store polled for good, and its watches would
-// hold up a shutdown.
+// health reports the server's readiness as the health of each of its services. grpc-go's own
+// health server would need the store polled continually, and its watches would delay a shutdown.
 type health struct {
 	grpc_health_v1.UnimplementedHealthServer
 	services reflection.ServiceInfoProvider
@@ -24,18 +23,18 @@ type health struct {
 	// Watches share one probe a second, however many there are.
 	mu      sync.Mutex
 	probed  time.Time
-	verdict error
+	lastErr error
 }
 
-// lately is ready, but for watches.
-func (h *health) lately(ctx context.Context) error {
+// cachedReady calls ready at most once a second.
+func (h *health) cachedReady(ctx context.Context) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if time.Since(h.probed) >= time.Second {
-		h.verdict = h.ready(context.WithoutCancel(ctx))
+		h.lastErr = h.ready(context.WithoutCancel(ctx))
 		h.probed = time.Now()
 	}
-	return h.verdict
+	return h.lastErr
 }
 
 func (h *health) status(ctx context.Context, service string, ready func(context.Context) error) *grpc_health_v1.HealthCheckResponse {
@@ -67,7 +66,7 @@ func (h *health) List(ctx context.Context, _ *grpc_health_v1.HealthListRequest) 
 
 func (h *health) Watch(request *grpc_health_v1.HealthCheckRequest, stream grpc_health_v1.Health_WatchServer) error {
 	var last *grpc_health_v1.HealthCheckResponse
-	for stopping, ready := false, h.lately; ; {
+	for stopping, ready := false, h.cachedReady; ; {
 		if now := h.status(stream.Context(), request.GetService(), ready); now.GetStatus() != last.GetStatus() {
 			if err := stream.Send(now); err != nil {
 				return err

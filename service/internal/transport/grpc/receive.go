@@ -1,14 +1,14 @@
 package grpc
 
 import (
+	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"io"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/encoding"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boonbane/boonbane/engine"
@@ -16,92 +16,123 @@ import (
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/transport/conn"
 )
 
-// A wire is grpc-go's own stream, below its RecvMsg. That reads and inflates a whole
-// message before it says how long it is, which is too late to find room for it. These
-// methods are in no interface of grpc-go's; should one change, every test fails.
-type wire interface {
-	ReadMessageHeader(header []byte) error
-	Read(n int) (mem.BufferSlice, error)
-	RecvCompress() string
-	SendCompress() string
-}
-
-func wireOf(ctx context.Context) wire { return grpc.ServerTransportStreamFromContext(ctx).(wire) }
-
-// receive reads a call's next message. Each step takes its room before it is made.
-func receive(ctx context.Context, fullMethod string, message proto.Message) error {
-	from, reservation := wireOf(ctx), budget.From(ctx)
-	var header [5]byte // whether it is compressed, and its length
-	if err := from.ReadMessageHeader(header[:]); err != nil {
-		return err
+// RecvMsg implements grpc.ServerStream.
+func (s *stream) RecvMsg(message any) error {
+	s.stall.Reset(limit.Stall)
+	defer s.stall.Stop()
+	request := message.(proto.Message)
+	if s.method.Descriptor.IsStreamingClient() {
+		s.lastRequest.Release()
+		s.lastRequest = budget.From(s.ctx).Fork()
+		return s.receive(budget.NewContext(s.ctx, s.lastRequest), request)
 	}
-	length := int64(binary.BigEndian.Uint32(header[1:]))
-	if length > int64(limit.RequestBytes(fullMethod)) {
-		return limit.TooLarge(fullMethod)
-	}
-	// It is held twice: as it came, and in one piece.
-	if err := reservation.Take(2 * int(length)); err != nil {
-		return err
-	}
-	frames, err := from.Read(int(length))
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return malformed(message, io.ErrUnexpectedEOF)
+	if err := s.receive(s.ctx, request); errors.Is(err, io.EOF) {
+		return notOneRequest()
 	} else if err != nil {
 		return err
 	}
-	defer frames.Free()
+	if s.method.IsUnary() && s.gzipBytes == nil {
+		return nil // SendMsg reserves memory for whatever else the client may send.
+	}
+	// Wait for the client to close its side, so that grpc-go buffers nothing more for this stream.
+	extra, err := s.read(s.ctx, request)
+	if err == nil {
+		extra.Free()
+		return notOneRequest()
+	} else if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
 
-	var data []byte
-	if header[0] == 0 {
-		data = frames.Materialize()
-	} else if data, err = inflate(ctx, fullMethod, frames, message); err != nil {
+// receive reads and decodes the next message. It reserves memory before each step that allocates.
+func (s *stream) receive(ctx context.Context, request proto.Message) error {
+	frames, err := s.read(ctx, request)
+	if err != nil {
 		return err
 	}
-	shape, err := limit.Measure(ctx, data, message.ProtoReflect().Descriptor())
+	defer frames.Free()
+	if frames.Len() > limit.RequestBytes(s.method.FullName) {
+		return limit.TooLarge(s.method.FullName)
+	}
+	if err := budget.From(ctx).Take(2 * frames.Len()); err != nil { // the frames, and a contiguous copy
+		return err
+	}
+	data := frames.Materialize()
+	if bytes.HasPrefix(data, gzipMagic) {
+		if data, err = gunzip(ctx, s.method.FullName, data, request); err != nil {
+			return err
+		}
+	}
+	shape, err := limit.Measure(ctx, data, request.ProtoReflect().Descriptor())
 	if err != nil {
 		return err
 	}
 	return shape.Decode(ctx, func() error {
-		// Fields from a later release are dropped, so that none is stored or sent on unfiltered.
-		if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(data, message); err != nil {
-			return malformed(message, err)
+		// Unknown fields are dropped, so that none is stored or passed on without being filtered.
+		if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(data, request); err != nil {
+			return malformed(request, err)
 		}
 		return nil
 	})
 }
 
-func inflate(ctx context.Context, fullMethod string, frames mem.BufferSlice, message proto.Message) ([]byte, error) {
-	compressor := encoding.GetCompressor(wireOf(ctx).RecvCompress())
-	if compressor == nil {
-		return nil, malformed(message, errors.New("it is compressed, and grpc-encoding does not say how"))
+// read returns the bytes of the next message, which the caller must free.
+func (s *stream) read(ctx context.Context, request proto.Message) (frames mem.BufferSlice, err error) {
+	if s.readErr == nil {
+		frames, s.readErr = s.readWithinBudget(ctx)
 	}
-	compressed := frames.Reader()
-	defer compressed.Close()
-	inflated, err := compressor.Decompress(compressed)
-	if err != nil {
-		return nil, malformed(message, err)
+	// grpc-go has already sent the client these two statuses. They are converted for
+	// the logs and metrics, which would otherwise blame the server.
+	switch status.Code(s.readErr) {
+	case codes.ResourceExhausted:
+		return nil, limit.TooLarge(s.method.FullName)
+	case codes.Internal:
+		return nil, malformed(request, s.readErr)
+	default:
+		return frames, s.readErr
 	}
-	return limit.ReadAll(ctx, fullMethod, inflated, 0, func(err error) error { return malformed(message, err) })
 }
 
-// receiveEnd waits for the end of a call's requests. Whatever came instead would be held unread.
-func receiveEnd(ctx context.Context) error {
-	switch err := wireOf(ctx).ReadMessageHeader(make([]byte, 1)); {
-	case errors.Is(err, io.EOF):
-		return nil
-	case err != nil:
-		return err
+// readWithinBudget calls grpc-go's RecvMsg, and reserves memory for the message while it arrives.
+//
+// RecvMsg buffers a whole message and reports no progress. Its size so far is at most what the
+// connection has read since the wait began, so that much is reserved. RecvMsg runs on another
+// goroutine so that the handler can return OVERLOADED, which closes the stream and ends RecvMsg.
+func (s *stream) readWithinBudget(ctx context.Context) (mem.BufferSlice, error) {
+	connection, reservation := conn.From(ctx), budget.From(ctx)
+	defer reservation.Mark()()
+	start, progressed := connection.Progress()
+
+	var frames mem.BufferSlice
+	done := make(chan error, 1)
+	go func() { done <- s.ServerStream.RecvMsg(&frames) }()
+	for reserved := 0; ; {
+		select {
+		case err := <-done:
+			return frames, err
+		case <-progressed:
+		}
+		var total int64
+		total, progressed = connection.Progress()
+		buffered := int(min(total-start, limit.ReadBytes))
+		if err := reservation.Take(buffered - reserved); err != nil && len(done) == 0 {
+			return nil, err
+		}
+		if reserved = buffered; reserved == limit.ReadBytes {
+			progressed = nil
+		}
 	}
-	return notOneRequest()
 }
 
 func notOneRequest() error {
 	return fault.Refuse(engine.InvalidRequest, "This call takes exactly one request message.")
 }
 
-func malformed(message proto.Message, cause error) error {
+func malformed(request proto.Message, cause error) error {
 	return fault.Refuse(engine.InvalidRequest, "The request is not a valid %s (%s).",
-		fact.Text("message", string(message.ProtoReflect().Descriptor().Name())), fact.Text("cause", cause.Error()))
+		fact.Text("message", string(request.ProtoReflect().Descriptor().Name())), fact.Text("cause", cause.Error()))
 }

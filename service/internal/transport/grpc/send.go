@@ -1,65 +1,60 @@
 package grpc
 
 import (
-	"bytes"
-	"context"
-	"encoding/binary"
-	"errors"
-	"reflect"
+	"math"
 	"runtime"
+	"sort"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/boonbane/boonbane/internal/tuning"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/rpc"
 	"github.com/boonbane/boonbane/service/internal/transport/conn"
 )
 
-// minBuffer is the least capacity of a buffer that gRPC gives back to its pool.
-const minBuffer = 1<<10 + 1
+// minBuffer is the smallest capacity at which mem.NewBuffer returns a buffer to its pool.
+var minBuffer = sort.Search(math.MaxInt32, func(size int) bool { return !mem.IsBelowBufferPoolingThreshold(size) })
 
-// An answer holds its room for as long as gRPC holds its buffer. That is until the
-// client has opened its window, which may be long after the call has ended.
-type answer struct {
-	buffer     mem.Buffer
-	compressed bool
-}
-
-func encode(ctx context.Context, method *rpc.Method, message any) (answer, error) {
+// SendMsg implements grpc.ServerStream. The response's memory stays reserved until grpc-go has
+// written it to the connection. A client that does not read delays that past the end of the call.
+func (s *stream) SendMsg(message any) error {
 	size := rpc.SizeOf(message)
 	heap := max(size, minBuffer)
-	if method.IsUnary() {
-		heap += limit.WindowBytes // Its stream stays open too, to be sent more.
+	if s.method.IsUnary() {
+		heap += limit.WindowBytes // The client can still fill the stream's receive window.
 	}
-	reservation := budget.From(ctx).Fork()
-	if err := method.MakeRoom(ctx, reservation, heap); err != nil {
-		return answer{}, err
+	reservation := budget.From(s.ctx).Fork()
+	if err := s.method.ReserveResponse(s.ctx, reservation, heap); err != nil {
+		return err
 	}
+	if !s.responded {
+		s.responded = true
+		s.chooseCompression(size)
+	}
+
 	var data []byte
-	compressor := encoding.GetCompressor(wireOf(ctx).SendCompress())
-	err := budget.From(ctx).Work(ctx, size, func() (err error) {
-		if data, err = marshal(message, size); err == nil && compressor != nil {
-			data, err = compress(compressor, data)
+	var compressed grpc.PreparedMsg
+	err := budget.From(s.ctx).Work(s.ctx, size, func() (err error) {
+		if data, err = marshal(message, size); err == nil && s.compressed {
+			err = compressed.Encode(s, mem.SliceBuffer(data))
 		}
 		return err
 	})
 	if err != nil {
 		reservation.Release()
-		return answer{}, err
+		return err
 	}
-	sent := conn.From(ctx).Queue(reservation)
-	// gRPC never frees the buffer of a call that is cancelled just as it is queued.
-	dropped := runtime.AddCleanup(&data, (*budget.Reservation).Release, reservation)
-	freed := func() {
-		dropped.Stop()
-		sent()
+
+	s.stall.Reset(limit.Stall)
+	defer s.stall.Stop()
+	if s.compressed {
+		defer reservation.Release() // From here on, chooseCompression has accounted for it.
+		return s.ServerStream.SendMsg(&compressed)
 	}
-	return answer{mem.NewBuffer(&data, onFree(freed)), compressor != nil}, nil
+	return s.ServerStream.SendMsg(s.trackedBuffer(data, reservation))
 }
 
 func marshal(message any, size int) ([]byte, error) {
@@ -74,42 +69,19 @@ func marshal(message any, size int) ([]byte, error) {
 	return proto.MarshalOptions{}.MarshalAppend(data[:0], message.(proto.Message))
 }
 
-func compress(compressor encoding.Compressor, data []byte) ([]byte, error) {
-	out := bytes.NewBuffer(make([]byte, 0, minBuffer))
-	w, err := compressor.Compress(out)
-	if err != nil {
-		return nil, err
-	}
-	_, err = w.Write(data)
-	err = errors.Join(err, w.Close())
-	return out.Bytes(), err
+// trackedBuffer wraps data in a buffer that releases the reservation when grpc-go frees it.
+func (s *stream) trackedBuffer(data []byte, reservation *budget.Reservation) mem.Buffer {
+	sent := conn.From(s.ctx).HoldUntilSent(reservation)
+	// grpc-go never frees the buffer of a call that is cancelled just as the buffer is queued.
+	dropped := runtime.AddCleanup(&data, (*budget.Reservation).Release, reservation)
+	return mem.NewBuffer(&data, onFree(func() {
+		dropped.Stop()
+		sent()
+	}))
 }
 
-// onFree is the pool of one buffer, and is called when gRPC has done with that.
+// onFree is a mem.BufferPool for a single buffer. It is called when that buffer is freed.
 type onFree func()
 
 func (onFree) Get(length int) *[]byte { return new(make([]byte, length)) }
 func (f onFree) Put(*[]byte)          { f() }
-
-func (a answer) send(stream grpc.ServerStream) error {
-	if !a.compressed {
-		return stream.SendMsg(a.buffer)
-	}
-	// SendMsg would compress into buffers of its own, whose end nobody hears of. The
-	// wire's Write names a type that cannot be imported, for options that it ignores.
-	defer a.buffer.Free()
-	header := binary.BigEndian.AppendUint32([]byte{1}, uint32(a.buffer.Len()))
-	write := reflect.ValueOf(wireOf(stream.Context())).MethodByName("Write")
-	results := write.Call([]reflect.Value{reflect.ValueOf(header), reflect.ValueOf(mem.BufferSlice{a.buffer}), reflect.New(write.Type().In(2).Elem())})
-	if !results[0].IsNil() {
-		return context.Canceled // The client has gone.
-	}
-	return nil
-}
-
-// codec passes on what encode has made. It is never asked to read, which receive does.
-type codec struct{ tuning.Codec }
-
-func (codec) Marshal(buffer any) (mem.BufferSlice, error) {
-	return mem.BufferSlice{buffer.(mem.Buffer)}, nil
-}

@@ -11,16 +11,16 @@ import (
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 )
 
-// A download is an exchange whose answer is an export's own bytes.
+// A download is an exchange whose response body is the raw export file.
 type download struct{ *exchange }
 
 func serveExport(e *exchange) {
 	err := e.rpc.Serve(download{e})
 	switch {
-	case err != nil && e.answering:
-		// The status has been sent, and a clean end would pass for a whole export.
+	case err != nil && e.responding:
+		// The 200 status has been sent, so abort, or the client would take a truncated export for a complete one.
 		if !e.r.ProtoAtLeast(1, 1) {
-			reset(e.w)
+			resetConnection(e.w)
 		}
 		panic(http.ErrAbortHandler)
 	case err != nil:
@@ -28,9 +28,9 @@ func serveExport(e *exchange) {
 	}
 }
 
-// reset ends a connection with an error. In HTTP/1.0, which nginx speaks to servers,
-// merely closing it is how a whole answer ends.
-func reset(w http.ResponseWriter) {
+// resetConnection aborts with a TCP reset. In HTTP/1.0, which nginx uses upstream by
+// default, a normal close marks the end of a complete response.
+func resetConnection(w http.ResponseWriter) {
 	conn, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return
@@ -39,7 +39,7 @@ func reset(w http.ResponseWriter) {
 		conn = secure.NetConn()
 	}
 	if tcp, ok := conn.(interface{ SetLinger(int) error }); ok {
-		_ = tcp.SetLinger(0) // If that fails, the missing last line still tells.
+		_ = tcp.SetLinger(0) // If that fails, an import still notices that the last line is missing.
 	}
 	_ = conn.Close()
 }
@@ -48,16 +48,16 @@ func (d download) SendMsg(message any) error {
 	return d.stream(jsonLines, message.(*apiv1.ExportSessionResponse).GetChunk())
 }
 
-// An upload is an exchange whose body is an export's own bytes.
+// An upload is an exchange whose request body is the raw export file.
 type upload struct {
 	*exchange
 	control *http.ResponseController
-	begun   bool
+	started bool
 }
 
 func serveImport(e *exchange) {
 	u := &upload{exchange: e, control: http.NewResponseController(e.w)}
-	// The server's deadline is for a whole call. An upload may take longer.
+	// Clear the server's write deadline, since an upload may take longer than an ordinary call.
 	_ = u.control.SetWriteDeadline(time.Time{})
 	if err := e.rpc.Serve(u); err != nil {
 		_ = u.control.SetWriteDeadline(time.Now().Add(limit.Stall))
@@ -68,8 +68,8 @@ func serveImport(e *exchange) {
 func (u *upload) RecvMsg(message any) error {
 	request := message.(*apiv1.ImportSessionRequest)
 	switch {
-	case !u.begun: // The id goes alone, so a caller who may not import is refused unread.
-		u.begun = true
+	case !u.started: // The first message has only the id, so that the caller is authorised before the body is read.
+		u.started = true
 		return setArguments(request.ProtoReflect(), u.arguments)
 	case u.bodyRead:
 		return io.EOF
@@ -78,13 +78,13 @@ func (u *upload) RecvMsg(message any) error {
 	chunk := make([]byte, 32<<10)
 	n, err := u.r.Body.Read(chunk)
 	if u.bodyRead = errors.Is(err, io.EOF); err != nil && !u.bodyRead {
-		return cutShort()
+		return incompleteBody()
 	}
 	request.Chunk = chunk[:n]
 	return nil
 }
 
-func (u *upload) SendMsg(answer any) error {
+func (u *upload) SendMsg(response any) error {
 	_ = u.control.SetWriteDeadline(time.Now().Add(limit.Stall))
-	return u.exchange.SendMsg(answer)
+	return u.exchange.SendMsg(response)
 }

@@ -7,15 +7,15 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// compressAbove is the size in bytes past which an answer is worth compressing.
+// compressAbove is the size in bytes past which a response is worth compressing.
 const compressAbove = 1 << 10
 
-// Only a bad option is an error. zstd is left out for the memory that its writers hold.
+// NewWrapper fails only on an invalid option. zstd is off because its encoders use too much memory.
 var withGzip, _ = gzhttp.NewWrapper(
 	gzhttp.MinSize(compressAbove+1), gzhttp.CompressionLevel(gzip.BestSpeed), gzhttp.EnableZstd(false))
 
-// compressing compresses a large answer for a client that accepts gzip.
-func compressing(serve func(*exchange)) func(*exchange) {
+// withCompression compresses a large response for a client that accepts gzip.
+func withCompression(serve func(*exchange)) func(*exchange) {
 	return func(e *exchange) {
 		if e.r.Header.Get("Accept-Encoding") == "" {
 			serve(e)

@@ -20,39 +20,39 @@ import (
 	"github.com/boonbane/boonbane/service/internal/jsoncodec"
 )
 
-// WriteError answers with err as a JSON status.
+// WriteError responds with err as a JSON status.
 func WriteError(w http.ResponseWriter, err error) {
 	s := fault.Status(err)
 	writeStatus(w, runtime.HTTPStatusFromCode(s.Code()), s)
 }
 
 // refuse is WriteError for a request whose body may be unread. Many clients read
-// nothing until they have sent it all, and would see only a broken connection. So
-// it answers at once, and then lets a body of moderate size finish arriving.
+// nothing until they have sent the whole body, and would see only a broken connection.
+// So refuse responds at once, and then drains a body of up to limit.ReadBytes.
 func (e *exchange) refuse(err error) {
-	budget.From(e.ctx).Release() // What is dropped takes no room, however long it takes.
+	budget.From(e.ctx).Release() // Draining uses no memory, and can be slow.
 	w, r := e.w, e.r
-	const serverDiscards = 256 << 10 // net/http does this itself for a smaller one
+	const autoDiscardBytes = 256 << 10 // net/http drains a smaller body itself
 	control := http.NewResponseController(w)
-	moderate := r.ContentLength < 0 || r.ContentLength >= serverDiscards && r.ContentLength <= limit.ReadBytes
-	if e.bodyRead || !moderate || r.ProtoMajor > 1 || control.EnableFullDuplex() != nil {
+	drainable := r.ContentLength < 0 || r.ContentLength >= autoDiscardBytes && r.ContentLength <= limit.ReadBytes
+	if e.bodyRead || !drainable || r.ProtoMajor > 1 || control.EnableFullDuplex() != nil {
 		WriteError(w, err)
 		return
 	}
-	// Whatever stays unread must not be taken for the next request.
+	// Close afterwards, so that any rest of the body is not parsed as the next request.
 	w.Header().Set("Connection", "close")
 	WriteError(w, err)
 	_ = control.Flush()
 	_, _ = io.CopyN(io.Discard, r.Body, limit.ReadBytes)
 }
 
-// NotFound answers a request for a route that does not exist.
+// NotFound responds to a request for a route that does not exist.
 func NotFound(w http.ResponseWriter, r *http.Request) {
 	WriteError(w, fault.Refuse(engine.NotFound,
 		"There is no route %s %s. /openapi.json lists them all.", fact.Text("method", r.Method), fact.Text("path", r.URL.EscapedPath())))
 }
 
-// WrongMethod answers a request for a route that takes only other methods.
+// WrongMethod responds to a request for a route that takes only other methods.
 func WrongMethod(w http.ResponseWriter, r *http.Request, allowed ...string) {
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	writeStatus(w, http.StatusMethodNotAllowed, fault.Status(fault.Refuse(engine.InvalidRequest,

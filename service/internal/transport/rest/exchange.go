@@ -17,16 +17,16 @@ import (
 	"github.com/boonbane/boonbane/service/internal/rpc"
 )
 
-// An exchange is one HTTP request and its answer, as a grpc.ServerStream.
+// An exchange is one HTTP request and its response, adapted to grpc.ServerStream.
 type exchange struct {
 	*route
 	ctx context.Context
 	w   http.ResponseWriter
 	r   *http.Request
-	// arguments are what the path and the query give.
+	// arguments are the request fields given in the path and the query.
 	arguments []argument
-	// bodyRead and answering say how far the exchange has come.
-	bodyRead, answering bool
+	// bodyRead is set once the whole body has been read, and responding once the response has begun.
+	bodyRead, responding bool
 }
 
 func serveUnary(e *exchange) {
@@ -56,20 +56,20 @@ func (e *exchange) RecvMsg(message any) error {
 	return setArguments(request, e.arguments)
 }
 
-// buffers are for answers of the usual sizes. A larger one is left to the collector.
+// buffers pools the buffers for responses of typical size. A larger response allocates its own.
 var buffers = sync.Pool{New: func() any { return new([16 << 10]byte) }}
 
-func (e *exchange) SendMsg(answer any) error {
+func (e *exchange) SendMsg(response any) error {
 	buffer := buffers.Get().(*[16 << 10]byte)
 	defer buffers.Put(buffer)
-	text, err := e.encode(answer, func() ([]byte, error) { return jsoncodec.Append(buffer[:0], answer.(proto.Message)) })
+	text, err := e.encode(response, func() ([]byte, error) { return jsoncodec.Append(buffer[:0], response.(proto.Message)) })
 	if err != nil {
 		return err
 	}
 	if len(text) > compressAbove && e.r.Header.Get("Accept-Encoding") != "" {
 		budget.From(e.ctx).Force(compressorBytes)
 	}
-	e.answering = true
+	e.responding = true
 	writeJSON(e.w, http.StatusOK, text)
 	return nil
 }
@@ -79,36 +79,36 @@ func writeJSON(w http.ResponseWriter, httpStatus int, text []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Length", strconv.Itoa(len(text)))
 	w.WriteHeader(httpStatus)
-	_, _ = w.Write(text) // nobody is left to tell
+	_, _ = w.Write(text) // It fails only if the client has gone.
 }
 
-// What an answer takes in memory while it is written.
+// Estimates of a response's memory while it is written.
 const (
-	usualJSONGrowth = 4 // over protobuf
+	jsonGrowth      = 4 // JSON size over protobuf size
 	compressorBytes = 1 << 20
 )
 
-// encode returns the text that write makes of an answer, and adds what that takes to the call's hold.
-func (e *exchange) encode(answer any, write func() ([]byte, error)) (text []byte, err error) {
-	reservation, size := budget.From(e.ctx), rpc.SizeOf(answer)
-	if err := e.rpc.MakeRoom(e.ctx, reservation, usualJSONGrowth*size); err != nil {
+// encode reserves memory for a response, and then calls write to produce its text.
+func (e *exchange) encode(response any, write func() ([]byte, error)) (text []byte, err error) {
+	reservation, size := budget.From(e.ctx), rpc.SizeOf(response)
+	if err := e.rpc.ReserveResponse(e.ctx, reservation, jsonGrowth*size); err != nil {
 		return nil, err
 	}
 	err = reservation.Work(e.ctx, size, func() (err error) {
 		text, err = write()
 		return err
 	})
-	if more := cap(text) - usualJSONGrowth*size; more > limit.CallBytes {
+	if more := cap(text) - jsonGrowth*size; more > limit.CallBytes {
 		reservation.Force(more)
 	}
 	return text, err
 }
 
-// stream writes part of an answer at once. Every few kilobytes renew the deadline, so
-// a stream lasts for as long as the client reads it. Heartbeats come well inside it.
+// stream writes and flushes part of a response. It renews the write deadline for each piece, so a
+// stream lasts for as long as the client reads it. A watch's heartbeats renew the deadline when it is idle.
 func (e *exchange) stream(contentType string, text []byte) error {
-	if !e.answering {
-		e.answering = true
+	if !e.responding {
+		e.responding = true
 		e.w.Header().Set("Content-Type", contentType)
 	}
 	control := http.NewResponseController(e.w)
@@ -124,5 +124,5 @@ func (e *exchange) stream(contentType string, text []byte) error {
 	return nil
 }
 
-// errClientGone ends a stream as gRPC would, with no blame on the server.
+// errClientGone ends a stream with CANCELED, as gRPC does, so that it is not logged as a server error.
 var errClientGone = context.Canceled

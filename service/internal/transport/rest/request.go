@@ -18,8 +18,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/jsoncodec"
 )
 
-// readHead checks all that can be known of a request without its body.
-func (e *exchange) readHead(pathParams map[string]string) (err error) {
+// parseHead validates the path, query and headers, and sets e.arguments. It does not read the body.
+func (e *exchange) parseHead(pathParams map[string]string) (err error) {
 	for _, header := range []string{"Idempotency-Key", lastEventID} {
 		if !utf8.ValidString(strings.Join(e.r.Header.Values(header), " ")) {
 			return fault.RefuseField(engine.InvalidRequest, header, "is not UTF-8")
@@ -46,9 +46,9 @@ func (e *exchange) readHead(pathParams map[string]string) (err error) {
 	return nil
 }
 
-// readBody decodes the body into its place in a request.
+// readBody decodes the body into the request, or into the field that the route names.
 func (e *exchange) readBody(request protoreflect.Message) error {
-	text, err := limit.ReadAll(e.ctx, e.rpc.FullName, e.r.Body, int(e.r.ContentLength), func(error) error { return cutShort() })
+	text, err := limit.ReadAll(e.ctx, e.rpc.FullName, e.r.Body, int(e.r.ContentLength), func(error) error { return incompleteBody() })
 	if err != nil {
 		return err
 	}
@@ -64,25 +64,25 @@ func (e *exchange) decode(text []byte, request protoreflect.Message) error {
 		body = new(emptypb.Empty).ProtoReflect()
 	}
 	if err := jsoncodec.Decode(text, body.Interface()); err != nil {
-		return e.pointToQuery(err)
+		return e.suggestQuery(err)
 	}
 	if e.method == http.MethodPatch {
 		mask := &fieldmaskpb.FieldMask{Paths: jsoncodec.Paths(text, body.Descriptor())}
 		request.Set(request.Descriptor().Fields().ByName(maskField), protoreflect.ValueOfMessage(mask.ProtoReflect()))
 		if len(mask.Paths) == 0 {
-			request.Clear(e.body) // since an empty mask stands for all that is set
+			request.Clear(e.body) // An empty mask would mean every field that is set.
 		}
 	}
 	return nil
 }
 
-func cutShort() error {
+func incompleteBody() error {
 	return fault.Refuse(engine.InvalidRequest, "The body was cut short, or took over %s seconds to arrive. Send it again.",
 		fact.Number("limit", int(limit.Stall.Seconds())))
 }
 
-// pointToQuery rewords the refusal of a field that is only in the wrong place.
-func (rt *route) pointToQuery(err error) error {
+// suggestQuery rewords the error for an unknown body field that is a valid query parameter.
+func (rt *route) suggestQuery(err error) error {
 	if refusal, ok := errors.AsType[*engine.Refusal](err); ok && len(refusal.Violations) > 0 {
 		name := refusal.Violations[0].Field
 		if slices.ContainsFunc(rt.query, func(p *parameter) bool { return p.isNamed(name) }) {

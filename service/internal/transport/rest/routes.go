@@ -20,20 +20,20 @@ const maskField = "update_mask"
 // A person's id can hold a colon or a slash, so it takes the whole rest of the path.
 const userVariable, restOfPath = "{user_id}", "{user_id=**}"
 
-// plainRules are the routes that carry an archive's bytes, which no annotation can say.
-var plainRules = map[string]*annotations.HttpRule{
+// rawBodyRules are the routes whose body is a raw export file, which an annotation cannot express.
+var rawBodyRules = map[string]*annotations.HttpRule{
 	apiv1.SessionService_ExportSession_FullMethodName: {Pattern: &annotations.HttpRule_Get{Get: "/v1/sessions/{session_id}:export"}},
 	apiv1.SessionService_ImportSession_FullMethodName: {Pattern: &annotations.HttpRule_Post{Post: "/v1/sessions:import"}, Body: "chunk"},
 }
 
-// streams gives each streaming method its form in HTTP.
+// streams maps each streaming method to the function that serves it over HTTP.
 var streams = map[string]func(*exchange){
 	apiv1.SessionService_WatchSession_FullMethodName:  serveWatch,
 	apiv1.SessionService_ExportSession_FullMethodName: serveExport,
 	apiv1.SessionService_ImportSession_FullMethodName: serveImport,
 }
 
-// A route is what one HTTP method and path take, as the protos have it.
+// A route maps one HTTP method and path to an RPC, according to the RPC's annotation.
 type route struct {
 	rpc      *rpc.Method
 	serve    func(*exchange)
@@ -47,8 +47,8 @@ type route struct {
 	query []*parameter
 }
 
-// routesOf puts those with a verb last. The gateway tries a later route first, and
-// would otherwise take "mill:watch" for an id.
+// routesOf returns the routes, with those that have a custom verb last. The gateway tries
+// later routes first, and would otherwise take "mill:watch" for an id.
 func routesOf(methods []*rpc.Method) []*route {
 	routes := make([]*route, len(methods))
 	for i, method := range methods {
@@ -66,9 +66,9 @@ func newRoute(method *rpc.Method) *route {
 		r.serve = streams[method.FullName]
 	}
 	if method.MayCompress() {
-		r.serve = compressing(r.serve)
+		r.serve = withCompression(r.serve)
 	}
-	rule := cmp.Or(plainRules[method.FullName], proto.GetExtension(method.Descriptor.Options(), annotations.E_Http).(*annotations.HttpRule))
+	rule := cmp.Or(rawBodyRules[method.FullName], proto.GetExtension(method.Descriptor.Options(), annotations.E_Http).(*annotations.HttpRule))
 	for method, template := range map[string]string{
 		http.MethodGet: rule.GetGet(), http.MethodPost: rule.GetPost(), http.MethodPatch: rule.GetPatch(), http.MethodDelete: rule.GetDelete(),
 	} {
@@ -97,10 +97,10 @@ func newRoute(method *rpc.Method) *route {
 	return r
 }
 
-// noRoute tells a path that does not exist from one that takes another method.
-func (f *face) noRoute(w http.ResponseWriter, r *http.Request) {
+// noRoute responds with 405 if the path exists under another HTTP method, and otherwise with 404.
+func (ro *router) noRoute(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
-	for _, route := range f.routes {
+	for _, route := range ro.routes {
 		if route.method != r.Method && route.paths.MatchString(r.URL.Path) {
 			allowed = append(allowed, route.method)
 		}
@@ -113,11 +113,11 @@ func (f *face) noRoute(w http.ResponseWriter, r *http.Request) {
 	WrongMethod(w, r, allowed...)
 }
 
-// matches catches what the gateway takes for an id: nothing at all, an id with a
-// misspelt verb after it, and part of an id that has a slash.
+// matches rejects path parameters that the gateway wrongly accepts as an id: an empty
+// one, one followed by a misspelt verb, and part of an id that has an escaped slash.
 func (rt *route) matches(r *http.Request, pathParams map[string]string) bool {
 	if strings.HasSuffix(rt.template, restOfPath) {
-		// A stray slash at the end would name somebody else, and nothing would show it.
+		// A trailing slash would silently become part of the id, and name a different user.
 		return pathParams["user_id"] != "" && !strings.HasSuffix(cmp.Or(r.URL.RawPath, r.URL.Path), "/")
 	}
 	for _, id := range pathParams {

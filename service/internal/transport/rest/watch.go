@@ -22,7 +22,7 @@ const (
 	jsonLines   = "application/x-ndjson"
 )
 
-// A framing is the text around each message of a watch, and around its last error.
+// A framing is the text around each message of a watch, and around the error that ends it.
 type framing struct {
 	contentType             string
 	sendsIDs                bool
@@ -43,9 +43,9 @@ func framingFor(r *http.Request) *framing {
 	return asLines
 }
 
-func (f *framing) frame(answer proto.Message) ([]byte, error) {
-	text := make([]byte, 0, usualJSONGrowth*rpc.SizeOf(answer))
-	message := answer.(*apiv1.WatchSessionResponse)
+func (f *framing) frame(response proto.Message) ([]byte, error) {
+	text := make([]byte, 0, jsonGrowth*rpc.SizeOf(response))
+	message := response.(*apiv1.WatchSessionResponse)
 	cursor := cmp.Or(message.GetChange().GetCursor(), message.GetSession().GetCursor(), message.GetHeartbeat().GetCursor())
 	if f.sendsIDs && cursor != "" {
 		text = append(text, "id: "+cursor+"\n"...)
@@ -58,7 +58,7 @@ func (f *framing) frameFailure(s *status.Status) []byte {
 	return append(appendStatus([]byte(f.failure), s), f.after...)
 }
 
-// A watch is an exchange whose answer is a message at a time.
+// A watch is an exchange whose response is a stream of framed messages.
 type watch struct {
 	*exchange
 	framing *framing
@@ -67,7 +67,7 @@ type watch struct {
 func serveWatch(e *exchange) {
 	w := watch{e, framingFor(e.r)}
 	switch err := e.rpc.Serve(w); {
-	case err != nil && e.answering:
+	case err != nil && e.responding:
 		_ = e.stream(w.framing.contentType, w.framing.frameFailure(fault.Status(err))) // the stream is over either way
 	case err != nil: // Until something is sent, a refusal can still have its HTTP status.
 		e.refuse(err)
@@ -87,8 +87,8 @@ func (w watch) SendMsg(message any) error {
 	if err != nil {
 		return err
 	}
-	if !w.answering {
-		w.w.Header().Set("X-Accel-Buffering", "no") // or nginx holds messages back
+	if !w.responding {
+		w.w.Header().Set("X-Accel-Buffering", "no") // Otherwise nginx buffers the stream.
 	}
 	return w.stream(w.framing.contentType, text)
 }

@@ -18,23 +18,23 @@ func timeToRead(bytes int64, conns ...*Conn) time.Duration {
 	return time.Since(began).Round(time.Second)
 }
 
-func TestTalkersShareOnePace(t *testing.T) {
+func TestSendingConnectionsShareOneRateLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		conns := accept(NewPool(1<<30), 4)
-		want(t, "three talkers' seconds", timeToRead(talkPerSecond, conns[:3]...).String(), "3s")
+		want(t, "the seconds for three sending connections", timeToRead(sendingBytesPerSecond, conns[:3]...).String(), "3s")
 		conns[3].Use()
-		want(t, "a caller's seconds", timeToRead(3*talkPerSecond, conns[3]).String(), "0s")
+		want(t, "the seconds for one in use", timeToRead(3*sendingBytesPerSecond, conns[3]).String(), "0s")
 	})
 }
 
-func TestATalkerStopsWaitingOnceItIsNone(t *testing.T) {
+func TestThrottlingEndsWhenAConnectionLeavesTheSendingClass(t *testing.T) {
 	for name, end := range map[string]func(*Conn){
 		"closed":   func(c *Conn) { _ = c.Close() },
 		"in use":   func(c *Conn) { c.Use() },
 		"answered": func(c *Conn) { _, _ = c.Write(nil) },
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			c, buffer := accept(NewPool(1<<30), 1)[0], make([]byte, talkBurst)
+			c, buffer := accept(NewPool(1<<30), 1)[0], make([]byte, sendingBurst)
 			done := make(chan struct{})
 			go func() {
 				defer close(done)

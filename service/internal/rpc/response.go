@@ -18,18 +18,18 @@ func (m *Method) OnlyReads() bool {
 	})
 }
 
-// SizeOf returns an answer's size as protobuf.
-func SizeOf(answer any) int {
-	if fast, ok := answer.(interface{ SizeVT() int }); ok {
+// SizeOf returns a response's size as protobuf.
+func SizeOf(response any) int {
+	if fast, ok := response.(interface{ SizeVT() int }); ok {
 		return fast.SizeVT()
 	}
-	return proto.Size(answer.(proto.Message))
+	return proto.Size(response.(proto.Message))
 }
 
-// MakeRoom adds to a hold what an answer will take until the client has read it. A stream
-// waits for room, and a large read is refused. The answer to a write goes out whatever the
-// room, since a caller who is told OVERLOADED must know that nothing was applied.
-func (m *Method) MakeRoom(ctx context.Context, reservation *budget.Reservation, heap int) error {
+// ReserveResponse reserves the memory that a response takes until the client has read it. When
+// the budget is full, a stream waits and a large read is refused. The response to a write is
+// always sent, since OVERLOADED promises that nothing was applied.
+func (m *Method) ReserveResponse(ctx context.Context, reservation *budget.Reservation, heap int) error {
 	switch {
 	case m.Descriptor.IsStreamingServer():
 		return reservation.Await(ctx, heap, limit.Stall)

@@ -2,16 +2,16 @@
 //
 // The file's buckets are:
 //
-//	meta                      format: the version of this layout
-//	sessions/<tenant>:<id>    head, webhooks' cursors, and the marks of recent writes with no entry
+//	meta                      format: the version of this layout (absent during a restore)
+//	sessions/<tenant>:<id>    head, webhook cursors, and hashes of recent writes that logged nothing
 //	    fields                name -> value
 //	    log                   revision -> token and data
 //	    blocks                older entries, compressed
 //	    receipts              request id -> revision
-//	staged/<random>           the log and receipts of an import under way
+//	staged/<random>           the log and receipts of an import in progress
 //	links                     people's indexes of their seats and sessions
-//	deletions                 notices that webhooks are owed
-//	tenants, tenantWrites     tenants' records, and which were written last
+//	deletions                 deletions that webhooks have yet to be sent
+//	tenants, tenantWrites     tenant records, and the ids of those written most recently
 package boltstore
 
 import (
@@ -21,6 +21,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -32,7 +33,7 @@ import (
 
 const (
 	format = 1
-	// lockTimeout stops bbolt from waiting for ever on another server's file.
+	// lockTimeout limits the wait for a file that another process has locked.
 	lockTimeout = 100 * time.Millisecond
 )
 
@@ -46,9 +47,11 @@ var (
 // Store is a [store.Store] in a file.
 type Store struct {
 	db     *bolt.DB
+	file   *os.File // db's own handle, for writing the trailer
 	path   string
 	wakers waker.Set
 	leases leases
+	scans  atomic.Uint64 // counts calls of scanSession
 
 	jobs    chan *job
 	closing context.Context
@@ -58,52 +61,60 @@ type Store struct {
 
 var _ store.Store = (*Store)(nil)
 
-// Open opens the file at path, or creates it and its folder for this user alone.
+// Open opens the file at path. If there is none, it creates the file and its folder,
+// readable by their owner only.
 func Open(path string) (*Store, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, fmt.Errorf("create the folder for %s: %w", path, err)
+	db, file, err := openFile(path)
+	if err != nil {
+		return nil, err
 	}
-	var db *bolt.DB
-	err := checkFile(path)
-	if err == nil {
-		db, err = bolt.Open(path, 0o600, &bolt.Options{
-			Timeout: lockTimeout, FreelistType: bolt.FreelistMapType, NoStatistics: true,
-		})
-	}
-	switch {
-	case errors.Is(err, bolterrors.ErrTimeout):
-		return nil, fmt.Errorf("%s is in use by another server: stop that one, choose another file with --data, or share sessions through --redis", path)
-	case errors.Is(err, errBroken), errors.Is(err, bolterrors.ErrInvalid),
-		errors.Is(err, bolterrors.ErrChecksum), errors.Is(err, bolterrors.ErrVersionMismatch):
-		return nil, fmt.Errorf("%s is damaged, or is not a Boonbane data file (%w). It has been left as it is: "+
-			"restore it from a backup, or choose another file with --data", path, err)
-	case err != nil:
-		return nil, fmt.Errorf("open the data file %s: %w", path, err)
-	}
-	if err := guard(db.Update, prepare); err != nil {
+	s := &Store{db: db, file: file, path: path, jobs: make(chan *job), stopped: make(chan struct{})}
+	if err := s.commit(prepare); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
-
-	s := &Store{db: db, path: path, jobs: make(chan *job), stopped: make(chan struct{})}
 	s.closing, s.stop = context.WithCancel(context.Background())
 	go s.writeBatches()
 	return s, nil
 }
 
-// prepare lays out a new file or checks an old one, and drops abandoned imports.
+// openFile checks the file's structure, and then opens and locks it. Closing db closes file.
+func openFile(path string) (db *bolt.DB, file *os.File, err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, nil, fmt.Errorf("create the folder for %s: %w", path, err)
+	}
+	if err = checkFile(path); err == nil {
+		db, err = bolt.Open(path, 0o600, &bolt.Options{
+			Timeout: lockTimeout, FreelistType: bolt.FreelistMapType, NoStatistics: true,
+			OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+				file, err = os.OpenFile(name, flag, mode)
+				return file, err
+			},
+		})
+	}
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil, nil, fmt.Errorf("%s is in use by another server or a restore: stop that one, choose another file with --data, or share sessions through --redis", path)
+	case errors.Is(err, errBroken), errors.Is(err, bolterrors.ErrInvalid),
+		errors.Is(err, bolterrors.ErrChecksum), errors.Is(err, bolterrors.ErrVersionMismatch):
+		return nil, nil, fmt.Errorf("%s is damaged, or is not a Boonbane data file (%w). It has been left as it is: "+
+			"choose another file with --data, and fill it from a backup with `boonbane restore`", path, err)
+	case err != nil:
+		return nil, nil, fmt.Errorf("open the data file %s: %w", path, err)
+	}
+	return db, file, nil
+}
+
+// prepare creates the buckets of a new file, or checks the format of an existing one and
+// drops the imports that a crash left unfinished.
 func prepare(tx *bolt.Tx) error {
-	if first, _ := tx.Cursor().First(); first == nil {
-		return layOut(tx)
+	if isBlank(tx) {
+		if err := createBuckets(tx, metaBucket, sessionsBucket, stagedBucket); err != nil {
+			return err
+		}
+		return putFormat(tx)
 	}
-	var found int
-	if meta := tx.Bucket(metaBucket); meta != nil {
-		found, _ = strconv.Atoi(string(meta.Get(formatKey))) // anything else is 0, and refused below
-	}
-	if found > format {
-		return fmt.Errorf("a newer release wrote this file (format %d; this release reads %d): upgrade Boonbane", found, format)
-	}
-	if found != format || tx.Bucket(sessionsBucket) == nil {
-		return errors.New("this is not a Boonbane data file")
+	if err := checkFormat(tx); err != nil {
+		return err
 	}
 	if err := tx.DeleteBucket(stagedBucket); err != nil {
 		return err
@@ -111,13 +122,34 @@ func prepare(tx *bolt.Tx) error {
 	return createBuckets(tx, stagedBucket)
 }
 
-func layOut(tx *bolt.Tx) error {
-	if err := createBuckets(tx, metaBucket, sessionsBucket, stagedBucket); err != nil {
-		return err
-	}
+// isBlank reports whether the file has no buckets.
+func isBlank(tx *bolt.Tx) bool {
+	first, _ := tx.Cursor().First()
+	return first == nil
+}
+
+func putFormat(tx *bolt.Tx) error {
 	return tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(format)))
 }
 
+func checkFormat(tx *bolt.Tx) error {
+	var found int
+	if meta := tx.Bucket(metaBucket); meta != nil {
+		if meta.Get(restoringKey) != nil {
+			return store.ErrUnfinishedRestore
+		}
+		found, _ = strconv.Atoi(string(meta.Get(formatKey))) // Anything else is 0, and is refused below.
+	}
+	if found > format {
+		return fmt.Errorf("a newer release wrote this file (format %d; this release reads %d): upgrade Boonbane", found, format)
+	}
+	if found != format || tx.Bucket(sessionsBucket) == nil {
+		return errors.New("this is not a Boonbane data file")
+	}
+	return nil
+}
+
+// A parent is a transaction or a bucket.
 type parent interface {
 	CreateBucket(name []byte) (*bolt.Bucket, error)
 }
@@ -131,7 +163,7 @@ func createBuckets(in parent, names ...[]byte) error {
 	return nil
 }
 
-// String says where the sessions are kept.
+// String returns the file's path.
 func (s *Store) String() string { return s.path }
 
 // Subscribe implements [store.Store].

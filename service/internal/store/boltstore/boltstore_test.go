@@ -34,6 +34,7 @@ func wantRefusedOpen(t *testing.T, path, why string) {
 func TestConformance(t *testing.T) {
 	s := open(t, newPath(t))
 	storetest.Run(t, s, s)
+	storetest.WantError(t, errors.Join(s.Close(), checkFile(s.path)), nil)
 }
 
 func BenchmarkStore(b *testing.B) { storetest.Benchmark(b, open(b, newPath(b))) }
@@ -57,12 +58,12 @@ func TestASecondServerIsRefused(t *testing.T) {
 }
 
 func TestAFileThatIsNotOursIsLeftAlone(t *testing.T) {
-	for why, spoil := range map[string]func(*bolt.Tx) error{
+	for why, corrupt := range map[string]func(*bolt.Tx) error{
 		"newer release":            func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) },
 		"not a Boonbane data file": func(tx *bolt.Tx) error { return tx.DeleteBucket(metaBucket) },
 	} {
 		s := open(t, newPath(t))
-		storetest.WantError(t, errors.Join(s.db.Update(spoil), s.Close()), nil)
+		storetest.WantError(t, errors.Join(s.db.Update(corrupt), s.Close()), nil)
 		wantRefusedOpen(t, s.path, why)
 	}
 
@@ -105,7 +106,7 @@ func TestAFullDiskIsUnavailable(t *testing.T) {
 	storetest.WantError(t, s.Commit(t.Context(), key, large), nil)
 }
 
-func TestOneFailureSparesTheRestOfItsBatch(t *testing.T) {
+func TestOneFailedJobDoesNotFailItsBatch(t *testing.T) {
 	for name, test := range map[string]struct {
 		fail func(*bolt.Bucket) error
 		want error
@@ -130,7 +131,7 @@ func TestOneFailureSparesTheRestOfItsBatch(t *testing.T) {
 			s.write(batch)
 
 			if err := <-batch[1].done; err == nil || test.want != nil && !errors.Is(err, test.want) {
-				t.Errorf("the job at fault got %v", err)
+				t.Errorf("the failing job got %v", err)
 			}
 			_, err := s.Load(t.Context(), keys[1])
 			storetest.WantError(t, err, store.ErrNotFound)
@@ -167,4 +168,14 @@ func TestAGapInTheLogIsDamage(t *testing.T) {
 	}), nil)
 	_, err := s.ReadLog(t.Context(), key, 1, 10, 1000)
 	storetest.WantError(t, err, store.ErrDamaged)
+}
+
+func TestOutboxConformance(t *testing.T) {
+	s := open(t, newPath(t))
+	storetest.RunOutbox(t, s, s)
+}
+
+func TestRegistryConformance(t *testing.T) {
+	s := open(t, newPath(t))
+	storetest.RunRegistry(t, s, s)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// leases are the lanes' leases and notes. The file's lock keeps other servers out, so
-// they need not be on disk, and a restart frees them all. The zero value has none.
+// leases holds the webhook delivery leases in memory. Only one process can open the file,
+// so they need not be on disk. The zero value is ready to use.
 type leases struct {
 	mu     sync.Mutex
 	byLane map[store.Lane]*lease
@@ -19,7 +19,8 @@ type lease struct {
 	expiry       *time.Timer
 }
 
-// swap has decide replace a lane's holder and note for a term, unless it says no.
+// swap calls decide with a copy of a lease. If decide returns true, the edited copy replaces
+// the lease and expires after term.
 func (l *leases) swap(lane store.Lane, term time.Duration, decide func(next *lease) bool) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -13,23 +13,20 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store/internal/block"
 )
 
-// blocksBucket appears in a session when it is first sealed. It has each block under
+// blocksBucket is created in a session when its log is first sealed. Each block's key is
 // its last revision.
 var blocksBucket = []byte("blocks")
 
 // ReadLog implements [store.Store].
 func (s *Store) ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) (log [][]byte, err error) {
-	err = s.view(ctx, func(tx *bolt.Tx) error {
-		found, err := find(tx, nameOf(key))
-		if err == nil {
-			log, err = block.ReadLog(found.read, from, maxEntries, maxBytes)
-		}
+	err = s.viewSession(ctx, key, func(found session) error {
+		log, err = block.ReadLog(found.read, from, maxEntries, maxBytes)
 		return err
 	})
-	return log, unlessAbsent(err)
+	return log, ignoreNotFound(err)
 }
 
-func unlessAbsent(err error) error {
+func ignoreNotFound(err error) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
@@ -67,25 +64,22 @@ func (s session) sealed() int32 {
 	return 0
 }
 
-// logs reports whether the log has this very entry, sealed or not.
-func (s session) logs(entry store.Entry) bool {
-	entries, _, _ := s.read(entry.Revision, 1, 1) // It is not in a log that cannot be read.
+// hasEntry reports whether the log has an entry with this revision and token, sealed or not.
+func (s session) hasEntry(entry store.Entry) bool {
+	entries, _, _ := s.read(entry.Revision, 1, 1) // An unreadable log counts as not having it.
 	return len(entries) > 0 && entries[0].Token == entry.Token
 }
 
 // Seal implements [store.Sealer]. It compresses outside any transaction.
 func (s *Store) Seal(ctx context.Context, key store.Key, through int32) (int, error) {
 	var entries []store.Entry
-	err := s.view(ctx, func(tx *bolt.Tx) error {
-		found, err := find(tx, nameOf(key))
-		if err == nil {
-			sealed := found.sealed()
-			entries, _, err = found.read(sealed+1, min(int(through-sealed), block.MaxEntries), block.MaxBytes)
-		}
+	err := s.viewSession(ctx, key, func(found session) (err error) {
+		sealed := found.sealed()
+		entries, _, err = found.read(sealed+1, min(int(through-sealed), block.MaxEntries), block.MaxBytes)
 		return err
 	})
 	if len(entries) == 0 {
-		return 0, unlessAbsent(err)
+		return 0, ignoreNotFound(err)
 	}
 	data, size, err := block.Pack(entries)
 	if err != nil {
@@ -104,21 +98,26 @@ func (s *Store) Seal(ctx context.Context, key store.Key, through int32) (int, er
 	return size, err
 }
 
-// seal puts a block in place of its entries.
+// seal replaces entries with the block that holds them. It fails with ErrConflict if the log
+// has changed since they were read, or if they include the newest entry.
 func (s session) seal(entries []store.Entry, data []byte) error {
 	last := entries[len(entries)-1]
-	if s.sealed() != entries[0].Revision-1 || !s.logs(last) || s.endsAt(last.Revision) {
+	if s.sealed() != entries[0].Revision-1 || !s.hasEntry(last) || s.endsAt(last.Revision) {
 		return store.ErrConflict
 	}
-	blocks, err := s.root.CreateBucketIfNotExists(blocksBucket)
-	if err != nil {
-		return err
-	}
-	blocks.FillPercent = 1
 	for _, entry := range entries {
 		if err := s.log.Delete(revisionKey(entry.Revision)); err != nil {
 			return err
 		}
 	}
-	return blocks.Put(revisionKey(last.Revision), data)
+	return s.putBlock(last.Revision, data)
+}
+
+func (s session) putBlock(lastRevision int32, data []byte) error {
+	blocks, err := s.root.CreateBucketIfNotExists(blocksBucket)
+	if err != nil {
+		return err
+	}
+	blocks.FillPercent = 1 // Blocks are only appended, so pages can be filled completely.
+	return blocks.Put(revisionKey(lastRevision), data)
 }

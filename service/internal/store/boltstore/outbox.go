@@ -16,9 +16,9 @@ import (
 )
 
 var (
-	// cursorsKey, beside a session's head, holds its [store.Cursors].
+	// cursorsKey holds the [store.Cursors] in a session's bucket.
 	cursorsKey = []byte("cursors")
-	// deletionsBucket has the notices as its keys, and appears with the first.
+	// deletionsBucket is created on first use. Its keys are encoded notices, with empty values.
 	deletionsBucket = []byte("deletions")
 )
 
@@ -37,7 +37,7 @@ func (s *Store) ClaimLane(ctx context.Context, lane store.Lane, holder string, t
 		return store.Claim{}, store.ErrConflict
 	}
 	claim.Head, claim.Cursors, err = s.ReadCursors(ctx, lane.Key)
-	if isRefusal(err) { // The session is gone or damaged, and its lane is still there.
+	if isRefusal(err) { // A deleted or damaged session may still have notices to deliver.
 		err = nil
 	}
 	return claim, err
@@ -45,12 +45,9 @@ func (s *Store) ClaimLane(ctx context.Context, lane store.Lane, holder string, t
 
 // ReadCursors implements [store.Outbox].
 func (s *Store) ReadCursors(ctx context.Context, key store.Key) (head []byte, cursors store.Cursors, err error) {
-	err = s.view(ctx, func(tx *bolt.Tx) error {
-		found, err := find(tx, nameOf(key))
-		if err == nil {
-			head, cursors = bytes.Clone(found.head()), found.cursors()
-		}
-		return err
+	err = s.viewSession(ctx, key, func(found session) error {
+		head, cursors = bytes.Clone(found.head()), found.cursors()
+		return nil
 	})
 	return head, cursors, err
 }
@@ -95,21 +92,25 @@ func (s session) setCursor(webhook string, progress store.Progress) error {
 	return s.root.Put(cursorsKey, []byte(strings.Join(pairs, " ")))
 }
 
-// addNotices is part of the transaction that deletes a session.
+// addNotices must run in the transaction that deletes the session.
 func addNotices(tx *bolt.Tx, key store.Key, webhooks []string) error {
 	for _, name := range notice.Names(key, rand.Text(), webhooks) {
-		deletions, err := tx.CreateBucketIfNotExists(deletionsBucket)
-		if err != nil {
-			return err
-		}
-		if err := deletions.Put([]byte(name), nil); err != nil {
+		if err := putNotice(tx, name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// noticeNames returns the names from one on, for as long as more wants the next.
+func putNotice(tx *bolt.Tx, name string) error {
+	deletions, err := tx.CreateBucketIfNotExists(deletionsBucket)
+	if err != nil {
+		return err
+	}
+	return deletions.Put([]byte(name), nil)
+}
+
+// noticeNames returns the encoded notices that sort at or after from, until more returns false.
 func noticeNames(tx *bolt.Tx, from string, more func(name string, count int) bool) (names []string) {
 	if deletions := tx.Bucket(deletionsBucket); deletions != nil {
 		cursor := deletions.Cursor()

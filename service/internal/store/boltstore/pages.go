@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -15,29 +16,29 @@ import (
 // The parts of bbolt's file format that checkFile reads.
 const (
 	// A page begins with its id (8 bytes), its kind (2), its number of elements (2), and
-	// how many further pages it runs over (4).
+	// its number of overflow pages (4).
 	pageHeaderSize = 16
 	branchPage     = 0x01
 	leafPage       = 0x02
 	freelistPage   = 0x10
-	// A branch's element is its key's offset and size (4 each), and a page's id. A leaf's
-	// is its flags, its key's offset and size, and its value's size (4 each).
+	// A branch element holds its key's offset and size (4 bytes each) and a child page's id.
+	// A leaf element holds flags, its key's offset and size, and its value's size (4 each).
 	elementSize = 16
 	holdsBucket = 0x01
-	// A bucket's value is its root's id and a sequence. With no id, its one page follows.
+	// A bucket's value is its root page's id and a sequence. If the id is 0, the page follows inline.
 	bucketHeaderSize = 16
-	// Where a meta page has its fields.
+	// Offsets of fields in a meta page.
 	rootAt, freelistAt, transactionAt = 32, 48, 64
 )
 
 var order = binary.NativeEndian
 
-// errBroken marks a fault in a file's structure, as against a failure to read it.
+// errBroken marks a fault in a file's structure, and not an I/O error.
 var errBroken = errors.New("its structure is broken")
 
-// checkFile reads the header of every page in use, and changes nothing. Pages have no
-// checksums, and bbolt trusts them: a wrong size makes it crash, run out of memory or
-// write over sound pages. Its own Check trusts them too.
+// checkFile validates the trailer and the structure of every page in use, without writing.
+// Pages have no checksums, and bbolt trusts them, even in Tx.Check: a wrong size makes it
+// crash, run out of memory or overwrite valid pages.
 func checkFile(path string) error {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
@@ -45,7 +46,7 @@ func checkFile(path string) error {
 	} else if err != nil {
 		return err
 	}
-	// Read-only, bbolt looks at the two meta pages alone, and keeps writers out.
+	// A read-only open reads only the two meta pages, and its lock keeps writers out.
 	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: lockTimeout})
 	if err != nil {
 		if info.Mode().IsRegular() && info.Size() < 2*int64(os.Getpagesize()) && !errors.Is(err, fs.ErrPermission) {
@@ -65,20 +66,22 @@ func checkFile(path string) error {
 			return err
 		} else if info.Size() < tx.Size() {
 			return fmt.Errorf("%w: it is cut short, at %d of %d bytes", errBroken, info.Size(), tx.Size())
+		} else if err := checkTrailer(file, info.Size(), tx); err != nil {
+			return err
 		}
 		size := db.Info().PageSize
-		return (&pages{file: file, size: size, claimed: make([]bool, tx.Size()/int64(size))}).check(uint64(tx.ID()))
+		return (&pageWalker{file: file, size: size, visited: make([]bool, tx.Size()/int64(size))}).check(uint64(tx.ID()))
 	})
 }
 
-// pages is a walk over a file, in which no page may be met twice.
-type pages struct {
+// A pageWalker checks that each page is either free or in the tree, exactly once.
+type pageWalker struct {
 	file    *os.File
 	size    int
-	claimed []bool
+	visited []bool
 }
 
-func (p *pages) check(transaction uint64) error {
+func (p *pageWalker) check(transaction uint64) error {
 	meta := make([]byte, 2*p.size)
 	if _, err := p.file.ReadAt(meta, 0); err != nil {
 		return err
@@ -86,33 +89,43 @@ func (p *pages) check(transaction uint64) error {
 	if order.Uint64(meta[transactionAt:]) != transaction {
 		meta = meta[p.size:]
 	}
-	if err := p.claim(0, 2); err != nil {
+	if err := p.visit(0, 2); err != nil {
 		return err
 	}
-	if freelist := order.Uint64(meta[freelistAt:]); freelist != math.MaxUint64 {
-		if err := p.checkFreelist(freelist); err != nil {
-			return err
-		}
+	if err := p.checkTree(order.Uint64(meta[rootAt:])); err != nil {
+		return err
 	}
-	return p.checkTree(order.Uint64(meta[rootAt:]))
-}
-
-func (p *pages) claim(first, count uint64) error {
-	if total := uint64(len(p.claimed)); first >= total || count > total-first {
-		return brokenAt(first)
+	freelist := order.Uint64(meta[freelistAt:])
+	if freelist == math.MaxUint64 { // It was written with NoFreelistSync, so every other page is free.
+		return nil
 	}
-	for id := first; id < first+count; id++ {
-		if p.claimed[id] {
-			return brokenAt(id)
-		}
-		p.claimed[id] = true
+	if err := p.checkFreelist(freelist); err != nil {
+		return err
+	}
+	// An unreachable page means that its parent was overwritten, as in a torn copy with no trailer.
+	if lost := slices.Index(p.visited, false); lost >= 0 {
+		return brokenAt(uint64(lost))
 	}
 	return nil
 }
 
-// read claims and returns a page, with those that it runs over.
-func (p *pages) read(id uint64) ([]byte, error) {
-	if err := p.claim(id, 1); err != nil {
+// visit marks count pages from first, and fails if one is out of range or already marked.
+func (p *pageWalker) visit(first, count uint64) error {
+	if total := uint64(len(p.visited)); first >= total || count > total-first {
+		return brokenAt(first)
+	}
+	for id := first; id < first+count; id++ {
+		if p.visited[id] {
+			return brokenAt(id)
+		}
+		p.visited[id] = true
+	}
+	return nil
+}
+
+// read visits and returns a page, with its overflow pages.
+func (p *pageWalker) read(id uint64) ([]byte, error) {
+	if err := p.visit(id, 1); err != nil {
 		return nil, err
 	}
 	page, offset := make([]byte, p.size), int64(id)*int64(p.size)
@@ -120,7 +133,7 @@ func (p *pages) read(id uint64) ([]byte, error) {
 		return nil, err
 	}
 	more := order.Uint32(page[12:])
-	if order.Uint64(page) != id || more > 0 && p.claim(id+1, uint64(more)) != nil {
+	if order.Uint64(page) != id || more > 0 && p.visit(id+1, uint64(more)) != nil {
 		return nil, brokenAt(id)
 	}
 	page = append(page, make([]byte, int(more)*p.size)...)
@@ -128,27 +141,27 @@ func (p *pages) read(id uint64) ([]byte, error) {
 	return page, err
 }
 
-func (p *pages) checkFreelist(id uint64) error {
+func (p *pageWalker) checkFreelist(id uint64) error {
 	page, err := p.read(id)
 	if err != nil {
 		return err
 	}
 	count, ids := uint64(order.Uint16(page[10:])), page[pageHeaderSize:]
-	if count == math.MaxUint16 { // A longer list begins with its length.
+	if count == math.MaxUint16 { // The real count is then the first element.
 		count, ids = order.Uint64(ids), ids[8:]
 	}
 	if order.Uint16(page[8:]) != freelistPage || count > uint64(len(ids)/8) {
 		return brokenAt(id)
 	}
 	for i := range count {
-		if p.claim(order.Uint64(ids[8*i:]), 1) != nil {
+		if p.visit(order.Uint64(ids[8*i:]), 1) != nil {
 			return brokenAt(id)
 		}
 	}
 	return nil
 }
 
-func (p *pages) checkTree(id uint64) error {
+func (p *pageWalker) checkTree(id uint64) error {
 	page, err := p.read(id)
 	if err != nil {
 		return err
@@ -156,9 +169,9 @@ func (p *pages) checkTree(id uint64) error {
 	return p.checkElements(id, page)
 }
 
-// checkElements checks a page, or a bucket that lies within the page id. Keys and
-// values follow the elements with no gap, which gives away a wrong count or size.
-func (p *pages) checkElements(id uint64, page []byte) error {
+// checkElements checks the page id, or an inline bucket within it. bbolt packs keys and
+// values right after the elements, so any gap or overlap shows a wrong count or size.
+func (p *pageWalker) checkElements(id uint64, page []byte) error {
 	kind, count := order.Uint16(page[8:]), uint64(order.Uint16(page[10:]))
 	next := pageHeaderSize + count*elementSize
 	if kind != leafPage && kind != branchPage || next > uint64(len(page)) {
@@ -191,7 +204,7 @@ func (p *pages) checkElements(id uint64, page []byte) error {
 	return nil
 }
 
-func (p *pages) checkBucket(within uint64, value []byte) error {
+func (p *pageWalker) checkBucket(within uint64, value []byte) error {
 	if len(value) == bucketHeaderSize {
 		return p.checkTree(order.Uint64(value))
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// linksBucket appears with the first link. Its keys are "<tenant>:<person>:<index>:<link>",
+// linksBucket is created on first use. Its keys are "<tenant>:<person>:<index>:<link>",
 // and its values are empty.
 var linksBucket = []byte("links")
 
@@ -21,13 +21,15 @@ func linkKey(index store.Index, link string) []byte {
 
 // AddLink implements [store.People].
 func (s *Store) AddLink(ctx context.Context, index store.Index, link store.Link) error {
-	return s.update(ctx, store.Key{}, func(tx *bolt.Tx) error {
-		links, err := tx.CreateBucketIfNotExists(linksBucket)
-		if err != nil {
-			return err
-		}
-		return links.Put(linkKey(index, link.String()), nil)
-	})
+	return s.update(ctx, store.Key{}, func(tx *bolt.Tx) error { return putLink(tx, index, link) })
+}
+
+func putLink(tx *bolt.Tx, index store.Index, link store.Link) error {
+	links, err := tx.CreateBucketIfNotExists(linksBucket)
+	if err != nil {
+		return err
+	}
+	return links.Put(linkKey(index, link.String()), nil)
 }
 
 // RemoveLink implements [store.People].

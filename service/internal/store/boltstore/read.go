@@ -11,16 +11,9 @@ import (
 
 // Load implements [store.Store].
 func (s *Store) Load(ctx context.Context, key store.Key) (record store.Record, err error) {
-	err = s.view(ctx, func(tx *bolt.Tx) error {
-		found, err := find(tx, nameOf(key))
-		if err != nil {
-			return err
-		}
-		record = store.Record{Head: bytes.Clone(found.head()), Fields: map[string][]byte{}}
-		return found.fields.ForEach(func(name, value []byte) error {
-			record.Fields[string(name)] = bytes.Clone(value)
-			return nil
-		})
+	err = s.viewSession(ctx, key, func(found session) error {
+		record = found.record()
+		return nil
 	})
 	return record, err
 }
@@ -32,11 +25,7 @@ func (s *Store) Peek(ctx context.Context, key store.Key) (store.Record, error) {
 
 // Check implements [store.Store].
 func (s *Store) Check(ctx context.Context, key store.Key, requestID string) (status store.Status, err error) {
-	err = s.view(ctx, func(tx *bolt.Tx) error {
-		found, err := find(tx, nameOf(key))
-		if err != nil {
-			return err
-		}
+	err = s.viewSession(ctx, key, func(found session) error {
 		status.Head = bytes.Clone(found.head())
 		status.Receipt, err = found.receipt(requestID)
 		return err

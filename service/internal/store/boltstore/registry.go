@@ -10,7 +10,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// The registry's buckets appear with its first write:
+// These buckets are created when the first tenant is stored:
 //
 //	tenants         id -> record
 //	tenantWrites    sequence number -> id, for the latest writes
@@ -47,18 +47,19 @@ func (s *Store) SwapTenant(ctx context.Context, tenant string, old, next []byte)
 		} else if !bytes.Equal(now, old) {
 			return store.ErrConflict
 		}
-		tenants, err := tx.CreateBucketIfNotExists(tenantsBucket)
-		if err != nil {
-			return err
-		}
-		if err := tenants.Put([]byte(tenant), next); err != nil {
-			return err
-		}
-		return noteTenantWrite(tx, tenant)
+		return putTenant(tx, tenant, next)
 	})
 }
 
-func noteTenantWrite(tx *bolt.Tx, tenant string) error {
+// putTenant stores a record, and adds its id to the recent writes that TenantsSince reads.
+func putTenant(tx *bolt.Tx, tenant string, record []byte) error {
+	tenants, err := tx.CreateBucketIfNotExists(tenantsBucket)
+	if err != nil {
+		return err
+	}
+	if err := tenants.Put([]byte(tenant), record); err != nil {
+		return err
+	}
 	writes, err := tx.CreateBucketIfNotExists(tenantWritesBucket)
 	if err != nil {
 		return err

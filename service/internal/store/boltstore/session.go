@@ -25,7 +25,7 @@ var (
 	receiptsBucket = []byte("receipts")
 )
 
-// A session is one session's buckets, within a transaction.
+// A session is one session's buckets. It is valid only within its transaction.
 type session struct {
 	root, fields *bolt.Bucket
 	history
@@ -48,7 +48,7 @@ func historyIn(root *bolt.Bucket) history {
 	return history{log: root.Bucket(logBucket), receipts: root.Bucket(receiptsBucket)}
 }
 
-// find returns the session of this name, if it has all of its parts.
+// find returns a session. It fails with ErrDamaged if its head or one of its buckets is missing.
 func find(tx *bolt.Tx, name []byte) (session, error) {
 	sessions := tx.Bucket(sessionsBucket)
 	root := sessions.Bucket(name)
@@ -67,6 +67,16 @@ func find(tx *bolt.Tx, name []byte) (session, error) {
 
 func (s session) head() []byte { return s.root.Get(headKey) }
 
+// record copies the head and fields out of the transaction.
+func (s session) record() store.Record {
+	record := store.Record{Head: bytes.Clone(s.head()), Fields: map[string][]byte{}}
+	cursor := s.fields.Cursor()
+	for name, value := cursor.First(); name != nil; name, value = cursor.Next() {
+		record.Fields[string(name)] = bytes.Clone(value)
+	}
+	return record
+}
+
 func (s session) setState(head []byte, put map[string][]byte, remove []string) error {
 	for name, value := range put {
 		if err := s.fields.Put([]byte(name), value); err != nil {
@@ -81,16 +91,16 @@ func (s session) setState(head []byte, put map[string][]byte, remove []string) e
 	return s.root.Put(headKey, head)
 }
 
-// holds reports whether this very write has landed.
-func (s session) holds(write store.Write) bool {
+// hasApplied reports whether write has been applied already, which makes a retry idempotent.
+func (s session) hasApplied(write store.Write) bool {
 	if write.Entry == nil {
 		return bytes.Contains(s.root.Get(marksKey), []byte(mark.Of(write.Head)))
 	}
-	return s.logs(*write.Entry)
+	return s.hasEntry(*write.Entry)
 }
 
-// remember keeps the mark of a write that has no entry.
-func (s session) remember(head []byte) error {
+// addMark records a hash of a write that logs no entry, for hasApplied to find.
+func (s session) addMark(head []byte) error {
 	marks := slices.Concat([]byte(mark.Of(head)), s.root.Get(marksKey))
 	return s.root.Put(marksKey, marks[:min(len(marks), mark.Kept*mark.Size)])
 }
@@ -104,14 +114,17 @@ func (h history) receipt(requestID string) (int32, error) {
 	if requestID == "" {
 		return 0, nil
 	}
-	switch value := h.receipts.Get([]byte(requestID)); len(value) {
-	case 0:
-		return 0, nil
-	case revisionSize:
-		return int32(binary.BigEndian.Uint32(value)), nil
-	default:
+	if value := h.receipts.Get([]byte(requestID)); len(value) > 0 {
+		return parseReceipt(value)
+	}
+	return 0, nil
+}
+
+func parseReceipt(value []byte) (int32, error) {
+	if len(value) != revisionSize {
 		return 0, fmt.Errorf("%w: a receipt is not a revision", store.ErrDamaged)
 	}
+	return int32(binary.BigEndian.Uint32(value)), nil
 }
 
 // endsAt reports whether the log's last revision is this one.
@@ -123,7 +136,7 @@ func (h history) endsAt(revision int32) bool {
 func (h history) append(entry store.Entry) error {
 	key := revisionKey(entry.Revision)
 	value := binary.BigEndian.AppendUint64(make([]byte, 0, tokenSize+len(entry.Data)), entry.Token)
-	h.log.FillPercent = 1 // it only grows at its end, so its pages need no room to spare
+	h.log.FillPercent = 1 // Entries are only appended, so pages can be filled completely.
 	if err := h.log.Put(key, append(value, entry.Data...)); err != nil {
 		return err
 	}

@@ -25,7 +25,8 @@ func (s *Store) Stage(key store.Key) store.Staging {
 	return &staging{store: s, key: key, name: []byte(rand.Text())}
 }
 
-// bucket returns what is staged, which must be all that was appended and no more.
+// bucket returns the staging bucket, and creates it if needed. It fails unless the staged
+// log ends at revision last.
 func (g *staging) bucket(tx *bolt.Tx, last int32) (*bolt.Bucket, error) {
 	root := tx.Bucket(stagedBucket).Bucket(g.name)
 	if root == nil {

@@ -15,7 +15,7 @@ func (s *Store) Tenants(ctx context.Context) (tenants []string, err error) {
 		for name, _ := cursor.First(); name != nil; {
 			tenant, _, _ := bytes.Cut(name, []byte(":"))
 			tenants = append(tenants, string(tenant))
-			name, _ = cursor.Seek([]byte(string(tenant) + ";")) // which follows ":"
+			name, _ = cursor.Seek([]byte(string(tenant) + ";")) // ";" sorts right after ":", so this skips the tenant's sessions.
 		}
 		return nil
 	})

@@ -19,15 +19,16 @@ const (
 	maxBatch     = 256
 )
 
-// errAllRefused rolls back a batch that wrote nothing, which spares the disk a sync.
+// errAllRefused rolls back a batch that wrote nothing, which avoids an fsync.
 var errAllRefused = errors.New("every write of the batch was refused")
 
 // A job is one caller's part of a transaction.
 type job struct {
 	ctx context.Context
-	// apply may run more than once. It must give any refusal before its first write.
+	// apply may run more than once. A refusal (see isRefusal) does not roll the batch back,
+	// so apply must return one only before its first write.
 	apply func(*bolt.Tx) error
-	// wakes is the session whose subscribers hear of it, if any.
+	// wakes is the session whose subscribers are notified after the commit, or the zero Key.
 	wakes store.Key
 	done  chan error
 }
@@ -37,7 +38,28 @@ func (s *Store) view(ctx context.Context, read func(*bolt.Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return classify(err)
 	}
-	return classify(guard(s.db.View, read))
+	return classify(recovering(s.db.View, read))
+}
+
+// viewSession runs read on a session, in a read-only transaction.
+func (s *Store) viewSession(ctx context.Context, key store.Key, read func(session) error) error {
+	return s.view(ctx, func(tx *bolt.Tx) error {
+		found, err := find(tx, nameOf(key))
+		if err != nil {
+			return err
+		}
+		return read(found)
+	})
+}
+
+// commit runs apply in a write transaction, and then updates the trailer.
+func (s *Store) commit(apply func(*bolt.Tx) error) error {
+	if err := recovering(s.db.Update, apply); err != nil {
+		return err
+	}
+	// The commit is durable, so a failure here must not be reported as its failure.
+	_ = recovering(s.db.View, func(tx *bolt.Tx) error { return writeTrailer(s.file, tx) })
+	return nil
 }
 
 // update runs apply in the next batch, and returns when that is on disk.
@@ -61,8 +83,8 @@ func (s *Store) update(ctx context.Context, wakes store.Key, apply func(*bolt.Tx
 	}
 }
 
-// writeBatches commits together the jobs that arrived during the last commit.
-// So a lone write waits for nobody, and a crowd shares one sync.
+// writeBatches does group commit: the jobs that arrived during one commit share the next,
+// and its fsync. A job that arrives alone is committed at once.
 func (s *Store) writeBatches() {
 	defer close(s.stopped)
 	for {
@@ -88,11 +110,11 @@ func (s *Store) gather(first *job) []*job {
 	return batch
 }
 
-// write answers every job of a batch. If the transaction fails, each job gets
-// one of its own, so that only those at fault fail.
+// write commits a batch and sends each job its result. If the transaction fails, each job is
+// retried in a transaction of its own, so that one bad job does not fail the others.
 func (s *Store) write(batch []*job) {
 	outcomes := make([]error, len(batch))
-	err := guard(s.db.Update, func(tx *bolt.Tx) error {
+	err := s.commit(func(tx *bolt.Tx) error {
 		result := errAllRefused
 		for i, j := range batch {
 			if outcomes[i] = j.ctx.Err(); outcomes[i] != nil {
@@ -124,9 +146,9 @@ func (s *Store) write(batch []*job) {
 	}
 }
 
-// guard runs a transaction. bbolt panics on a corrupt page, or reads beyond the file,
-// and that must not take the other sessions down with it.
-func guard(transact func(func(*bolt.Tx) error) error, body func(*bolt.Tx) error) (err error) {
+// recovering runs a transaction, and turns a panic into ErrDamaged. bbolt panics on a corrupt
+// page or a read beyond the end of the file, and that must not end the process.
+func recovering(transact func(func(*bolt.Tx) error) error, body func(*bolt.Tx) error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -136,6 +158,7 @@ func guard(transact func(func(*bolt.Tx) error) error, body func(*bolt.Tx) error)
 	return transact(body)
 }
 
+// isRefusal reports whether err is about one session, and not a failure of the file.
 func isRefusal(err error) bool {
 	return errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrConflict) ||
 		errors.Is(err, store.ErrRepeat) || errors.Is(err, store.ErrDamaged)

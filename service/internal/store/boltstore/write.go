@@ -21,10 +21,10 @@ func (s *Store) Commit(ctx context.Context, key store.Key, write store.Write) er
 			return create(tx, key, write)
 		case err != nil:
 			return err
-		case found.holds(write):
+		case found.hasApplied(write):
 			return nil
 		}
-		if err := found.admit(write); err != nil {
+		if err := found.checkWrite(write); err != nil {
 			return err
 		}
 		return found.apply(write)
@@ -35,18 +35,27 @@ func create(tx *bolt.Tx, key store.Key, write store.Write) error {
 	if write.Expect != nil {
 		return store.ErrConflict
 	}
-	root, err := tx.Bucket(sessionsBucket).CreateBucket(nameOf(key))
+	created, err := createSession(tx, key)
 	if err != nil {
 		return err
 	}
-	if err := createBuckets(root, fieldsBucket, logBucket, receiptsBucket); err != nil {
-		return err
-	}
-	return sessionIn(root).apply(write)
+	return created.apply(write)
 }
 
-// admit returns the reason to refuse a write, if there is one.
-func (s session) admit(write store.Write) error {
+// createSession creates the buckets of a session, which has no head yet.
+func createSession(tx *bolt.Tx, key store.Key) (session, error) {
+	root, err := tx.Bucket(sessionsBucket).CreateBucket(nameOf(key))
+	if err != nil {
+		return session{}, err
+	}
+	if err := createBuckets(root, fieldsBucket, logBucket, receiptsBucket); err != nil {
+		return session{}, err
+	}
+	return sessionIn(root), nil
+}
+
+// checkWrite returns the reason to refuse a write, if there is one.
+func (s session) checkWrite(write store.Write) error {
 	if write.Entry != nil {
 		if revision, err := s.receipt(write.Entry.RequestID); err != nil {
 			return err
@@ -68,7 +77,7 @@ func (s session) apply(write store.Write) error {
 		return err
 	}
 	if write.Entry == nil {
-		return s.remember(write.Head)
+		return s.addMark(write.Head)
 	}
 	return s.append(*write.Entry)
 }
@@ -89,14 +98,14 @@ func (s *Store) DeleteWith(ctx context.Context, key store.Key, deletion store.De
 				return store.ErrConflict
 			}
 		}
-		if err := erase(tx, key); err != nil {
+		if err := deleteSession(tx, key); err != nil {
 			return err
 		}
 		return addNotices(tx, key, deletion.Tell)
 	})
 }
 
-func erase(tx *bolt.Tx, key store.Key) error {
+func deleteSession(tx *bolt.Tx, key store.Key) error {
 	sessions := tx.Bucket(sessionsBucket)
 	err := sessions.DeleteBucket(nameOf(key))
 	switch {

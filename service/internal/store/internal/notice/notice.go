@@ -23,11 +23,16 @@ func Beyond(prefix string) string { return strings.TrimSuffix(prefix, " ") + "!"
 
 // Names returns a notice for each webhook that a session is deleted now.
 func Names(key store.Key, id string, webhooks []string) []string {
-	names, now := make([]string, len(webhooks)), strconv.FormatInt(time.Now().UnixMicro(), 10)
+	names, deletion := make([]string, len(webhooks)), store.Notice{ID: id, Time: time.Now()}
 	for i, webhook := range webhooks {
-		names[i] = Of(store.Lane{Key: key, Webhook: webhook}) + Prefix(id) + now
+		names[i] = Name(store.Lane{Key: key, Webhook: webhook}, deletion)
 	}
 	return names
+}
+
+// Name encodes one notice.
+func Name(lane store.Lane, deletion store.Notice) string {
+	return Of(lane) + Prefix(deletion.ID) + strconv.FormatInt(deletion.Time.UnixMicro(), 10)
 }
 
 func parse(name string) (store.Lane, store.Notice) {

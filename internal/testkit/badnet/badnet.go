@@ -1,4 +1,5 @@
-// Package badnet puts a toxiproxy in front of a test's own server, to drop and delay its replies.
+// Package badnet puts a toxiproxy in front of a test's own server, to lose and
+// delay what passes.
 package badnet
 
 import (
@@ -14,7 +15,7 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/process"
 )
 
-// A Proxy forwards connections unchanged until a fault is added.
+// A Proxy forwards connections, faithfully until it is told otherwise.
 type Proxy struct {
 	// Addr is where it listens.
 	Addr string
@@ -36,13 +37,13 @@ func Start(t testing.TB, upstream string) *Proxy {
 	return &Proxy{Addr: addr, t: t, proxy: proxy}
 }
 
-// DropReplies forwards requests and discards the replies. Calling heal closes the connections, so a
-// client that is still waiting gets an error.
+// DropReplies lets requests through and swallows the replies. Healing closes the
+// connections, so a client that is still waiting sees them end.
 func (p *Proxy) DropReplies() (heal func()) {
 	return p.add("timeout", `{"timeout": 0}`)
 }
 
-// DelayReplies delays each reply until heal is called.
+// DelayReplies holds up each reply.
 func (p *Proxy) DelayReplies(by time.Duration) (heal func()) {
 	return p.add("latency", fmt.Sprintf(`{"latency": %d}`, by.Milliseconds()))
 }

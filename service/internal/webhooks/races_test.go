@@ -12,35 +12,36 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// A hookedStore calls a test in the middle of a batch.
-type hookedStore struct {
-	testStore
+// A meddler lets a test act in the middle of a turn.
+type meddler struct {
+	store.Store
+	store.Registry
 	afterNotices  func()
 	beforeRelease func(store.Progress) error
 }
 
-func (w *world) hookStore() *hookedStore {
-	m := &hookedStore{w.store, func() {}, func(store.Progress) error { return nil }}
+func (w *world) meddle() *meddler {
+	m := &meddler{w.store, w.store, func() {}, func(store.Progress) error { return nil }}
 	w.store = m
 	return m
 }
 
-func (m *hookedStore) Notices(ctx context.Context, key store.Lane) ([]store.Notice, error) {
+func (m *meddler) Notices(ctx context.Context, lane store.Lane) ([]store.Notice, error) {
 	defer m.afterNotices()
-	return m.testStore.Notices(ctx, key)
+	return m.Store.Notices(ctx, lane)
 }
 
-func (m *hookedStore) ReleaseLane(ctx context.Context, key store.Lane, holder string, progress store.Progress) error {
+func (m *meddler) ReleaseLane(ctx context.Context, lane store.Lane, holder string, progress store.Progress) error {
 	if err := m.beforeRelease(progress); err != nil {
 		return err
 	}
-	return m.testStore.ReleaseLane(ctx, key, holder, progress)
+	return m.Store.ReleaseLane(ctx, lane, holder, progress)
 }
 
-func TestASessionMadeAgainAsABatchBeginsFollowsItsDeletion(t *testing.T) {
+func TestASessionMadeAgainAsATurnBeginsFollowsItsDeletion(t *testing.T) {
 	inWorld(t, func(w *world) {
 		var r *replica
-		m := w.hookStore()
+		m := w.meddle()
 		m.afterNotices = sync.OnceFunc(func() {
 			r.delete("game")
 			r.create("game")
@@ -53,11 +54,11 @@ func TestASessionMadeAgainAsABatchBeginsFollowsItsDeletion(t *testing.T) {
 	})
 }
 
-// A failover could keep the lease and lose a later write, and a cursor must not be ahead of its log.
-func TestABatchStopsAtTheRevisionThatItClaimed(t *testing.T) {
+// A failover could keep the lease and lose a later write, and a cursor must not outrun its log.
+func TestATurnStopsAtTheRevisionThatItClaimed(t *testing.T) {
 	inWorld(t, func(w *world) {
 		var r *replica
-		m := w.hookStore()
+		m := w.meddle()
 		var revisions []string
 		m.afterNotices = sync.OnceFunc(func() { r.play("game") })
 		m.beforeRelease = func(progress store.Progress) error {
@@ -70,15 +71,15 @@ func TestABatchStopsAtTheRevisionThatItClaimed(t *testing.T) {
 		r.newHook(accept)
 		r.create("game")
 		pass(time.Second)
-		w.want("where each batch ended", revisions, []string{"1", "2"})
+		w.want("where each turn ended", revisions, []string{"1", "2"})
 	})
 }
 
 func TestAShortOutageOfTheStoreRepeatsNothing(t *testing.T) {
 	inWorld(t, func(w *world) {
-		recovered := time.Now().Add(10 * time.Second)
-		w.hookStore().beforeRelease = func(store.Progress) error {
-			if time.Now().Before(recovered) {
+		mended := time.Now().Add(10 * time.Second)
+		w.meddle().beforeRelease = func(store.Progress) error {
+			if time.Now().Before(mended) {
 				return store.ErrUnavailable
 			}
 			return nil

@@ -8,14 +8,13 @@ import (
 	"time"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/internal/testkit/hooktest"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/tenants"
 )
 
-func keyOf(h hook, session string) store.Lane {
+func laneOf(h hook, session string) store.Lane {
 	return store.Lane{Key: store.Key{Tenant: guild, Session: session}, Webhook: h.id}
 }
 
@@ -25,11 +24,11 @@ func TestWhatACrashLeftIsDeliveredWithinAMinute(t *testing.T) {
 		h := crashed.newHook(accept)
 		crashed.create("doomed")
 		pass(time.Second)
-		crashed.stopAccepting() // It still commits, but delivers nothing.
+		crashed.close() // From here on it only writes.
 		crashed.create("game")
 		crashed.play("game")
 		crashed.delete("doomed")
-		_, err := w.store.ClaimLane(w.Context(), keyOf(h, "game"), "crashed", leaseTerm)
+		_, err := w.store.ClaimLane(w.Context(), laneOf(h, "game"), "crashed", leaseTerm)
 		w.must(err)
 		crashed.stop()
 
@@ -56,17 +55,20 @@ func TestACleanStopRepeatsNothing(t *testing.T) {
 	})
 }
 
-// slowLog makes a read of the log take longer than a lease lasts.
-type slowLog struct{ testStore }
-
-func (s slowLog) ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) ([][]byte, error) {
-	_ = sleep.For(ctx, leaseTerm+time.Second)
-	return s.testStore.ReadLog(ctx, key, from, maxEntries, maxBytes)
+// slowLog stands for a session that takes longer to read than a lease lasts.
+type slowLog struct {
+	store.Store
+	store.Registry
 }
 
-func TestALongBatchKeepsItsLease(t *testing.T) {
+func (s slowLog) ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) ([][]byte, error) {
+	pause(ctx, leaseTerm+time.Second)
+	return s.Store.ReadLog(ctx, key, from, maxEntries, maxBytes)
+}
+
+func TestALongTurnKeepsItsLease(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.store = slowLog{w.store}
+		w.store = slowLog{w.store, w.store}
 		first, _ := w.start(), w.start()
 		h := first.newHook(accept)
 		first.create("game")
@@ -99,22 +101,22 @@ func TestACursorThatIsNotInTheLogStartsAgain(t *testing.T) {
 	inWorld(t, func(w *world) {
 		r := w.start()
 		h := r.newHook(accept)
-		for i, corrupt := range []func(*cursor){
-			func(c *cursor) { c.token++ }, func(c *cursor) { c.revision++ }, func(c *cursor) { c.generation++ }, func(c *cursor) { *c = cursor{} },
+		for i, spoil := range []func(*cursor){
+			func(c *cursor) { c.token++ }, func(c *cursor) { c.revision++ }, func(c *cursor) { c.birth++ }, func(c *cursor) { *c = cursor{} },
 		} {
 			r.create(session(i))
 			r.play(session(i))
 			pass(time.Second)
-			held, err := claim(w.Context(), w.store, keyOf(h, session(i)))
+			held, err := claim(w.Context(), w.store, laneOf(h, session(i)))
 			w.must(err)
 			head, err := ledger.DecodeHead(held.Head)
 			w.must(err)
-			corrupted := cursorAtHead(head)
-			corrupt(&corrupted)
-			w.must(held.release(w.Context(), store.Progress{Cursor: corrupted.String()}))
+			spoilt := tipOf(head)
+			spoil(&spoilt)
+			w.must(held.release(w.Context(), store.Progress{Cursor: spoilt.String()}))
 
 			pass(time.Minute)
-			w.want(fmt.Sprint("the events after ", corrupted), hooktest.Lines(h.Heard(session(i))),
+			w.want(fmt.Sprint("the events after ", spoilt), hooktest.Lines(h.Heard(session(i))),
 				[]string{"session.created 1", "session.changed 2", "session.created 1", "session.changed 2"})
 		}
 	})
@@ -129,7 +131,7 @@ func TestADeletedWebhookLeavesNothingBehind(t *testing.T) {
 		pass(time.Second)
 		gone.AnswerWith(refuse)
 		w.must(first.Delete(w.Context(), guild, gone.id))
-		second.delete("doomed") // This replica still has the webhook in its cache.
+		second.delete("doomed") // which has yet to hear of that
 		pass(5 * time.Second)
 		attempts := len(gone.Heard(""))
 
@@ -138,9 +140,9 @@ func TestADeletedWebhookLeavesNothingBehind(t *testing.T) {
 		pass(time.Minute)
 		w.want("the attempts", len(gone.Heard("")), attempts)
 		w.want("the cursors", first.withCursors("game"), slices.Sorted(slices.Values([]string{kept.id, added.id})))
-		keys, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
+		lanes, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
 		w.must(err)
-		w.want("the notices and endpoints", len(keys)+len(first.endpoints)+len(second.endpoints), 0)
+		w.want("the notices and endpoints", len(lanes)+len(first.endpoints)+len(second.endpoints), 0)
 	})
 }
 
@@ -159,13 +161,13 @@ func TestADeletedTenantLeavesNothingBehind(t *testing.T) {
 		w.must(registry.Delete(w.Context(), guild))
 		w.start()
 		pass(time.Minute)
-		keys, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
+		lanes, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
 		w.must(err)
-		w.want("the notices, and the attempts since", []int{len(keys), len(h.Heard("")) - attempts}, []int{0, 0})
+		w.want("the notices, and the attempts since", []int{len(lanes), len(h.Heard("")) - attempts}, []int{0, 0})
 	})
 }
 
-func TestAnIdleSessionHasNoEventsForANewWebhook(t *testing.T) {
+func TestAnIdleSessionOwesANewWebhookNothing(t *testing.T) {
 	inWorld(t, func(w *world) {
 		r := w.start()
 		r.create("game")
@@ -173,20 +175,20 @@ func TestAnIdleSessionHasNoEventsForANewWebhook(t *testing.T) {
 		h := r.newHook(accept)
 		r.edit(h, func(*storagev1.Webhook) {})
 		pass(time.Minute)
-		w.want("pending, received and stored", []any{r.gameHasPending(), len(h.Heard("")), len(r.withCursors("game"))}, []any{false, 0, 0})
+		w.want("owed, heard and stored", []any{r.owesOfGame(), len(h.Heard("")), len(r.withCursors("game"))}, []any{false, 0, 0})
 	})
 }
 
-func TestAQueueIsBoundedAndKeepsRoomForNewEvents(t *testing.T) {
+func TestAQueueIsBoundedAndKeepsRoomForNews(t *testing.T) {
 	inWorld(t, func(w *world) {
 		q := newQueue()
-		for i := range 2 * maxQueued {
+		for i := range 2 * maxLanes {
 			q.offer(session(i), time.Now(), maxSwept)
 		}
-		w.want("the queued sessions, and room for a new event", []any{len(q.items), q.offer("news", time.Now(), maxQueued)}, []any{maxSwept, true})
-		for it := q.pop(false); it != nil; it = q.pop(false) {
-			q.finish(it, outcome{backoff: time.Minute})
+		w.want("the lanes, and room for news", []any{len(q.lanes), q.offer("news", time.Now(), maxLanes)}, []any{maxSwept, true})
+		for lane := q.pop(false); lane != nil; lane = q.pop(false) {
+			q.finish(lane, outcome{rest: time.Minute})
 		}
-		w.want("the delayed sessions", len(q.items), maxDelayed)
+		w.want("the lanes that rest", len(q.lanes), maxResting)
 	})
 }

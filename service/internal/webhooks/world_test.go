@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -25,7 +24,6 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
-	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/internal/testkit/hooktest"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
@@ -39,19 +37,15 @@ import (
 
 const guild = "guild"
 
-// A world has replicas that share an embedded store, and receivers that they call in memory,
-// so that a test can run for days on synctest's fake clock.
+// A world is replicas that share a file, and receivers that they reach with no network, so
+// that a test can skip through days.
 type world struct {
 	*testing.T
-	store     testStore
+	store interface {
+		store.Store
+		store.Registry
+	}
 	receivers sync.Map
-	// retryAfter, once it holds a string, is the Retry-After header of every response.
-	retryAfter atomic.Value
-}
-
-type testStore interface {
-	store.Store
-	store.Registry
 }
 
 func inWorld(t *testing.T, test func(*world)) {
@@ -80,7 +74,6 @@ func (w *world) want(what string, got, want any) {
 	}
 }
 
-// pass advances the clock, and waits until every goroutine is blocked.
 func pass(length time.Duration) {
 	time.Sleep(length)
 	synctest.Wait()
@@ -94,9 +87,6 @@ func (w *world) RoundTrip(request *http.Request) (response *http.Response, err e
 	}()
 	receiver, _ := w.receivers.Load(request.URL.String())
 	recorder := httptest.NewRecorder()
-	if value, ok := w.retryAfter.Load().(string); ok {
-		recorder.Header().Set("Retry-After", value)
-	}
 	receiver.(http.Handler).ServeHTTP(recorder, request)
 	return recorder.Result(), nil
 }
@@ -170,7 +160,7 @@ func (r *replica) create(id string) {
 	r.w.must(err)
 }
 
-// seat adds a player whose character is the only one in the turn order.
+// seat adds a player who is told of every turn.
 func (r *replica) seat(session, id string) {
 	_, _, err := r.config.Ledger.PutSeat(r.w.Context(), store.Key{Tenant: guild, Session: session}, func(*ledger.Snapshot) (*storagev1.Seat, error) {
 		return &storagev1.Seat{Id: id, Role: int32(apiv1.Role_ROLE_PLAYER), CharacterIds: []string{"ines"}}, nil
@@ -198,27 +188,27 @@ func (r *replica) withCursors(id string) []string {
 	return slices.Sorted(maps.Keys(maps.Collect(cursors.All())))
 }
 
-func (r *replica) gameHasPending() bool {
-	hasPending, err := r.Owes(r.w.Context(), store.Key{Tenant: guild, Session: "game"})
+func (r *replica) owesOfGame() bool {
+	owes, err := r.Owes(r.w.Context(), store.Key{Tenant: guild, Session: "game"})
 	r.w.must(err)
-	return hasPending
+	return owes
 }
 
-// metricValues returns the attempts, the failures and the age in seconds of the oldest pending event.
-func (r *replica) metricValues() (metricValues [3]int) {
+// figures returns the attempts, the failures and the seconds of the oldest event.
+func (r *replica) figures() (figures [3]int) {
 	var collected metricdata.ResourceMetrics
 	r.w.must(r.metrics.Collect(r.w.Context(), &collected))
 	for _, m := range collected.ScopeMetrics[0].Metrics {
 		switch m.Name {
 		case "boonbane.webhook.attempts":
-			metricValues[0] = int(m.Data.(metricdata.Sum[int64]).DataPoints[0].Value)
+			figures[0] = int(m.Data.(metricdata.Sum[int64]).DataPoints[0].Value)
 		case "boonbane.webhook.failures":
-			metricValues[1] = int(m.Data.(metricdata.Sum[int64]).DataPoints[0].Value)
+			figures[1] = int(m.Data.(metricdata.Sum[int64]).DataPoints[0].Value)
 		case "boonbane.webhook.oldest_undelivered":
-			metricValues[2] = int(m.Data.(metricdata.Gauge[float64]).DataPoints[0].Value)
+			figures[2] = int(m.Data.(metricdata.Gauge[float64]).DataPoints[0].Value)
 		}
 	}
-	return metricValues
+	return figures
 }
 
 var (
@@ -228,7 +218,7 @@ var (
 
 func after(length time.Duration, answer hooktest.Answer) hooktest.Answer {
 	return func(ctx context.Context, d hooktest.Delivery) int {
-		_ = sleep.For(ctx, length)
+		pause(ctx, length)
 		return answer(ctx, d)
 	}
 }

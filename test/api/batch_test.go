@@ -14,7 +14,7 @@ import (
 	"github.com/boonbane/boonbane/internal/verbs"
 )
 
-// batch writes a batch of commands that are each written as a call is.
+// batch returns the line for a batch of commands, each of which is a line as requestOf reads it.
 func batch(lines ...string) string {
 	commands := make([]string, len(lines))
 	for i, line := range lines {
@@ -120,7 +120,7 @@ func TestPlayersSeeOnlyWhatABatchShowedAtItsOwnStepAndAtTheEnd(t *testing.T) {
 		s := f.onFile(t)
 		for name, test := range map[string]struct {
 			batch []string
-			// alone is what players get the very same events from.
+			// alone has the single commands that should give players the same events as the batch.
 			alone []string
 		}{
 			"a move, and then the reveal": {[]string{lurkerCreeps, showLurker}, []string{showLurker}},
@@ -168,11 +168,12 @@ func TestThePlayersLogAddsUpOverABatchThatCancelsOut(t *testing.T) {
 	equal(t, "what players read", summaries(owner.spectator().log()[0]), []string{"The reeve takes 2 stress.", "The reeve's stress is set to 0."})
 }
 
-// The twin game takes each command alone, from whoever sends the batch.
+// One session gets a batch, and a copy of it gets the same commands one at a time from the same
+// kind of caller.
 func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
 		s, applied := f.onFile(t), map[bool]int{}
-		playForetoldGames(t, s, 2, func(t *testing.T, g *randomGame) {
+		playDeterministicGames(t, s, 2, func(t *testing.T, g *randomGame) {
 			whole := g.owner.in(g.owner.session + "-whole")
 			whole.restore(g.owner.export())
 			watch := whole.spectator().watching()
@@ -185,10 +186,10 @@ func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 				var commands []*gamev1.Command
 				var refusal error
 				open := []string{openSecrets(start)}
-				// Most of what is tried is not a player's to do, so a player tries for longer.
-				patience := g.rand.IntN(16)
+				// Most random commands are denied to a player, so a player gets more retries.
+				retries := g.rand.IntN(16)
 				if byPlayer {
-					patience += 60
+					retries += 60
 				}
 				for refusal == nil && len(commands) < 5 {
 					command := g.command()
@@ -196,12 +197,12 @@ func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 						command = g.stagecraft()
 					}
 					verb, _ := verbs.Of(command)
-					if verb.Traits.GetNeedsLog() || verb.Name == "batch" || byPlayer && verb.Name == "createCharacter" || !foretold(command, g.now) {
+					if verb.Traits.GetNeedsLog() || verb.Name == "batch" || byPlayer && verb.Name == "createCharacter" || !isDeterministic(command, g.now) {
 						continue
 					}
 					reply, err := one.call(requestFor(command))
-					if err != nil && patience > 0 {
-						patience--
+					if err != nil && retries > 0 {
+						retries--
 						continue
 					}
 					commands, refusal = append(commands, command), err
@@ -235,8 +236,8 @@ func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 	})
 }
 
-// foretold reports whether a command leaves nothing to the server's dice.
-func foretold(command *gamev1.Command, session *gamev1.Session) bool {
+// isDeterministic reports whether a command's result does not depend on the server's dice.
+func isDeterministic(command *gamev1.Command, session *gamev1.Session) bool {
 	if command.GetAdvanceRound() == nil && command.GetEndTurn() == nil {
 		return true
 	}

@@ -26,10 +26,10 @@ import (
 //go:embed testdata/mill.json
 var millJSON string
 
-// mill is the session that most cases start from. It is in free play.
+// mill returns the fixture session that most tests start from. It is in free play.
 func mill() *gamev1.Session { return parse[gamev1.Session](millJSON) }
 
-// A caller is a token, used on one server for one session.
+// A caller is a client with one token, for one server and one session.
 type caller struct {
 	t       testing.TB
 	conn    grpc.ClientConnInterface
@@ -41,7 +41,7 @@ type caller struct {
 
 func (s *server) as(token string) caller { return caller{t: s.t, conn: s.conn, token: token} }
 
-// open creates a session, and returns the key's caller for it.
+// open creates a session, and returns a caller for it with the tenant's API key.
 func (s *server) open(session *gamev1.Session) caller {
 	s.t.Helper()
 	c := s.as(key)
@@ -80,8 +80,8 @@ func (c caller) context() (context.Context, context.CancelFunc) {
 	return context.WithCancel(ctx)
 }
 
-// call makes the RPC that a request is for, in the caller's session. Of a stream
-// it returns the first message.
+// call makes the RPC that a request belongs to, in the caller's session. For a streaming RPC it
+// returns the first message.
 func (c caller) call(request proto.Message) (proto.Message, error) {
 	message := proto.Clone(request).ProtoReflect()
 	if field := message.Descriptor().Fields().ByName("session_id"); field != nil && !message.Has(field) {
@@ -98,7 +98,7 @@ func (c caller) call(request proto.Message) (proto.Message, error) {
 	if err != nil {
 		return reply, err
 	}
-	// If either fails, receiving gives the reason.
+	// If either fails, RecvMsg returns the status.
 	_, _ = stream.SendMsg(message.Interface()), stream.CloseSend()
 	return reply, stream.RecvMsg(reply)
 }
@@ -113,18 +113,18 @@ func must[Response proto.Message](c caller, request proto.Message) Response {
 	return reply.(Response)
 }
 
-// try makes a call that is written as requestOf reads it.
+// try makes the call that line describes: see requestOf.
 func (c caller) try(line string, fields ...field) (proto.Message, error) {
 	return c.call(with(requestOf(line), fields...))
 }
 
-// do makes a written call that has to succeed.
+// do is like try, and fails the test on an error.
 func (c caller) do(line string, fields ...field) proto.Message {
 	c.t.Helper()
 	return must[proto.Message](c, with(requestOf(line), fields...))
 }
 
-// refused makes a written call that has to fail for a reason, and returns the status.
+// refused is like try, and fails the test unless the error has this reason. It returns the status.
 func (c caller) refused(reason, line string, fields ...field) *status.Status {
 	c.t.Helper()
 	_, err := c.try(line, fields...)
@@ -183,7 +183,7 @@ func (c caller) restore(export []byte) *gamev1.Session {
 		c.t.Fatal(err)
 	}
 	for chunk := range slices.Chunk(export, 50_000) {
-		_ = stream.Send(&apiv1.ImportSessionRequest{SessionId: c.session, Chunk: chunk}) // closing gives any error
+		_ = stream.Send(&apiv1.ImportSessionRequest{SessionId: c.session, Chunk: chunk}) // CloseAndRecv returns any error
 	}
 	imported, err := stream.CloseAndRecv()
 	if err != nil {
@@ -192,8 +192,9 @@ func (c caller) restore(export []byte) *gamev1.Session {
 	return imported.GetSession()
 }
 
-// requestOf reads a call such as `concede {"characterId": "ines"}`. The JSON is the
-// command if the request wraps one, and otherwise the whole request.
+// requestOf parses a line, which is a method's name and optional JSON, such as `concede
+// {"characterId": "ines"}`. The JSON is the command if the request wraps one, and otherwise the
+// whole request.
 func requestOf(line string) proto.Message {
 	name, text, _ := strings.Cut(line, " ")
 	request := blank(rpcNamed(name).Input())
@@ -217,7 +218,7 @@ func verbOf(command *gamev1.Command) protoreflect.FieldDescriptor {
 	return message.WhichOneof(message.Descriptor().Oneofs().ByName("verb"))
 }
 
-// A field is one that every request for a command or an edit has.
+// A field is a name and a value to set in a request, such as its request id.
 type field struct {
 	name  protoreflect.Name
 	value any

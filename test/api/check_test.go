@@ -35,7 +35,8 @@ const (
 	pastQuota       = "QUOTA_EXCEEDED"
 )
 
-// Every other reason is one of the rules', and a failed precondition.
+// codeOf maps reasons to status codes. Every other reason is a refusal by the rules, with
+// FailedPrecondition.
 var codeOf = map[string]codes.Code{
 	invalid: codes.InvalidArgument, pastLimit: codes.InvalidArgument, reused: codes.InvalidArgument,
 	noSession: codes.NotFound, notFound: codes.NotFound, taken: codes.AlreadyExists, mismatch: codes.Aborted, movedOn: codes.Aborted,
@@ -66,7 +67,8 @@ func detailOf[Detail any](err error) (found Detail) {
 	return found
 }
 
-// heard is all that a call told its caller, as text.
+// heard returns the wire bytes of a call's response or error, for tests that compare responses or
+// search them for leaked secrets.
 func heard(reply proto.Message, err error) string {
 	if err != nil {
 		reply = status.Convert(err).Proto()
@@ -116,14 +118,14 @@ func has(t testing.TB, what, text string, words ...string) {
 	}
 }
 
-// game returns a session without what tells one copy of a game from another.
+// game returns a session without the fields that differ between two copies of the same game.
 func game(session *gamev1.Session) *gamev1.Session {
 	session = session.CloneVT()
 	session.Id, session.Revision, session.Cursor, session.DiceCommitment, session.UndoRevision = "", 0, "", "", 0
 	return session
 }
 
-// follow keeps a copy of a session as a client does, by replacing parts.
+// follow applies a change to held, as a client does.
 func follow(t testing.TB, held *gamev1.Session, change *gamev1.Change) {
 	t.Helper()
 	if change.GetRevision() != held.GetRevision()+1 {
@@ -209,7 +211,7 @@ func (s *stream) news() *apiv1.WatchSessionResponse {
 	return nil
 }
 
-// reach reads up to a revision, and returns all that it read.
+// reach reads until the copy is at a revision, and returns the wire bytes of all that it read.
 func (s *stream) reach(revision int32) (text string) {
 	s.t.Helper()
 	for s.held.GetRevision() < revision {
@@ -218,7 +220,7 @@ func (s *stream) reach(revision int32) (text string) {
 	return text
 }
 
-// ends checks that the stream has nothing more to tell, and why.
+// ends checks that the stream sends no more changes, and fails with one of the reasons.
 func (s *stream) ends(reasons ...string) {
 	s.t.Helper()
 	message, err := s.receive()

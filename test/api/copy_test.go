@@ -81,7 +81,7 @@ func TestADeleteCanExpectARevision(t *testing.T) {
 		director.do(`deleteSession`, expecting(2))
 		owner.refused(noSession, `deleteSession`, expecting(2))
 
-		// A move that was answered is never deleted unseen.
+		// A delete that expects a revision never removes a move that succeeded after that revision.
 		for range 10 {
 			_, reasons := together(2, first.open(mill()), first, second, func(i int, c caller) (proto.Message, error) {
 				return c.try([]string{inesHurt, `deleteSession`}[i], expecting(1))

@@ -24,7 +24,7 @@ func summaries(change *gamev1.Change) (lines []string) {
 	return lines
 }
 
-// toldOf makes a move as the caller, and returns what a seat then finds in the log.
+// toldOf makes a move as the caller, and returns its change as seat sees it in the log.
 func (c caller) toldOf(seat caller, line string) *gamev1.Change {
 	c.t.Helper()
 	revision := changeIn(c.do(line)).GetRevision()

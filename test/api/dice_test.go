@@ -12,7 +12,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// diceOf follows the published recipe, and shares no code with the server.
+// diceOf implements the documented derivation of dice, and shares no code with the server.
 func diceOf(secret []byte, change *gamev1.Change) (roll func(sides int32) int32) {
 	var unread []byte
 	block := 0
@@ -31,7 +31,8 @@ func diceOf(secret []byte, change *gamev1.Change) (roll func(sides int32) int32)
 	}
 }
 
-// checkDice holds each roll of a change to a secret, and counts the dice.
+// checkDice checks each roll of a change against the dice that secret generates, and returns the
+// number of dice.
 func checkDice(t *testing.T, secret []byte, change *gamev1.Change) (dice int) {
 	roll := diceOf(secret, change)
 	check := func(face, sides int32) {

@@ -16,14 +16,14 @@ import (
 	"github.com/boonbane/boonbane/gen"
 )
 
-// A documented operation is one of the OpenAPI document, with its schemas compiled.
+// documented is one operation of the OpenAPI document, with its schemas compiled.
 type documented struct {
 	ID           string   `json:"operationId"`
 	Callers      []string `json:"x-callers"`
 	method, path string
 	paths        *regexp.Regexp
 	example      json.RawMessage
-	// body and answer are nil unless they are JSON. line is for a watch.
+	// body and answer are nil unless they are JSON. line is the schema of each line of a watch.
 	body, answer, line *jsonschema.Schema
 }
 
@@ -100,14 +100,16 @@ func fits(schema *jsonschema.Schema, text []byte) error {
 	return schema.Validate(value)
 }
 
-// asDocumented holds every REST exchange of these tests to the OpenAPI document: each answer
-// and refusal, each line of a watch, and each body that the server accepted.
+// asDocumented is a RoundTripper that validates these tests' REST traffic against the OpenAPI
+// document: each response and error, each line of a watch, and each request body that the server
+// accepted.
 type asDocumented struct {
 	t testing.TB
 	http.RoundTripper
 }
 
-// The tests of limits send megabytes of the same few shapes.
+// largestChecked is the largest body that is validated. The tests of limits send megabytes of the
+// same few shapes, which would be slow to check.
 const largestChecked = 64 << 10
 
 func (d asDocumented) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -120,7 +122,7 @@ func (d asDocumented) RoundTrip(request *http.Request) (*http.Response, error) {
 		return response, err
 	}
 	op := operations[i]
-	hold := func(what string, schema *jsonschema.Schema, text []byte) {
+	validate := func(what string, schema *jsonschema.Schema, text []byte) {
 		if len(text) > 0 && len(text) <= largestChecked {
 			if err := fits(schema, text); err != nil {
 				d.t.Errorf("%s of %s is not as documented: %v\n%.2000s", what, op.ID, err, text)
@@ -129,7 +131,7 @@ func (d asDocumented) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	each := func(what string, schema *jsonschema.Schema) {
 		if schema != nil {
-			response.Body = &lineTap{ReadCloser: response.Body, tell: func(line []byte) { hold(what, schema, line) }}
+			response.Body = &lineTap{ReadCloser: response.Body, onLine: func(line []byte) { validate(what, schema, line) }}
 		}
 	}
 	if response.StatusCode != http.StatusOK {
@@ -138,19 +140,20 @@ func (d asDocumented) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	each("an answer", op.answer)
 	each("a line", op.line)
-	// A PATCH is sent in snake_case, which the server takes and the document leaves out.
+	// The tests send a PATCH in snake_case, which the server accepts and the document does not
+	// describe.
 	if op.body != nil && request.GetBody != nil && request.Method != http.MethodPatch {
 		sent, _ := request.GetBody()
 		text, _ := io.ReadAll(sent)
-		hold("an accepted body", op.body, text)
+		validate("an accepted body", op.body, text)
 	}
 	return response, nil
 }
 
-// A lineTap tells of each line as it is read.
+// A lineTap calls onLine with each line that is read through it.
 type lineTap struct {
 	io.ReadCloser
-	tell    func([]byte)
+	onLine  func([]byte)
 	pending []byte
 }
 
@@ -158,12 +161,12 @@ func (l *lineTap) Read(p []byte) (int, error) {
 	n, err := l.ReadCloser.Read(p)
 	for piece := range bytes.Lines(p[:n]) {
 		if l.pending = append(l.pending, piece...); bytes.HasSuffix(piece, []byte("\n")) {
-			l.tell(l.pending)
+			l.onLine(l.pending)
 			l.pending = nil
 		}
 	}
 	if err == io.EOF {
-		l.tell(l.pending)
+		l.onLine(l.pending)
 		l.pending = nil
 	}
 	return n, err

@@ -11,8 +11,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// after returns the request that goes on from an answer, with commands written as
-// the other calls are.
+// after returns an EvaluateRequest that continues from a response, with a command for each line.
 func after(last *apiv1.EvaluateResponse, lines ...string) *apiv1.EvaluateRequest {
 	request := &apiv1.EvaluateRequest{Session: last.GetSession().CloneVT(), Memory: last.GetMemory()}
 	for _, line := range lines {

@@ -15,7 +15,8 @@ var inesLongRoll = fmt.Sprintf(`resolveAction {"characterId": "ines", "ability":
 
 func TestAPlayerCannotFillTheLog(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
-		// It refills by a byte in 36 seconds, so one roll leaves a debt of days.
+		// The allowance refills by one byte every 36 seconds, so one long roll uses up several days'
+		// worth.
 		owner := f.start(t, service.Config{PlayerLogBytes: 100}).open(mill())
 		player, director := owner.player("ines"), owner.director()
 		player.refused("NOT_FOUND", `resolveAction {"characterId": "nobody", "ability": "Sling", "difficulty": "DIE_D6"}`)

@@ -173,7 +173,7 @@ func TestAPersonMayCreateOnlySoManySessions(t *testing.T) {
 	onOneAndTwoReplicas(t, func(t *testing.T, first, second *server) {
 		b := first.newClub()
 		b.update(`{"quotas": {"maxSessionsPerUser": 2}}`, "")
-		b.owner.begin().seating(b.person("dara"), asDirector) // which is not of her making
+		b.owner.begin().seating(b.person("dara"), asDirector) // She did not create this one, so it does not count.
 		left := b.person("dara").begin()
 		answer := left.do(`copySession`, requestID("last"))
 		dara := left.in(sessionIn(answer).GetId())
@@ -216,7 +216,8 @@ func TestForgettingAPerson(t *testing.T) {
 		equal(t, "what she typed", joined.character("ines").GetPlay().GetIntention(), "Wade across")
 		namesake.get()
 
-		// The game that others play on is no longer hers, to count or to delete.
+		// The session that others still play no longer counts against her quota, and is not deleted with
+		// her.
 		noor.do(remove(noor))
 		dara.do(forget("dara"))
 		b.owner.in(shared.session).get()
@@ -243,7 +244,7 @@ func TestAnyPrintableUserIDServes(t *testing.T) {
 	})
 }
 
-// hears is all that a written call tells its caller, once their rate allows it.
+// hears is like heard(c.try(line)), and retries while the caller is rate limited.
 func (c caller) hears(line string, fields ...field) string {
 	for {
 		if reply, err := c.try(line, fields...); reasonOf(err) != rateLimited {
@@ -253,7 +254,8 @@ func (c caller) hears(line string, fields ...field) string {
 	}
 }
 
-// Whatever an outsider asks about somebody's game, they hear what they would of no game.
+// An outsider gets the same response about somebody else's session as about one that does not
+// exist.
 func TestNobodyLearnsOfAnothersGames(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
 		s, issuer := f.onFile(t), issuertest.Start(t)

@@ -27,19 +27,20 @@ func (c caller) wholeState() string {
 	return string(bytes.Replace(state, []byte(c.get().GetDiceCommitment()), nil, 1))
 }
 
-// idle reports whether a command was only words, or edits that changed nothing.
-func idle(command *gamev1.Command, before, after *gamev1.Session) bool {
-	deed := func(each *gamev1.Command) bool {
+// isNoOp reports whether a command was only narration, or edits that changed nothing. Undo skips
+// those.
+func isNoOp(command *gamev1.Command, before, after *gamev1.Session) bool {
+	isPlay := func(each *gamev1.Command) bool {
 		return !slices.Contains([]string{"updateCharacter", "updateScene", "updateSession", "reveal", "hide", "narrate"}, verbOf(each).JSONName())
 	}
-	return !slices.ContainsFunc(verbs.Each(command), deed) && proto.Equal(game(before), game(after))
+	return !slices.ContainsFunc(verbs.Each(command), isPlay) && proto.Equal(game(before), game(after))
 }
 
 func TestAnyRunOfCommandsAndAsManyUndosRestoresTheState(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
 		t.Run("after a restart", func(t *testing.T) {
 			s := f.onFile(t)
-			playForetoldGames(t, s, 1, func(t *testing.T, g *randomGame) {
+			playDeterministicGames(t, s, 1, func(t *testing.T, g *randomGame) {
 				playAndUndo(t, g, func() *server {
 					*s = *s.restart() // for the next game too
 					return s
@@ -48,7 +49,7 @@ func TestAnyRunOfCommandsAndAsManyUndosRestoresTheState(t *testing.T) {
 		})
 		t.Run("from another replica", func(t *testing.T) {
 			first, second := f.twoReplicas(t)
-			playForetoldGames(t, first, 1, func(t *testing.T, g *randomGame) { playAndUndo(t, g, func() *server { return second }) })
+			playDeterministicGames(t, first, 1, func(t *testing.T, g *randomGame) { playAndUndo(t, g, func() *server { return second }) })
 		})
 	})
 }
@@ -57,10 +58,10 @@ func playAndUndo(t *testing.T, g *randomGame, elsewhere func() *server) {
 	type mark struct {
 		revision int32 // of the command that followed
 		session  *gamev1.Session
-		whole    string // at every tenth
+		whole    string // wholeState, for every tenth mark
 	}
 	var marks []mark
-	takeBack := func() {
+	undoLast := func() {
 		last := marks[len(marks)-1]
 		marks = marks[:len(marks)-1]
 		equal(t, "the revision undone", undone(g.owner.do(`undo`)), last.revision)
@@ -74,7 +75,7 @@ func playAndUndo(t *testing.T, g *randomGame, elsewhere func() *server) {
 	for len(marks) < 60 {
 		switch n := g.rand.IntN(20); {
 		case n == 0 && len(marks) > 0:
-			takeBack()
+			undoLast()
 		case n == 1:
 			g.owner.do(`revealDice`)
 			g.owner.spectator()
@@ -84,19 +85,19 @@ func playAndUndo(t *testing.T, g *randomGame, elsewhere func() *server) {
 			if len(marks)%10 == 0 {
 				next.whole = g.owner.wholeState()
 			}
-			if _, err := g.play(command); err == nil && !idle(command, next.session, g.now) {
+			if _, err := g.play(command); err == nil && !isNoOp(command, next.session, g.now) {
 				marks = append(marks, next)
 			}
 		}
 	}
 	g.owner = g.owner.on(elsewhere())
 	for len(marks) > 0 {
-		takeBack()
+		undoLast()
 	}
 	g.owner.refused("NOTHING_TO_UNDO", `undo`)
 }
 
-// parts returns a change without its place in a log, or the commitment.
+// parts returns a change without its cursor, time, undo revision and dice commitment.
 func parts(change *gamev1.Change) *gamev1.Change {
 	parts := change.CloneVT()
 	parts.Cursor, parts.Time, parts.UndoRevision = "", nil, 0
@@ -108,7 +109,7 @@ func parts(change *gamev1.Change) *gamev1.Change {
 
 func TestEvaluateInPiecesEqualsTheStoredSession(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
-		playForetoldGames(t, f.onFile(t), 3, func(t *testing.T, g *randomGame) {
+		playDeterministicGames(t, f.onFile(t), 3, func(t *testing.T, g *randomGame) {
 			start := g.now
 			last := &apiv1.EvaluateResponse{Session: start}
 			var all []*gamev1.Command
@@ -165,7 +166,7 @@ func TestASessionMovedToTheOtherStorePlaysOnTheSame(t *testing.T) {
 		stores := []*server{f.onFile(t), f.start(t, service.Config{RedisURL: redistest.Start(t).URL})}
 		for range 2 {
 			slices.Reverse(stores)
-			playForetoldGames(t, stores[0], 1, func(t *testing.T, g *randomGame) {
+			playDeterministicGames(t, stores[0], 1, func(t *testing.T, g *randomGame) {
 				for range 40 {
 					_, _ = g.play(g.command())
 				}

@@ -77,7 +77,8 @@ func TestAHeaderThatIsNotTheTokensIsRefused(t *testing.T) {
 	})
 }
 
-// Each kind of caller asks about a tenant that is not its own, and about one that never was.
+// Each kind of caller gets the same responses about another tenant as about one that does not
+// exist.
 func TestNobodyLearnsOfAnotherTenant(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
 		s, issuer := f.onFile(t), issuertest.Start(t)
@@ -112,7 +113,7 @@ func TestNobodyLearnsOfAnotherTenant(t *testing.T) {
 	})
 }
 
-// The registry's own tests hold it to the 5 seconds, on a clock that load cannot slow.
+// The 5-second bound is checked by the registry's own tests, with a fake clock.
 func TestRevokingAKeyEndsItsStreamsOnEveryReplica(t *testing.T) {
 	onEveryStore(t, func(t *testing.T, first, second *server) {
 		club := first.newTenant(`{}`)
@@ -145,7 +146,7 @@ func TestAnImportDoesNotOutliveItsKey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_ = upload.Send(&apiv1.ImportSessionRequest{Chunk: export[:10]}) // closing gives any error
+	_ = upload.Send(&apiv1.ImportSessionRequest{Chunk: export[:10]}) // CloseAndRecv returns any error
 	holder.do(`getMe`)
 
 	club.admin.do(revoke)

@@ -22,12 +22,12 @@ func list(n int, item string) string {
 	return strings.Join(items, ",")
 }
 
-// A filling writes something of a given size, in place of the @ in a call.
-type filling func(n int) string
+// A sizedValue returns a value of size n, to replace the @ in a line.
+type sizedValue func(n int) string
 
-func items(item string) filling { return func(n int) string { return list(n, item) } }
-func runes(n int) string        { return strings.Repeat("🎲", n) }
-func digits(n int) string       { return fmt.Sprint(n) }
+func items(item string) sizedValue { return func(n int) string { return list(n, item) } }
+func runes(n int) string           { return strings.Repeat("🎲", n) }
+func digits(n int) string          { return fmt.Sprint(n) }
 
 func sheet(fields string) string { return `createCharacter {"character": {` + fields + `}}` }
 func scene(fields string) string { return `startScene {` + fields + `}` }
@@ -39,7 +39,7 @@ func TestEachLimitIsAcceptedAndOneMoreIsRefusedByName(t *testing.T) {
 		name  string // what the refusal must mention, besides the figure
 		limit int
 		line  string
-		fill  filling
+		fill  sizedValue
 	}{
 		{"characters", 500, `createSession {"session": {"characters": [@]}}`, items(`{}`)},
 		{"obstacles", 200, scene(`"obstacles": [@]`), items(`{}`)},
@@ -99,7 +99,8 @@ func TestEachLimitIsAcceptedAndOneMoreIsRefusedByName(t *testing.T) {
 	})
 }
 
-// refusedPast makes a call that must be refused for the limit that the words name.
+// refusedPast makes a call that must fail with LIMIT_EXCEEDED, with a message that has all of the
+// words.
 func (c caller) refusedPast(line string, words ...string) {
 	c.t.Helper()
 	said := strings.ReplaceAll(c.refused(pastLimit, line).Message(), ",", "")

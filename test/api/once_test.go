@@ -12,8 +12,8 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 )
 
-// onOneAndTwoReplicas runs a case with both servers the same one, on a file, and
-// with two on Redis.
+// onOneAndTwoReplicas runs a test twice: with one server on the embedded store as both first and
+// second, and with two replicas on Redis.
 func onOneAndTwoReplicas(t *testing.T, test func(t *testing.T, first, second *server)) {
 	eachFace(t, func(t *testing.T, f face) {
 		t.Run("one replica", func(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAReplayIgnoresRatingsThatRoseSince(t *testing.T) {
 	})
 }
 
-// A player whose answer was lost must learn that the roll landed, whatever the
+// A player whose response was lost must learn from a retry that the roll was applied, whatever the
 // director has changed meanwhile.
 func TestAReplayOutlastsAChangeOfHouseRules(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
@@ -230,7 +230,8 @@ func TestReceiptsLastAsLongAsTheSession(t *testing.T) {
 	})
 }
 
-// together makes n calls at once, half on each replica.
+// together makes n concurrent calls, half on each replica. It returns the replies in order, and the
+// reasons sorted.
 func together(n int, c caller, first, second *server, call func(i int, c caller) (proto.Message, error)) ([]proto.Message, []string) {
 	replies, reasons := make([]proto.Message, n), make([]string, n)
 	var group sync.WaitGroup

@@ -17,7 +17,8 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/randomgame"
 )
 
-// The checking is asDocumented's. This gives it every kind of message in both views.
+// Random games produce every kind of message in both views, and the asDocumented transport
+// validates them.
 func TestRandomGamesAreAsDocumented(t *testing.T) {
 	t.Parallel()
 	playGamesWith(t, overREST.onFile(t), 4**moreGames, randomgame.Options{Undo: true}, func(t *testing.T, g *randomGame) {
@@ -80,7 +81,7 @@ func TestTheDocumentJudgesABodyAsTheServerDoes(t *testing.T) {
 	}
 }
 
-// sendBody calls an operation with a body as it is written.
+// sendBody calls an operation with a raw JSON body.
 func (c caller) sendBody(op *documented, body string) error {
 	path := strings.NewReplacer("{session_id}", c.session, "{character_id}", "wren", "{seat_id}", c.seatID, "{tenant_id}", "inn").Replace(op.path)
 	ctx, cancel := c.context()
@@ -92,7 +93,7 @@ func (c caller) sendBody(op *documented, body string) error {
 	return response.Body.Close()
 }
 
-// An example is sent on Wren's first turn, when the rules may not allow it.
+// Each example is sent on Wren's first turn, so a refusal by the rules is allowed.
 func TestEveryExampleIsWellFormedAndItsCallersAreAsDocumented(t *testing.T) {
 	t.Parallel()
 	s := overREST.onFile(t)

@@ -12,7 +12,7 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 )
 
-// A tenant is the admin's hold on one.
+// A tenant is a tenant's id, with an admin caller to manage it.
 type tenant struct {
 	admin caller
 	id    string
@@ -29,7 +29,7 @@ func (s *server) newTenant(settings string) tenant {
 // named returns a tenant that the server's flags name.
 func (s *server) named(id string) tenant { return tenant{s.as(adminKey), id} }
 
-// line writes a call on the tenant, from its name and any other fields.
+// line returns the line for a call on the tenant, from the method's name and any other JSON fields.
 func (n tenant) line(name string, fields ...string) string {
 	line := fmt.Sprintf(`%s {"tenantId": %q`, name, n.id)
 	for _, field := range fields {
@@ -50,7 +50,7 @@ func (n tenant) update(settings, mask string) tenant {
 	return n
 }
 
-// welcome lets guests in, and those whom an issuer signs for.
+// welcome enables guests, and sign-in with an issuer.
 func (n tenant) welcome(issuer *issuertest.Issuer) tenant {
 	n.admin.t.Helper()
 	return n.update(fmt.Sprintf(`{"guests": true, "quotas": {"maxSessions": 100000}, "identity": {"issuer": %q, "audience": %q}}`,
@@ -63,7 +63,7 @@ func (n tenant) holder(token string) caller {
 	return c
 }
 
-// newKey returns the holder of a new key, and the call that revokes it.
+// newKey returns a caller with a new key, and the line that revokes the key.
 func (n tenant) newKey(relay bool) (holder caller, revoke string) {
 	n.admin.t.Helper()
 	created := must[*apiv1.CreateKeyResponse](n.admin, &apiv1.CreateKeyRequest{TenantId: n.id, Key: &apiv1.Key{Relay: relay}})
@@ -91,7 +91,7 @@ func (n tenant) signedIn(token string) caller {
 	return n.holder(token).withHeader("boonbane-tenant", n.id)
 }
 
-// speakingFor names the person whose call it is, as a relay key must.
+// speakingFor sets the boonbane-user header, which a relay key must send.
 func (c caller) speakingFor(user string) caller {
 	return c.withHeader("boonbane-user", url.PathEscape(user))
 }
@@ -101,13 +101,14 @@ func (c caller) me() *apiv1.GetMeResponse {
 	return must[*apiv1.GetMeResponse](c, &apiv1.GetMeRequest{})
 }
 
-// begin creates the usual session, and returns the caller for it.
+// begin creates the mill session, and returns the caller for it.
 func (c caller) begin() caller {
 	c.t.Helper()
 	return c.in(must[*apiv1.CreateSessionResponse](c, &apiv1.CreateSessionRequest{Session: mill()}).GetSession().GetId())
 }
 
-// onEveryStore runs a case over each face on the file and on Redis, and over gRPC on a Cluster.
+// onEveryStore runs a test over each transport on the embedded store and on Redis, and over gRPC on
+// a Redis Cluster.
 func onEveryStore(t *testing.T, test func(t *testing.T, first, second *server)) {
 	t.Parallel()
 	t.Run("file and Redis", func(t *testing.T) { onOneAndTwoReplicas(t, test) })

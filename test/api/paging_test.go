@@ -12,8 +12,8 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// pages reads a list to its end, taking turns on the replicas, and returns the
-// ids or revisions on each page that has any.
+// pages reads a list to its end, alternating between the replicas, and returns the ids or revisions
+// on each page that has any.
 func pages(c caller, first, second *server, line string) (all [][]string) {
 	c.t.Helper()
 	for token := ""; ; first, second = second, first {

@@ -55,7 +55,7 @@ func (c caller) seats() []*apiv1.Seat {
 	return must[*apiv1.ListSeatsResponse](c, &apiv1.ListSeatsRequest{}).GetSeats()
 }
 
-// invitation returns the holder of a claimable seat's token.
+// invitation creates a claimable seat, and returns a caller with its token.
 func (c caller) invitation(characterIDs ...string) caller {
 	c.t.Helper()
 	created := c.add(&apiv1.Seat{Role: asPlayer, CharacterIds: characterIDs, Claimable: true})
@@ -127,7 +127,7 @@ func TestAPersonsStreamEndsWithTheirToken(t *testing.T) {
 		owner.seating(relay.speakingFor("omar"), asPlayer).on(second).watching(),
 	}
 	noor := owner.seating(guild.signedIn(issuer.Token("noor")), asPlayer).on(second)
-	noor.get() // so that the issuer's keys are at hand
+	noor.get() // so that the issuer's keys are cached
 	noor.token = issuer.TokenUntil("noor", time.Now().Add(4*time.Second))
 	streams = append(streams, noor.watching())
 

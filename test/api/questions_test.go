@@ -17,7 +17,7 @@ import (
 func TestAPreviewAgreesWithTheCommandsThatFollow(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
 		var rolls, boosted, refusals int
-		playForetoldGames(t, f.onFile(t), 7, func(t *testing.T, g *randomGame) {
+		playDeterministicGames(t, f.onFile(t), 7, func(t *testing.T, g *randomGame) {
 			for range 120 {
 				command := g.command()
 				ask := &apiv1.PreviewActionRequest{Action: command.GetResolveAction(), Boost: command.GetInvokeBoost()}
@@ -29,7 +29,7 @@ func TestAPreviewAgreesWithTheCommandsThatFollow(t *testing.T) {
 					continue
 				}
 				who := g.anyone()
-				reply, foretold := who.call(ask)
+				reply, previewErr := who.call(ask)
 				equal(t, "the revision after a preview", g.owner.get().GetRevision(), g.now.GetRevision())
 
 				var answer proto.Message
@@ -41,8 +41,8 @@ func TestAPreviewAgreesWithTheCommandsThatFollow(t *testing.T) {
 					answer, err = who.call(&apiv1.ResolveActionRequest{Command: ask.Action})
 				}
 				g.refresh()
-				if reasonOf(foretold) != reasonOf(err) {
-					t.Fatalf("%v: the preview gave %v, and the commands %v", ask, foretold, err)
+				if reasonOf(previewErr) != reasonOf(err) {
+					t.Fatalf("%v: the preview gave %v, and the commands %v", ask, previewErr, err)
 				}
 				if err != nil {
 					refusals++
@@ -86,7 +86,7 @@ func checkPreview(t *testing.T, preview *apiv1.PreviewActionResponse, roll *game
 func TestOptionsAreOpenExactlyIfSomeRequestIsAccepted(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
 		tried := map[bool]int{}
-		playForetoldGames(t, f.onFile(t), 3, func(t *testing.T, g *randomGame) {
+		playDeterministicGames(t, f.onFile(t), 3, func(t *testing.T, g *randomGame) {
 			for range 60 {
 				who, command := g.anyone(), g.command()
 				id := actorOf(command)
@@ -119,11 +119,11 @@ func TestOptionsAreOpenExactlyIfSomeRequestIsAccepted(t *testing.T) {
 	})
 }
 
-// acceptsAny tries calls until one is accepted, and takes that one back.
+// acceptsAny tries calls until one is accepted, and undoes that one.
 func (g *randomGame) acceptsAny(who caller, lines []string) bool {
 	for _, line := range lines {
 		if line == `undo` {
-			// It cannot be taken back, so a copy of the session is asked, if the caller has the right.
+			// An undo cannot be undone, so it is tried on a copy of the session. Only the owner may undo.
 			copied := g.owner.in(g.owner.session + "-copy")
 			copied.restore(g.owner.export())
 			defer copied.do(`deleteSession`)
@@ -131,7 +131,7 @@ func (g *randomGame) acceptsAny(who caller, lines []string) bool {
 			return err == nil && who.token == g.owner.token
 		}
 		if reply, err := who.try(line); err == nil {
-			if !slices.ContainsFunc(changeIn(reply).GetEvents(), (*gamev1.Event).GetQuiet) && !strings.Contains(line, "narrate") { // Undo passes over those.
+			if !slices.ContainsFunc(changeIn(reply).GetEvents(), (*gamev1.Event).GetQuiet) && !strings.Contains(line, "narrate") { // Undo skips those.
 				g.owner.do(`undo`)
 			}
 			return true

@@ -26,14 +26,14 @@ type randomGame struct {
 	seatUses  int
 }
 
-// playGames runs a subtest for each of some seeds, which differ by face. The server
-// rolls most dice and all chances, so no two runs are quite the same.
+// playGames runs a subtest for each of several seeds, which differ by transport. The server rolls
+// most dice and all chances, so a seed does not repeat a game exactly.
 func playGames(t *testing.T, s *server, games uint64, play func(*testing.T, *randomGame)) {
 	playGamesWith(t, s, games**moreGames, randomgame.Options{}, play)
 }
 
-// playForetoldGames enters every die, so that a game can be played again.
-func playForetoldGames(t *testing.T, s *server, games uint64, play func(*testing.T, *randomGame)) {
+// playDeterministicGames is like playGames with every die entered, so that a game can be replayed.
+func playDeterministicGames(t *testing.T, s *server, games uint64, play func(*testing.T, *randomGame)) {
 	playGamesWith(t, s, games**moreGames, randomgame.Options{EnteredDice: true}, play)
 }
 
@@ -61,8 +61,8 @@ func (g *randomGame) play(command *gamev1.Command) (proto.Message, error) {
 	return reply, err
 }
 
-// player returns a player's seat, good for ten calls within its rate. It is given
-// every character, so that it acts for whichever are player characters.
+// player returns a player's seat, and replaces it after ten uses to stay under the rate limit. It
+// has every character, so it can act for whichever are player characters.
 func (g *randomGame) player() caller {
 	if g.seatUses%10 == 0 {
 		g.seat = g.owner.player(idsOf(g.now.GetCharacters())...)
@@ -71,7 +71,8 @@ func (g *randomGame) player() caller {
 	return g.seat
 }
 
-// anyone returns the owner, or a new seat as player does, good for 100 calls.
+// anyone returns either the owner or a new player's seat with every character. The seat's rate
+// limit allows a burst of 100 calls.
 func (g *randomGame) anyone() caller {
 	if g.rand.IntN(2) == 0 {
 		return g.owner.player(idsOf(g.now.GetCharacters())...)

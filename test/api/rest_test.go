@@ -28,8 +28,8 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 )
 
-// A restConn makes gRPC calls as a REST client would, going by the protos' HTTP
-// annotations. It reads answers strictly, so none holds more than its message.
+// A restConn implements grpc.ClientConnInterface over REST, using the protos' HTTP annotations. It
+// rejects a response with an unknown field.
 type restConn struct {
 	base   string
 	client *http.Client
@@ -166,7 +166,7 @@ func decodeBody(body io.Reader, into any) error {
 	return protojson.Unmarshal(text, into.(proto.Message))
 }
 
-// A restStream is a watch, an export or an import. It sends on the first receive.
+// A restStream is a watch, an export or an import. It makes its HTTP request on the first RecvMsg.
 type restStream struct {
 	grpc.ClientStream
 	ctx     context.Context

@@ -24,7 +24,7 @@ const (
 	adminKey   = "key-of-the-operator"
 )
 
-// A face is one way to reach a server.
+// A face is a transport: gRPC or REST.
 type face string
 
 const (
@@ -32,7 +32,7 @@ const (
 	overREST face = "REST"
 )
 
-// eachFace runs a case over gRPC and over REST.
+// eachFace runs a test over gRPC and over REST, in parallel.
 func eachFace(t *testing.T, test func(*testing.T, face)) {
 	t.Parallel()
 	for _, f := range []face{overGRPC, overREST} {
@@ -43,7 +43,7 @@ func eachFace(t *testing.T, test func(*testing.T, face)) {
 	}
 }
 
-// A server is a running replica, reached over one face.
+// A server is a running replica, with a connection over one transport.
 type server struct {
 	t      testing.TB
 	face   face
@@ -92,7 +92,7 @@ func (f face) dial(t testing.TB, running *service.Server) (conn grpc.ClientConnI
 		transport := &http.Transport{MaxIdleConnsPerHost: 32}
 		return restConn{base: "http://" + running.HTTPAddr(), client: &http.Client{Transport: asDocumented{t, transport}}}, transport.CloseIdleConnections
 	}
-	// The default limit of 4 MiB on an answer stays, since most clients have it.
+	// The client keeps gRPC's default 4 MiB limit on a response, as most real clients do.
 	client, err := grpc.NewClient(running.GRPCAddr(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
 	if err != nil {
 		t.Fatal(err)

@@ -10,8 +10,8 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// What the mill's players must not learn: of the lurker until it is revealed, and
-// the rest at all.
+// Words that the mill's players must not receive: lurkerSecrets until the lurker is revealed, and
+// millSecrets ever.
 var (
 	lurkerSecrets = []string{"lurker", "pounce", "drops from the loft"}
 	millSecrets   = []string{

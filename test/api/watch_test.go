@@ -10,7 +10,7 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 )
 
-// chatter makes n small changes.
+// chatter makes n small changes, each of which adds a revision.
 func (c caller) chatter(n int) {
 	c.t.Helper()
 	for i := range n {
@@ -101,7 +101,7 @@ func TestACursorResumesOnlyInItsOwnView(t *testing.T) {
 			}
 		}
 
-		// The first release's cursors are a revision and a token alone.
+		// The first release's cursors have a revision and a token, and no suffix for the view.
 		for _, watcher := range []caller{owner, seat} {
 			held := watcher.get()
 			revision := changeIn(owner.do(inesRoll)).GetRevision()

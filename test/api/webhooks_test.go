@@ -17,7 +17,7 @@ import (
 	"github.com/boonbane/boonbane/service"
 )
 
-// A webhook is a key's hold on one, and its receiver.
+// A webhook is a created webhook, with its receiver and the caller that manages it.
 type webhook struct {
 	*hooktest.Receiver
 	owner      caller
@@ -40,7 +40,7 @@ func (c caller) anyWebhook() string {
 	return c.do(`createWebhook {"webhook": ` + disabledWebhook + `}`).(*apiv1.CreateWebhookResponse).GetWebhook().GetId()
 }
 
-// knownTo returns once another replica has heard of the webhook, which any edit there makes sure of.
+// knownTo makes another replica load the webhook now, by sending it an empty update.
 func (w webhook) knownTo(other *server) webhook {
 	w.owner.t.Helper()
 	w.owner.on(other).do(w.line(`updateWebhook`))
@@ -76,7 +76,7 @@ func (w webhook) await(what string, is func(*apiv1.Webhook) bool) (hook *apiv1.W
 	return hook
 }
 
-// accepts waits for the last of some events, which must be all that a session has had accepted.
+// accepts waits for a session's accepted deliveries, and checks that they are exactly lines.
 func (w webhook) accepts(session string, lines ...string) (accepted []hooktest.Delivery) {
 	w.owner.t.Helper()
 	process.Await(w.owner.t, fmt.Sprint(lines), func() bool {

@@ -45,7 +45,7 @@ func TestPlayersAreToldWhatChangedInTheirOwnView(t *testing.T) {
 		{`updateScene {"scene": {"conflict": true, "turnOrder": ["ines", "lurker", "bram"]}}`, "The scene is now a conflict.", false},
 		{`updateScene {"scene": {"turnOrder": ["bram", "lurker", "ines"]}}`, "The turn order is now Bram and Ines.", false},
 
-		// Harm from nowhere is lifted in plain sight.
+		// Players see the harm from a hidden character, and see it reversed by a reroll.
 		{`awardGrit {"characterId": "lurker", "reason": "GRIT_REASON_INSPIRATION"}`, "", false},
 		{`resolveAction {"characterId": "lurker", "ability": "Strangler", "targetIds": ["bram"], "outOfTurn": true, ` + d4 + `, ` + harmful + `, ` + someDice + `}`,
 			"Bram takes 1 stress.", false},
@@ -58,7 +58,7 @@ func TestPlayersAreToldWhatChangedInTheirOwnView(t *testing.T) {
 		{`createCharacter {"character": {"name": "A bailiff", "kind": "CHARACTER_KIND_COMPLEX"}}`, "A bailiff joins the game.", false},
 		{`endScene {"dismissAdversaries": true}`, "The scene ends. The adversaries pass out of sight.", false},
 	}
-	secrets := regexp.MustCompile("Lurker|Snare|Doom|bribe|Warrant|Writ|Seize|Closer") // The ids, in lower case, come to be seen.
+	secrets := regexp.MustCompile("Lurker|Snare|Doom|bribe|Warrant|Writ|Seize|Closer") // Case-sensitive, since the lower-case ids do get revealed.
 	eachFace(t, func(t *testing.T, f face) {
 		owner := f.onFile(t).open(mill())
 		spectator := owner.spectator()
@@ -75,11 +75,12 @@ func TestPlayersAreToldWhatChangedInTheirOwnView(t *testing.T) {
 	})
 }
 
-// fortunes are stress, grit and the severity of each condition, by character. None is 0.
-type fortunes map[[2]string]int32
+// vitals maps a character's id and a quantity (stress, grit or a condition's severity) to its
+// value. It has no zero entries.
+type vitals map[[2]string]int32
 
-func fortunesIn(session *gamev1.Session) fortunes {
-	f := fortunes{}
+func vitalsIn(session *gamev1.Session) vitals {
+	f := vitals{}
 	for _, c := range session.GetCharacters() {
 		f.add(c.GetId(), "stress", c.GetStress())
 		f.add(c.GetId(), "grit", c.GetGrit())
@@ -90,18 +91,19 @@ func fortunesIn(session *gamev1.Session) fortunes {
 	return f
 }
 
-// severityOf tells the random games' conditions apart, however each is spelt.
+// severityOf returns the key of a condition of a random game. It uses the first letter, so that
+// both spellings get the same key.
 func severityOf(condition string) string { return fmt.Sprintf("severity of %c", condition[0]|' ') }
 
-func (f fortunes) add(id, what string, amount int32) {
+func (f vitals) add(id, what string, amount int32) {
 	key := [2]string{id, what}
 	if f[key] += amount; f[key] == 0 {
 		delete(f, key)
 	}
 }
 
-// read adds up what one event says.
-func (f fortunes) read(event *gamev1.Event) {
+// read applies the changes that one event reports.
+func (f vitals) read(event *gamev1.Event) {
 	for _, thing := range event.GetAlterations().GetThings() {
 		for _, d := range thing.GetDifferences() {
 			was, _ := strconv.Atoi(d.GetWas())
@@ -117,7 +119,7 @@ func (f fortunes) read(event *gamev1.Event) {
 		}
 	}
 	if event.GetBoostInvoked() != nil && event.GetAlterations() != nil {
-		return // They repeat its costs.
+		return // The alterations already include the boost's costs.
 	}
 
 	id := event.GetSubject().GetId()
@@ -152,12 +154,12 @@ func (f fortunes) read(event *gamev1.Event) {
 	}
 }
 
-func (f fortunes) forget(id string) {
+func (f vitals) forget(id string) {
 	maps.DeleteFunc(f, func(key [2]string, _ int32) bool { return key[0] == id })
 }
 
 // ofPlayers keeps those of a session's player characters.
-func (f fortunes) ofPlayers(session *gamev1.Session) fortunes {
+func (f vitals) ofPlayers(session *gamev1.Session) vitals {
 	kept := maps.Clone(f)
 	maps.DeleteFunc(kept, func(key [2]string, _ int32) bool {
 		return !slices.ContainsFunc(session.GetCharacters(), func(c *gamev1.Character) bool {
@@ -173,7 +175,7 @@ var apiWord = regexp.MustCompile(`\b[a-z]+[A-Z]\w*|\w_\w|[Rr]evision|\b[coke](-S
 func TestTheLogAloneAddsUpInPlainWords(t *testing.T) {
 	playGames(t, overGRPC.onFile(t), 6, func(t *testing.T, g *randomGame) {
 		director, spectator := g.owner.watching(), g.owner.spectator().watching()
-		told, seen := fortunesIn(g.now), fortunesIn(g.now)
+		told, seen := vitalsIn(g.now), vitalsIn(g.now)
 		for range 200 {
 			command := g.command()
 			if g.rand.IntN(12) == 0 {
@@ -187,14 +189,14 @@ func TestTheLogAloneAddsUpInPlainWords(t *testing.T) {
 				continue
 			}
 
-			for watch, sums := range map[*stream]fortunes{director: told, spectator: seen} {
+			for watch, sums := range map[*stream]vitals{director: told, spectator: seen} {
 				for _, event := range watch.news().GetChange().GetEvents() {
 					if sums.read(event); apiWord.MatchString(event.GetSummary()) {
 						t.Fatalf("the log says %q", event.GetSummary())
 					}
 				}
 			}
-			if want := fortunesIn(g.now); !maps.Equal(told, want) {
+			if want := vitalsIn(g.now); !maps.Equal(told, want) {
 				t.Fatalf("after %v the log gives %v, and the sheets %v", command, told, want)
 			}
 			if got, want := seen.ofPlayers(g.now), told.ofPlayers(g.now); !maps.Equal(got, want) {

@@ -44,7 +44,8 @@ func startReplicas(t *testing.T, count int, redisURL string) (replicas []replica
 	return replicas
 }
 
-// patiently makes a call that is safe to repeat, until the server and its store answer.
+// patiently retries an idempotent call while its outcome is unknown, and fails the test on any
+// other error.
 func patiently[Request, Response any](
 	t *testing.T, call func(context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
 ) (response Response) {

@@ -65,7 +65,7 @@ func TestAWatcherThatStopsReadingHoldsUpNobody(t *testing.T) {
 	created := server.create("game")
 	attentive := watch(t, "game", server)
 
-	// A fixed window keeps gRPC from taking in the whole stream on the watcher's behalf.
+	// A static flow-control window stops the gRPC client from buffering the whole stream.
 	conn, err := grpc.NewClient(server.GRPCAddr,
 		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(window))
 	must(t, err)
@@ -83,7 +83,8 @@ func TestAWatcherThatStopsReadingHoldsUpNobody(t *testing.T) {
 	final := server.get("game")
 	attentive.wantCopy(final)
 
-	// The server kept no backlog for it: after the little that was under way comes the session, or the end.
+	// The server must not queue changes for this watcher. After the few that were in flight, it sends
+	// the whole session or ends the stream.
 	for range changes / 3 {
 		message, err := stream.Recv()
 		if err != nil {

@@ -15,10 +15,11 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/redistest"
 )
 
-// damages spoil a stored value, which is a format version, a message and a checksum.
+// damages has ways to corrupt a stored value (a format version, a message and a checksum), each
+// with a word that the error must contain.
 var damages = map[string]struct {
-	spoil  func(value []byte) []byte
-	advice string
+	corrupt func(value []byte) []byte
+	advice  string
 }{
 	"flipped-bit": {func(value []byte) []byte { value[len(value)/2] ^= 1; return value }, "backup"},
 	"cut-short":   {func(value []byte) []byte { return value[:2] }, "backup"},
@@ -66,7 +67,7 @@ func testDamage(t *testing.T, server replica, editScene editor) {
 	}
 	server.Kill()
 	for id, damage := range damages {
-		scenes[id] = editScene(id, damage.spoil)
+		scenes[id] = editScene(id, damage.corrupt)
 	}
 	server.Restart()
 
@@ -88,7 +89,7 @@ func testDamage(t *testing.T, server replica, editScene editor) {
 	// Putting back the one value brings back the whole session, so nothing else was touched.
 	server.Kill()
 	for id, damage := range damages {
-		if left := editScene(id, func([]byte) []byte { return scenes[id] }); !bytes.Equal(left, damage.spoil(bytes.Clone(scenes[id]))) {
+		if left := editScene(id, func([]byte) []byte { return scenes[id] }); !bytes.Equal(left, damage.corrupt(bytes.Clone(scenes[id]))) {
 			t.Errorf("%s was overwritten", id)
 		}
 	}

@@ -18,10 +18,10 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
-// recovery is the time from a promotion within which service is promised.
+// recovery is the longest that a server may take to serve again after a Redis replica is promoted.
 const recovery = 10 * time.Second
 
-// fillPool leaves the server with many idle connections to Redis, as a busy hour does.
+// fillPool leaves the server with many idle connections to Redis, as heavy load would.
 func (r replica) fillPool(redis *redistest.Server) {
 	redis.Do("CLIENT", "PAUSE", 300)
 	var reads sync.WaitGroup
@@ -31,8 +31,8 @@ func (r replica) fillPool(redis *redistest.Server) {
 	reads.Wait()
 }
 
-// wantRecovery is called at a promotion. It writes first, since a read or a probe
-// might be what makes the server look for the new master.
+// wantRecovery checks, just after a promotion, that the server recovers in time. It writes first,
+// since a read or a probe might be what makes the server look for the new master.
 func (r replica) wantRecovery() {
 	r.t.Helper()
 	promoted := time.Now()
@@ -40,7 +40,7 @@ func (r replica) wantRecovery() {
 	if got := r.get("game").GetRevision(); got != change.GetRevision() {
 		r.t.Errorf("a read shows revision %d after the write of %d", got, change.GetRevision())
 	}
-	ready := 0 // probes in a row, since each may take a cluster's shape from another node
+	ready := 0 // successes in a row, since each probe may get the cluster's topology from a different node
 	process.Await(r.t, "readiness", func() bool {
 		if ready++; r.probe("/readyz") != http.StatusOK {
 			ready = 0
@@ -54,7 +54,8 @@ func (r replica) wantRecovery() {
 	}
 }
 
-// behindOneAddress starts a server on a master that has a replica, with the session "game".
+// behindOneAddress starts a Redis master and its replica, and a server that reaches the master
+// through a badnet.Address. It creates the session "game".
 func behindOneAddress(t *testing.T) (server replica, address *badnet.Address, master, standby *redistest.Server) {
 	master = redistest.Start(t)
 	standby = redistest.Start(t, "--replicaof", "127.0.0.1", master.Port())
@@ -73,7 +74,7 @@ func TestADemotedMasterIsNotBelieved(t *testing.T) {
 	other := startReplica(t, "--redis", standby.URL)
 	master.AwaitReplica(standby)
 
-	// The old master never catches up, as while it waits for a full copy.
+	// The old master never syncs with the new one, like a replica that waits for a full resync.
 	standby.Do("REPLICAOF", "NO", "ONE")
 	master.Do("REPLICAOF", "127.0.0.1", redistest.Start(t, "--rename-command", "PSYNC", "", "--rename-command", "SYNC", "").Port())
 	address.MoveTo(standby.Addr)

@@ -17,8 +17,8 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/redistest"
 )
 
-// The trials send rolls from many clients. This one sends every verb from one, to both
-// replicas at once, and holds the outcome to the engine's alone.
+// Unlike the trials, which send only rolls, this test sends every verb. It sends each command to
+// both replicas at once, and compares the outcome with that of the engine run directly.
 func TestEveryVerbAppliesOnceThroughFaults(t *testing.T) {
 	repeat(t, func(t *testing.T) {
 		const id, moves, movesBetweenFaults = "evening", 420, 70

@@ -17,7 +17,7 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/redistest"
 )
 
-// enoughToSeal is the commands after which a log has its first block.
+// enoughToSeal is the number of commands after which a log has its first sealed block.
 const enoughToSeal = 71
 
 // A coldFleet is a fleet whose near replica parks sessions. The far one only wakes them.
@@ -106,7 +106,7 @@ func TestOnlyACallThatNeedsAParkedSessionWakesIt(t *testing.T) {
 
 	var streams []apiv1.SessionService_WatchSessionClient
 	f.staysParked("default", id, func() {
-		for _, r := range []replica{f.far, startReplica(t, "--redis", f.redis.URL, "--api-key", flagKey)} { // which could wake nothing
+		for _, r := range []replica{f.far, startReplica(t, "--redis", f.redis.URL, "--api-key", flagKey)} { // the second has no cold store
 			listed, err := r.ListSessions(f.key, &apiv1.ListSessionsRequest{})
 			if must(t, err); listed.GetSessions()[0].GetRevision() != 2 || listed.GetSessions()[0].GetUpdateTime() == nil {
 				t.Errorf("it is listed as %v", listed)
@@ -142,7 +142,7 @@ func TestOnlyACallThatNeedsAParkedSessionWakesIt(t *testing.T) {
 		t.Fatalf("a stream with no cursor began with %v, %v", message, err)
 	}
 
-	// Idle streams let it go back, and then hear of the next move.
+	// Idle streams do not prevent parking, and still get the next change.
 	f.awaitParked("default", id)
 	_, err = f.far.Undo(f.key, &apiv1.UndoRequest{SessionId: id})
 	must(t, err)
@@ -225,7 +225,7 @@ func TestASessionThatCannotWakeSaysWhyAndTheRestPlayOn(t *testing.T) {
 	f.awaitMetric("boonbane_sessions_woken_total")
 }
 
-// It follows the manual: Redis first, and then the cold store, while play goes on.
+// The backup follows the manual: Redis first, and then the cold store, while play goes on.
 func TestABackupOfRedisAndTheColdStoreIsRestoredElsewhere(t *testing.T) {
 	t.Parallel()
 	redis, folder, backup := redistest.Start(t), t.TempDir(), t.TempDir()

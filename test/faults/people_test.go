@@ -19,10 +19,12 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/process"
 )
 
-// A tap passes a replica's connections on to Redis, and shows a test what is sent.
+// A tap is a TCP proxy between a replica and Redis that lets a test intercept what the replica
+// sends.
 type tap struct {
 	url string
-	// onSend, if set, is given each piece with the function that passes it on.
+	// onSend, if set, is called with each chunk that the replica sends. Calling pass forwards the
+	// chunk.
 	onSend atomic.Pointer[func(sent []byte, pass func())]
 }
 
@@ -65,16 +67,16 @@ func (p *tap) serve(replica net.Conn, redisAddr string) {
 	}
 }
 
-// A town is a fleet whose tenant relays for people, and a third replica behind a tap.
-type town struct {
+// A relayFleet is a fleet whose tenant has a relay key, plus a third replica behind a tap.
+type relayFleet struct {
 	fleet
 	key, relay string
 	tap        *tap
 	tapped     replica
 }
 
-func startTown(t *testing.T) town {
-	w := town{fleet: startFleet(t)}
+func startRelayFleet(t *testing.T) relayFleet {
+	w := relayFleet{fleet: startFleet(t)}
 	_, err := w.tenants.UpdateTenant(w.as(adminKey), &apiv1.UpdateTenantRequest{
 		TenantId: "club", Tenant: &apiv1.Tenant{UsersCreateSessions: true, Quotas: &apiv1.Quotas{MaxSessions: 1000}},
 	})
@@ -86,18 +88,18 @@ func startTown(t *testing.T) town {
 	return w
 }
 
-func (w town) person(userID string) context.Context {
+func (w relayFleet) person(userID string) context.Context {
 	return metadata.AppendToOutgoingContext(w.as(w.relay), "boonbane-user", userID)
 }
 
-func (w town) seat(session string, seat *apiv1.Seat) *apiv1.CreateSeatResponse {
+func (w relayFleet) seat(session string, seat *apiv1.Seat) *apiv1.CreateSeatResponse {
 	created, err := w.near.CreateSeat(w.as(w.key), &apiv1.CreateSeatRequest{SessionId: session, Seat: seat})
 	must(w.t, err)
 	return created
 }
 
-// wantTrueList checks that a person's list has just the sessions that they can read, and returns it.
-func (w town) wantTrueList(userID string) (listed []string) {
+// wantConsistentList checks that a person's list has just the sessions that they can read, and returns it.
+func (w relayFleet) wantConsistentList(userID string) (listed []string) {
 	w.t.Helper()
 	var seated []string
 	all, err := w.near.ListSessions(w.as(w.key), &apiv1.ListSessionsRequest{})
@@ -120,7 +122,7 @@ func (w town) wantTrueList(userID string) (listed []string) {
 
 func TestAServerKilledBetweenASeatAndItsIndex(t *testing.T) {
 	t.Parallel()
-	w := startTown(t)
+	w := startRelayFleet(t)
 	playing := func(userID string) *apiv1.Seat { return &apiv1.Seat{Role: apiv1.Role_ROLE_PLAYER, UserId: userID} }
 	// Each prepares a call to the tapped replica. One that seats a person adds to their index, and the others remove.
 	for name, trial := range map[string]struct {
@@ -157,7 +159,8 @@ func TestAServerKilledBetweenASeatAndItsIndex(t *testing.T) {
 			return func() error { return errorOf(w.tapped.DeleteUser(w.as(w.key), &apiv1.DeleteUserRequest{UserId: user})) }
 		}},
 	} {
-		// The index's write is lost, or is the last to arrive. Whichever order the two writes had, one of these parts them.
+		// The server is killed at the write to the index, which is either dropped or delivered. Whichever
+		// of the seat and the index is written first, one of these cases leaves only that one written.
 		for _, arrives := range []bool{false, true} {
 			user, killed := rand.Text(), make(chan struct{})
 			call := trial.prepare(user)
@@ -174,21 +177,21 @@ func TestAServerKilledBetweenASeatAndItsIndex(t *testing.T) {
 			}))
 			process.Await(t, name+" to be cut short", func() bool { return call() != nil && w.tap.onSend.Load() == nil })
 			<-killed
-			w.wantTrueList(user)
+			w.wantConsistentList(user)
 
 			w.tapped.Restart()
 			process.Await(t, name+" to be answered", func() bool { return !outcomeUnknown(call()) })
-			if listed := w.wantTrueList(user); len(listed) == 1 != trial.seats {
+			if listed := w.wantConsistentList(user); len(listed) == 1 != trial.seats {
 				t.Errorf("%s, and it is sent again: the list has %q", name, listed)
 			}
 		}
 	}
 }
 
-// A failover that loses an index's newest writes leaves Redis as this does.
+// Deleting the index simulates a failover that loses its newest writes.
 func TestALostIndexIsPutBack(t *testing.T) {
 	t.Parallel()
-	w := startTown(t)
+	w := startRelayFleet(t)
 	session := w.begin(w.key)
 	w.seat(session, &apiv1.Seat{Role: apiv1.Role_ROLE_PLAYER, UserId: "noor"})
 	for _, r := range []replica{w.near, w.far, w.tapped} {
@@ -205,7 +208,7 @@ func TestALostIndexIsPutBack(t *testing.T) {
 		games, _ := w.near.ListSessions(w.person("noor"), &apiv1.ListSessionsRequest{})
 		return len(games.GetSessions()) == 1
 	})
-	w.wantTrueList("noor")
+	w.wantConsistentList("noor")
 }
 
 var seatIndexWrite = regexp.MustCompile(`(?i)z(add|rem)\r\n[^\n]*\n[^\n]*links:seats`)
@@ -214,8 +217,9 @@ func errorOf(_ any, err error) error { return err }
 
 func TestAPersonsCommandCostsNoMoreRoundTripsThanASeats(t *testing.T) {
 	t.Parallel()
-	w := startTown(t)
-	// The counts are of a command on a session that the replica has yet to load, has, and has stale.
+	w := startRelayFleet(t)
+	// roundTrips counts the round trips of a command on a session that is not cached, is cached, and
+	// is cached but stale.
 	roundTrips := func(seat *apiv1.Seat) (counts []int32) {
 		session := w.begin(w.key)
 		seat.Role, seat.CharacterIds = apiv1.Role_ROLE_PLAYER, cast[:1]
@@ -249,7 +253,7 @@ func TestAPersonsCommandCostsNoMoreRoundTripsThanASeats(t *testing.T) {
 	}
 }
 
-// It runs alone, since it holds the server to a deadline.
+// This test is not parallel, since it checks a deadline.
 func TestDeletingAPersonsSeatEndsTheirStreamsOnOtherReplicas(t *testing.T) {
 	f := startFleet(t)
 	key := f.newKey().GetSecret()

@@ -15,8 +15,8 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
-// startNginx puts nginx in front of a server, and returns its URL. It speaks HTTP/1.0
-// to the server, in which only the end of the connection ends an answer.
+// startNginx puts nginx in front of a server, and returns its URL. It speaks HTTP/1.0 to the
+// server, so a truncated response with no Content-Length looks like a complete one.
 func startNginx(t *testing.T, upstream string) string {
 	t.Helper()
 	program, err := exec.LookPath("nginx")

@@ -57,7 +57,8 @@ func (f fleet) begin(token string) (id string) {
 	return created.GetSession().GetId()
 }
 
-// wantEnd opens a watch on the far replica, and holds it to ending soon after cause.
+// wantEnd opens a watch on the far replica, calls cause, and checks that the watch ends with reason
+// within the promised time.
 func (f fleet) wantEnd(token, session, reason string, cause func()) {
 	f.t.Helper()
 	watch, err := f.far.WatchSession(f.as(token), &apiv1.WatchSessionRequest{SessionId: session})
@@ -76,7 +77,7 @@ func (f fleet) wantEnd(token, session, reason string, cause func()) {
 	}
 }
 
-// It runs alone, since it holds the server to a deadline.
+// This test is not parallel, since it checks a deadline.
 func TestWhatIsRevokedOrCannotBeToldEndsStreamsInTime(t *testing.T) {
 	f := startFleet(t)
 	revoked, kept := f.newKey(), f.newKey().GetSecret()
@@ -132,7 +133,8 @@ func TestKnowingTheCallerCostsTheStoreNothingPerCall(t *testing.T) {
 			}
 		}
 	})
-	// Both replicas poll each second, and the far one early too. A commit is one script.
+	// Both replicas poll once a second, and an unknown token makes the far one poll early. A commit is
+	// one script.
 	polls := 12 + int(6*time.Since(began).Seconds())
 	t.Logf("%d commands and %d made-up tokens in %v cost %v", calls, 3*calls, time.Since(began), counts)
 	if counts["lrange"] > polls || counts["evalsha"] > calls+polls || counts["hget"] > calls/2 {

@@ -21,14 +21,15 @@ var soak = flag.Duration("soak", 0, "repeat each trial for this long")
 const (
 	trialSessions = 3
 	trialClients  = 12
-	// commandsBetweenFaults shows that the service has recovered.
+	// commandsBetweenFaults is how many commands must succeed after a fault, to show recovery.
 	commandsBetweenFaults = 50
 	// A client pauses up to thinkTime before a call, and retryPause after a failure.
 	thinkTime  = 10 * time.Millisecond
 	retryPause = 20 * time.Millisecond
 )
 
-// A trial has many clients play and watch a few sessions while faults strike.
+// A trial is a fault-injection run: many clients play and watch a few sessions while the test
+// injects faults.
 type trial struct {
 	t        *testing.T
 	replicas []replica
@@ -42,7 +43,7 @@ type trial struct {
 	faults   int
 }
 
-// A table is one session of a trial, and all that clients saw of it.
+// A table is one session of a trial, with the history of the clients' calls on it.
 type table struct {
 	created  *gamev1.Session
 	watchers []*watcher
@@ -66,7 +67,7 @@ type call struct {
 
 type answer interface{ GetChange() *gamev1.Change }
 
-// label is what finds a command in the log. A read has none.
+// label returns the unique key that identifies a command in the log. It is empty for a read.
 func (c call) label() string { return c.roll.GetCommand().GetIntention() + c.undo.GetRequestId() }
 
 // repeat runs a trial once, or for as long as -soak says.
@@ -112,7 +113,8 @@ func startTrialOf(t *testing.T, act func(client), replicas ...replica) *trial {
 	return tr
 }
 
-// strike runs a fault, which also mends it, and waits until play goes on.
+// strike calls fault, which must inject a fault and then repair it, and waits until commands
+// succeed again.
 func (tr *trial) strike(fault func()) {
 	tr.t.Helper()
 	fault()
@@ -126,7 +128,7 @@ func (tr *trial) awaitCommands() {
 	process.Await(tr.t, "commands to be accepted", func() bool { return tr.accepted.Load() >= want })
 }
 
-// awaitFailures waits until clients have felt a fault.
+// awaitFailures waits until some clients' calls have failed.
 func (tr *trial) awaitFailures() {
 	tr.t.Helper()
 	want := tr.failures.Load() + 2
@@ -154,7 +156,7 @@ func (c client) act(tb *table) {
 			roll.ExpectedRevision = &revision
 			c.send(tb, roll)
 		}
-	case 5: // a double click
+	case 5: // the same request twice at once, as from a double click
 		twin := client{c.trial, rand.New(rand.NewPCG(c.random.Uint64(), 0))}
 		var both sync.WaitGroup
 		both.Go(func() { twin.send(tb, roll) })

@@ -1,4 +1,4 @@
-// Package manual_test holds the README and the manual to the product.
+// Package manual_test checks the README and the manual against the product.
 package manual_test
 
 import (

@@ -71,7 +71,7 @@ func TestALargeLogSealsParksAndWakesInBoundedMemory(t *testing.T) {
 		awaitField(t, redis, sessionID, field)
 	}
 	await("parked")
-	current.send("GET", sessionPath+"/changes?pageSize=1", nil) // The wake may outlast it.
+	current.send("GET", sessionPath+"/changes?pageSize=1", nil) // The request may time out before the wake finishes.
 	await("woken")
 
 	var longest time.Duration

@@ -21,12 +21,12 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
-// These tests stand in for a later release by editing what this one has stored.
+// These tests simulate a later release by editing what this one has stored.
 
-// omen is a field that no message has.
-var omen = protowire.AppendString(protowire.AppendTag(nil, 1999, protowire.BytesType), "an omen")
+// unknownField is an encoded field with a number that no message has.
+var unknownField = protowire.AppendString(protowire.AppendTag(nil, 1999, protowire.BytesType), "unknown")
 
-func addOmen(message proto.Message) { message.ProtoReflect().SetUnknown(omen) }
+func addUnknownField(message proto.Message) { message.ProtoReflect().SetUnknown(unknownField) }
 
 // rewrite returns a stored value after an edit of its message.
 func rewrite[M proto.Message](t *testing.T, value []byte, message M, edit func(M)) []byte {
@@ -139,22 +139,22 @@ func TestWhatALaterReleaseStoredSurvivesEveryRewrite(t *testing.T) {
 		edit(func(values map[string][]byte) {
 			for _, name := range []string{"settings", "scene", "secret", "summary", "seat:" + seatID} {
 				values[name] = rewrite(t, values[name], &emptypb.Empty{}, func(part *emptypb.Empty) {
-					part.ProtoReflect().SetUnknown(append(part.ProtoReflect().GetUnknown(), omen...))
+					part.ProtoReflect().SetUnknown(append(part.ProtoReflect().GetUnknown(), unknownField...))
 				})
 			}
 			values["character:wren"] = rewrite(t, values["character:wren"], &gamev1.CharacterState{}, func(state *gamev1.CharacterState) {
-				addOmen(state)
-				addOmen(state.GetCharacter())
-				addOmen(state.GetCharacter().GetPlay())
-				addOmen(state.GetCharacter().GetSkillSets()[0])
+				addUnknownField(state)
+				addUnknownField(state.GetCharacter())
+				addUnknownField(state.GetCharacter().GetPlay())
+				addUnknownField(state.GetCharacter().GetSkillSets()[0])
 			})
-			values["ship:marigold"] = omen
+			values["ship:marigold"] = unknownField
 			values["head"] = rewrite(t, values["head"], &storagev1.Head{}, func(head *storagev1.Head) {
-				addOmen(head)
+				addUnknownField(head)
 				head.Fields++
 			})
 			for name, value := range values {
-				want[name] = bytes.Count(value, omen)
+				want[name] = bytes.Count(value, unknownField)
 			}
 			delete(want, "entry")
 		})
@@ -166,16 +166,16 @@ func TestWhatALaterReleaseStoredSurvivesEveryRewrite(t *testing.T) {
 		director.ok("POST", sessionPath+":advanceRound", object{"to": "turn"})
 		director.ok("POST", sessionPath+":resolveAction", failedLeap)
 		director.ok("POST", sessionPath+":revealDice", nil)
-		wantNoOmenForPlayers(t, director.server, seat["token"].(string))
+		wantNoUnknownFieldForPlayers(t, director.server, seat["token"].(string))
 		wantKept := func(values map[string][]byte) {
 			for name, count := range want {
-				if got := bytes.Count(values[name], omen); got != count {
+				if got := bytes.Count(values[name], unknownField); got != count {
 					t.Errorf("%s has %d of its %d unknown fields", name, got, count)
 				}
 			}
 		}
 		edit(wantKept)
-		for range 6 { // The last takes back the award, which came before the fields did.
+		for range 6 { // The last undoes the award, which was made before the unknown fields were added.
 			director.ok("POST", sessionPath+":undo", nil)
 		}
 		edit(wantKept)
@@ -183,13 +183,13 @@ func TestWhatALaterReleaseStoredSurvivesEveryRewrite(t *testing.T) {
 	})
 }
 
-func wantNoOmenForPlayers(t *testing.T, server *servertest.Server, token string) {
+func wantNoUnknownFieldForPlayers(t *testing.T, server *servertest.Server, token string) {
 	sessions := apiv1.NewSessionServiceClient(server.Conn)
 	ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+token)
 	check := func(answer proto.Message, err error) {
 		t.Helper()
 		must(t, err)
-		if wire, _ := proto.Marshal(answer); bytes.Contains(wire, omen) {
+		if wire, _ := proto.Marshal(answer); bytes.Contains(wire, unknownField) {
 			t.Errorf("a player was sent an unknown field in a %T", answer)
 		}
 	}
@@ -204,7 +204,7 @@ func TestAnEntryOfALaterReleaseIsNeitherHalfExportedNorHalfUndone(t *testing.T) 
 		director.ok("POST", "/v1/sessions", adventure(t))
 		director.ok("POST", sessionPath+":awardGrit", grit)
 		edit(func(values map[string][]byte) {
-			values["entry"] = rewrite(t, values["entry"], &storagev1.Entry{}, func(entry *storagev1.Entry) { addOmen(entry.GetAfter()) })
+			values["entry"] = rewrite(t, values["entry"], &storagev1.Entry{}, func(entry *storagev1.Entry) { addUnknownField(entry.GetAfter()) })
 		})
 		director.ok("GET", sessionPath+"/changes", nil)
 		director.refused("SESSION_UNREADABLE", "GET", sessionPath+":export", nil)
@@ -217,10 +217,10 @@ func TestARequestBringsInNoUnknownField(t *testing.T) {
 	t.Parallel()
 	director := client{t: t, server: servertest.Start(t)}
 	character := &gamev1.Character{Id: "wren", Name: "Wren"}
-	addOmen(character)
+	addUnknownField(character)
 	_, err := apiv1.NewSessionServiceClient(director.server.Conn).CreateSession(t.Context(), &apiv1.CreateSessionRequest{
 		Session: &gamev1.Session{Id: sessionID, Characters: []*gamev1.Character{character}},
 	})
 	must(t, err)
-	director.text("GET", sessionPath+":export", nil) // which one would refuse
+	director.text("GET", sessionPath+":export", nil) // fails if an unknown field was stored
 }

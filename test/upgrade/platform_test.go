@@ -21,13 +21,14 @@ const (
 	adminKey      = "the-admin-of-the-fixtures"
 )
 
-// A platform is what the release that stored a tenant said of it.
-type platform struct {
+// A recordedTenant has a fixture's tokens and paths, and the responses of the release that stored
+// it.
+type recordedTenant struct {
 	Key, Player, Session, Webhook string
-	Readings                      []reading
+	Readings                      []recordedRead
 }
 
-type reading struct {
+type recordedRead struct {
 	Token, Path string
 	Answer      object
 }
@@ -46,8 +47,9 @@ func recordPlatforms(t *testing.T, dir string) {
 	redis.Do("SAVE")
 }
 
-// openPlatform stops while a guest owes a defence, and a disabled webhook is owed the whole game.
-func openPlatform(t *testing.T, server *servertest.Server) (p platform) {
+// openPlatform sets up a tenant and plays until a guest has a defence to make. Its webhook is
+// disabled, so all of the game's events are still undelivered.
+func openPlatform(t *testing.T, server *servertest.Server) (p recordedTenant) {
 	as := func(token any) client { return client{t: t, server: server, token: token.(string)} }
 	as(adminKey).ok("POST", "/v1/tenants", object{"id": "club", "guests": true, "usersCreateSessions": true, "quotas": object{"maxSessions": 5}})
 	key := as(as(adminKey).ok("POST", "/v1/tenants/club/keys", object{"name": "backend"})["secret"])
@@ -57,7 +59,7 @@ func openPlatform(t *testing.T, server *servertest.Server) (p platform) {
 
 	game := adventure(t)
 	delete(game, "id")
-	p = platform{
+	p = recordedTenant{
 		Key: key.token, Player: player.token, Webhook: "/v1/webhooks/" + at(hook, "webhook", "id").(string),
 		Session: "/v1/sessions/" + at(director.ok("POST", "/v1/sessions", game), "session", "id").(string),
 	}
@@ -69,7 +71,7 @@ func openPlatform(t *testing.T, server *servertest.Server) (p platform) {
 		{"attack": object{"targetIds": []string{"wren"}, "difficulty": "d6", "condition": "Soaked"}},
 	}})
 
-	for _, r := range []reading{
+	for _, r := range []recordedRead{
 		{Token: adminKey, Path: "/v1/tenants/club"},
 		{Token: adminKey, Path: "/v1/tenants/club/keys"},
 		{Token: key.token, Path: p.Webhook},
@@ -85,7 +87,7 @@ func openPlatform(t *testing.T, server *servertest.Server) (p platform) {
 	return p
 }
 
-// listen returns the URL of a receiver that passes on the type of each event.
+// listen returns the URL of a webhook receiver that sends each event's type on types.
 func listen(t *testing.T, types chan<- any) string {
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var event object
@@ -108,18 +110,18 @@ func TestStoredTenantsCarryOn(t *testing.T) {
 		format, dir := filepath.Dir(file), t.TempDir()
 		must(t, os.CopyFS(dir, os.DirFS(format)))
 		t.Run(filepath.Base(format)+"/embedded file", func(t *testing.T) {
-			carryOn(t, startPlatform(t, "--data", filepath.Join(dir, platformData)), filepath.Join(dir, platformData+".json"))
+			checkTenant(t, startPlatform(t, "--data", filepath.Join(dir, platformData)), filepath.Join(dir, platformData+".json"))
 		})
 		t.Run(filepath.Base(format)+"/redis", func(t *testing.T) {
 			redis := redistest.Start(t, "--dir", dir, "--dbfilename", platformRedis)
-			carryOn(t, startPlatform(t, "--redis", redis.URL), filepath.Join(dir, platformRedis+".json"))
+			checkTenant(t, startPlatform(t, "--redis", redis.URL), filepath.Join(dir, platformRedis+".json"))
 		})
 	}
 }
 
-func carryOn(t *testing.T, server *servertest.Server, said string) {
-	var p platform
-	readJSON(t, said, &p)
+func checkTenant(t *testing.T, server *servertest.Server, recordFile string) {
+	var p recordedTenant
+	readJSON(t, recordFile, &p)
 	for _, r := range p.Readings {
 		checkKept(t, r.Answer, client{t: t, server: server, token: r.Token}.ok("GET", r.Path, nil))
 	}

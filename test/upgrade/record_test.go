@@ -56,7 +56,7 @@ func recordFixtures(t *testing.T, dir string) {
 
 // playOpening stops in the middle of Wren's turn, just after a roll that she can
 // still reroll or soak.
-func playOpening(t *testing.T, server *servertest.Server) memento {
+func playOpening(t *testing.T, server *servertest.Server) recordedGame {
 	director := client{t: t, server: server}
 	director.ok("POST", "/v1/sessions", adventure(t))
 	seat := director.ok("POST", sessionPath+"/seats", object{"name": "Wren's player", "role": "player", "characterIds": []string{"wren"}})
@@ -72,7 +72,7 @@ func playOpening(t *testing.T, server *servertest.Server) memento {
 		"characterId": "wren", "boost": "Clear the Deck", "benefits": []object{{"benefit": "Overboard", "cost": "cooldown"}},
 	})
 	director.ok("POST", sessionPath+":assistAction", object{"characterId": "tobit", "actorId": "wren", "ability": "Tinker", "difficulty": "d6"})
-	return memento{
+	return recordedGame{
 		SeatToken:   player.token,
 		Answer:      director.ok("POST", sessionPath+":resolveAction?requestId=the-leap", failedLeap),
 		Session:     director.ok("GET", sessionPath, nil),

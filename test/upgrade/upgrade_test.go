@@ -31,7 +31,7 @@ const (
 	parkedFile   = "parked.rdb" // the game in redisFile, once it is in coldFolder
 	coldFolder   = "cold"
 
-	// enoughToSeal is a number of commands, which one page of changes still holds.
+	// enoughToSeal is enough commands to seal a block, and few enough for one page of changes.
 	enoughToSeal = 72
 )
 
@@ -44,8 +44,8 @@ var failedLeap = object{
 	"dice": object{"ability": []int{1}, "difficulty": 3},
 }
 
-// A memento is what the release that stored a game said of it.
-type memento struct {
+// A recordedGame has a fixture's seat token, and the responses of the release that stored it.
+type recordedGame struct {
 	SeatToken                                     string
 	Answer, Session, Log, PlayersView, PlayersLog object
 }
@@ -63,7 +63,7 @@ func TestStoredGamesPlayOn(t *testing.T) {
 		t.Fatal("there are no fixtures")
 	}
 	for _, format := range formats {
-		open := func(t *testing.T, file string) (dir string, m memento) {
+		open := func(t *testing.T, file string) (dir string, m recordedGame) {
 			dir = t.TempDir()
 			if err := os.CopyFS(dir, os.DirFS(format)); err != nil {
 				t.Fatal(err)
@@ -134,7 +134,7 @@ func TestStoredGamesPlayOn(t *testing.T) {
 
 var goodReroll = object{"characterId": "wren", "dice": object{"ability": []int{4}, "difficulty": 3}}
 
-func checkWhole(t *testing.T, server *servertest.Server, m memento) {
+func checkWhole(t *testing.T, server *servertest.Server, m recordedGame) {
 	director, player := client{t: t, server: server}, client{t: t, server: server, token: m.SeatToken}
 	checkKept(t, m.Session, director.ok("GET", sessionPath, nil))
 	checkKept(t, m.Log, director.ok("GET", sessionPath+"/changes", nil))
@@ -143,7 +143,7 @@ func checkWhole(t *testing.T, server *servertest.Server, m memento) {
 	checkKept(t, sessionID, at(director.ok("GET", "/v1/sessions", nil), "sessions", 0, "id"))
 }
 
-func playOn(t *testing.T, server *servertest.Server, m memento) {
+func playOn(t *testing.T, server *servertest.Server, m recordedGame) {
 	director := client{t: t, server: server}
 	wrensStress := func() any { return at(director.ok("GET", sessionPath+"/characters/wren", nil), "character", "stress") }
 	checkKept(t, m.Answer, director.ok("POST", sessionPath+":resolveAction?requestId=the-leap", failedLeap))
@@ -164,7 +164,8 @@ func playOn(t *testing.T, server *servertest.Server, m memento) {
 	checkKept(t, commitment, hex.EncodeToString(hash[:]))
 }
 
-// checkKept allows fields that a later release has added, and a view after a cursor.
+// checkKept compares a recorded value with the current one. It ignores fields that were added
+// since, and the view suffix ("-d" or "-p") that cursors have gained.
 func checkKept(t *testing.T, then, now any) {
 	t.Helper()
 	added := cmp.FilterPath(func(path cmp.Path) bool {

@@ -1,5 +1,5 @@
-// Package fact writes a refusal's sentence from its facts, so that no value can be
-// in a message without also being in the metadata, where an app can translate it.
+// Package fact builds an error's message and its metadata from the same values. Every value in a
+// message is therefore also in the metadata, from which an app can translate it.
 package fact
 
 import (
@@ -11,12 +11,12 @@ import (
 	"unicode/utf8"
 )
 
-// A Sentence has a %s for each fact, and no other verb. Write it as a constant: its
-// type keeps out text that was put together at run time.
+// A Sentence is a format string with one %s for each Fact, and no other verb. Write it as a
+// constant: a string that was built at run time does not convert to it implicitly.
 type Sentence string
 
-// A Fact is one value in a sentence: the words that stand for it there, and the
-// entries that it adds to the metadata. Keys are in camelCase, and are part of the API.
+// A Fact is one value in a sentence: its text in the message, and the entries that it adds to the
+// metadata. Keys are in camelCase, and are part of the API.
 type Fact struct {
 	words   string
 	entries []entry
@@ -24,16 +24,16 @@ type Fact struct {
 
 type entry struct{ key, value string }
 
-// Worded is a value that a sentence puts in other words, such as an enum or an id.
-// With no words it is in the metadata alone.
+// Worded is a value, such as an enum or an id, that the message shows as words. If words is empty,
+// the value appears only in the metadata.
 func Worded(key, value, words string) Fact {
 	return Fact{words: words}.With(key, value)
 }
 
-// Text is a value that stands as it is.
+// Text is a value that the message shows verbatim, up to the length that Clip allows.
 func Text(key, value string) Fact { return Worded(key, value, Clip(value)) }
 
-// Quoted is a name or an id that stands in quotes.
+// Quoted is a name or an id that the message shows in quotes.
 func Quoted(key, value string) Fact { return Worded(key, value, Quote(value)) }
 
 // Number is an amount.
@@ -41,7 +41,8 @@ func Number[N ~int | ~int32 | ~int64](key string, n N) Fact {
 	return Text(key, strconv.FormatInt(int64(n), 10))
 }
 
-// List is some names, each in quotes. Its value is a JSON array.
+// List is a list of names, each in quotes, cut short if it is long. Its value in the metadata is a
+// JSON array.
 func List(key string, names []string) Fact {
 	const most = 12
 	shown := make([]string, min(len(names), most))
@@ -62,19 +63,19 @@ func List(key string, names []string) Fact {
 	return f
 }
 
-// Choices is List for the API's own names, which need no quotes and are all given.
+// Choices is like List for names that the API defines. They are not quoted, and none is omitted.
 func Choices(names []string) Fact {
 	array, _ := json.Marshal(names) // Strings always encode.
 	return Fact{strings.Join(names, ", "), []entry{{"choices", string(array)}}}
 }
 
-// With adds an entry that has no words of its own, such as the id behind a name.
+// With adds an entry to the metadata only, such as the id that goes with a name.
 func (f Fact) With(key, value string) Fact {
 	f.entries = append(slices.Clip(f.entries), entry{key, Clip(value)})
 	return f
 }
 
-// Fill returns a sentence with its facts in place, and their metadata.
+// Fill formats the sentence with its facts, and returns the message and the facts' metadata.
 func (s Sentence) Fill(facts ...Fact) (message string, metadata map[string]string) {
 	if len(facts) == 0 {
 		return string(s), nil
@@ -92,7 +93,8 @@ func (s Sentence) Fill(facts ...Fact) (message string, metadata map[string]strin
 // Quote returns a user's text, clipped and in quotes.
 func Quote(text string) string { return strconv.Quote(Clip(text)) }
 
-// Clip keeps a user's text short and valid, since a refusal may have to fit in a header.
+// Clip truncates a user's text and makes it valid UTF-8, since an error may have to fit in a
+// header.
 func Clip(text string) string {
 	const most = 64
 	if utf8.RuneCountInString(text) > most {

@@ -40,11 +40,11 @@ func parseRepository(t *testing.T, files *token.FileSet) (sources []source) {
 	return sources
 }
 
-// declarations holds, by directory and name, each constant, and the place of the
-// Sentence among the parameters of each function that takes one.
+// declarations holds each constant and, for each function that takes a Sentence, the index of that
+// parameter. The keys are a directory or package, and a name.
 type declarations struct {
-	constants map[[2]string]ast.Expr
-	refusers  map[[2]string]int
+	constants      map[[2]string]ast.Expr
+	sentenceParams map[[2]string]int
 }
 
 func declared(sources []source) declarations {
@@ -57,13 +57,13 @@ func declared(sources []source) declarations {
 					d.constants[[2]string{s.dir, node.Names[i].Name}] = value
 				}
 			case *ast.FuncDecl:
-				place := 0
+				index := 0
 				for _, parameter := range node.Type.Params.List {
 					if types.ExprString(parameter.Type) == "fact.Sentence" {
-						d.refusers[[2]string{s.dir, node.Name.Name}] = place
-						d.refusers[[2]string{s.file.Name.Name, node.Name.Name}] = place
+						d.sentenceParams[[2]string{s.dir, node.Name.Name}] = index
+						d.sentenceParams[[2]string{s.file.Name.Name, node.Name.Name}] = index
 					}
-					place += len(parameter.Names)
+					index += len(parameter.Names)
 				}
 			}
 		}
@@ -71,17 +71,17 @@ func declared(sources []source) declarations {
 	return d
 }
 
-// sentenceIn returns the place of a call's Sentence, if it has one.
-func (d declarations) sentenceIn(dir string, call *ast.CallExpr) (place int, ok bool) {
+// sentenceIndex returns the index of a call's Sentence argument, if it has one.
+func (d declarations) sentenceIndex(dir string, call *ast.CallExpr) (index int, ok bool) {
 	switch function := call.Fun.(type) {
 	case *ast.Ident:
-		place, ok = d.refusers[[2]string{dir, function.Name}]
+		index, ok = d.sentenceParams[[2]string{dir, function.Name}]
 	case *ast.SelectorExpr:
-		if place, ok = d.refusers[[2]string{types.ExprString(function.X), function.Sel.Name}]; !ok && !function.Sel.IsExported() {
-			place, ok = d.refusers[[2]string{dir, function.Sel.Name}]
+		if index, ok = d.sentenceParams[[2]string{types.ExprString(function.X), function.Sel.Name}]; !ok && !function.Sel.IsExported() {
+			index, ok = d.sentenceParams[[2]string{dir, function.Sel.Name}]
 		}
 	}
-	return place, ok && place < len(call.Args)
+	return index, ok && index < len(call.Args)
 }
 
 // text evaluates a constant string.
@@ -101,7 +101,7 @@ func (d declarations) text(dir string, expr ast.Expr) (string, bool) {
 	}
 }
 
-// go vet cannot count these verbs, since the arguments are not a plain ...any.
+// go vet cannot check these format strings, since the arguments are not a plain ...any.
 func TestEverySentenceHasAPlaceForEachOfItsFacts(t *testing.T) {
 	files := token.NewFileSet()
 	sources := parseRepository(t, files)
@@ -112,16 +112,16 @@ func TestEverySentenceHasAPlaceForEachOfItsFacts(t *testing.T) {
 			if !ok || call.Ellipsis.IsValid() {
 				continue
 			}
-			place, ok := d.sentenceIn(s.dir, call)
+			index, ok := d.sentenceIndex(s.dir, call)
 			if !ok {
 				continue
 			}
-			sentence, ok := d.text(s.dir, call.Args[place])
+			sentence, ok := d.text(s.dir, call.Args[index])
 			if !ok {
-				continue // It is passed on from a call that is checked itself.
+				continue // Not a constant: it is forwarded from a call that is checked too.
 			}
 			checked++
-			facts := len(call.Args) - place - 1
+			facts := len(call.Args) - index - 1
 			if facts > 0 {
 				sentence = strings.ReplaceAll(sentence, "%%", "")
 			}

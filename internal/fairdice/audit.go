@@ -10,15 +10,16 @@ import (
 
 // A Report counts a log's rolls. Each is in exactly one of the counts.
 type Report struct {
-	// Matched rolls are what a revealed secret gives.
+	// Matched rolls equal the rolls that their revealed secret generates.
 	Matched int
-	// Mismatched rolls are not, or their secret is not the one committed to.
+	// Mismatched rolls differ from those, or their secret does not match its commitment.
 	Mismatched int
-	// Entered rolls were made elsewhere, so no secret speaks for them.
+	// Entered rolls were made with real dice and typed in, so they cannot be verified.
 	Entered int
-	// Unrevealed rolls wait for the current secret.
+	// Unrevealed rolls cannot be verified until the current secret is revealed.
 	Unrevealed int
-	// Stranded rolls came before an import, which left their secret behind.
+	// Stranded rolls can never be verified: the session was imported before their secret was revealed,
+	// and an export does not include the secret.
 	Stranded int
 	// Faults has a sentence for each roll, secret or commitment that is wrong.
 	Faults []string
@@ -29,9 +30,9 @@ type Report struct {
 type Audit struct {
 	report     Report
 	revision   int32    // of the last change
-	commitment string   // the one in force, or empty before any is shown
-	unmet      []string // the noted commitments that the log has not shown
-	waiting    []rolledChange
+	commitment string   // the current one, or empty until the log shows one
+	unseen     []string // the noted commitments that the log has not shown
+	unverified []rolledChange
 }
 
 // A rolledChange is the rolls that share one stream of dice, in order.
@@ -44,11 +45,11 @@ type rolledChange struct {
 // NewAudit begins an audit. The log must show each noted commitment: one that a
 // player wrote down at the time proves that the log was not made up later.
 func NewAudit(noted ...string) *Audit {
-	return &Audit{revision: 1, unmet: slices.Clone(noted)}
+	return &Audit{revision: 1, unseen: slices.Clone(noted)}
 }
 
-// Add takes the log's next change. A log starts at revision 1, or at revision 2
-// as the API lists it.
+// Add checks the log's next change. An exported log starts at revision 1, and the API's list of
+// changes at revision 2.
 func (a *Audit) Add(change *gamev1.Change) {
 	previous := a.revision
 	a.revision = change.GetRevision()
@@ -69,21 +70,21 @@ func (a *Audit) Add(change *gamev1.Change) {
 		case event.GetDiceRevealed() != nil:
 			a.reveal(event.GetDiceRevealed())
 		case event.GetSessionImported() != nil:
-			a.report.Stranded += a.countWaiting()
-			a.waiting = nil
+			a.report.Stranded += a.countUnverified()
+			a.unverified = nil
 			a.renew("import", event.GetSessionImported().GetNextCommitment())
 		}
 	}
 	if len(rolls) > 0 {
-		a.waiting = append(a.waiting, rolledChange{a.revision, change.GetRequestId(), rolls})
+		a.unverified = append(a.unverified, rolledChange{a.revision, change.GetRequestId(), rolls})
 	}
 	if settings := change.GetSettings(); settings != nil {
 		a.Show(settings.GetDiceCommitment())
 	}
 }
 
-// Show takes the commitment that the session shows after the last change added.
-// Only a reveal or an import may replace a commitment.
+// Show records the commitment that the session shows after the last change added. It is a fault if
+// the commitment changed without a reveal or an import.
 func (a *Audit) Show(commitment string) {
 	if a.commitment != "" && commitment != a.commitment {
 		a.fault(a.revision, "the commitment changes from %.64q to %.64q with no reveal", a.commitment, commitment)
@@ -96,9 +97,9 @@ func (a *Audit) Show(commitment string) {
 // Report returns what the audit has found so far.
 func (a *Audit) Report() Report {
 	report := a.report
-	report.Unrevealed = a.countWaiting()
+	report.Unrevealed = a.countUnverified()
 	report.Faults = slices.Clone(report.Faults)
-	for _, commitment := range a.unmet {
+	for _, commitment := range a.unseen {
 		report.Faults = append(report.Faults, fmt.Sprintf("the log never shows the commitment %q", commitment))
 	}
 	return report
@@ -108,16 +109,16 @@ func (a *Audit) reveal(revealed *gamev1.DiceRevealed) {
 	if a.commitment == "" {
 		a.commit(revealed.GetCommitment())
 	}
-	secret, legible := parseSecret(revealed.GetSecret())
-	if !legible || secret.Commitment() != a.commitment || revealed.GetCommitment() != a.commitment {
+	secret, valid := parseSecret(revealed.GetSecret())
+	if !valid || secret.Commitment() != a.commitment || revealed.GetCommitment() != a.commitment {
 		a.fault(a.revision, "the secret revealed is not the one behind the commitment %.64q, so it proves none of its rolls", a.commitment)
-		a.report.Mismatched += a.countWaiting()
+		a.report.Mismatched += a.countUnverified()
 	} else {
-		for _, change := range a.waiting {
+		for _, change := range a.unverified {
 			a.check(change, secret.Dice(change.revision, change.requestID))
 		}
 	}
-	a.waiting = nil
+	a.unverified = nil
 	a.renew("reveal", revealed.GetNextCommitment())
 }
 
@@ -141,11 +142,11 @@ func (a *Audit) check(change rolledChange, dice *Dice) {
 
 func (a *Audit) commit(commitment string) {
 	a.commitment = commitment
-	a.unmet = slices.DeleteFunc(a.unmet, func(noted string) bool { return noted == commitment })
+	a.unseen = slices.DeleteFunc(a.unseen, func(noted string) bool { return noted == commitment })
 }
 
-func (a *Audit) countWaiting() (rolls int) {
-	for _, change := range a.waiting {
+func (a *Audit) countUnverified() (rolls int) {
+	for _, change := range a.unverified {
 		rolls += len(change.rolls)
 	}
 	return rolls

@@ -17,8 +17,7 @@ import (
 	"github.com/boonbane/boonbane/internal/fairdice"
 )
 
-// A forgery is one of testdata/forgeries.json, to which the JavaScript library's
-// auditor is held too.
+// A forgery is one case of testdata/forgeries.json, which the JavaScript library's tests use too.
 type forgery struct {
 	Name string
 	// Set has the values to put into testdata/honest.json. A path begins with a revision.

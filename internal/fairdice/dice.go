@@ -1,7 +1,7 @@
 // Package fairdice rolls dice that anyone can check afterwards, and checks them.
 //
-// A session shows the hash of a secret, derives every roll from that secret,
-// and later reveals it. No roll can then have been chosen after the fact.
+// It is a commit-reveal scheme: a session publishes the hash of a secret, derives every roll from
+// that secret, and later reveals it. No roll can then have been chosen after the fact.
 package fairdice
 
 import (
@@ -55,7 +55,7 @@ func (d *Dice) Roll(sides int32) int32 {
 	if sides < 1 || sides > maxSides {
 		panic(fmt.Sprintf("fairdice: a die cannot have %d sides", sides))
 	}
-	// Bytes from here up would favour the low faces.
+	// Rejection sampling: bytes from limit up are skipped, since they would favour the low faces.
 	limit := 256 - 256%sides
 	for {
 		if b := int32(d.nextByte()); b < limit {

@@ -20,13 +20,13 @@ type roll struct {
 	entered bool
 }
 
-// kinds has what a fault calls the roll of some events. Any other's is a "roll".
+// kinds names an event's roll in the text of a fault. The default is "roll".
 var kinds = map[protoreflect.Name]string{
 	"ActionResolved": "action", "QuickActionResolved": "quick action", "ActionAssisted": "assist",
 }
 
-// rollsIn returns the rolls anywhere in a message. It goes by their type, so that
-// a new kind of event cannot roll unchecked.
+// rollsIn returns the rolls anywhere in a message. It finds them by reflection, so that the rolls
+// of a new kind of event are checked too.
 func rollsIn(message protoreflect.Message, subject string) (rolls []roll) {
 	switch m := message.Interface().(type) {
 	case *gamev1.ChanceRolled:
@@ -38,7 +38,7 @@ func rollsIn(message protoreflect.Message, subject string) (rolls []roll) {
 			return nil
 		}
 		if m.GetRoll() == nil {
-			rolls = append(rolls, rollOf(nil, subject)) // It owes a roll, and shows none.
+			rolls = append(rolls, rollOf(nil, subject)) // The missing roll will count as a mismatch.
 		}
 	}
 	fields := message.Descriptor().Fields()
@@ -59,7 +59,8 @@ func rollsIn(message protoreflect.Message, subject string) (rolls []roll) {
 	return rolls
 }
 
-// rollOf takes the number of dice from the position, and not from the faces shown.
+// rollOf derives the number of dice from the position, and not from the logged faces, so that a log
+// with an extra or missing face is a mismatch.
 func rollOf(logged *gamev1.Roll, subject string) roll {
 	ability, difficulty := int32(logged.GetAbilityDie()), int32(logged.GetDifficultyDie())
 	sides := []int32{ability, difficulty}

@@ -41,7 +41,8 @@ var thirdParty = append(slices.Clip(imports.Needed),
 	// A client reads an error with these.
 	status.File_google_rpc_status_proto,
 	errdetails.File_google_rpc_error_details_proto,
-	// Distributions package protoc apart from these, and the descriptor.proto of its 3.21 lacks debug_redact.
+	// Linux distributions ship protoc without these, and protoc 3.21's descriptor.proto lacks
+	// debug_redact.
 	anypb.File_google_protobuf_any_proto,
 	descriptorpb.File_google_protobuf_descriptor_proto,
 	durationpb.File_google_protobuf_duration_proto,
@@ -59,7 +60,8 @@ var Archive = sync.OnceValues(func() (string, error) {
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		// A build tool that goes by times must see the files of a later release as newer.
+		// ModTime is now, so that a build tool that compares mtimes sees a later release's files as
+		// newer.
 		header := &tar.Header{Name: folder + name, Mode: 0o644, Size: int64(len(files[name])), ModTime: time.Now().Truncate(time.Second)}
 		if err := archive.WriteHeader(header); err != nil {
 			return "", err

@@ -1,4 +1,5 @@
-// Package marks reads what boonbane/game/v1/marks.proto lets a field say of itself.
+// Package marks reads the custom field options of boonbane/game/v1/marks.proto, which say who may
+// see and who may set each field.
 package marks
 
 import (
@@ -9,7 +10,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// Marks are one field's. The zero value hides it, and denies it to players.
+// Marks holds one field's options. With the zero value, players can neither see nor set the field.
 type Marks struct {
 	Shown        gamev1.Shown
 	PlayerUse    gamev1.PlayerUse
@@ -18,10 +19,10 @@ type Marks struct {
 }
 
 // Of returns the marks of a field of the game's messages.
-func Of(field protoreflect.FieldDescriptor) Marks { return all[field] }
+func Of(field protoreflect.FieldDescriptor) Marks { return cache[field] }
 
-// all saves reading a field's options on every use.
-var all = func() map[protoreflect.FieldDescriptor]Marks {
+// cache holds the marks of every field of the game's messages, since reading options is slow.
+var cache = func() map[protoreflect.FieldDescriptor]Marks {
 	index := map[protoreflect.FieldDescriptor]Marks{}
 	game := gamev1.File_boonbane_game_v1_marks_proto.Package()
 	protoregistry.GlobalFiles.RangeFilesByPackage(game, func(file protoreflect.FileDescriptor) bool {
@@ -36,7 +37,8 @@ var all = func() map[protoreflect.FieldDescriptor]Marks {
 	return index
 }()
 
-// Read is Of for a field that is not linked into the program.
+// Read is like Of, without the cache. A protoc plugin needs it, since its descriptors are not those
+// linked into the program.
 func Read(field protoreflect.FieldDescriptor) Marks {
 	options := field.Options()
 	return Marks{

@@ -9,7 +9,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// walk visits each field once, and goes into those for which visit says so.
+// walk visits each field once, and recurses into those for which visit returns true.
 func walk(visit func(protoreflect.FieldDescriptor) bool, roots ...proto.Message) {
 	seen := map[protoreflect.MessageDescriptor]bool{nil: true}
 	var into func(protoreflect.MessageDescriptor)

@@ -1,4 +1,5 @@
-// Package outputonly knows the fields that the server sets, and ignores on input.
+// Package outputonly finds and clears the fields marked OUTPUT_ONLY, which the server sets, and
+// ignores on input.
 package outputonly
 
 import (
@@ -15,7 +16,7 @@ func Is(field protoreflect.FieldDescriptor) bool {
 	return slices.Contains(behaviors, annotations.FieldBehavior_OUTPUT_ONLY)
 }
 
-// Clear clears every such field of a message, and of the messages inside it.
+// Clear clears every output-only field of a message, recursively.
 func Clear(message protoreflect.Message) {
 	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		switch {

@@ -2,11 +2,12 @@ package tuning
 
 import "runtime"
 
-// collectEvery bytes of a bulk job leave several times as much garbage.
+// collectEvery is how many bytes a Bulk moves between collections. Moving them makes several times
+// as much garbage.
 const collectEvery = 4 << 20
 
-// A Bulk is a background job that passes a great many bytes through memory. It has its
-// garbage collected as it goes, since it would take up all that [Runtime] allows.
+// A Bulk forces garbage collections during a background job that streams a lot of data. Without
+// them, the job's garbage would fill all the headroom that [Runtime] allows.
 type Bulk struct{ moved int }
 
 // Moved counts bytes that the job has finished with.

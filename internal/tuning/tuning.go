@@ -1,5 +1,5 @@
-// Package tuning holds the settings that are there for speed alone. The
-// benchmark's floor uses them too, so that it compares like with like.
+// Package tuning holds the settings that exist only for speed. The benchmark's baseline server uses
+// them too, so that the comparison is fair.
 package tuning
 
 import (
@@ -12,7 +12,8 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// ballast is never written, so it takes no memory, but the collector counts it as live.
+// ballast is a heap ballast: the collector counts it as live, which delays collections, but it is
+// never written, so it takes no physical memory.
 var ballast []byte
 
 // Runtime lets garbage grow to 96 MiB plus half the live heap, unless GOGC is set.
@@ -35,7 +36,7 @@ func GRPC() []grpc.ServerOption {
 		// Calls mostly wait for the store, so there are far more workers than cores.
 		// Each keeps its grown stack, and a call that finds none free gets a goroutine.
 		grpc.NumStreamWorkers(256),
-		// Fixed windows spare the pings that measure the link on every burst.
+		// A static window turns off gRPC's BDP estimation, which sends a ping on every burst.
 		grpc.StaticConnWindowSize(4 << 20),
 	}
 }

@@ -8,8 +8,8 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// Samples returns the plainest bodies of a verb for one character. They name it, have
-// some text where one is required, and between them try each value of a required enum.
+// Samples returns minimal bodies of a verb for one character. Each has characterID and a
+// placeholder for any required text, and there is one for each value of a required enum.
 func (v Verb) Samples(characterID string) []proto.Message {
 	bodies := []protoreflect.Message{(&gamev1.Command{}).ProtoReflect().NewField(v.Field).Message()}
 	for i, fields := 0, v.Field.Message().Fields(); i < fields.Len(); i++ {

@@ -41,7 +41,8 @@ func (v Verb) Command(body proto.Message) *gamev1.Command {
 	return command
 }
 
-// Path is where the body of the i-th of a request's commands is.
+// Path returns the field path of the body of a request's i-th command, such as
+// "commands[0].attack".
 func Path(i int, command *gamev1.Command) string {
 	verb, _ := Of(command)
 	return strings.TrimSuffix(fmt.Sprintf("commands[%d].%s", i, verb.Name), ".")
@@ -55,7 +56,7 @@ func Each(command *gamev1.Command) []*gamev1.Command {
 	return []*gamev1.Command{command}
 }
 
-// RollIn returns the roll that an event tells of, whatever its kind, or nil.
+// RollIn returns the roll in an event of any kind, or nil if it has none.
 func RollIn(event *gamev1.Event) *gamev1.Roll {
 	message := event.ProtoReflect()
 	if kind := message.WhichOneof(message.Descriptor().Oneofs().ByName("detail")); kind != nil {

@@ -691,6 +691,16 @@ export type Step = {
   change: Change;
 };
 
+/** A session whose next event a webhook has failed to deliver three times or more. Its later events wait behind that one. */
+export type StuckSession = {
+  /** The session's id. */
+  sessionId: string;
+  /** When it was first listed. */
+  stuckSince: string;
+  /** Why the latest attempt failed. */
+  lastError: string;
+};
+
 /** The answer of TakeActivity. */
 export type TakeActivityResponse = {
   /** What came of it. */
@@ -810,6 +820,8 @@ export type Webhook = {
   readonly failingSince?: string;
   /** Why the latest delivery failed, while it is failing. */
   readonly lastError: string;
+  /** Up to 10 sessions whose next event keeps failing, longest first. */
+  readonly stuckSessions: StuckSession[];
 };
 
 /** The body of a delivery, which is sent as JSON. */

@@ -13,7 +13,7 @@ import (
 const notice = "// Printed from its descriptor, and so without comments. It is not Boonbane's work, and stays under its\n" +
 	"// authors' licence: BSD-3-Clause for google/protobuf, and Apache-2.0 for the rest of google/ and for buf/.\n\n"
 
-// Needed are those that buf lacks.
+// Needed lists the imported files that buf does not have built in.
 var Needed = []protoreflect.FileDescriptor{
 	validate.File_buf_validate_validate_proto,
 	annotations.File_google_api_annotations_proto,

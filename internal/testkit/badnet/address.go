@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// An Address leads to one server and later to another, as a managed service's
-// name does. Connections that were made before the move stay open.
+// An Address is a TCP forwarder whose target can change, like the DNS name of a managed service.
+// Connections that were made before the change stay open.
 type Address struct {
 	// Addr is where it listens.
 	Addr string
@@ -16,7 +16,7 @@ type Address struct {
 	upstream atomic.Pointer[string]
 }
 
-// NewAddress returns an address that leads to upstream, until the test ends.
+// NewAddress returns an Address that forwards to upstream until the test ends.
 func NewAddress(t testing.TB, upstream string) *Address {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -1,5 +1,4 @@
-// Package badnet puts a toxiproxy in front of a test's own server, to lose and
-// delay what passes.
+// Package badnet puts a toxiproxy in front of a test's own server, to drop and delay its replies.
 package badnet
 
 import (
@@ -15,7 +14,7 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/process"
 )
 
-// A Proxy forwards connections, faithfully until it is told otherwise.
+// A Proxy forwards connections unchanged until a fault is added.
 type Proxy struct {
 	// Addr is where it listens.
 	Addr string
@@ -37,13 +36,13 @@ func Start(t testing.TB, upstream string) *Proxy {
 	return &Proxy{Addr: addr, t: t, proxy: proxy}
 }
 
-// DropReplies lets requests through and swallows the replies. Healing closes the
-// connections, so a client that is still waiting sees them end.
+// DropReplies forwards requests and discards the replies. Calling heal closes the connections, so a
+// client that is still waiting gets an error.
 func (p *Proxy) DropReplies() (heal func()) {
 	return p.add("timeout", `{"timeout": 0}`)
 }
 
-// DelayReplies holds up each reply.
+// DelayReplies delays each reply until heal is called.
 func (p *Proxy) DelayReplies(by time.Duration) (heal func()) {
 	return p.add("latency", fmt.Sprintf(`{"latency": %d}`, by.Milliseconds()))
 }

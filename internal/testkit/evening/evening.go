@@ -1,4 +1,5 @@
-// Package evening plays the sample adventure over REST, as a table would for hours.
+// Package evening plays the sample adventure over REST, to make a log of a realistic size and
+// shape.
 package evening
 
 import (
@@ -10,7 +11,7 @@ import (
 	"github.com/boonbane/boonbane/examples"
 )
 
-// Commands is an evening's worth: one every ten seconds, for four hours.
+// Commands is the number of commands in a typical game: one every ten seconds, for four hours.
 const Commands = 1440
 
 // A Post sends a body to a path, and returns the answer if the call succeeded.
@@ -37,8 +38,8 @@ func Create(post Post, id string) error {
 	return err
 }
 
-// Play sends an even number of commands. By turns one advances the round, and whoever is
-// then active rolls, with words of their own. Each has a UUID as its request id.
+// Play sends an even number of commands. It alternates between advancing the turn and a roll by the
+// active character, with a random intention. Each command has a UUID as its request id.
 func Play(post Post, id string, commands int) error {
 	send := func(verb string, body []byte) ([]byte, error) {
 		uuid := fmt.Sprintf("%08x-%04x-%04x-%04x-%012x", rand.Uint32(), rand.N(1<<16), rand.N(1<<16), rand.N(1<<16), rand.N[int64](1<<48))

@@ -1,4 +1,4 @@
-// Package filler makes messages with awkward values, for tests of generated code.
+// Package filler fills messages with random edge-case values, for tests of generated code.
 package filler
 
 import (
@@ -9,13 +9,14 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 )
 
-// A Filler sets fields at random, and notes which.
+// A Filler sets fields at random. Offered records the fields that it has visited, and Set those
+// that it has set.
 type Filler struct {
 	*rand.Rand
 	Offered, Set map[protoreflect.FullName]bool
 }
 
-// New returns a filler that is the same each time.
+// New returns a Filler with a fixed seed.
 func New() Filler {
 	return Filler{rand.New(rand.NewPCG(1, 2)), map[protoreflect.FullName]bool{}, map[protoreflect.FullName]bool{}}
 }
@@ -32,7 +33,7 @@ func (f Filler) fill(message protoreflect.Message, depth int) {
 	for _, i := range f.Perm(fields.Len()) {
 		field := fields.Get(i)
 		f.Offered[field.FullName()] = true
-		// A case that has had its turn mostly leaves the next to another.
+		// A oneof case that was set before is usually skipped, so that every case gets covered.
 		oneof := field.ContainingOneof()
 		if depth > 9 || f.IntN(4) == 0 || oneof != nil && (message.WhichOneof(oneof) != nil || f.Set[field.FullName()] && f.IntN(oneof.Fields().Len()) > 0) {
 			continue

@@ -1,5 +1,5 @@
-// Package issuertest is as much of an OpenID provider as a server sees, on loopback, for
-// tests that need only Go. The library's tests sign in at a whole one.
+// Package issuertest is a minimal OpenID provider on loopback, with discovery and a key set, for
+// tests that need only Go. The JavaScript library's tests use a real provider.
 package issuertest
 
 import (
@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// Audience is that of every token.
+	// Audience is the audience of every token.
 	Audience = "app"
-	// Range is what a server must be allowed to reach.
+	// Range is the CIDR range that the server under test must be allowed to connect to.
 	Range = "127.0.0.1/32"
 )
 
-// An Issuer signs for anyone.
+// An Issuer signs a token for any subject.
 type Issuer struct {
 	URL string
 
@@ -53,12 +53,12 @@ func New() *Issuer {
 // Close stops the issuer.
 func (i *Issuer) Close() { i.server.Close() }
 
-// Token returns a subject's token for the next hour.
+// Token returns a token for subject that is valid for an hour.
 func (i *Issuer) Token(subject string) string {
 	return i.TokenUntil(subject, time.Now().Add(time.Hour))
 }
 
-// TokenUntil returns a subject's token that expires at a whole second.
+// TokenUntil returns a token for subject that expires at expiry, rounded down to a whole second.
 func (i *Issuer) TokenUntil(subject string, expiry time.Time) string {
 	claims := jwt.Claims{Issuer: i.URL, Audience: jwt.Audience{Audience}, Subject: subject, Expiry: jwt.NewNumericDate(expiry)}
 	token, _ := jwt.Signed(i.signer).Claims(claims).Serialize()

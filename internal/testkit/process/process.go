@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// Patience is how long a test waits for something that must happen. It is long,
-// because tests share a machine and only a failing one waits for all of it.
+// Patience is the timeout for something that must happen. It is generous, because tests share a
+// machine, and only a failing test waits that long.
 const Patience = 45 * time.Second
 
 // A Process is a running or finished child.
@@ -34,7 +34,7 @@ func Start(t testing.TB, cmd *exec.Cmd) *Process {
 		t.Fatal(err)
 	}
 	go func() {
-		_ = cmd.Wait() // Wait reports the exit code
+		_ = cmd.Wait() // Process.Wait reports the exit code
 		close(p.exited)
 	}()
 	t.Cleanup(p.Kill)

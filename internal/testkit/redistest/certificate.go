@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-// A Certificate is a server's, with the authority that signed it.
+// A Certificate is a server's certificate, with the CA that signed it.
 type Certificate struct {
 	// File is what to give SSL_CERT_FILE.
 	File string
@@ -26,8 +26,8 @@ type Certificate struct {
 	authority               tls.Certificate
 }
 
-// NewCertificate makes a certificate for 127.0.0.1 that is its own authority, and
-// lasts as long as the test.
+// NewCertificate makes a self-signed CA certificate for 127.0.0.1, whose files last as long as the
+// test.
 func NewCertificate(t testing.TB) Certificate {
 	t.Helper()
 	c := Certificate{}.For(t, "127.0.0.1")

@@ -39,7 +39,7 @@ var binary = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 
-	// Nothing runs when a test process ends, so each replaces the same file.
+	// There is no hook to delete the binary at exit, so every test process replaces the same file.
 	race := fmt.Sprint("-race=", RaceDetectorIsOn())
 	name := sha256.Sum256(fmt.Append(nil, root, race, os.Getuid()))
 	path := filepath.Join(os.TempDir(), fmt.Sprintf("boonbane-test-%x", name[:8]))
@@ -60,8 +60,8 @@ func moduleRoot() (string, error) {
 	return strings.TrimSpace(string(listed)), nil
 }
 
-// visitSources opens the module's folders. That is how go test learns that a
-// cached result no longer holds once the binary's source has changed.
+// visitSources opens the module's folders. go test tracks the files that a test opens, so this
+// invalidates its cached result when the binary's source changes.
 func visitSources(root string) error {
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules") {

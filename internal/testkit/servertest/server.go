@@ -19,10 +19,10 @@ import (
 
 // A Server is one "boonbane serve" process.
 type Server struct {
-	// URL is the root of its REST face, such as http://127.0.0.1:12345.
+	// URL is the root of its REST API, such as http://127.0.0.1:12345.
 	URL                string
 	HTTPAddr, GRPCAddr string
-	// Conn is a plain gRPC connection, which outlasts a restart.
+	// Conn is a plaintext gRPC connection, which reconnects after a restart.
 	Conn *grpc.ClientConn
 
 	t         testing.TB

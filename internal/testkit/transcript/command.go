@@ -69,7 +69,8 @@ func parseSession(line string) (*gamev1.Command, error) {
 	return command, fill(command.ProtoReflect(), fields{"createSession": session})
 }
 
-// maskOf lists the leaves that are written, as a PATCH would.
+// maskOf returns the paths of the leaf fields in values, as the server derives an update mask from
+// a PATCH's body.
 func maskOf(message protoreflect.MessageDescriptor, values fields) []any {
 	paths := []any{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {

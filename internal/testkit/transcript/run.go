@@ -13,8 +13,9 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// A Table holds one session at a time. It gives a refusal's reason, which is empty
-// for a request that was accepted, and fails its test on any other error.
+// A Table is the system under test: the engine, or a server. It holds one session at a time. Its
+// methods return a refusal's reason, which is empty on success, and fail the test on any other
+// error.
 type Table interface {
 	// Create begins a session, which has no id, in place of any other.
 	Create(session *gamev1.Session) engine.Reason
@@ -22,13 +23,13 @@ type Table interface {
 	Apply(command *gamev1.Command) (*gamev1.Result, *gamev1.Change, engine.Reason)
 	// Session reads the session.
 	Session() *gamev1.Session
-	// CanUndo is false for a table that is to be spared the transcripts with an undo.
+	// CanUndo reports whether the table supports undo. If not, Run skips the transcripts that use it.
 	CanUndo() bool
 }
 
-// Run plays each transcript as a subtest, at a table of its own. Besides what is
-// written, it checks that a refusal changes nothing, and that each change keeps a
-// copy of the session exact.
+// Run plays each transcript as a subtest, at a new Table. Besides the transcript's expectations, it
+// checks that a refusal changes nothing, and that applying each change with Follow gives the new
+// session.
 func Run(t *testing.T, open func(*testing.T) Table) {
 	t.Helper()
 	transcripts, err := load()
@@ -147,7 +148,7 @@ func checkChange(before *gamev1.Session, change *gamev1.Change, after *gamev1.Se
 	return nil
 }
 
-// Follow returns a copy of a session with a change's parts replaced, as a client keeps it.
+// Follow applies a change to a copy of a session, as a client does, and returns the copy.
 func Follow(session *gamev1.Session, change *gamev1.Change) *gamev1.Session {
 	session = session.CloneVT()
 	session.Revision, session.Cursor, session.UndoRevision = change.Revision, change.Cursor, change.UndoRevision

@@ -18,12 +18,12 @@ func rulesOf(field *protogen.Field) *validate.FieldRules {
 	return proto.GetExtension(field.Desc.Options(), validate.E_Field).(*validate.FieldRules)
 }
 
-func isNeeded(oneof *protogen.Oneof) bool {
+func isRequired(oneof *protogen.Oneof) bool {
 	return proto.GetExtension(oneof.Desc.Options(), validate.E_Oneof).(*validate.OneofRules).GetRequired()
 }
 
-// requiredIn returns the fields that a request cannot leave out: those that the server's own
-// validator finds at fault in an empty one, and those marked REQUIRED, which code checks.
+// requiredIn returns the fields that a request must set: those that protovalidate rejects in an
+// empty message, and those marked REQUIRED, which the handlers check.
 func (g *generator) requiredIn(message *protogen.Message) map[*protogen.Field]bool {
 	err := protovalidate.Validate(dynamicpb.NewMessage(message.Desc))
 	invalid, ok := errors.AsType[*protovalidate.ValidationError](err)
@@ -42,7 +42,7 @@ func (g *generator) requiredIn(message *protogen.Message) map[*protogen.Field]bo
 	return required
 }
 
-// keywords gives buf.validate's rules their names in JSON Schema.
+// keywords maps buf.validate's rules to JSON Schema keywords.
 var keywords = map[protoreflect.Name]string{
 	"gte": "minimum", "lte": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum",
 	"min_len": "minLength", "max_len": "maxLength", "pattern": "pattern",
@@ -50,8 +50,8 @@ var keywords = map[protoreflect.Name]string{
 	"min_pairs": "minProperties", "max_pairs": "maxProperties",
 }
 
-// bounded adds a value's rules to its schema.
-func bounded(schema object, rules *validate.FieldRules) object {
+// withConstraints adds a value's buf.validate rules to its schema.
+func withConstraints(schema object, rules *validate.FieldRules) object {
 	all := rules.ProtoReflect()
 	ofType := all.WhichOneof(all.Descriptor().Oneofs().ByName("type"))
 	if ofType == nil {
@@ -69,7 +69,8 @@ func bounded(schema object, rules *validate.FieldRules) object {
 	return schema
 }
 
-// allowZero loosens a field of an answer, where zero stands for what is absent or not the reader's to see.
+// allowZero relaxes the constraints of a response's field to allow its zero value, which the server
+// sends for a value that is unset or hidden from the caller.
 func allowZero(schema object) {
 	delete(schema, "minLength")
 	delete(schema, "minItems")

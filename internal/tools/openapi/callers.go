@@ -27,7 +27,7 @@ func markedCallers(rpc *protogen.Method) []apiv1.Callers {
 	return proto.GetExtension(rpc.Desc.Options(), apiv1.E_Callers).([]apiv1.Callers)
 }
 
-// aboutVerb is the comment of a verb's body, which cites its rule.
+// aboutVerb returns the comment of a verb's body, which cites its rule.
 func (g *generator) aboutVerb(rpc *protogen.Method) string {
 	if verb := g.verbOf(rpc); verb != nil && string(verb.Message.Desc.Name()) == rpc.GoName {
 		return g.prose(verb.Message.Comments.Leading)
@@ -35,7 +35,8 @@ func (g *generator) aboutVerb(rpc *protogen.Method) string {
 	return ""
 }
 
-// callersOf returns the groups that may make a call whatever the house rules, and a list that tells of them.
+// callersOf returns the groups that may make a call under any house rules, and a Markdown list of
+// who may call it.
 func (g *generator) callersOf(rpc *protogen.Method) (groups []apiv1.Callers, text string) {
 	groups = markedCallers(rpc)
 	var houseRule string
@@ -59,13 +60,14 @@ func (g *generator) callersOf(rpc *protogen.Method) (groups []apiv1.Callers, tex
 	return groups, text
 }
 
-// aboutMarks tells who may set a field of a request, or who sees one of an answer.
+// aboutMarks returns a sentence that says who may set a field of a request, or who sees a field of
+// a response.
 func aboutMarks(field *protogen.Field, f form) string {
 	m := marks.Read(field.Desc)
 	switch only := m.DirectorOnly; {
-	case f == answer && m.Shown == gamev1.Shown_SHOWN_OF_PLAYERS:
+	case f == response && m.Shown == gamev1.Shown_SHOWN_OF_PLAYERS:
 		return "Players see it only of a player character."
-	case f == answer:
+	case f == response:
 		return ""
 	case only.GetUnless() != "":
 		return fmt.Sprintf("Only the director can %s, but for the house rule `%s`.", only.GetTo(), camelCase(only.GetUnless()))

@@ -1,6 +1,6 @@
-// Openapi is a protoc plugin that writes the OpenAPI document, and the JavaScript library's
-// types for the same messages. It runs in the repository's root, where it reads the headings
-// of the rules, and proto/openapi.json, which has what only the REST face knows.
+// Openapi is a protoc plugin that writes the OpenAPI document, and the JavaScript library's types
+// for the same messages. It runs in the repository's root, where it reads the headings of
+// docs/rules.md, and proto/openapi.json, which has the hand-written parts that apply only to REST.
 package main
 
 import (
@@ -35,11 +35,11 @@ type generator struct {
 	services []*protogen.Service
 	messages map[protoreflect.FullName]*protogen.Message
 	enums    map[protoreflect.FullName]*protogen.Enum
-	// The types that some request can hold, that some answer can, and that have a schema.
-	asked, answered, described typeSet
-	// inPath has the fields of requests that a route's path gives.
+	// The types that can appear in a request, that can appear in a response, and that have a schema.
+	inRequests, inResponses, described typeSet
+	// inPath has the request fields that are bound to a variable of a route's path.
 	inPath map[*protogen.Field]bool
-	// anchors gives each rule's number its place on the page of rules.
+	// anchors maps each rule's number to its anchor in docs/rules.md.
 	anchors map[string]string
 	err     error
 }
@@ -72,7 +72,7 @@ func main() {
 func newGenerator(files []*protogen.File, anchors map[string]string) *generator {
 	g := &generator{
 		messages: map[protoreflect.FullName]*protogen.Message{}, enums: map[protoreflect.FullName]*protogen.Enum{},
-		asked: typeSet{}, answered: typeSet{}, described: typeSet{},
+		inRequests: typeSet{}, inResponses: typeSet{}, described: typeSet{},
 		inPath: map[*protogen.Field]bool{}, anchors: anchors,
 	}
 	for _, file := range files {
@@ -87,20 +87,21 @@ func newGenerator(files []*protogen.File, anchors map[string]string) *generator 
 	return g
 }
 
-// describeAPI adds every RPC, and the schemas that proto/openapi.json refers to, which are all of answers.
+// describeAPI adds every RPC, and the schemas that proto/openapi.json refers to, in their response
+// form.
 func (g *generator) describeAPI(referredTo []protoreflect.FullName) {
 	for _, service := range g.services {
 		for _, rpc := range service.Methods {
-			g.asked.add(rpc.Input, func(field *protogen.Field) bool { return !outputonly.Is(field.Desc) })
-			g.answered.add(rpc.Output, everyField)
+			g.inRequests.add(rpc.Input, func(field *protogen.Field) bool { return !outputonly.Is(field.Desc) })
+			g.inResponses.add(rpc.Output, everyField)
 		}
 	}
 	for _, name := range referredTo {
 		if message, ok := g.messages[name]; ok {
-			g.answered.add(message, everyField)
-			g.messageRef(message, answer)
+			g.inResponses.add(message, everyField)
+			g.messageRef(message, response)
 		} else if enum, ok := g.enums[name]; ok {
-			g.enumRef(enum, answer)
+			g.enumRef(enum, response)
 		}
 	}
 	for _, service := range g.services {
@@ -113,7 +114,7 @@ func (g *generator) describeAPI(referredTo []protoreflect.FullName) {
 
 type typeSet map[protoreflect.FullName]bool
 
-// add takes in a message, and every type that it holds in the fields to follow.
+// add adds a message to the set and, recursively, the type of each field for which follow is true.
 func (set typeSet) add(message *protogen.Message, follow func(*protogen.Field) bool) {
 	if set[message.Desc.FullName()] {
 		return

@@ -39,7 +39,8 @@ func routeOf(rpc *protogen.Method) route {
 	return route{}
 }
 
-// addOperation describes an RPC, round whatever proto/openapi.json already says under its id.
+// addOperation adds an RPC's operation. If proto/openapi.json already has one with its id, it
+// completes that one.
 func (g *generator) addOperation(rpc *protogen.Method) {
 	id, r := rpc.Parent.GoName+"_"+rpc.GoName, routeOf(rpc)
 	op := g.operationWithID(id)
@@ -49,7 +50,7 @@ func (g *generator) addOperation(rpc *protogen.Method) {
 		return
 	case op == nil:
 		op = &operation{OperationID: id, Responses: map[string]object{
-			"200": {"description": g.prose(rpc.Output.Comments.Leading), "content": asJSON(g.messageRef(rpc.Output, answer))},
+			"200": {"description": g.prose(rpc.Output.Comments.Leading), "content": asJSON(g.messageRef(rpc.Output, response))},
 		}}
 		if g.Paths[r.path] == nil {
 			g.Paths[r.path] = map[string]*operation{}
@@ -100,7 +101,7 @@ func (g *generator) operationWithID(id string) *operation {
 	return nil
 }
 
-// addRequest puts each field of a request in the path, the body or the query, as the REST face reads it.
+// addRequest puts each field of a request in the path, the body or the query, as the REST transport reads it.
 func (g *generator) addRequest(op *operation, input *protogen.Message, r route) {
 	var parameters []object
 	required := g.requiredIn(input)
@@ -129,7 +130,7 @@ func (g *generator) addRequest(op *operation, input *protogen.Message, r route) 
 	op.Parameters = append(parameters, op.Parameters...)
 }
 
-// queryParameters spreads a message over names with dots.
+// queryParameters flattens a message field into query parameters with dotted names.
 func (g *generator) queryParameters(prefix string, field *protogen.Field, required bool) (all []object) {
 	name := prefix + field.Desc.JSONName()
 	if field.Message == nil {

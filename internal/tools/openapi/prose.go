@@ -35,8 +35,8 @@ func typesNamedIn(document string) (names []protoreflect.FullName) {
 	return names
 }
 
-// prose turns a comment into Markdown, with a link for each rule that it cites. The server
-// has the page of rules beside the document, and so has the kit.
+// prose turns a comment into Markdown, with a link for each rule that it cites. The links are
+// relative: both the server and the kit have rules.md beside the OpenAPI document.
 func (g *generator) prose(comment protogen.Comments) string {
 	return citations.ReplaceAllStringFunc(plain(comment), func(cited string) string {
 		return ruleNumber.ReplaceAllStringFunc(strings.Replace(cited, "rule ", "", 1), func(rule string) string {

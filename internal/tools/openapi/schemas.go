@@ -11,15 +11,16 @@ import (
 	"github.com/boonbane/boonbane/internal/outputonly"
 )
 
-// A form is one use of a message. Each requires different fields, and so has its own schema.
+// A form is one use of a message: as a response, a request or a patch. Each requires different
+// fields, and so has its own schema.
 type form int
 
 const (
-	// An answer has every field that has no presence of its own, zero or not.
-	answer form = iota
-	// A request needs the fields whose zero value is refused.
+	// A response has every field without explicit presence, even if it is zero.
+	response form = iota
+	// A request requires the fields whose zero value is invalid.
 	request
-	// A patch needs none, though each item of its lists is a whole request.
+	// A patch requires no field, but each item of its lists has the request form.
 	patch
 )
 
@@ -28,8 +29,8 @@ const maskField = "update_mask"
 // formOf returns the form of the message in a field, given that of the field's own message.
 func formOf(field *protogen.Field, outer form) form {
 	switch {
-	case outer == answer:
-		return answer
+	case outer == response:
+		return response
 	case field.Desc.IsList():
 		return request
 	case field.Parent.Desc.Fields().ByName(maskField) != nil:
@@ -38,19 +39,19 @@ func formOf(field *protogen.Field, outer form) form {
 	return outer
 }
 
-// define returns a reference to one form of a type, whose schema it builds once. The type's
-// own name goes to its answer, or to its request if it is never answered.
+// define returns a reference to one form of a type, and builds its schema on first use. The
+// response form has the type's own name, as does the request form of a type that is in no response.
 func (g *generator) define(typeName protoreflect.FullName, f form, build func() object) object {
 	name := string(typeName)
 	switch {
 	case f == patch:
 		name += "Patch"
-	case f == request && g.answered[typeName]:
+	case f == request && g.inResponses[typeName]:
 		name += "Input"
 	}
 	if schemas := g.Components["schemas"]; schemas[name] == nil {
 		g.described[typeName] = true
-		schemas[name] = object{} // for a message that can hold itself
+		schemas[name] = object{} // a placeholder, which ends the recursion of a recursive message
 		schemas[name] = build()
 	}
 	return ref("schemas/" + name)
@@ -73,14 +74,15 @@ func isOurs(message *protogen.Message) bool {
 	return message != nil && !message.Desc.IsMapEntry() && strings.HasPrefix(string(message.Desc.FullName()), "boonbane.")
 }
 
-// alwaysAnswered counts on the server to fill in each message field that is not marked optional.
-func alwaysAnswered(field *protogen.Field) bool { return field.Oneof == nil }
+// alwaysInResponse reports whether every response has a field. It relies on the server to set each
+// message field that is not marked optional.
+func alwaysInResponse(field *protogen.Field) bool { return field.Oneof == nil }
 
 func (g *generator) messageSchema(message *protogen.Message, f form) object {
 	properties, needed := object{}, g.requiredIn(message)
 	var required []string
 	for _, field := range message.Fields {
-		if g.inPath[field] || f != answer && outputonly.Is(field.Desc) {
+		if g.inPath[field] || f != response && outputonly.Is(field.Desc) {
 			continue
 		}
 		property := g.fieldSchema(field, f)
@@ -89,7 +91,7 @@ func (g *generator) messageSchema(message *protogen.Message, f form) object {
 			property["readOnly"] = true
 		}
 		properties[field.Desc.JSONName()] = property
-		if f == answer && alwaysAnswered(field) || f == request && needed[field] {
+		if f == response && alwaysInResponse(field) || f == request && needed[field] {
 			required = append(required, field.Desc.JSONName())
 		}
 	}
@@ -99,27 +101,28 @@ func (g *generator) messageSchema(message *protogen.Message, f form) object {
 	}
 	for _, oneof := range message.Oneofs {
 		if !oneof.Desc.IsSynthetic() {
-			g.addChoice(schema, oneof, f)
+			g.addOneof(schema, oneof, f)
 		}
 	}
 	return schema
 }
 
-// addChoice says that a message has at most one of some fields, or exactly one. Each branch rules
-// the others out by name, which is the only way that a generated union of types can tell.
-// A choice that only the server makes is left to words: later releases add to it.
-func (g *generator) addChoice(schema object, oneof *protogen.Oneof, f form) {
+// addOneof adds the constraint that a message has at most one of a oneof's fields, or exactly one.
+// Each branch forbids the other fields by name, which code generators need to make a discriminated
+// union. A oneof that is only in responses gets a description and no constraint, since later
+// releases add cases.
+func (g *generator) addOneof(schema object, oneof *protogen.Oneof, f form) {
 	var names []string
 	for _, field := range oneof.Fields {
 		names = append(names, field.Desc.JSONName())
 	}
-	needed, howMany := isNeeded(oneof), "at most"
+	needed, howMany := isRequired(oneof), "at most"
 	if needed {
 		howMany = "exactly"
 	}
 	schema["description"] = paragraphs(schema["description"].(string),
 		fmt.Sprintf("It has %s one of `%s`. %s", howMany, strings.Join(names, "`, `"), g.prose(oneof.Comments.Leading)))
-	if f == answer && !g.asked[oneof.Parent.Desc.FullName()] {
+	if f == response && !g.inRequests[oneof.Parent.Desc.FullName()] {
 		return
 	}
 
@@ -152,16 +155,16 @@ func (g *generator) fieldSchema(field *protogen.Field, f form) object {
 	case field.Desc.IsMap():
 		schema = object{
 			"type":                 "object",
-			"propertyNames":        bounded(object{"type": "string"}, rules.GetMap().GetKeys()),
-			"additionalProperties": bounded(g.valueSchema(field.Message.Fields[1], f), rules.GetMap().GetValues()),
+			"propertyNames":        withConstraints(object{"type": "string"}, rules.GetMap().GetKeys()),
+			"additionalProperties": withConstraints(g.valueSchema(field.Message.Fields[1], f), rules.GetMap().GetValues()),
 		}
 	case field.Desc.IsList():
-		schema = object{"type": "array", "items": bounded(g.valueSchema(field, f), rules.GetRepeated().GetItems())}
+		schema = object{"type": "array", "items": withConstraints(g.valueSchema(field, f), rules.GetRepeated().GetItems())}
 	default:
 		schema = g.valueSchema(field, f)
 	}
-	bounded(schema, rules)
-	if f == answer {
+	withConstraints(schema, rules)
+	if f == response {
 		allowZero(schema)
 	} else {
 		refuseValues(schema, field, g.requiredIn(field.Parent)[field])
@@ -193,8 +196,8 @@ func (g *generator) valueSchema(field *protogen.Field, f form) object {
 	switch {
 	case isOurs(field.Message):
 		return g.messageRef(field.Message, formOf(field, f))
-	case field.Enum != nil && g.answered[field.Parent.Desc.FullName()]:
-		return g.enumRef(field.Enum, answer) // so that what was read can be sent back
+	case field.Enum != nil && g.inResponses[field.Parent.Desc.FullName()]:
+		return g.enumRef(field.Enum, response) // so that what was read can be sent back
 	case field.Enum != nil:
 		return g.enumRef(field.Enum, request)
 	}
@@ -212,7 +215,8 @@ func (g *generator) valueSchema(field *protogen.Field, f form) object {
 	return schema
 }
 
-// enumRef leaves an answer's enum open, since a later release may add to it.
+// enumRef returns a reference to an enum. The response form also allows any string, since a later
+// release may add values.
 func (g *generator) enumRef(enum *protogen.Enum, f form) object {
 	return g.define(enum.Desc.FullName(), f, func() object {
 		var names, meanings []string
@@ -221,7 +225,7 @@ func (g *generator) enumRef(enum *protogen.Enum, f form) object {
 			meanings = append(meanings, fmt.Sprintf("- `%s`: %s", value.Desc.Name(), g.prose(value.Comments.Leading)))
 		}
 		schema := object{"type": "string", "enum": names}
-		if f == answer {
+		if f == response {
 			schema = object{"anyOf": []object{schema, {"type": "string", "description": "A value from a later release."}}}
 		}
 		schema["description"] = paragraphs(g.prose(enum.Comments.Leading), strings.Join(meanings, "\n"))

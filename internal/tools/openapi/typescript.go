@@ -20,8 +20,8 @@ export type Status = {
   details: { "@type"?: string; [key: string]: unknown }[];
 };`
 
-// writeTypeScript declares each message once, as it would be answered, and each enum as
-// the values of this release. That is what the library promises: its Input<T> makes a request.
+// writeTypeScript declares each message once, in its response form, and each enum as the values of
+// this release. The library derives the type of a request from these with Input<T>.
 func (g *generator) writeTypeScript(out *protogen.GeneratedFile) {
 	out.P(typesHeader)
 	for _, name := range slices.Sorted(maps.Keys(g.described)) {
@@ -53,7 +53,7 @@ func member(field *protogen.Field) string {
 	if outputonly.Is(field.Desc) {
 		name = "readonly " + name
 	}
-	if !alwaysAnswered(field) {
+	if !alwaysInResponse(field) {
 		name += "?"
 	}
 	if field.Desc.IsList() {

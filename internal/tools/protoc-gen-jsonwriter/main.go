@@ -85,7 +85,8 @@ func (g *generator) presence(field *protogen.Field) string {
 	}
 }
 
-// call writes one value of a field. A kind that the writer has no method for fails the build.
+// call returns the code that writes one value of a field. It does not compile if the writer has no
+// method for the field's kind.
 func (g *generator) call(field *protogen.Field, value string) string {
 	switch kind := field.Desc.Kind(); kind {
 	case protoreflect.MessageKind:

@@ -1,6 +1,6 @@
-// Protoc-gen-shown writes, for each message that players can be sent, a function that
-// builds a new one from the fields that are marked as shown, without anything that is
-// hidden. So nothing gets through by being overlooked.
+// Protoc-gen-shown writes a copy function for each message that players can be sent. It copies only
+// the fields that are marked as shown, and skips hidden items. Since the marks are an allowlist, a
+// new field cannot leak by being overlooked.
 package main
 
 import (
@@ -57,7 +57,8 @@ func (g *generator) function(message *protogen.Message) {
 	g.P("return to\n}")
 }
 
-// field copies one field. Lists and maps are new ones, which the view may then filter.
+// field returns the code that copies one field. Lists and maps are cloned, so the view can filter
+// them in place.
 func (g *generator) field(field *protogen.Field) string {
 	name, inOneof := field.GoName, field.Oneof != nil && !field.Oneof.Desc.IsSynthetic()
 	set := func(value string) string {

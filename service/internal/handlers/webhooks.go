@@ -106,8 +106,13 @@ func (a *API) editWebhook(hook *storagev1.Webhook, edit *apiv1.Webhook, paths []
 }
 
 func publicWebhook(id string, hook *storagev1.Webhook) *apiv1.Webhook {
-	return &apiv1.Webhook{
+	public := &apiv1.Webhook{
 		Id: id, Url: hook.GetUrl(), Types: hook.GetTypes(), Disabled: hook.GetDisabled(),
 		CreateTime: hook.GetCreateTime(), FailingSince: hook.GetFailingSince(), LastError: hook.GetLastError(),
 	}
+	for _, stuck := range hook.GetStuckSessions() {
+		public.StuckSessions = append(public.StuckSessions,
+			&apiv1.StuckSession{SessionId: stuck.GetSessionId(), StuckSince: stuck.GetStuckSince(), LastError: stuck.GetLastError()})
+	}
+	return public
 }

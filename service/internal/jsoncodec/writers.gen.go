@@ -1510,6 +1510,12 @@ func (w *writer) writeWebhook(m *v1.Webhook) {
 	}
 	w.key(`"lastError":`)
 	w.string(m.GetLastError())
+	w.key(`"stuckSessions":`)
+	w.open('[')
+	for _, item := range m.GetStuckSessions() {
+		w.writeStuckSession(item)
+	}
+	w.close(']')
 	w.close('}')
 }
 
@@ -2155,6 +2161,19 @@ func (w *writer) writeQuotas(m *v1.Quotas) {
 	w.uint32(m.GetMaxLogBytes())
 	w.key(`"maxSessionsPerUser":`)
 	w.uint32(m.GetMaxSessionsPerUser())
+	w.close('}')
+}
+
+func (w *writer) writeStuckSession(m *v1.StuckSession) {
+	w.open('{')
+	w.key(`"sessionId":`)
+	w.string(m.GetSessionId())
+	if m.GetStuckSince() != nil {
+		w.key(`"stuckSince":`)
+		w.byReflection(m.GetStuckSince())
+	}
+	w.key(`"lastError":`)
+	w.string(m.GetLastError())
 	w.close('}')
 }
 

@@ -1,10 +1,13 @@
-// Package webhooks tells a tenant's receivers what happens in its sessions.
+// Package webhooks delivers session events to tenants' URLs, at least once and in order.
 //
-// The log is the outbox: a webhook has a cursor in each session, and what lies beyond that
-// is owed to it. A replica takes a turn in a [store.Lane] under a lease, sends what is owed
-// one event at a time, and moves the cursor past those that were accepted. So the cursor
-// gives order and certainty, and the lease keeps two replicas from sending the same event.
-// What is queued in memory only makes that prompt, and can be lost.
+// It uses the transactional outbox pattern, with each session's log as the outbox. A webhook has
+// a stored cursor in each session, and the entries after that cursor are pending. To deliver
+// them, a replica takes a lease on the session and webhook, sends a batch of events one at a time,
+// and advances the cursor past those that were accepted. The in-memory queues only make delivery
+// prompt: a periodic sweep finds whatever they lose.
+//
+// A [Dispatcher] has an endpoint for each active webhook. An endpoint has a queue of sessions, a
+// pacer that slows down for a failing receiver, and a health record that the API shows.
 package webhooks
 
 import (
@@ -26,13 +29,13 @@ import (
 	"github.com/boonbane/boonbane/service/internal/tenants"
 )
 
-// Config is what a dispatcher needs.
+// Config has a dispatcher's dependencies.
 type Config struct {
 	Store   store.Store
 	Ledger  *ledger.Ledger
 	Tenants *tenants.Registry
 	Janitor *maintenance.Janitor
-	// Budget bounds what deliveries hold while they wait on receivers.
+	// Budget bounds the memory of the deliveries in flight.
 	Budget *budget.Budget
 	// Client makes the deliveries. It must follow no redirect.
 	Client *http.Client
@@ -40,15 +43,15 @@ type Config struct {
 	Meter  metric.Meter
 }
 
-// A Dispatcher is one replica's part in delivering events. It is safe for concurrent use,
+// A Dispatcher delivers events from one replica. It is safe for concurrent use,
 // and does nothing while no tenant has a webhook.
 type Dispatcher struct {
 	config Config
 
-	// No delivery begins once open has ended, and those in flight end with alive.
-	open, alive  context.Context
-	close, abort context.CancelFunc
-	work         sync.WaitGroup
+	// Once accepting ends, no delivery starts. Once running ends, those in flight are cancelled.
+	accepting, running   context.Context
+	stopAccepting, abort context.CancelFunc
+	work                 sync.WaitGroup
 
 	mu        sync.Mutex
 	endpoints map[endpointID]*endpoint
@@ -57,88 +60,88 @@ type Dispatcher struct {
 	warnings           rate.Sometimes
 }
 
-// New returns a dispatcher that hears of the ledger's writes and the janitor's sweeps.
+// New returns a dispatcher that is subscribed to the ledger's writes and the janitor's sweeps.
 func New(config Config) (*Dispatcher, error) {
 	d := &Dispatcher{config: config, endpoints: map[endpointID]*endpoint{}, warnings: rate.Sometimes{Interval: 10 * time.Second}}
-	d.alive, d.abort = context.WithCancel(context.Background())
-	d.open, d.close = context.WithCancel(d.alive)
+	d.running, d.abort = context.WithCancel(context.Background())
+	d.accepting, d.stopAccepting = context.WithCancel(d.running)
 
 	config.Ledger.OnWrite(func(w ledger.Written) {
 		if w.To != w.From {
-			d.nudge(w.Key)
+			d.notify(w.Key)
 		}
 	})
 	config.Ledger.SetWitness(d)
-	d.sweepWith(config.Janitor)
+	d.addJobs(config.Janitor)
 
 	var errs [3]error
 	d.attempts, errs[0] = config.Meter.Int64Counter("boonbane.webhook.attempts",
 		metric.WithDescription("Deliveries that this replica has tried."))
 	d.failures, errs[1] = config.Meter.Int64Counter("boonbane.webhook.failures",
-		metric.WithDescription("Those that got no 2xx in time."))
+		metric.WithDescription("Deliveries that got no 2xx in time."))
 	_, errs[2] = config.Meter.Float64ObservableGauge("boonbane.webhook.oldest_undelivered",
 		metric.WithDescription("The age of the oldest event that this replica has yet to deliver."), metric.WithUnit("s"),
 		metric.WithFloat64Callback(func(_ context.Context, observer metric.Float64Observer) error {
-			observer.Observe(d.longestWait().Seconds())
+			observer.Observe(d.oldestPending().Seconds())
 			return nil
 		}))
 	return d, errors.Join(errs[:]...)
 }
 
-// Stop lets the deliveries in flight finish within a grace period, and hands back their leases.
+// Stop lets the deliveries in flight finish within a grace period, and releases their leases.
 func (d *Dispatcher) Stop(grace time.Duration) {
 	d.mu.Lock()
-	d.close()
+	d.stopAccepting()
 	d.mu.Unlock()
 	defer d.abort()
 	defer time.AfterFunc(grace, d.abort).Stop()
 	d.work.Wait()
 }
 
-// nudge has a session's news sent soon. A command waits for it, so it only touches memory.
-func (d *Dispatcher) nudge(key store.Key) {
+// notify queues a session for each enabled webhook. It runs on the commit path, so it does no I/O.
+func (d *Dispatcher) notify(key store.Key) {
 	for id, hook := range d.config.Tenants.Peek(key.Tenant).Record.GetWebhooks() {
 		if !hook.GetDisabled() {
-			d.offer(store.Lane{Key: key, Webhook: id}, time.Now(), maxLanes)
+			d.offer(store.Lane{Key: key, Webhook: id}, time.Now(), maxQueued)
 		}
 	}
 }
 
-// offer reports whether a lane will get a turn, which it will not if limit others are to.
-func (d *Dispatcher) offer(lane store.Lane, owedSince time.Time, limit int) (queued bool) {
-	d.withEndpoint(endpointID{lane.Tenant, lane.Webhook}, func(e *endpoint) {
-		queued = e.queue.offer(lane.Session, owedSince, limit)
+// offer queues a session for a webhook unless limit others are queued, and reports whether it is queued.
+func (d *Dispatcher) offer(key store.Lane, pendingSince time.Time, limit int) (queued bool) {
+	d.withEndpoint(endpointID{key.Tenant, key.Webhook}, func(e *endpoint) {
+		queued = e.queue.offer(key.Session, pendingSince, limit)
 	})
 	return queued
 }
 
-// withEndpoint gives work to a webhook's endpoint, which cannot retire meanwhile. Once the
-// dispatcher is stopping it does nothing.
-func (d *Dispatcher) withEndpoint(id endpointID, give func(*endpoint)) {
+// withEndpoint calls use with a webhook's endpoint, which it starts if needed. The lock keeps
+// removeIfIdle from removing it meanwhile. It does nothing once the dispatcher is stopping.
+func (d *Dispatcher) withEndpoint(id endpointID, use func(*endpoint)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.open.Err() != nil {
+	if d.accepting.Err() != nil {
 		return
 	}
 	if d.endpoints[id] == nil {
 		d.endpoints[id] = newEndpoint(d, id)
 		d.work.Go(d.endpoints[id].run)
 	}
-	give(d.endpoints[id])
+	use(d.endpoints[id])
 }
 
-// retire forgets an endpoint if it has no work, and reports whether it did.
-func (d *Dispatcher) retire(e *endpoint) bool {
+// removeIfIdle removes an endpoint if it has no work, and reports whether it did.
+func (d *Dispatcher) removeIfIdle(e *endpoint) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	idle := e.queue.isEmpty() && len(e.resumeWanted) == 0
+	idle := e.queue.isEmpty() && len(e.scanRequested) == 0
 	if idle {
 		delete(d.endpoints, e.endpointID)
 	}
 	return idle
 }
 
-func (d *Dispatcher) longestWait() (longest time.Duration) {
+func (d *Dispatcher) oldestPending() (age time.Duration) {
 	d.mu.Lock()
 	queues := make([]*queue, 0, len(d.endpoints))
 	for _, e := range d.endpoints {
@@ -146,9 +149,9 @@ func (d *Dispatcher) longestWait() (longest time.Duration) {
 	}
 	d.mu.Unlock()
 	for _, q := range queues {
-		longest = max(longest, q.longestWait())
+		age = max(age, q.oldestPending())
 	}
-	return longest
+	return age
 }
 
 // webhooksOf returns a tenant's webhooks by id, as they were at most a few seconds ago.
@@ -160,7 +163,7 @@ func (d *Dispatcher) webhooksOf(ctx context.Context, tenant string) (map[string]
 	return found.Record.GetWebhooks(), nil
 }
 
-// wasDeleted asks the store about a webhook that this replica does not know, which may be a new one.
+// wasDeleted reads the store to tell whether a webhook that is not in the cache is deleted, or just new.
 func (d *Dispatcher) wasDeleted(ctx context.Context, tenant, webhook string) (bool, error) {
 	if d.config.Tenants.Peek(tenant).Deleted() {
 		return true, nil
@@ -169,7 +172,7 @@ func (d *Dispatcher) wasDeleted(ctx context.Context, tenant, webhook string) (bo
 	return err == nil && found.Record.GetWebhooks()[webhook] == nil, err
 }
 
-// Deleting implements [ledger.Witness]. A disabled webhook gets its notice too.
+// Deleting implements [ledger.Witness]. It includes disabled webhooks, which may be enabled later.
 func (d *Dispatcher) Deleting(ctx context.Context, key store.Key) (ids []string, err error) {
 	hooks, err := d.webhooksOf(ctx, key.Tenant)
 	for id, hook := range hooks {
@@ -181,23 +184,14 @@ func (d *Dispatcher) Deleting(ctx context.Context, key store.Key) (ids []string,
 }
 
 // Deleted implements [ledger.Witness].
-func (d *Dispatcher) Deleted(key store.Key) { d.nudge(key) }
+func (d *Dispatcher) Deleted(key store.Key) { d.notify(key) }
 
-// warn logs trouble of the server's own, but not so often that an outage fills the log.
-func (d *Dispatcher) warn(lane store.Lane, err error) {
-	if err != nil && d.open.Err() == nil {
+// warn logs a failure on the server's side. It is rate-limited, so that an outage does not fill the log.
+func (d *Dispatcher) warn(key store.Lane, err error) {
+	if err != nil && d.accepting.Err() == nil {
 		d.warnings.Do(func() {
 			d.config.Logger.Warn("a webhook's events are held up, and will be tried again",
-				"tenant", lane.Tenant, "webhook_id", lane.Webhook, "session_id", lane.Session, "error", err)
+				"tenant", key.Tenant, "webhook_id", key.Webhook, "session_id", key.Session, "error", err)
 		})
 	}
-}
-
-// pause waits, and reports whether ctx has lasted.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

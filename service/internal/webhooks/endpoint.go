@@ -11,80 +11,77 @@ import (
 )
 
 const (
-	// maxTurns is how many sessions a replica serves one webhook from at once.
-	maxTurns = 64
-	// After troubleAfter turns in a row have failed, one begins only every troubledPace, so
-	// that a dead receiver costs the same however many sessions owe it.
-	troubleAfter = 16
-	troubledPace = 100 * time.Millisecond
-
-	// lookEvery is how often an endpoint compares notes with its tenant's record.
-	lookEvery = 500 * time.Millisecond
-	// An idle endpoint lingers until it has seen what other replicas had to report.
-	linger = 10 * time.Second
+	// maxBatches is how many sessions a replica sends from at once, for one webhook.
+	maxBatches = 64
+	// syncInterval is how often an endpoint checks its webhook for edits and stores its health.
+	syncInterval = 500 * time.Millisecond
+	// idleTimeout keeps an idle endpoint long enough to see a failure that another replica
+	// stored late, and to clear it if this replica has succeeded since.
+	idleTimeout = 10 * time.Second
 )
 
 type endpointID struct{ tenant, webhook string }
 
-// An endpoint is this replica's work for one webhook. It shares nothing with other
-// endpoints, so its receiver can hold up no other.
+// An endpoint is this replica's sender for one webhook. Each has its own queue and
+// goroutines, so a slow receiver delays no other.
 type endpoint struct {
 	endpointID
 	*Dispatcher
 	queue  *queue
+	pacer  pacer
 	health health
 
-	// failedTurns counts those in a row, and eased tells of one that did not fail.
-	failedTurns atomic.Int64
-	eased       chan struct{}
-	// unedited ends, and is replaced, when the webhook is edited.
-	unedited atomic.Pointer[context.Context]
-	edited   context.CancelFunc
-	// resumeWanted holds a wish for a look at every session. Edits in a row share one.
-	resumeWanted chan struct{}
+	// untilEdit is a context that is cancelled, and replaced, when the webhook is edited.
+	untilEdit    atomic.Pointer[context.Context]
+	cancelOnEdit context.CancelFunc
+	// scanRequested asks run to scan the tenant's sessions for pending events.
+	scanRequested chan struct{}
 }
 
 func newEndpoint(d *Dispatcher, id endpointID) *endpoint {
-	return &endpoint{endpointID: id, Dispatcher: d, queue: newQueue(), eased: make(chan struct{}, 1), resumeWanted: make(chan struct{}, 1)}
+	return &endpoint{
+		endpointID: id, Dispatcher: d, queue: newQueue(),
+		pacer: pacer{changed: make(chan struct{}, 1)}, scanRequested: make(chan struct{}, 1),
+	}
 }
 
-func (e *endpoint) lane(session string) store.Lane {
+func (e *endpoint) key(session string) store.Lane {
 	return store.Lane{Key: store.Key{Tenant: e.tenant, Session: session}, Webhook: e.webhook}
 }
 
-// run serves the queue until that has long been empty, or the dispatcher stops.
+// run serves the queue until it has been idle for idleTimeout, or the dispatcher stops.
 func (e *endpoint) run() {
-	ctx, stop := context.WithCancel(e.open)
+	ctx, stop := context.WithCancel(e.accepting)
 	defer stop()
-	e.noticeEdit()
-	e.work.Go(func() { e.beginTurns(ctx) })
+	e.applyEdit()
+	e.work.Go(func() { e.startBatches(ctx) })
 
-	for busy := time.Now(); ctx.Err() == nil; {
+	for lastBusy := time.Now(); ctx.Err() == nil; {
 		select {
-		case <-time.After(lookEvery):
-		case <-e.resumeWanted:
-			e.noticeEdit()
-			e.warn(e.lane(""), e.resume(ctx))
+		case <-time.After(syncInterval):
+		case <-e.scanRequested:
+			e.applyEdit()
+			e.warn(e.key(""), e.scan(ctx))
 		case <-ctx.Done():
 		}
-		e.noticeEdit()
-		err := e.report(ctx)
-		e.warn(e.lane(""), err)
-		if err != nil || !e.queue.isEmpty() || e.health.heardSince(busy) {
-			busy = time.Now()
-		} else if time.Since(busy) > linger && e.retire(e) {
+		e.applyEdit()
+		err := e.storeHealth(ctx)
+		e.warn(e.key(""), err)
+		if err != nil || !e.queue.isEmpty() || e.health.succeededSince(lastBusy) {
+			lastBusy = time.Now()
+		} else if time.Since(lastBusy) > idleTimeout && e.removeIfIdle(e) {
 			break
 		}
 	}
-	e.edited()
+	e.cancelOnEdit()
 }
 
-// lastKnown returns the webhook as this replica has it, or nil if it is deleted.
-func (e *endpoint) lastKnown() *storagev1.Webhook {
+// cached returns the webhook from this replica's copy of the tenant, or nil if it is deleted.
+func (e *endpoint) cached() *storagev1.Webhook {
 	return e.config.Tenants.Peek(e.tenant).Record.GetWebhooks()[e.webhook]
 }
 
-// current returns the webhook if it may be sent to, and otherwise nil.
+// current returns the webhook, or nil if it is deleted, disabled or has answered 410.
 func (e *endpoint) current(ctx context.Context) (*storagev1.Webhook, error) {
 	hooks, err := e.webhooksOf(ctx, e.tenant)
 	if hook := hooks[e.webhook]; !hook.GetDisabled() && !e.health.isGone(hook) {
@@ -93,48 +90,39 @@ func (e *endpoint) current(ctx context.Context) (*storagev1.Webhook, error) {
 	return nil, err
 }
 
-// noticeEdit gives a webhook that has been edited a fresh start.
-func (e *endpoint) noticeEdit() {
-	if !e.queue.setVersion(e.lastKnown().GetVersion()) && e.edited != nil {
+// applyEdit resets all backoff and pacing if the webhook has a new version.
+func (e *endpoint) applyEdit() {
+	version := e.cached().GetVersion()
+	if !e.queue.setVersion(version) && e.cancelOnEdit != nil {
 		return
 	}
-	unedited, edited := context.WithCancel(context.Background())
-	e.unedited.Store(&unedited)
-	if edited, e.edited = e.edited, edited; edited != nil {
-		edited()
+	e.pacer.setVersion(version)
+	untilEdit, cancel := context.WithCancel(context.Background())
+	e.untilEdit.Store(&untilEdit)
+	if e.cancelOnEdit != nil {
+		e.cancelOnEdit()
 	}
-	e.ease()
+	e.cancelOnEdit = cancel
 }
 
-func (e *endpoint) ease() {
-	e.failedTurns.Store(0)
-	e.skipPace()
-}
+func (e *endpoint) requestScan() { signal(e.scanRequested) }
 
-func (e *endpoint) skipPace() { signal(e.eased) }
-
-func (e *endpoint) resumeSoon() { signal(e.resumeWanted) }
-
-func (e *endpoint) beginTurns(ctx context.Context) {
-	var turns sync.WaitGroup
-	defer turns.Wait()
-	slots := make(chan struct{}, maxTurns)
+// startBatches runs a batch for each queued session, as fast as maxBatches and the pacer allow.
+func (e *endpoint) startBatches(ctx context.Context) {
+	var batches sync.WaitGroup
+	defer batches.Wait()
+	semaphore := make(chan struct{}, maxBatches)
 	for {
-		slots <- struct{}{}
-		troubled := e.failedTurns.Load() >= troubleAfter
-		if troubled {
-			select {
-			case <-time.After(troubledPace):
-			case <-e.eased:
-			}
-		}
-		lane := e.queue.take(ctx, troubled)
-		if lane == nil {
+		semaphore <- struct{}{}
+		pace := e.pacer.wait(ctx)
+		item := e.queue.take(ctx, pace.failedBatches >= failingAfter)
+		if item == nil {
 			return
 		}
-		turns.Go(func() {
-			e.queue.finish(lane, e.takeTurn(lane.session))
-			<-slots
+		e.pacer.started()
+		batches.Go(func() {
+			e.queue.finish(item, e.runBatch(item.session, pace.interval() > 0))
+			<-semaphore
 		})
 	}
 }

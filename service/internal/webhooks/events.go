@@ -32,17 +32,17 @@ func wants(hook *storagev1.Webhook, eventType string) bool {
 // An event is one delivery's body.
 type event struct {
 	*apiv1.WebhookEvent
-	// name tells it from the other events of its log entry, and puts them in order.
+	// name is unique among the events of one log entry, which are sent in order of name.
 	name string
 }
 
-// The event that tells of a session itself comes before those that tell of its seats.
+// These names sort a session's own event before those of its seats. They are stored in cursors.
 const sessionName, waitPrefix = "s", "w:"
 
-// id is the same on every attempt and every replica. Its origin has the entry's token, so
-// a revision that comes again after a failover has another.
-func (e event) id(lane store.Lane, origin string) string {
-	return "msg_" + ids.Derive(strings.Join([]string{lane.Webhook, lane.Session, origin, e.name}, " "))
+// id returns the webhook-id, which is the same on every attempt and replica. origin includes
+// the entry's random token, so a revision that is reused after a failover gets a new id.
+func (e event) id(key store.Lane, origin string) string {
+	return "msg_" + ids.Derive(strings.Join([]string{key.Webhook, key.Session, origin, e.name}, " "))
 }
 
 func sessionEvent(eventType string, at *timestamppb.Timestamp, data *apiv1.WebhookEventData) event {
@@ -53,7 +53,7 @@ func deletionEvent(deletion store.Notice) event {
 	return sessionEvent(sessionDeleted, timestamppb.New(deletion.Time), &apiv1.WebhookEventData{})
 }
 
-// eventsOf returns what a webhook wants to hear of a log entry, in order of name.
+// eventsOf returns the events of a log entry that a webhook subscribes to, in order of name.
 func eventsOf(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, entry *storagev1.Entry, hook *storagev1.Webhook) ([]event, error) {
 	if ledger.Begins(entry) {
 		if !wants(hook, sessionCreated) {

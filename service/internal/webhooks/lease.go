@@ -6,58 +6,59 @@ import (
 	"time"
 
 	"github.com/boonbane/boonbane/internal/ids"
+	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
 const (
-	renewEvery = 4 * time.Second
-	// leaseTerm outlasts any attempt that begins while renewals succeed. It is how long a
-	// lane stands still when its replica dies.
-	leaseTerm = renewEvery + answerTime + time.Second
-	// releasePause is the wait between tries at a release, and releaseTime what is left
-	// for that once the dispatcher has run out of time.
-	releasePause = 250 * time.Millisecond
-	releaseTime  = 250 * time.Millisecond
+	renewInterval = 4 * time.Second
+	// leaseTerm is long enough for a request that starts just before a renewal is missed. It is
+	// also how long a session's deliveries stall when their replica dies.
+	leaseTerm            = renewInterval + responseTimeout + time.Second
+	releaseRetryInterval = 250 * time.Millisecond
+	// releaseGrace is how long a release may still take after the dispatcher has aborted.
+	releaseGrace = 250 * time.Millisecond
 )
 
-// A lease is this replica's hold on a lane.
+// A lease is this replica's exclusive right to deliver one session's events to one webhook.
 type lease struct {
 	store.Claim
 	outbox store.Outbox
-	lane   store.Lane
+	key    store.Lane
 	holder string
-	// held ends if the lease is found to be lost.
-	held context.Context
-	drop context.CancelFunc
+	// held is cancelled when the lease is released or found to be lost.
+	held   context.Context
+	cancel context.CancelFunc
 }
 
-// claim takes a lane's lease, and renews it until it is released or ctx ends.
-func claim(ctx context.Context, outbox store.Outbox, lane store.Lane) (*lease, error) {
-	l := &lease{outbox: outbox, lane: lane, holder: ids.New()}
+// claim takes a lease, and renews it until it is released or ctx ends.
+func claim(ctx context.Context, outbox store.Outbox, key store.Lane) (*lease, error) {
+	l := &lease{outbox: outbox, key: key, holder: ids.New()}
 	var err error
-	if l.Claim, err = outbox.ClaimLane(ctx, lane, l.holder, leaseTerm); err != nil {
+	if l.Claim, err = outbox.ClaimLane(ctx, key, l.holder, leaseTerm); err != nil {
 		return nil, err
 	}
-	l.held, l.drop = context.WithCancel(ctx)
+	l.held, l.cancel = context.WithCancel(ctx)
 	go func() {
-		for pause(l.held, renewEvery) {
-			if errors.Is(outbox.RenewLane(l.held, lane, l.holder, leaseTerm), store.ErrConflict) {
-				l.drop()
+		for sleep.For(l.held, renewInterval) == nil {
+			if errors.Is(outbox.RenewLane(l.held, key, l.holder, leaseTerm), store.ErrConflict) {
+				l.cancel()
 			}
 		}
 	}()
 	return l, nil
 }
 
-// release waits out a short outage of the store, since progress that is not stored is sent again.
+// release stores progress and ends the lease. It retries through a short outage of the store,
+// since events whose progress is not stored are sent again.
 func (l *lease) release(ctx context.Context, progress store.Progress) error {
-	l.drop()
+	l.cancel()
 	releasing, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseTerm)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(releaseTime, cancel) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(releaseGrace, cancel) })()
 	for {
-		err := l.outbox.ReleaseLane(releasing, l.lane, l.holder, progress)
-		if !errors.Is(err, store.ErrUnavailable) || !pause(releasing, releasePause) {
+		err := l.outbox.ReleaseLane(releasing, l.key, l.holder, progress)
+		if !errors.Is(err, store.ErrUnavailable) || sleep.For(releasing, releaseRetryInterval) != nil {
 			return err
 		}
 	}

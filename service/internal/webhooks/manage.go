@@ -19,15 +19,16 @@ import (
 const (
 	maxWebhooks = 10
 	secretSize  = 32
-	// A secret signs for overlap after it is replaced. There can be several, since a rotation
-	// whose answer was lost is made again while the receiver still has the first secret.
-	overlap = 24 * time.Hour
-	maxKeys = 5
+	// A replaced secret still signs for rotationOverlap. Up to maxKeys sign at once, since a
+	// client whose response was lost rotates again while its receiver has the first secret.
+	rotationOverlap = 24 * time.Hour
+	maxKeys         = 5
 )
 
-// Each edit below may be asked twice, the second time of a record that already has it.
+// The functions below that are passed to Tenants.Update are idempotent: after a write whose
+// result was lost, Update calls them again on a record that already has the change.
 
-// Create gives a tenant a webhook, and returns its secret.
+// Create adds a webhook to a tenant, and returns its secret.
 func (d *Dispatcher) Create(ctx context.Context, tenant, id string, hook *storagev1.Webhook) (secret string, err error) {
 	key, secret := newKey()
 	now := timestamppb.Now()
@@ -47,14 +48,14 @@ func (d *Dispatcher) Create(ctx context.Context, tenant, id string, hook *storag
 	return secret, err
 }
 
-// Update edits a webhook, and has all that it is owed tried at once.
+// Update edits a webhook, and retries its pending events at once.
 func (d *Dispatcher) Update(ctx context.Context, tenant, id string, edit func(*storagev1.Webhook) error) (*storagev1.Webhook, error) {
 	hook, err := d.change(ctx, tenant, id, func(hook *storagev1.Webhook) error {
-		hook.Version, hook.UpdateTime = hook.GetVersion()+1, timestamppb.Now()
+		hook.Version, hook.UpdateTime, hook.PausedUntil = hook.GetVersion()+1, timestamppb.Now(), nil
 		return edit(hook)
 	})
 	if err == nil && !hook.GetDisabled() {
-		d.withEndpoint(endpointID{tenant, id}, (*endpoint).resumeSoon)
+		d.withEndpoint(endpointID{tenant, id}, (*endpoint).requestScan)
 	}
 	return hook, err
 }
@@ -67,15 +68,15 @@ func (d *Dispatcher) Rotate(ctx context.Context, tenant, id string) (hook *stora
 			return nil
 		}
 		now := time.Now()
-		hook.Keys[0].ExpireTime = timestamppb.New(now.Add(overlap))
-		hook.Keys = slices.Insert(signing(hook.GetKeys(), now), 0, key)
+		hook.Keys[0].ExpireTime = timestamppb.New(now.Add(rotationOverlap))
+		hook.Keys = slices.Insert(unexpired(hook.GetKeys(), now), 0, key)
 		hook.Keys = hook.Keys[:min(len(hook.Keys), maxKeys)]
 		return nil
 	})
 	return hook, secret, err
 }
 
-// Delete takes a webhook from its tenant.
+// Delete removes a webhook from its tenant.
 func (d *Dispatcher) Delete(ctx context.Context, tenant, id string) error {
 	found := false
 	_, err := d.config.Tenants.Update(ctx, tenant, func(record *storagev1.Tenant) error {
@@ -85,7 +86,7 @@ func (d *Dispatcher) Delete(ctx context.Context, tenant, id string) error {
 		delete(record.Webhooks, id)
 		return nil
 	})
-	if err == nil { // If this fails, the janitor drops them.
+	if err == nil { // If this fails, offerDeletions drops them later.
 		d.warn(store.Lane{Key: store.Key{Tenant: tenant}, Webhook: id}, d.config.Store.DropNotices(ctx, tenant, id))
 	}
 	return err
@@ -106,15 +107,15 @@ func NotFound(id string) error {
 	return fault.Refuse(engine.NotFound, "There is no webhook %s.", fact.Quoted("webhookId", id))
 }
 
-// newKey returns a key, and its secret as the Standard Webhooks libraries take it.
+// newKey returns a key, and its secret in the form that Standard Webhooks libraries take.
 func newKey() (key *storagev1.SigningKey, secret string) {
 	key = &storagev1.SigningKey{Secret: make([]byte, secretSize)}
 	rand.Read(key.Secret)
 	return key, "whsec_" + base64.StdEncoding.EncodeToString(key.GetSecret())
 }
 
-// signing returns the keys that have not expired.
-func signing(keys []*storagev1.SigningKey, now time.Time) []*storagev1.SigningKey {
+// unexpired returns the keys that have not expired.
+func unexpired(keys []*storagev1.SigningKey, now time.Time) []*storagev1.SigningKey {
 	return slices.DeleteFunc(slices.Clone(keys), func(key *storagev1.SigningKey) bool {
 		return key.GetExpireTime() != nil && !now.Before(key.GetExpireTime().AsTime())
 	})

@@ -7,78 +7,83 @@ import (
 )
 
 const (
-	// maxLanes bounds the sessions that a replica remembers for one webhook. The sweep finds
-	// the rest again. It may fill only maxSwept, and those that rest only maxResting, so that
-	// neither a backlog nor failing sessions crowd out news.
-	maxLanes   = 1 << 14
-	maxSwept   = maxLanes / 2
-	maxResting = maxLanes / 4
+	// maxQueued bounds the sessions that a replica queues for one webhook. A sweep finds any
+	// that are dropped. Sweeps may fill only maxSwept places, and delayed sessions only
+	// maxDelayed, so that a backlog or failing sessions leave room for new events.
+	maxQueued  = 1 << 14
+	maxSwept   = maxQueued / 2
+	maxDelayed = maxQueued / 4
 
-	// A lane that another replica holds is asked for again this soon, and then less often.
-	firstKnock, lastKnock = 10 * time.Millisecond, 250 * time.Millisecond
+	// These bound the exponential backoff for a lease that another replica holds.
+	minLeaseBackoff, maxLeaseBackoff = 10 * time.Millisecond, 250 * time.Millisecond
 )
 
-// A queue holds the sessions that may owe one webhook something, each at most once.
+// A queue is a work queue of the sessions that may have events pending for one webhook.
+// A session is in it at most once: ready, delayed, or taken by a running batch.
 type queue struct {
 	mu    sync.Mutex
-	lanes map[string]*queued
-	// Lanes with news and lanes that have rested go by turns, so that neither kind starves.
-	lines [2][]*queued
-	next  int
-	// resting lanes go back in line when their timers fire, or when version changes.
-	resting map[*queued]*time.Timer
-	version int64
-	ready   chan struct{}
+	items map[string]*item
+	// pop alternates between the ready lists, so that neither new events nor retries starve.
+	ready    [2][]*item
+	lastList int
+	// delayed items become ready when their timers fire, or when version changes.
+	delayed map[*item]*time.Timer
+	version int64 // the webhook's
+	pushed  chan struct{}
 }
 
+// These index queue.ready.
 const (
-	newsLine = iota
-	restedLine
+	newEvents = iota
+	retries
 )
 
-type queued struct {
-	session   string
-	owedSince time.Time
-	// offered means that there has been news since its last turn began.
-	offered bool
-	knock   time.Duration
+type item struct {
+	session      string
+	pendingSince time.Time
+	// dirty means that the session has been offered since its last batch began.
+	dirty        bool
+	leaseBackoff time.Duration
 }
 
-// An outcome says when a lane needs its next turn. The zero value means not until there is news.
+// An outcome says when a session needs its next batch. The zero value means when it is next offered.
 type outcome struct {
-	// held means that another replica has the lease, and more that the turn ended early.
-	held, more bool
-	// rest is how long to wait after a failure, unless the webhook's version changes.
-	rest    time.Duration
+	// contended means that another replica has the lease.
+	contended bool
+	// more means that the batch ended with events still pending.
+	more bool
+	// backoff is the delay after a failure. It is skipped if the webhook is newer than version.
+	backoff time.Duration
 	version int64
-	// owedSince, if known, is the time of the next event.
-	owedSince time.Time
+	// pendingSince, if known, is the time of the next event.
+	pendingSince time.Time
 }
 
 func newQueue() *queue {
-	return &queue{lanes: map[string]*queued{}, resting: map[*queued]*time.Timer{}, ready: make(chan struct{}, 1)}
+	return &queue{items: map[string]*item{}, delayed: map[*item]*time.Timer{}, pushed: make(chan struct{}, 1)}
 }
 
-func (q *queue) offer(session string, owedSince time.Time, limit int) bool {
+// offer adds a session unless the queue holds limit others, and reports whether it is queued.
+func (q *queue) offer(session string, pendingSince time.Time, limit int) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.lanes[session] == nil {
-		if len(q.lanes) >= limit {
+	if q.items[session] == nil {
+		if len(q.items) >= limit {
 			return false
 		}
-		q.lanes[session] = &queued{session: session, owedSince: owedSince}
-		q.line(newsLine, q.lanes[session])
+		q.items[session] = &item{session: session, pendingSince: pendingSince}
+		q.push(newEvents, q.items[session])
 	}
-	q.lanes[session].offered = true
+	q.items[session].dirty = true
 	return true
 }
 
-func (q *queue) line(which int, lane *queued) {
-	q.lines[which] = append(q.lines[which], lane)
-	signal(q.ready)
+func (q *queue) push(list int, it *item) {
+	q.ready[list] = append(q.ready[list], it)
+	signal(q.pushed)
 }
 
-// signal leaves a token in a channel that holds one, unless it has one already.
+// signal sends on a channel of capacity 1 without blocking.
 func signal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
@@ -86,86 +91,88 @@ func signal(c chan<- struct{}) {
 	}
 }
 
-// take waits for a lane whose turn has come, which must then be given to finish. It returns
-// nil once ctx has ended. With newestFirst, news does not wait behind a line that hardly moves.
-func (q *queue) take(ctx context.Context, newestFirst bool) *queued {
+// take waits for a ready item, which the caller must pass to finish. It returns nil once ctx
+// has ended. With newestFirst, new events are taken last in, first out, so that a healthy
+// session does not wait behind a paced backlog of failing ones.
+func (q *queue) take(ctx context.Context, newestFirst bool) *item {
 	for ctx.Err() == nil {
-		if lane := q.pop(newestFirst); lane != nil {
-			return lane
+		if it := q.pop(newestFirst); it != nil {
+			return it
 		}
 		select {
-		case <-q.ready:
+		case <-q.pushed:
 		case <-ctx.Done():
 		}
 	}
 	return nil
 }
 
-func (q *queue) pop(newestFirst bool) *queued {
+func (q *queue) pop(newestFirst bool) *item {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for range q.lines {
-		q.next = (q.next + 1) % len(q.lines)
-		line := q.lines[q.next]
-		if len(line) == 0 {
+	for range q.ready {
+		q.lastList = (q.lastList + 1) % len(q.ready)
+		list := q.ready[q.lastList]
+		if len(list) == 0 {
 			continue
 		}
-		lane, others := line[0], line[1:]
-		if last := len(line) - 1; newestFirst && q.next == newsLine {
-			lane, others = line[last], line[:last]
+		it, others := list[0], list[1:]
+		if last := len(list) - 1; newestFirst && q.lastList == newEvents {
+			it, others = list[last], list[:last]
 		}
-		q.lines[q.next], lane.offered = others, false
-		return lane
+		q.ready[q.lastList], it.dirty = others, false
+		return it
 	}
 	return nil
 }
 
-func (q *queue) finish(lane *queued, after outcome) {
+// finish requeues, delays or removes an item after its batch.
+func (q *queue) finish(it *item, result outcome) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
-	case !after.owedSince.IsZero():
-		lane.owedSince = after.owedSince
-	case after.rest == 0:
-		lane.owedSince = time.Now()
+	case !result.pendingSince.IsZero():
+		it.pendingSince = result.pendingSince
+	case result.backoff == 0:
+		it.pendingSince = time.Now()
 	}
-	if lane.knock = min(max(2*lane.knock, firstKnock), lastKnock); !after.held {
-		lane.knock = 0
+	if it.leaseBackoff = min(max(2*it.leaseBackoff, minLeaseBackoff), maxLeaseBackoff); !result.contended {
+		it.leaseBackoff = 0
 	}
 
 	switch {
-	case after.held:
-		q.rest(lane, lane.knock)
-	case after.rest > 0 && after.version >= q.version:
-		q.rest(lane, after.rest)
-	case after.rest > 0 || after.more || lane.offered:
-		q.line(newsLine, lane)
+	case result.contended:
+		q.delay(it, it.leaseBackoff)
+	case result.backoff > 0 && result.version >= q.version:
+		q.delay(it, result.backoff)
+	case result.backoff > 0 || result.more || it.dirty:
+		q.push(newEvents, it)
 	default:
-		delete(q.lanes, lane.session)
+		delete(q.items, it.session)
 	}
 }
 
-func (q *queue) rest(lane *queued, length time.Duration) {
-	if len(q.resting) >= maxResting {
-		delete(q.lanes, lane.session)
+func (q *queue) delay(it *item, d time.Duration) {
+	if len(q.delayed) >= maxDelayed {
+		delete(q.items, it.session)
 		return
 	}
-	q.resting[lane] = time.AfterFunc(length, func() {
+	q.delayed[it] = time.AfterFunc(d, func() {
 		q.mu.Lock()
 		defer q.mu.Unlock()
-		q.wake(lane)
+		q.endDelay(it)
 	})
 }
 
-func (q *queue) wake(lane *queued) {
-	if timer, ok := q.resting[lane]; ok {
+func (q *queue) endDelay(it *item) {
+	if timer, ok := q.delayed[it]; ok {
 		timer.Stop()
-		delete(q.resting, lane)
-		q.line(restedLine, lane)
+		delete(q.delayed, it)
+		q.push(retries, it)
 	}
 }
 
-// setVersion ends every rest if the version is a new one, and reports whether it is.
+// setVersion ends every delay if the version has changed, and reports whether it has.
 func (q *queue) setVersion(version int64) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -173,8 +180,8 @@ func (q *queue) setVersion(version int64) bool {
 		return false
 	}
 	q.version = version
-	for lane := range q.resting {
-		q.wake(lane)
+	for it := range q.delayed {
+		q.endDelay(it)
 	}
 	return true
 }
@@ -182,15 +189,15 @@ func (q *queue) setVersion(version int64) bool {
 func (q *queue) isEmpty() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.lanes) == 0
+	return len(q.items) == 0
 }
 
-func (q *queue) longestWait() (longest time.Duration) {
+func (q *queue) oldestPending() (age time.Duration) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	now := time.Now()
-	for _, lane := range q.lanes {
-		longest = max(longest, now.Sub(lane.owedSince))
+	for _, it := range q.items {
+		age = max(age, now.Sub(it.pendingSince))
 	}
-	return longest
+	return age
 }

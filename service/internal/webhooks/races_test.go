@@ -12,36 +12,35 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// A meddler lets a test act in the middle of a turn.
-type meddler struct {
-	store.Store
-	store.Registry
+// A hookedStore calls a test in the middle of a batch.
+type hookedStore struct {
+	testStore
 	afterNotices  func()
 	beforeRelease func(store.Progress) error
 }
 
-func (w *world) meddle() *meddler {
-	m := &meddler{w.store, w.store, func() {}, func(store.Progress) error { return nil }}
+func (w *world) hookStore() *hookedStore {
+	m := &hookedStore{w.store, func() {}, func(store.Progress) error { return nil }}
 	w.store = m
 	return m
 }
 
-func (m *meddler) Notices(ctx context.Context, lane store.Lane) ([]store.Notice, error) {
+func (m *hookedStore) Notices(ctx context.Context, key store.Lane) ([]store.Notice, error) {
 	defer m.afterNotices()
-	return m.Store.Notices(ctx, lane)
+	return m.testStore.Notices(ctx, key)
 }
 
-func (m *meddler) ReleaseLane(ctx context.Context, lane store.Lane, holder string, progress store.Progress) error {
+func (m *hookedStore) ReleaseLane(ctx context.Context, key store.Lane, holder string, progress store.Progress) error {
 	if err := m.beforeRelease(progress); err != nil {
 		return err
 	}
-	return m.Store.ReleaseLane(ctx, lane, holder, progress)
+	return m.testStore.ReleaseLane(ctx, key, holder, progress)
 }
 
-func TestASessionMadeAgainAsATurnBeginsFollowsItsDeletion(t *testing.T) {
+func TestASessionMadeAgainAsABatchBeginsFollowsItsDeletion(t *testing.T) {
 	inWorld(t, func(w *world) {
 		var r *replica
-		m := w.meddle()
+		m := w.hookStore()
 		m.afterNotices = sync.OnceFunc(func() {
 			r.delete("game")
 			r.create("game")
@@ -54,11 +53,11 @@ func TestASessionMadeAgainAsATurnBeginsFollowsItsDeletion(t *testing.T) {
 	})
 }
 
-// A failover could keep the lease and lose a later write, and a cursor must not outrun its log.
-func TestATurnStopsAtTheRevisionThatItClaimed(t *testing.T) {
+// A failover could keep the lease and lose a later write, and a cursor must not be ahead of its log.
+func TestABatchStopsAtTheRevisionThatItClaimed(t *testing.T) {
 	inWorld(t, func(w *world) {
 		var r *replica
-		m := w.meddle()
+		m := w.hookStore()
 		var revisions []string
 		m.afterNotices = sync.OnceFunc(func() { r.play("game") })
 		m.beforeRelease = func(progress store.Progress) error {
@@ -71,15 +70,15 @@ func TestATurnStopsAtTheRevisionThatItClaimed(t *testing.T) {
 		r.newHook(accept)
 		r.create("game")
 		pass(time.Second)
-		w.want("where each turn ended", revisions, []string{"1", "2"})
+		w.want("where each batch ended", revisions, []string{"1", "2"})
 	})
 }
 
 func TestAShortOutageOfTheStoreRepeatsNothing(t *testing.T) {
 	inWorld(t, func(w *world) {
-		mended := time.Now().Add(10 * time.Second)
-		w.meddle().beforeRelease = func(store.Progress) error {
-			if time.Now().Before(mended) {
+		recovered := time.Now().Add(10 * time.Second)
+		w.hookStore().beforeRelease = func(store.Progress) error {
+			if time.Now().Before(recovered) {
 				return store.ErrUnavailable
 			}
 			return nil

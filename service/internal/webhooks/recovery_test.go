@@ -8,13 +8,14 @@ import (
 	"time"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/internal/testkit/hooktest"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/tenants"
 )
 
-func laneOf(h hook, session string) store.Lane {
+func keyOf(h hook, session string) store.Lane {
 	return store.Lane{Key: store.Key{Tenant: guild, Session: session}, Webhook: h.id}
 }
 
@@ -24,11 +25,11 @@ func TestWhatACrashLeftIsDeliveredWithinAMinute(t *testing.T) {
 		h := crashed.newHook(accept)
 		crashed.create("doomed")
 		pass(time.Second)
-		crashed.close() // From here on it only writes.
+		crashed.stopAccepting() // It still commits, but delivers nothing.
 		crashed.create("game")
 		crashed.play("game")
 		crashed.delete("doomed")
-		_, err := w.store.ClaimLane(w.Context(), laneOf(h, "game"), "crashed", leaseTerm)
+		_, err := w.store.ClaimLane(w.Context(), keyOf(h, "game"), "crashed", leaseTerm)
 		w.must(err)
 		crashed.stop()
 
@@ -55,20 +56,17 @@ func TestACleanStopRepeatsNothing(t *testing.T) {
 	})
 }
 
-// slowLog stands for a session that takes longer to read than a lease lasts.
-type slowLog struct {
-	store.Store
-	store.Registry
-}
+// slowLog makes a read of the log take longer than a lease lasts.
+type slowLog struct{ testStore }
 
 func (s slowLog) ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) ([][]byte, error) {
-	pause(ctx, leaseTerm+time.Second)
-	return s.Store.ReadLog(ctx, key, from, maxEntries, maxBytes)
+	_ = sleep.For(ctx, leaseTerm+time.Second)
+	return s.testStore.ReadLog(ctx, key, from, maxEntries, maxBytes)
 }
 
-func TestALongTurnKeepsItsLease(t *testing.T) {
+func TestALongBatchKeepsItsLease(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.store = slowLog{w.store, w.store}
+		w.store = slowLog{w.store}
 		first, _ := w.start(), w.start()
 		h := first.newHook(accept)
 		first.create("game")
@@ -101,22 +99,22 @@ func TestACursorThatIsNotInTheLogStartsAgain(t *testing.T) {
 	inWorld(t, func(w *world) {
 		r := w.start()
 		h := r.newHook(accept)
-		for i, spoil := range []func(*cursor){
-			func(c *cursor) { c.token++ }, func(c *cursor) { c.revision++ }, func(c *cursor) { c.birth++ }, func(c *cursor) { *c = cursor{} },
+		for i, corrupt := range []func(*cursor){
+			func(c *cursor) { c.token++ }, func(c *cursor) { c.revision++ }, func(c *cursor) { c.generation++ }, func(c *cursor) { *c = cursor{} },
 		} {
 			r.create(session(i))
 			r.play(session(i))
 			pass(time.Second)
-			held, err := claim(w.Context(), w.store, laneOf(h, session(i)))
+			held, err := claim(w.Context(), w.store, keyOf(h, session(i)))
 			w.must(err)
 			head, err := ledger.DecodeHead(held.Head)
 			w.must(err)
-			spoilt := tipOf(head)
-			spoil(&spoilt)
-			w.must(held.release(w.Context(), store.Progress{Cursor: spoilt.String()}))
+			corrupted := cursorAtHead(head)
+			corrupt(&corrupted)
+			w.must(held.release(w.Context(), store.Progress{Cursor: corrupted.String()}))
 
 			pass(time.Minute)
-			w.want(fmt.Sprint("the events after ", spoilt), hooktest.Lines(h.Heard(session(i))),
+			w.want(fmt.Sprint("the events after ", corrupted), hooktest.Lines(h.Heard(session(i))),
 				[]string{"session.created 1", "session.changed 2", "session.created 1", "session.changed 2"})
 		}
 	})
@@ -131,7 +129,7 @@ func TestADeletedWebhookLeavesNothingBehind(t *testing.T) {
 		pass(time.Second)
 		gone.AnswerWith(refuse)
 		w.must(first.Delete(w.Context(), guild, gone.id))
-		second.delete("doomed") // which has yet to hear of that
+		second.delete("doomed") // This replica still has the webhook in its cache.
 		pass(5 * time.Second)
 		attempts := len(gone.Heard(""))
 
@@ -140,9 +138,9 @@ func TestADeletedWebhookLeavesNothingBehind(t *testing.T) {
 		pass(time.Minute)
 		w.want("the attempts", len(gone.Heard("")), attempts)
 		w.want("the cursors", first.withCursors("game"), slices.Sorted(slices.Values([]string{kept.id, added.id})))
-		lanes, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
+		keys, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
 		w.must(err)
-		w.want("the notices and endpoints", len(lanes)+len(first.endpoints)+len(second.endpoints), 0)
+		w.want("the notices and endpoints", len(keys)+len(first.endpoints)+len(second.endpoints), 0)
 	})
 }
 
@@ -161,13 +159,13 @@ func TestADeletedTenantLeavesNothingBehind(t *testing.T) {
 		w.must(registry.Delete(w.Context(), guild))
 		w.start()
 		pass(time.Minute)
-		lanes, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
+		keys, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
 		w.must(err)
-		w.want("the notices, and the attempts since", []int{len(lanes), len(h.Heard("")) - attempts}, []int{0, 0})
+		w.want("the notices, and the attempts since", []int{len(keys), len(h.Heard("")) - attempts}, []int{0, 0})
 	})
 }
 
-func TestAnIdleSessionOwesANewWebhookNothing(t *testing.T) {
+func TestAnIdleSessionHasNoEventsForANewWebhook(t *testing.T) {
 	inWorld(t, func(w *world) {
 		r := w.start()
 		r.create("game")
@@ -175,20 +173,20 @@ func TestAnIdleSessionOwesANewWebhookNothing(t *testing.T) {
 		h := r.newHook(accept)
 		r.edit(h, func(*storagev1.Webhook) {})
 		pass(time.Minute)
-		w.want("owed, heard and stored", []any{r.owesOfGame(), len(h.Heard("")), len(r.withCursors("game"))}, []any{false, 0, 0})
+		w.want("pending, received and stored", []any{r.gameHasPending(), len(h.Heard("")), len(r.withCursors("game"))}, []any{false, 0, 0})
 	})
 }
 
-func TestAQueueIsBoundedAndKeepsRoomForNews(t *testing.T) {
+func TestAQueueIsBoundedAndKeepsRoomForNewEvents(t *testing.T) {
 	inWorld(t, func(w *world) {
 		q := newQueue()
-		for i := range 2 * maxLanes {
+		for i := range 2 * maxQueued {
 			q.offer(session(i), time.Now(), maxSwept)
 		}
-		w.want("the lanes, and room for news", []any{len(q.lanes), q.offer("news", time.Now(), maxLanes)}, []any{maxSwept, true})
-		for lane := q.pop(false); lane != nil; lane = q.pop(false) {
-			q.finish(lane, outcome{rest: time.Minute})
+		w.want("the queued sessions, and room for a new event", []any{len(q.items), q.offer("news", time.Now(), maxQueued)}, []any{maxSwept, true})
+		for it := q.pop(false); it != nil; it = q.pop(false) {
+			q.finish(it, outcome{backoff: time.Minute})
 		}
-		w.want("the lanes that rest", len(q.lanes), maxResting)
+		w.want("the delayed sessions", len(q.items), maxDelayed)
 	})
 }

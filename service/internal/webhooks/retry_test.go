@@ -31,10 +31,10 @@ func TestRetriesBackOffTogetherOnEveryReplica(t *testing.T) {
 				w.Errorf("attempt %d, at %s, came after %s", i+2, attempt, gap)
 			}
 			if attempt.Header.Get("Webhook-Timestamp") == heard[i].Header.Get("Webhook-Timestamp") || !attempt.IsSignedWith(h.secret) {
-				w.Errorf("attempt %d was not signed afresh", i+2)
+				w.Errorf("attempt %d was not signed again", i+2)
 			}
 		}
-		one, other := first.figures(), second.figures()
+		one, other := first.metricValues(), second.metricValues()
 		w.want("the attempts, failures and age", [3]int{one[0] + other[0], one[1] + other[1], one[2]}, [3]int{len(heard), len(heard), 1800})
 		w.want("when it began to fail", first.stored(h).GetFailingSince().AsTime(), heard[0].Time)
 
@@ -43,7 +43,7 @@ func TestRetriesBackOffTogetherOnEveryReplica(t *testing.T) {
 		pass(time.Second)
 		w.want("what an edit brought at once", len(h.Accepted("game")), 31)
 		pass(3 * time.Second)
-		w.want("the failure and the age", []any{first.stored(h).GetFailingSince() != nil, first.figures()[2]}, []any{false, 0})
+		w.want("the failure and the age", []any{first.stored(h).GetFailingSince() != nil, first.metricValues()[2]}, []any{false, 0})
 	})
 }
 
@@ -85,7 +85,7 @@ func TestThreeDaysOfFailureDisableAWebhook(t *testing.T) {
 		pass(10*time.Minute - time.Second)
 		w.want("disabled, a moment early", r.stored(h).GetDisabled(), false)
 		pass(5*time.Minute + 2*time.Second)
-		w.want("disabled, and whether that keeps the session awake", []bool{r.stored(h).GetDisabled(), r.owesOfGame()}, []bool{true, false})
+		w.want("disabled, and whether that keeps the session awake", []bool{r.stored(h).GetDisabled(), r.gameHasPending()}, []bool{true, false})
 
 		attempts := len(h.Heard(""))
 		r.play("game")
@@ -94,11 +94,11 @@ func TestThreeDaysOfFailureDisableAWebhook(t *testing.T) {
 
 		r.edit(h, func(hook *storagev1.Webhook) { hook.Disabled = false })
 		pass(5 * time.Second)
-		w.want("disabled by one more failure, and owed", []bool{r.stored(h).GetDisabled(), r.owesOfGame()}, []bool{false, true})
+		w.want("disabled by one more failure, and pending", []bool{r.stored(h).GetDisabled(), r.gameHasPending()}, []bool{false, true})
 		h.AnswerWith(accept)
 		pass(5 * time.Second)
 		w.want("the events", hooktest.Lines(h.Accepted("game")), []string{"session.created 1", "session.changed 2"})
-		w.want("owed", r.owesOfGame(), false)
+		w.want("pending", r.gameHasPending(), false)
 	})
 }
 
@@ -140,7 +140,7 @@ func TestFailingSessionsCostLittleAndHoldUpNoOther(t *testing.T) {
 			r.create(session(i))
 		}
 		pass(40 * time.Second)
-		if attempts := len(h.Heard("")); attempts > maxTurns+troubleAfter+400 {
+		if attempts := len(h.Heard("")); attempts > maxBatches+failingAfter+400 {
 			w.Errorf("40 seconds brought %d attempts", attempts)
 		}
 		r.create("sound")

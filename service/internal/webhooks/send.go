@@ -17,22 +17,24 @@ import (
 )
 
 const (
-	answerTime = 15 * time.Second
-	// An answer's body is read only so that its connection can be used again.
-	bodyTime, bodyBytes = 100 * time.Millisecond, 64 << 10
+	responseTimeout = 15 * time.Second
+	// A response's body is drained, within these limits, only so that its connection can be reused.
+	drainTimeout, drainBytes = 100 * time.Millisecond, 64 << 10
 )
 
 // A failure is a delivery that the receiver did not accept.
 type failure struct {
 	time time.Time
-	// version is the webhook's, as the attempt began.
+	// version is the webhook's when the request was made.
 	version int64
-	// status is 0 if there was no answer, and then cause says why.
+	// status is 0 if there was no response, and then cause says why.
 	status int
 	cause  error
+	// retryAfter is the time that the Retry-After header asked for, or zero.
+	retryAfter time.Time
 }
 
-// Error quotes nothing of the URL or the answer.
+// Error includes neither the URL nor the response, which may hold secrets.
 func (f *failure) Error() string {
 	if f.status == 0 {
 		return outbound.Describe(f.cause)
@@ -40,14 +42,37 @@ func (f *failure) Error() string {
 	return fmt.Sprintf("the receiver answered with status %d", f.status)
 }
 
-// befell reports whether there is a failure, and it was of the webhook as it is now.
-func (f *failure) befell(hook *storagev1.Webhook) bool {
+// appliesTo reports whether f is not nil, and the webhook has not been edited since.
+func (f *failure) appliesTo(hook *storagev1.Webhook) bool {
 	return f != nil && f.version == hook.GetVersion()
+}
+
+// isOverload reports whether the status is one for which Standard Webhooks advises throttling.
+func (f *failure) isOverload() bool {
+	return f.status == http.StatusTooManyRequests || f.status == http.StatusBadGateway || f.status == http.StatusGatewayTimeout
+}
+
+// pausesWebhook reports whether f has a Retry-After that is about the receiver as a whole,
+// and not only about this event.
+func (f *failure) pausesWebhook() bool {
+	return f != nil && !f.retryAfter.IsZero() && (f.isOverload() || f.status == http.StatusServiceUnavailable)
+}
+
+// parseRetryAfter reads a number of seconds or an HTTP date, capped at maxBackoff from now.
+// It returns zero for anything else.
+func parseRetryAfter(header string, now time.Time) time.Time {
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
+		return now.Add(time.Duration(min(seconds, maxBackoff.Seconds()) * float64(time.Second)))
+	}
+	if date, err := http.ParseTime(header); err == nil && date.After(now) {
+		return now.Add(min(date.Sub(now), maxBackoff))
+	}
+	return time.Time{}
 }
 
 // post makes one attempt at a delivery, and returns nil if it was accepted.
 func post(ctx context.Context, client *http.Client, hook *storagev1.Webhook, id string, body []byte) *failure {
-	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	ctx, cancel := context.WithTimeout(ctx, responseTimeout)
 	defer cancel()
 	failed := func(status int, cause error) *failure {
 		return &failure{time: time.Now(), version: hook.GetVersion(), status: status, cause: cause}
@@ -67,21 +92,23 @@ func post(ctx context.Context, client *http.Client, hook *storagev1.Webhook, id 
 		return failed(0, err)
 	}
 	defer response.Body.Close()
-	defer time.AfterFunc(bodyTime, cancel).Stop()
-	_, _ = io.CopyN(io.Discard, response.Body, bodyBytes)
+	defer time.AfterFunc(drainTimeout, cancel).Stop()
+	_, _ = io.CopyN(io.Discard, response.Body, drainBytes)
 
 	if response.StatusCode/100 != 2 {
-		return failed(response.StatusCode, nil)
+		f := failed(response.StatusCode, nil)
+		f.retryAfter = parseRetryAfter(response.Header.Get("Retry-After"), f.time)
+		return f
 	}
 	return nil
 }
 
 // sign adds the headers of the Standard Webhooks specification. Each attempt is signed
-// afresh, since receivers refuse an old timestamp.
+// again, since receivers reject an old timestamp.
 func sign(header http.Header, keys []*storagev1.SigningKey, id string, body []byte) error {
 	now := time.Now()
 	var signatures []string
-	for _, key := range signing(keys, now) {
+	for _, key := range unexpired(keys, now) {
 		signer, err := standardwebhooks.NewWebhookRaw(key.GetSecret())
 		if err != nil {
 			return err

@@ -12,32 +12,32 @@ import (
 )
 
 const (
-	// sweepWithin leaves time, in the minute after a crash, for the sweep itself.
+	// sweepWithin is under a minute, so that events are delivered within a minute of a crash.
 	sweepWithin = 40 * time.Second
 	pageSize    = 500
 
-	deletionsRest = 5 * time.Second
+	deletionsInterval = 5 * time.Second
 )
 
-var errBacklog = errors.New("more sessions owe a webhook than are queued at once")
+var errBacklog = errors.New("more sessions have events for a webhook than its queue holds")
 
-// sweepWith has a janitor find what no nudge has brought: a crash lost it, or a queue was full.
-func (d *Dispatcher) sweepWith(j *maintenance.Janitor) {
+// addJobs has the janitor find the pending events that notify missed, through a crash or a full queue.
+func (d *Dispatcher) addJobs(j *maintenance.Janitor) {
 	j.Add(maintenance.Job{
 		Name:   "webhooks",
 		Within: sweepWithin,
 		Wants: func(ctx context.Context, tenant string) bool {
-			// The first sweep can come before the tenants have been read, so it must not only peek.
+			// The first sweep can start before the tenants are loaded, so this waits for them, unlike Peek.
 			hooks, err := d.webhooksOf(ctx, tenant)
 			return err == nil && len(enabled(hooks)) > 0
 		},
-		// Each webhook has a queue of its own, so the janitor is left nothing to tend.
+		// The sessions go to the webhooks' own queues, so Find returns none to the janitor.
 		Find: func(_ context.Context, tenant string, page []store.Listing) ([]string, error) {
 			return nil, d.offerPage(tenant, page, enabled(d.config.Tenants.Peek(tenant).Record.GetWebhooks()))
 		},
 	})
 
-	j.AddTask(maintenance.Task{Name: "deletions", Interval: deletionsRest, Do: func(ctx context.Context) error {
+	j.AddTask(maintenance.Task{Name: "deletions", Interval: deletionsInterval, Do: func(ctx context.Context) error {
 		return d.offerDeletions(ctx, store.Lane{}, func(store.Lane) bool { return true })
 	}})
 }
@@ -58,33 +58,40 @@ func (d *Dispatcher) Owes(ctx context.Context, key store.Key) (bool, error) {
 	if err != nil || len(hooks) == 0 {
 		return false, err
 	}
-	sealed, cursors, err := d.config.Store.ReadCursors(ctx, key)
+	encoded, cursors, err := d.config.Store.ReadCursors(ctx, key)
 	if err != nil {
 		return false, err
 	}
-	head, err := ledger.DecodeHead(sealed)
+	head, err := ledger.DecodeHead(encoded)
 	if err != nil {
 		return false, err
 	}
 	for id, hook := range enabled(hooks) {
-		if owes(head, hook, cursors.Of(id)) {
+		if hasPending(head, hook, cursors.Of(id)) {
 			return true, nil
 		}
 	}
 	return false, nil
 }
 
-// offerPage goes by the listings alone, so it wakes no parked session that owes nothing.
+// offerPage queues the listed sessions that have pending events. It reads only the listings, so
+// it wakes no parked session.
 func (d *Dispatcher) offerPage(tenant string, page []store.Listing, hooks map[string]*storagev1.Webhook) (err error) {
+	// A batch removes a session from the stuck list if it has nothing pending, as after a deletion.
+	for id, hook := range hooks {
+		for _, stuck := range hook.GetStuckSessions() {
+			d.offer(store.Lane{Key: store.Key{Tenant: tenant, Session: stuck.GetSessionId()}, Webhook: id}, stuck.GetStuckSince().AsTime(), maxSwept)
+		}
+	}
 	for _, listing := range page {
 		head, unreadable := ledger.DecodeHead(listing.Head)
 		for id, hook := range hooks {
-			if unreadable != nil || !owes(head, hook, listing.Cursors.Of(id)) {
+			if unreadable != nil || !hasPending(head, hook, listing.Cursors.Of(id)) {
 				continue
 			}
-			lane := store.Lane{Key: store.Key{Tenant: tenant, Session: listing.Session}, Webhook: id}
-			// While a receiver is failing, a sweep that came sooner would find no more room.
-			if !d.offer(lane, time.UnixMilli(head.GetWriteTime()), maxSwept) && hook.GetFailingSince() == nil {
+			key := store.Lane{Key: store.Key{Tenant: tenant, Session: listing.Session}, Webhook: id}
+			// errBacklog brings the next sweep forward, which is no use while the receiver is failing.
+			if !d.offer(key, time.UnixMilli(head.GetWriteTime()), maxSwept) && hook.GetFailingSince() == nil {
 				err = errBacklog
 			}
 		}
@@ -92,15 +99,15 @@ func (d *Dispatcher) offerPage(tenant string, page []store.Listing, hooks map[st
 	return err
 }
 
-// offerDeletions goes through the notices that follow a lane, for as long as they are within scope.
+// offerDeletions queues the deleted sessions whose keys sort after a key, until within returns false.
 func (d *Dispatcher) offerDeletions(ctx context.Context, after store.Lane, within func(store.Lane) bool) error {
 	var failed error
 	for {
-		lanes, err := d.config.Store.LanesWithNotices(ctx, after, pageSize)
-		if err != nil || len(lanes) == 0 {
+		keys, err := d.config.Store.LanesWithNotices(ctx, after, pageSize)
+		if err != nil || len(keys) == 0 {
 			return errors.Join(failed, err)
 		}
-		for _, after = range lanes {
+		for _, after = range keys {
 			if !within(after) {
 				return failed
 			}
@@ -123,14 +130,14 @@ func (d *Dispatcher) dropIfDeleted(ctx context.Context, tenant, webhook string) 
 	return d.config.Store.DropNotices(ctx, tenant, webhook)
 }
 
-// resume looks at once for all that a webhook is owed, as the janitor would in time.
-func (e *endpoint) resume(ctx context.Context) error {
-	first := e.lane("")
-	err := e.offerDeletions(ctx, first, func(lane store.Lane) bool { return lane.Tenant == e.tenant && lane.Webhook == e.webhook })
+// scan queues all of a webhook's pending events now, without waiting for the next sweep.
+func (e *endpoint) scan(ctx context.Context) error {
+	first := e.key("")
+	err := e.offerDeletions(ctx, first, func(key store.Lane) bool { return key.Tenant == e.tenant && key.Webhook == e.webhook })
 	for after, more := "", true; more && err == nil; more = after != "" {
 		var page []store.Listing
 		page, after, err = e.config.Store.List(ctx, e.tenant, after, pageSize, "")
-		if hook := e.lastKnown(); hook == nil || hook.GetDisabled() || e.offerPage(e.tenant, page, map[string]*storagev1.Webhook{e.webhook: hook}) != nil {
+		if hook := e.cached(); hook == nil || hook.GetDisabled() || e.offerPage(e.tenant, page, map[string]*storagev1.Webhook{e.webhook: hook}) != nil {
 			break
 		}
 	}

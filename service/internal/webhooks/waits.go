@@ -15,7 +15,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/waiting"
 )
 
-// waitEvents returns an event for each wait that an entry began and each seat that it falls on now.
+// waitEvents returns a seat.waiting event for each wait that an entry began, for each seat
+// that now controls the character.
 func waitEvents(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, entry *storagev1.Entry) ([]event, error) {
 	untouched, err := untouchedParts(ctx, log, now, entry)
 	if err != nil {
@@ -24,7 +25,8 @@ func waitEvents(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, e
 	before := engine.Patch(untouched, &gamev1.State{}, entry.GetBefore())
 	after := engine.Patch(untouched, &gamev1.State{}, entry.GetAfter())
 	old := waiting.In(before)
-	// A character that is alone in the order goes from one turn straight to the next.
+	// A wait is new if it was not there before, or if it is the next turn of the only character
+	// in the turn order.
 	began := slices.DeleteFunc(waiting.In(after), func(wait waiting.Wait) bool {
 		return slices.Contains(old, wait) && (wait.Reason != apiv1.Waiting_WAITING_TURN || announcement(entry.GetEvents(), wait) == nil)
 	})
@@ -49,12 +51,12 @@ func waitEvents(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, e
 	return events, nil
 }
 
-// untouchedParts returns what an entry lacks for telling whose turn it began. That takes
-// both the scene and the character, and an undo or an edit may touch only one of them.
+// untouchedParts returns the scene or character, as of an entry, that the entry does not store.
+// Finding whose turn began needs both, and an undo or an edit may change only one.
 func untouchedParts(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, entry *storagev1.Entry) (*gamev1.State, error) {
 	before, after := entry.GetBefore(), entry.GetAfter()
 	if after.GetScene() == nil {
-		if !slices.ContainsFunc(after.GetCharacters(), func(state *gamev1.CharacterState) bool { return changedSides(before, state.GetCharacter()) }) {
+		if !slices.ContainsFunc(after.GetCharacters(), func(state *gamev1.CharacterState) bool { return changedKindOrVisibility(before, state.GetCharacter()) }) {
 			return &gamev1.State{}, nil
 		}
 		parts, err := log.PartAt(ctx, now, entry.GetRevision(), func(parts *gamev1.State) bool { return parts.GetScene() != nil })
@@ -75,8 +77,8 @@ func untouchedParts(ctx context.Context, log *ledger.Ledger, now *ledger.Snapsho
 	return &gamev1.State{Characters: []*gamev1.CharacterState{{Character: character}}}, err
 }
 
-// changedSides reports whether a character was of another kind before, or was hidden and is not.
-func changedSides(before *gamev1.State, character *gamev1.Character) bool {
+// changedKindOrVisibility reports whether a character's kind or hidden flag differs from before.
+func changedKindOrVisibility(before *gamev1.State, character *gamev1.Character) bool {
 	old, ok := engine.CharacterOf(before, character.GetId())
 	return ok && (old.GetKind() != character.GetKind() || old.GetHidden() != character.GetHidden())
 }
@@ -100,7 +102,8 @@ func announcement(events []*gamev1.Event, wait waiting.Wait) *gamev1.Event {
 	return nil
 }
 
-// summaryOf tells of a wait as players were told. One that an undo or an edit began has no event of its own.
+// summaryOf returns the summary of the players' event that announced a wait, or a plain sentence
+// for a wait that an undo or an edit began, which has no such event.
 func summaryOf(wait waiting.Wait, shown []*gamev1.Event, after *gamev1.State) string {
 	if event := announcement(shown, wait); event != nil {
 		return event.GetSummary()

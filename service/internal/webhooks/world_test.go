@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -24,6 +25,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
+	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/internal/testkit/hooktest"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
@@ -37,15 +39,19 @@ import (
 
 const guild = "guild"
 
-// A world is replicas that share a file, and receivers that they reach with no network, so
-// that a test can skip through days.
+// A world has replicas that share an embedded store, and receivers that they call in memory,
+// so that a test can run for days on synctest's fake clock.
 type world struct {
 	*testing.T
-	store interface {
-		store.Store
-		store.Registry
-	}
+	store     testStore
 	receivers sync.Map
+	// retryAfter, once it holds a string, is the Retry-After header of every response.
+	retryAfter atomic.Value
+}
+
+type testStore interface {
+	store.Store
+	store.Registry
 }
 
 func inWorld(t *testing.T, test func(*world)) {
@@ -74,6 +80,7 @@ func (w *world) want(what string, got, want any) {
 	}
 }
 
+// pass advances the clock, and waits until every goroutine is blocked.
 func pass(length time.Duration) {
 	time.Sleep(length)
 	synctest.Wait()
@@ -87,6 +94,9 @@ func (w *world) RoundTrip(request *http.Request) (response *http.Response, err e
 	}()
 	receiver, _ := w.receivers.Load(request.URL.String())
 	recorder := httptest.NewRecorder()
+	if value, ok := w.retryAfter.Load().(string); ok {
+		recorder.Header().Set("Retry-After", value)
+	}
 	receiver.(http.Handler).ServeHTTP(recorder, request)
 	return recorder.Result(), nil
 }
@@ -160,7 +170,7 @@ func (r *replica) create(id string) {
 	r.w.must(err)
 }
 
-// seat adds a player who is told of every turn.
+// seat adds a player whose character is the only one in the turn order.
 func (r *replica) seat(session, id string) {
 	_, _, err := r.config.Ledger.PutSeat(r.w.Context(), store.Key{Tenant: guild, Session: session}, func(*ledger.Snapshot) (*storagev1.Seat, error) {
 		return &storagev1.Seat{Id: id, Role: int32(apiv1.Role_ROLE_PLAYER), CharacterIds: []string{"ines"}}, nil
@@ -188,27 +198,27 @@ func (r *replica) withCursors(id string) []string {
 	return slices.Sorted(maps.Keys(maps.Collect(cursors.All())))
 }
 
-func (r *replica) owesOfGame() bool {
-	owes, err := r.Owes(r.w.Context(), store.Key{Tenant: guild, Session: "game"})
+func (r *replica) gameHasPending() bool {
+	hasPending, err := r.Owes(r.w.Context(), store.Key{Tenant: guild, Session: "game"})
 	r.w.must(err)
-	return owes
+	return hasPending
 }
 
-// figures returns the attempts, the failures and the seconds of the oldest event.
-func (r *replica) figures() (figures [3]int) {
+// metricValues returns the attempts, the failures and the age in seconds of the oldest pending event.
+func (r *replica) metricValues() (metricValues [3]int) {
 	var collected metricdata.ResourceMetrics
 	r.w.must(r.metrics.Collect(r.w.Context(), &collected))
 	for _, m := range collected.ScopeMetrics[0].Metrics {
 		switch m.Name {
 		case "boonbane.webhook.attempts":
-			figures[0] = int(m.Data.(metricdata.Sum[int64]).DataPoints[0].Value)
+			metricValues[0] = int(m.Data.(metricdata.Sum[int64]).DataPoints[0].Value)
 		case "boonbane.webhook.failures":
-			figures[1] = int(m.Data.(metricdata.Sum[int64]).DataPoints[0].Value)
+			metricValues[1] = int(m.Data.(metricdata.Sum[int64]).DataPoints[0].Value)
 		case "boonbane.webhook.oldest_undelivered":
-			figures[2] = int(m.Data.(metricdata.Gauge[float64]).DataPoints[0].Value)
+			metricValues[2] = int(m.Data.(metricdata.Gauge[float64]).DataPoints[0].Value)
 		}
 	}
-	return figures
+	return metricValues
 }
 
 var (
@@ -218,7 +228,7 @@ var (
 
 func after(length time.Duration, answer hooktest.Answer) hooktest.Answer {
 	return func(ctx context.Context, d hooktest.Delivery) int {
-		pause(ctx, length)
+		_ = sleep.For(ctx, length)
 		return answer(ctx, d)
 	}
 }

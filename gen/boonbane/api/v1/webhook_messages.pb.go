@@ -46,7 +46,9 @@ type Webhook struct {
 	// When a delivery first failed, if none has succeeded since.
 	FailingSince *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=failing_since,json=failingSince,proto3,oneof" json:"failing_since,omitempty"`
 	// Why the latest delivery failed, while it is failing.
-	LastError     string `protobuf:"bytes,7,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
+	LastError string `protobuf:"bytes,7,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
+	// Up to 10 sessions whose next event keeps failing, longest first.
+	StuckSessions []*StuckSession `protobuf:"bytes,8,rep,name=stuck_sessions,json=stuckSessions,proto3" json:"stuck_sessions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -130,6 +132,78 @@ func (x *Webhook) GetLastError() string {
 	return ""
 }
 
+func (x *Webhook) GetStuckSessions() []*StuckSession {
+	if x != nil {
+		return x.StuckSessions
+	}
+	return nil
+}
+
+// A session whose next event a webhook has failed to deliver three times or more. Its later
+// events wait behind that one.
+type StuckSession struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session's id.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// When it was first listed.
+	StuckSince *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=stuck_since,json=stuckSince,proto3" json:"stuck_since,omitempty"`
+	// Why the latest attempt failed.
+	LastError     string `protobuf:"bytes,3,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StuckSession) Reset() {
+	*x = StuckSession{}
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StuckSession) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StuckSession) ProtoMessage() {}
+
+func (x *StuckSession) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StuckSession.ProtoReflect.Descriptor instead.
+func (*StuckSession) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *StuckSession) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *StuckSession) GetStuckSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StuckSince
+	}
+	return nil
+}
+
+func (x *StuckSession) GetLastError() string {
+	if x != nil {
+		return x.LastError
+	}
+	return ""
+}
+
 // The body of a delivery, which is sent as JSON.
 type WebhookEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -145,7 +219,7 @@ type WebhookEvent struct {
 
 func (x *WebhookEvent) Reset() {
 	*x = WebhookEvent{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[1]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -157,7 +231,7 @@ func (x *WebhookEvent) String() string {
 func (*WebhookEvent) ProtoMessage() {}
 
 func (x *WebhookEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[1]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -170,7 +244,7 @@ func (x *WebhookEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WebhookEvent.ProtoReflect.Descriptor instead.
 func (*WebhookEvent) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{1}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *WebhookEvent) GetType() string {
@@ -221,7 +295,7 @@ type WebhookEventData struct {
 
 func (x *WebhookEventData) Reset() {
 	*x = WebhookEventData{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[2]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -233,7 +307,7 @@ func (x *WebhookEventData) String() string {
 func (*WebhookEventData) ProtoMessage() {}
 
 func (x *WebhookEventData) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[2]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -246,7 +320,7 @@ func (x *WebhookEventData) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WebhookEventData.ProtoReflect.Descriptor instead.
 func (*WebhookEventData) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{2}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *WebhookEventData) GetSessionId() string {
@@ -323,7 +397,7 @@ type CreateWebhookRequest struct {
 
 func (x *CreateWebhookRequest) Reset() {
 	*x = CreateWebhookRequest{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[3]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -335,7 +409,7 @@ func (x *CreateWebhookRequest) String() string {
 func (*CreateWebhookRequest) ProtoMessage() {}
 
 func (x *CreateWebhookRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[3]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -348,7 +422,7 @@ func (x *CreateWebhookRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateWebhookRequest.ProtoReflect.Descriptor instead.
 func (*CreateWebhookRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{3}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CreateWebhookRequest) GetWebhook() *Webhook {
@@ -371,7 +445,7 @@ type CreateWebhookResponse struct {
 
 func (x *CreateWebhookResponse) Reset() {
 	*x = CreateWebhookResponse{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[4]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -383,7 +457,7 @@ func (x *CreateWebhookResponse) String() string {
 func (*CreateWebhookResponse) ProtoMessage() {}
 
 func (x *CreateWebhookResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[4]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -396,7 +470,7 @@ func (x *CreateWebhookResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateWebhookResponse.ProtoReflect.Descriptor instead.
 func (*CreateWebhookResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{4}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CreateWebhookResponse) GetWebhook() *Webhook {
@@ -426,7 +500,7 @@ type ListWebhooksRequest struct {
 
 func (x *ListWebhooksRequest) Reset() {
 	*x = ListWebhooksRequest{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[5]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -438,7 +512,7 @@ func (x *ListWebhooksRequest) String() string {
 func (*ListWebhooksRequest) ProtoMessage() {}
 
 func (x *ListWebhooksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[5]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -451,7 +525,7 @@ func (x *ListWebhooksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWebhooksRequest.ProtoReflect.Descriptor instead.
 func (*ListWebhooksRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{5}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListWebhooksRequest) GetPageSize() int32 {
@@ -481,7 +555,7 @@ type ListWebhooksResponse struct {
 
 func (x *ListWebhooksResponse) Reset() {
 	*x = ListWebhooksResponse{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[6]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -493,7 +567,7 @@ func (x *ListWebhooksResponse) String() string {
 func (*ListWebhooksResponse) ProtoMessage() {}
 
 func (x *ListWebhooksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[6]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -506,7 +580,7 @@ func (x *ListWebhooksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWebhooksResponse.ProtoReflect.Descriptor instead.
 func (*ListWebhooksResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{6}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ListWebhooksResponse) GetWebhooks() []*Webhook {
@@ -534,7 +608,7 @@ type GetWebhookRequest struct {
 
 func (x *GetWebhookRequest) Reset() {
 	*x = GetWebhookRequest{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[7]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -546,7 +620,7 @@ func (x *GetWebhookRequest) String() string {
 func (*GetWebhookRequest) ProtoMessage() {}
 
 func (x *GetWebhookRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[7]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -559,7 +633,7 @@ func (x *GetWebhookRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWebhookRequest.ProtoReflect.Descriptor instead.
 func (*GetWebhookRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{7}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetWebhookRequest) GetWebhookId() string {
@@ -580,7 +654,7 @@ type GetWebhookResponse struct {
 
 func (x *GetWebhookResponse) Reset() {
 	*x = GetWebhookResponse{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[8]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -592,7 +666,7 @@ func (x *GetWebhookResponse) String() string {
 func (*GetWebhookResponse) ProtoMessage() {}
 
 func (x *GetWebhookResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[8]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -605,7 +679,7 @@ func (x *GetWebhookResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWebhookResponse.ProtoReflect.Descriptor instead.
 func (*GetWebhookResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{8}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetWebhookResponse) GetWebhook() *Webhook {
@@ -630,7 +704,7 @@ type UpdateWebhookRequest struct {
 
 func (x *UpdateWebhookRequest) Reset() {
 	*x = UpdateWebhookRequest{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[9]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -642,7 +716,7 @@ func (x *UpdateWebhookRequest) String() string {
 func (*UpdateWebhookRequest) ProtoMessage() {}
 
 func (x *UpdateWebhookRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[9]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -655,7 +729,7 @@ func (x *UpdateWebhookRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateWebhookRequest.ProtoReflect.Descriptor instead.
 func (*UpdateWebhookRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{9}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *UpdateWebhookRequest) GetWebhookId() string {
@@ -690,7 +764,7 @@ type UpdateWebhookResponse struct {
 
 func (x *UpdateWebhookResponse) Reset() {
 	*x = UpdateWebhookResponse{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[10]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -702,7 +776,7 @@ func (x *UpdateWebhookResponse) String() string {
 func (*UpdateWebhookResponse) ProtoMessage() {}
 
 func (x *UpdateWebhookResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[10]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -715,7 +789,7 @@ func (x *UpdateWebhookResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateWebhookResponse.ProtoReflect.Descriptor instead.
 func (*UpdateWebhookResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{10}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *UpdateWebhookResponse) GetWebhook() *Webhook {
@@ -736,7 +810,7 @@ type DeleteWebhookRequest struct {
 
 func (x *DeleteWebhookRequest) Reset() {
 	*x = DeleteWebhookRequest{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[11]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -748,7 +822,7 @@ func (x *DeleteWebhookRequest) String() string {
 func (*DeleteWebhookRequest) ProtoMessage() {}
 
 func (x *DeleteWebhookRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[11]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -761,7 +835,7 @@ func (x *DeleteWebhookRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteWebhookRequest.ProtoReflect.Descriptor instead.
 func (*DeleteWebhookRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{11}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *DeleteWebhookRequest) GetWebhookId() string {
@@ -780,7 +854,7 @@ type DeleteWebhookResponse struct {
 
 func (x *DeleteWebhookResponse) Reset() {
 	*x = DeleteWebhookResponse{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[12]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -792,7 +866,7 @@ func (x *DeleteWebhookResponse) String() string {
 func (*DeleteWebhookResponse) ProtoMessage() {}
 
 func (x *DeleteWebhookResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[12]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -805,7 +879,7 @@ func (x *DeleteWebhookResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteWebhookResponse.ProtoReflect.Descriptor instead.
 func (*DeleteWebhookResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{12}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{13}
 }
 
 // The request of RotateSecret.
@@ -819,7 +893,7 @@ type RotateSecretRequest struct {
 
 func (x *RotateSecretRequest) Reset() {
 	*x = RotateSecretRequest{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[13]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -831,7 +905,7 @@ func (x *RotateSecretRequest) String() string {
 func (*RotateSecretRequest) ProtoMessage() {}
 
 func (x *RotateSecretRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[13]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +918,7 @@ func (x *RotateSecretRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RotateSecretRequest.ProtoReflect.Descriptor instead.
 func (*RotateSecretRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{13}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RotateSecretRequest) GetWebhookId() string {
@@ -867,7 +941,7 @@ type RotateSecretResponse struct {
 
 func (x *RotateSecretResponse) Reset() {
 	*x = RotateSecretResponse{}
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[14]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +953,7 @@ func (x *RotateSecretResponse) String() string {
 func (*RotateSecretResponse) ProtoMessage() {}
 
 func (x *RotateSecretResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[14]
+	mi := &file_boonbane_api_v1_webhook_messages_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +966,7 @@ func (x *RotateSecretResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RotateSecretResponse.ProtoReflect.Descriptor instead.
 func (*RotateSecretResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{14}
+	return file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *RotateSecretResponse) GetWebhook() *Webhook {
@@ -913,7 +987,7 @@ var File_boonbane_api_v1_webhook_messages_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_webhook_messages_proto_rawDesc = "" +
 	"\n" +
-	"&boonbane/api/v1/webhook_messages.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/waiting.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc1\x02\n" +
+	"&boonbane/api/v1/webhook_messages.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/waiting.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8d\x03\n" +
 	"\aWebhook\x12\x14\n" +
 	"\x02id\x18\x01 \x01(\tB\x04\xe2A\x01\x03R\x02id\x12\x1e\n" +
 	"\x03url\x18\x02 \x01(\tB\f\xe2A\x01\x02\xbaH\x05r\x03\x18\xd0\x0fR\x03url\x12\x1e\n" +
@@ -923,8 +997,16 @@ const file_boonbane_api_v1_webhook_messages_proto_rawDesc = "" +
 	"createTime\x12J\n" +
 	"\rfailing_since\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03H\x00R\ffailingSince\x88\x01\x01\x12#\n" +
 	"\n" +
-	"last_error\x18\a \x01(\tB\x04\xe2A\x01\x03R\tlastErrorB\x10\n" +
-	"\x0e_failing_since\"\x93\x01\n" +
+	"last_error\x18\a \x01(\tB\x04\xe2A\x01\x03R\tlastError\x12J\n" +
+	"\x0estuck_sessions\x18\b \x03(\v2\x1d.boonbane.api.v1.StuckSessionB\x04\xe2A\x01\x03R\rstuckSessionsB\x10\n" +
+	"\x0e_failing_since\"\x89\x01\n" +
+	"\fStuckSession\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12;\n" +
+	"\vstuck_since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"stuckSince\x12\x1d\n" +
+	"\n" +
+	"last_error\x18\x03 \x01(\tR\tlastError\"\x93\x01\n" +
 	"\fWebhookEvent\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x128\n" +
 	"\ttimestamp\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\ttimestamp\x125\n" +
@@ -1000,50 +1082,53 @@ func file_boonbane_api_v1_webhook_messages_proto_rawDescGZIP() []byte {
 	return file_boonbane_api_v1_webhook_messages_proto_rawDescData
 }
 
-var file_boonbane_api_v1_webhook_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_boonbane_api_v1_webhook_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_boonbane_api_v1_webhook_messages_proto_goTypes = []any{
 	(*Webhook)(nil),               // 0: boonbane.api.v1.Webhook
-	(*WebhookEvent)(nil),          // 1: boonbane.api.v1.WebhookEvent
-	(*WebhookEventData)(nil),      // 2: boonbane.api.v1.WebhookEventData
-	(*CreateWebhookRequest)(nil),  // 3: boonbane.api.v1.CreateWebhookRequest
-	(*CreateWebhookResponse)(nil), // 4: boonbane.api.v1.CreateWebhookResponse
-	(*ListWebhooksRequest)(nil),   // 5: boonbane.api.v1.ListWebhooksRequest
-	(*ListWebhooksResponse)(nil),  // 6: boonbane.api.v1.ListWebhooksResponse
-	(*GetWebhookRequest)(nil),     // 7: boonbane.api.v1.GetWebhookRequest
-	(*GetWebhookResponse)(nil),    // 8: boonbane.api.v1.GetWebhookResponse
-	(*UpdateWebhookRequest)(nil),  // 9: boonbane.api.v1.UpdateWebhookRequest
-	(*UpdateWebhookResponse)(nil), // 10: boonbane.api.v1.UpdateWebhookResponse
-	(*DeleteWebhookRequest)(nil),  // 11: boonbane.api.v1.DeleteWebhookRequest
-	(*DeleteWebhookResponse)(nil), // 12: boonbane.api.v1.DeleteWebhookResponse
-	(*RotateSecretRequest)(nil),   // 13: boonbane.api.v1.RotateSecretRequest
-	(*RotateSecretResponse)(nil),  // 14: boonbane.api.v1.RotateSecretResponse
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*v1.Session)(nil),            // 16: boonbane.game.v1.Session
-	(*v1.Change)(nil),             // 17: boonbane.game.v1.Change
-	(Waiting)(0),                  // 18: boonbane.api.v1.Waiting
-	(*fieldmaskpb.FieldMask)(nil), // 19: google.protobuf.FieldMask
+	(*StuckSession)(nil),          // 1: boonbane.api.v1.StuckSession
+	(*WebhookEvent)(nil),          // 2: boonbane.api.v1.WebhookEvent
+	(*WebhookEventData)(nil),      // 3: boonbane.api.v1.WebhookEventData
+	(*CreateWebhookRequest)(nil),  // 4: boonbane.api.v1.CreateWebhookRequest
+	(*CreateWebhookResponse)(nil), // 5: boonbane.api.v1.CreateWebhookResponse
+	(*ListWebhooksRequest)(nil),   // 6: boonbane.api.v1.ListWebhooksRequest
+	(*ListWebhooksResponse)(nil),  // 7: boonbane.api.v1.ListWebhooksResponse
+	(*GetWebhookRequest)(nil),     // 8: boonbane.api.v1.GetWebhookRequest
+	(*GetWebhookResponse)(nil),    // 9: boonbane.api.v1.GetWebhookResponse
+	(*UpdateWebhookRequest)(nil),  // 10: boonbane.api.v1.UpdateWebhookRequest
+	(*UpdateWebhookResponse)(nil), // 11: boonbane.api.v1.UpdateWebhookResponse
+	(*DeleteWebhookRequest)(nil),  // 12: boonbane.api.v1.DeleteWebhookRequest
+	(*DeleteWebhookResponse)(nil), // 13: boonbane.api.v1.DeleteWebhookResponse
+	(*RotateSecretRequest)(nil),   // 14: boonbane.api.v1.RotateSecretRequest
+	(*RotateSecretResponse)(nil),  // 15: boonbane.api.v1.RotateSecretResponse
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
+	(*v1.Session)(nil),            // 17: boonbane.game.v1.Session
+	(*v1.Change)(nil),             // 18: boonbane.game.v1.Change
+	(Waiting)(0),                  // 19: boonbane.api.v1.Waiting
+	(*fieldmaskpb.FieldMask)(nil), // 20: google.protobuf.FieldMask
 }
 var file_boonbane_api_v1_webhook_messages_proto_depIdxs = []int32{
-	15, // 0: boonbane.api.v1.Webhook.create_time:type_name -> google.protobuf.Timestamp
-	15, // 1: boonbane.api.v1.Webhook.failing_since:type_name -> google.protobuf.Timestamp
-	15, // 2: boonbane.api.v1.WebhookEvent.timestamp:type_name -> google.protobuf.Timestamp
-	2,  // 3: boonbane.api.v1.WebhookEvent.data:type_name -> boonbane.api.v1.WebhookEventData
-	16, // 4: boonbane.api.v1.WebhookEventData.session:type_name -> boonbane.game.v1.Session
-	17, // 5: boonbane.api.v1.WebhookEventData.change:type_name -> boonbane.game.v1.Change
-	18, // 6: boonbane.api.v1.WebhookEventData.reason:type_name -> boonbane.api.v1.Waiting
-	0,  // 7: boonbane.api.v1.CreateWebhookRequest.webhook:type_name -> boonbane.api.v1.Webhook
-	0,  // 8: boonbane.api.v1.CreateWebhookResponse.webhook:type_name -> boonbane.api.v1.Webhook
-	0,  // 9: boonbane.api.v1.ListWebhooksResponse.webhooks:type_name -> boonbane.api.v1.Webhook
-	0,  // 10: boonbane.api.v1.GetWebhookResponse.webhook:type_name -> boonbane.api.v1.Webhook
-	0,  // 11: boonbane.api.v1.UpdateWebhookRequest.webhook:type_name -> boonbane.api.v1.Webhook
-	19, // 12: boonbane.api.v1.UpdateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
-	0,  // 13: boonbane.api.v1.UpdateWebhookResponse.webhook:type_name -> boonbane.api.v1.Webhook
-	0,  // 14: boonbane.api.v1.RotateSecretResponse.webhook:type_name -> boonbane.api.v1.Webhook
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	16, // 0: boonbane.api.v1.Webhook.create_time:type_name -> google.protobuf.Timestamp
+	16, // 1: boonbane.api.v1.Webhook.failing_since:type_name -> google.protobuf.Timestamp
+	1,  // 2: boonbane.api.v1.Webhook.stuck_sessions:type_name -> boonbane.api.v1.StuckSession
+	16, // 3: boonbane.api.v1.StuckSession.stuck_since:type_name -> google.protobuf.Timestamp
+	16, // 4: boonbane.api.v1.WebhookEvent.timestamp:type_name -> google.protobuf.Timestamp
+	3,  // 5: boonbane.api.v1.WebhookEvent.data:type_name -> boonbane.api.v1.WebhookEventData
+	17, // 6: boonbane.api.v1.WebhookEventData.session:type_name -> boonbane.game.v1.Session
+	18, // 7: boonbane.api.v1.WebhookEventData.change:type_name -> boonbane.game.v1.Change
+	19, // 8: boonbane.api.v1.WebhookEventData.reason:type_name -> boonbane.api.v1.Waiting
+	0,  // 9: boonbane.api.v1.CreateWebhookRequest.webhook:type_name -> boonbane.api.v1.Webhook
+	0,  // 10: boonbane.api.v1.CreateWebhookResponse.webhook:type_name -> boonbane.api.v1.Webhook
+	0,  // 11: boonbane.api.v1.ListWebhooksResponse.webhooks:type_name -> boonbane.api.v1.Webhook
+	0,  // 12: boonbane.api.v1.GetWebhookResponse.webhook:type_name -> boonbane.api.v1.Webhook
+	0,  // 13: boonbane.api.v1.UpdateWebhookRequest.webhook:type_name -> boonbane.api.v1.Webhook
+	20, // 14: boonbane.api.v1.UpdateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
+	0,  // 15: boonbane.api.v1.UpdateWebhookResponse.webhook:type_name -> boonbane.api.v1.Webhook
+	0,  // 16: boonbane.api.v1.RotateSecretResponse.webhook:type_name -> boonbane.api.v1.Webhook
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_api_v1_webhook_messages_proto_init() }
@@ -1053,14 +1138,14 @@ func file_boonbane_api_v1_webhook_messages_proto_init() {
 	}
 	file_boonbane_api_v1_waiting_proto_init()
 	file_boonbane_api_v1_webhook_messages_proto_msgTypes[0].OneofWrappers = []any{}
-	file_boonbane_api_v1_webhook_messages_proto_msgTypes[2].OneofWrappers = []any{}
+	file_boonbane_api_v1_webhook_messages_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_api_v1_webhook_messages_proto_rawDesc), len(file_boonbane_api_v1_webhook_messages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

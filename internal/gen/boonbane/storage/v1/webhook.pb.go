@@ -33,9 +33,9 @@ type Webhook struct {
 	Types []string `protobuf:"bytes,2,rep,name=types,proto3" json:"types,omitempty"`
 	// Whether deliveries have stopped.
 	Disabled bool `protobuf:"varint,3,opt,name=disabled,proto3" json:"disabled,omitempty"`
-	// When it was made. It is owed every log entry from then on.
+	// When it was made. It is sent every log entry from then on.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	// Counts its edits. A failure is held only against the version that it befell.
+	// Counts its edits. A failure counts only against the version that it happened to.
 	Version int64 `protobuf:"varint,5,opt,name=version,proto3" json:"version,omitempty"`
 	// When it was last edited.
 	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
@@ -44,7 +44,11 @@ type Webhook struct {
 	// When a delivery first failed, if none has succeeded since.
 	FailingSince *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=failing_since,json=failingSince,proto3" json:"failing_since,omitempty"`
 	// Why the latest delivery failed.
-	LastError     string `protobuf:"bytes,9,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
+	LastError string `protobuf:"bytes,9,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
+	// No replica sends before this time, which the receiver gave in Retry-After.
+	PausedUntil *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=paused_until,json=pausedUntil,proto3" json:"paused_until,omitempty"`
+	// Some sessions whose next event keeps failing, longest first.
+	StuckSessions []*StuckSession `protobuf:"bytes,11,rep,name=stuck_sessions,json=stuckSessions,proto3" json:"stuck_sessions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -142,6 +146,84 @@ func (x *Webhook) GetLastError() string {
 	return ""
 }
 
+func (x *Webhook) GetPausedUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.PausedUntil
+	}
+	return nil
+}
+
+func (x *Webhook) GetStuckSessions() []*StuckSession {
+	if x != nil {
+		return x.StuckSessions
+	}
+	return nil
+}
+
+// A session whose next event a webhook keeps failing to deliver.
+type StuckSession struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session's id.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// When it was first listed.
+	StuckSince *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=stuck_since,json=stuckSince,proto3" json:"stuck_since,omitempty"`
+	// Why the latest attempt failed.
+	LastError     string `protobuf:"bytes,3,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StuckSession) Reset() {
+	*x = StuckSession{}
+	mi := &file_boonbane_storage_v1_webhook_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StuckSession) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StuckSession) ProtoMessage() {}
+
+func (x *StuckSession) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_storage_v1_webhook_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StuckSession.ProtoReflect.Descriptor instead.
+func (*StuckSession) Descriptor() ([]byte, []int) {
+	return file_boonbane_storage_v1_webhook_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *StuckSession) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *StuckSession) GetStuckSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StuckSince
+	}
+	return nil
+}
+
+func (x *StuckSession) GetLastError() string {
+	if x != nil {
+		return x.LastError
+	}
+	return ""
+}
+
 // A webhook's secret. Signing needs the secret itself, so no hash will do.
 type SigningKey struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -155,7 +237,7 @@ type SigningKey struct {
 
 func (x *SigningKey) Reset() {
 	*x = SigningKey{}
-	mi := &file_boonbane_storage_v1_webhook_proto_msgTypes[1]
+	mi := &file_boonbane_storage_v1_webhook_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -167,7 +249,7 @@ func (x *SigningKey) String() string {
 func (*SigningKey) ProtoMessage() {}
 
 func (x *SigningKey) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_storage_v1_webhook_proto_msgTypes[1]
+	mi := &file_boonbane_storage_v1_webhook_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -180,7 +262,7 @@ func (x *SigningKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SigningKey.ProtoReflect.Descriptor instead.
 func (*SigningKey) Descriptor() ([]byte, []int) {
-	return file_boonbane_storage_v1_webhook_proto_rawDescGZIP(), []int{1}
+	return file_boonbane_storage_v1_webhook_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *SigningKey) GetSecret() []byte {
@@ -201,7 +283,7 @@ var File_boonbane_storage_v1_webhook_proto protoreflect.FileDescriptor
 
 const file_boonbane_storage_v1_webhook_proto_rawDesc = "" +
 	"\n" +
-	"!boonbane/storage/v1/webhook.proto\x12\x13boonbane.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf6\x02\n" +
+	"!boonbane/storage/v1/webhook.proto\x12\x13boonbane.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x03\n" +
 	"\aWebhook\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n" +
 	"\x05types\x18\x02 \x03(\tR\x05types\x12\x1a\n" +
@@ -214,7 +296,17 @@ const file_boonbane_storage_v1_webhook_proto_rawDesc = "" +
 	"\x04keys\x18\a \x03(\v2\x1f.boonbane.storage.v1.SigningKeyR\x04keys\x12?\n" +
 	"\rfailing_since\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\ffailingSince\x12\x1d\n" +
 	"\n" +
-	"last_error\x18\t \x01(\tR\tlastError\"a\n" +
+	"last_error\x18\t \x01(\tR\tlastError\x12=\n" +
+	"\fpaused_until\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\vpausedUntil\x12H\n" +
+	"\x0estuck_sessions\x18\v \x03(\v2!.boonbane.storage.v1.StuckSessionR\rstuckSessions\"\x89\x01\n" +
+	"\fStuckSession\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12;\n" +
+	"\vstuck_since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"stuckSince\x12\x1d\n" +
+	"\n" +
+	"last_error\x18\x03 \x01(\tR\tlastError\"a\n" +
 	"\n" +
 	"SigningKey\x12\x16\n" +
 	"\x06secret\x18\x01 \x01(\fR\x06secret\x12;\n" +
@@ -233,23 +325,27 @@ func file_boonbane_storage_v1_webhook_proto_rawDescGZIP() []byte {
 	return file_boonbane_storage_v1_webhook_proto_rawDescData
 }
 
-var file_boonbane_storage_v1_webhook_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_boonbane_storage_v1_webhook_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_boonbane_storage_v1_webhook_proto_goTypes = []any{
 	(*Webhook)(nil),               // 0: boonbane.storage.v1.Webhook
-	(*SigningKey)(nil),            // 1: boonbane.storage.v1.SigningKey
-	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
+	(*StuckSession)(nil),          // 1: boonbane.storage.v1.StuckSession
+	(*SigningKey)(nil),            // 2: boonbane.storage.v1.SigningKey
+	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
 }
 var file_boonbane_storage_v1_webhook_proto_depIdxs = []int32{
-	2, // 0: boonbane.storage.v1.Webhook.create_time:type_name -> google.protobuf.Timestamp
-	2, // 1: boonbane.storage.v1.Webhook.update_time:type_name -> google.protobuf.Timestamp
-	1, // 2: boonbane.storage.v1.Webhook.keys:type_name -> boonbane.storage.v1.SigningKey
-	2, // 3: boonbane.storage.v1.Webhook.failing_since:type_name -> google.protobuf.Timestamp
-	2, // 4: boonbane.storage.v1.SigningKey.expire_time:type_name -> google.protobuf.Timestamp
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3, // 0: boonbane.storage.v1.Webhook.create_time:type_name -> google.protobuf.Timestamp
+	3, // 1: boonbane.storage.v1.Webhook.update_time:type_name -> google.protobuf.Timestamp
+	2, // 2: boonbane.storage.v1.Webhook.keys:type_name -> boonbane.storage.v1.SigningKey
+	3, // 3: boonbane.storage.v1.Webhook.failing_since:type_name -> google.protobuf.Timestamp
+	3, // 4: boonbane.storage.v1.Webhook.paused_until:type_name -> google.protobuf.Timestamp
+	1, // 5: boonbane.storage.v1.Webhook.stuck_sessions:type_name -> boonbane.storage.v1.StuckSession
+	3, // 6: boonbane.storage.v1.StuckSession.stuck_since:type_name -> google.protobuf.Timestamp
+	3, // 7: boonbane.storage.v1.SigningKey.expire_time:type_name -> google.protobuf.Timestamp
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_storage_v1_webhook_proto_init() }
@@ -263,7 +359,7 @@ func file_boonbane_storage_v1_webhook_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_storage_v1_webhook_proto_rawDesc), len(file_boonbane_storage_v1_webhook_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

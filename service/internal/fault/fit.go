@@ -18,13 +18,13 @@ const (
 	// maxTrailers is Java's limit of 8 KiB, less the names of the headers, the 32 bytes
 	// that HTTP/2 counts for each, and room for those that a proxy adds.
 	maxTrailers = 8<<10 - 768
-	// These are what a text is clipped to, if the whole refusal does not fit.
+	// The lengths in bytes that texts are truncated to, if the whole refusal does not fit.
 	clippedMessage = 768
 	clippedField   = 256
 )
 
-// fit returns the status that build makes of as much of a refusal as gRPC's trailers
-// hold. It gives up the later violations, then the ends of long texts, then the longest facts.
+// fit calls build on a refusal, and shrinks the refusal until the status fits in gRPC's trailers. It
+// drops the later violations first, then truncates the message, then drops the longest metadata.
 func fit(whole *engine.Refusal, build func(*engine.Refusal) *status.Status) *status.Status {
 	s := build(whole)
 	if trailerSize(s) <= maxTrailers {
@@ -67,10 +67,10 @@ func trailerSize(s *status.Status) int {
 	return size
 }
 
-// clip returns a text of at most so many bytes.
-func clip(text string, most int) string {
-	if len(text) <= most {
+// clip truncates text to maxBytes, with an ellipsis.
+func clip(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
 		return text
 	}
-	return strings.ToValidUTF8(text[:most-len("…")], "") + "…"
+	return strings.ToValidUTF8(text[:maxBytes-len("…")], "") + "…"
 }

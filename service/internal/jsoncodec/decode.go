@@ -1,5 +1,5 @@
-// Package jsoncodec reads messages from JSON as people write it, and writes them
-// in one stable form. Whatever it cannot read, it refuses by name and place.
+// Package jsoncodec decodes protobuf messages from JSON leniently, and encodes them
+// deterministically. A decoding error names the field, or the line and column.
 package jsoncodec
 
 import (
@@ -39,8 +39,8 @@ func Decode(body []byte, message proto.Message) error {
 			return err
 		}
 	}
-	// Most bodies are canonical. The rest pay for a second, slower reading, which
-	// either takes them or finds the words for what is wrong.
+	// Most bodies are canonical. The rest are parsed again by the slower, lenient
+	// reader, which either accepts them or explains what is wrong.
 	if canonical.Unmarshal(body, message) == nil && enumsDefined(message.ProtoReflect()) {
 		return nil
 	}
@@ -60,12 +60,12 @@ func decodeLeniently(body []byte, message proto.Message) error {
 	return refusals(nil).with(newReader(body).message("", message.ProtoReflect())).refusal()
 }
 
-// enumsDefined finds what protojson lets through: a number that is no value's.
+// enumsDefined reports whether every enum holds a declared value. protojson accepts any number.
 func enumsDefined(message protoreflect.Message) bool {
 	defined := true
 	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		switch {
-		case field.IsMap(): // of strings
+		case field.IsMap(): // Every map in the API has string values.
 		case field.IsList():
 			for i, list := 0, value.List(); defined && i < list.Len(); i++ {
 				defined = valueDefined(field, list.Get(i))
@@ -105,8 +105,8 @@ func checkText(body []byte) error {
 	return nil
 }
 
-// firstNonUTF8 counts a zero byte as a fault too. JSON never has one, and UTF-16
-// with no byte-order mark is full of them.
+// firstNonUTF8 returns the offset of the first invalid byte, or -1. A zero byte counts as
+// invalid: JSON never has one, and UTF-16 with no byte-order mark has many.
 func firstNonUTF8(body []byte) int {
 	for at := 0; at < len(body); {
 		r, size := utf8.DecodeRune(body[at:])

@@ -14,8 +14,8 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 )
 
-// EmitUnpopulated would also print nulls, and our schema has
-// none. AllowPartial skips a search for proto2's required fields.
+// output prints zero values but, unlike EmitUnpopulated, no nulls.
+// AllowPartial skips a search for proto2's required fields.
 var output = protojson.MarshalOptions{EmitDefaultValues: true, AllowPartial: true}
 
 // Append adds a message to buf as one line of JSON: what protojson writes, without the
@@ -28,8 +28,8 @@ func Append(buf []byte, message proto.Message) ([]byte, error) {
 	return w.text[:len(w.text)-len(",")], nil
 }
 
-// A writer has a generated method for each of the API's answers, and leaves whatever
-// is rare to protojson. It ends every value with a comma, which close takes back.
+// A writer has a generated method for each of the API's responses, and uses protojson for
+// rare cases. It writes a comma after every value, and close removes the last one.
 type writer struct {
 	text []byte
 	err  error

@@ -12,17 +12,17 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// The fields of these are edited one by one. Everything else is replaced whole.
+// editedByField lists the messages whose fields a PATCH merges. Any other is replaced whole.
 var editedByField = []protoreflect.FullName{
 	proto.MessageName(&gamev1.HouseRules{}), proto.MessageName(&apiv1.Identity{}), proto.MessageName(&apiv1.Quotas{}),
 }
 
 // Paths returns the field mask of a PATCH: the fields, other than null ones, that
-// its body has. The body must be one that Decode took for such a message.
+// its body has. The body must be one that Decode accepted for such a message.
 func Paths(body []byte, message protoreflect.MessageDescriptor) []string {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(bytes.TrimPrefix(body, []byte(byteOrderMark)), &members) != nil {
-		return nil // it is empty
+		return nil // The body is empty.
 	}
 	var paths []string
 	for i, fields := 0, message.Fields(); i < fields.Len(); i++ {

@@ -11,11 +11,11 @@ import (
 	"github.com/boonbane/boonbane/internal/outputonly"
 )
 
-// maxFaults keeps a refusal short.
-const maxFaults = 10
+// maxErrors is how many field errors one refusal reports.
+const maxErrors = 10
 
-// A reader walks well-formed JSON beside the descriptor of the message that it
-// fills. The text has passed checkText, so the decoder cannot fail on it.
+// A reader fills a message from well-formed JSON, guided by the message's
+// descriptor. The text has passed checkText, so the decoder cannot fail on it.
 type reader struct {
 	text    []byte
 	decoder *json.Decoder
@@ -25,7 +25,7 @@ func newReader(text []byte) reader {
 	return reader{text: text, decoder: json.NewDecoder(bytes.NewReader(text))}
 }
 
-// rest is the text from the next token on.
+// rest returns the text from the next token on.
 func (r reader) rest() []byte {
 	return bytes.TrimLeft(r.text[r.decoder.InputOffset():], whitespace+",:")
 }
@@ -44,7 +44,7 @@ func (r reader) value() []byte {
 	return raw
 }
 
-// skipNull consumes a null, which means absent wherever it stands.
+// skipNull consumes a null, which is treated everywhere as an absent value.
 func (r reader) skipNull() bool {
 	null := r.rest()[0] == 'n'
 	if null {
@@ -59,21 +59,21 @@ func (r reader) members(path string, visit func(key string) error) error {
 		return invalid(path, "must be a JSON object, not %s", describe(r.value()))
 	}
 	r.token()
-	return r.toEnd(func() error {
+	return r.eachItem(func() error {
 		key, ok := unquote(r.token())
 		if !ok {
-			return r.reject(path, "has a key with "+halfSurrogate)
+			return r.reject(path, "has a key with "+loneSurrogate)
 		}
 		return visit(key)
 	})
 }
 
-// toEnd reads each item of an object or list, and gathers what is wrong with them.
-// With maxFaults it gives up, and so do the readers of all that it is inside.
-func (r reader) toEnd(item func() error) error {
+// eachItem reads the items of an object or list, and collects their errors. It stops
+// at maxErrors, which also stops the enclosing objects and lists.
+func (r reader) eachItem(item func() error) error {
 	var all refusals
 	for r.decoder.More() {
-		if all = all.with(item()); len(all) >= maxFaults {
+		if all = all.with(item()); len(all) >= maxErrors {
 			return all
 		}
 	}
@@ -84,7 +84,7 @@ func (r reader) toEnd(item func() error) error {
 	return all
 }
 
-// reject passes over a value that cannot be taken.
+// reject skips the next value, and returns an error for it.
 func (r reader) reject(path string, description fact.Sentence, facts ...fact.Fact) error {
 	r.value()
 	return invalid(path, description, facts...)
@@ -110,7 +110,7 @@ func (r reader) message(path string, into protoreflect.Message) error {
 			return r.reject(path, "cannot be given with %s", fact.Text("other", into.WhichOneof(oneof).JSONName()))
 		}
 		if outputonly.Is(field) {
-			// What a later release sent may be sent back to this one.
+			// Errors are ignored here, since a client may echo output from a newer release.
 			if newReader(r.value()).field(path, into, field) != nil {
 				into.Clear(field)
 			}
@@ -127,7 +127,7 @@ func (r reader) field(path string, into protoreflect.Message, field protoreflect
 	case field.IsList():
 		return r.list(path, into.Mutable(field).List(), field)
 	}
-	value, err := r.single(path, field, into.NewField(field))
+	value, err := r.singular(path, field, into.NewField(field))
 	if err == nil {
 		into.Set(field, value)
 	}
@@ -144,7 +144,7 @@ func (r reader) entries(path string, into protoreflect.Map, field protoreflect.F
 		if r.skipNull() {
 			return nil
 		}
-		value, err := r.single(join(path, key), field, into.NewValue())
+		value, err := r.singular(join(path, key), field, into.NewValue())
 		if err == nil {
 			into.Set(protoreflect.ValueOfString(key).MapKey(), value)
 		}
@@ -158,11 +158,11 @@ func (r reader) list(path string, into protoreflect.List, field protoreflect.Fie
 	}
 	r.token()
 	index := -1
-	return r.toEnd(func() error {
+	return r.eachItem(func() error {
 		if index++; r.skipNull() {
 			return nil
 		}
-		value, err := r.single(path+"["+strconv.Itoa(index)+"]", field, into.NewElement())
+		value, err := r.singular(path+"["+strconv.Itoa(index)+"]", field, into.NewElement())
 		if err == nil {
 			into.Append(value)
 		}
@@ -170,15 +170,15 @@ func (r reader) list(path string, into protoreflect.List, field protoreflect.Fie
 	})
 }
 
-// single reads one value of a field's type. A message is read into blank.
-func (r reader) single(path string, field protoreflect.FieldDescriptor, blank protoreflect.Value) (protoreflect.Value, error) {
+// singular reads one value of a field's type. A message is read into empty.
+func (r reader) singular(path string, field protoreflect.FieldDescriptor, empty protoreflect.Value) (protoreflect.Value, error) {
 	switch {
 	case field.Message() == nil:
 		return scalar(path, field, r.value())
 	case isWellKnown(field.Message()):
-		return blank, wellKnown(path, r.value(), blank.Message().Interface())
+		return empty, wellKnown(path, r.value(), empty.Message().Interface())
 	default:
-		return blank, r.message(path, blank.Message())
+		return empty, r.message(path, empty.Message())
 	}
 }
 

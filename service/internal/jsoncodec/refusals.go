@@ -14,7 +14,7 @@ func invalid(path string, description fact.Sentence, facts ...fact.Fact) error {
 	return fault.RefuseField(engine.InvalidRequest, cmp.Or(path, "body"), description, facts...)
 }
 
-// refusals are all that is wrong with a part of a body, a field at a time.
+// refusals is a list of field errors.
 type refusals []*engine.Refusal
 
 func (f refusals) Error() string { return f[0].Error() }
@@ -27,7 +27,7 @@ func (f refusals) with(err error) refusals {
 	return append(f, more...)
 }
 
-// refusal joins them. The facts of the second have a 2 after their keys, and so on.
+// refusal merges the list into one error. The metadata keys of the nth get the suffix n, from 2.
 func (f refusals) refusal() error {
 	if len(f) == 0 {
 		return nil

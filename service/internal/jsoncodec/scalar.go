@@ -20,10 +20,10 @@ import (
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
-const halfSurrogate = `half of a \u surrogate pair, which is not valid UTF-8`
+const loneSurrogate = `half of a \u surrogate pair, which is not valid UTF-8`
 
-// scalarKinds reads each kind through its wrapper message, so that a value means
-// here exactly what it does to protojson.
+// scalarKinds maps each kind to its wrapper message. Scalars are parsed through
+// those, so that they follow protojson's rules exactly.
 var scalarKinds = map[protoreflect.Kind]struct {
 	wrapper proto.Message
 	wanted  string
@@ -58,25 +58,25 @@ func scalar(path string, field protoreflect.FieldDescriptor, raw []byte) (protor
 	if field.Enum() != nil {
 		return enum(path, field.Enum(), raw)
 	}
-	value, ok := unwrap(field.Kind(), raw)
+	value, ok := parseAs(field.Kind(), raw)
 	switch {
 	case ok:
 		return value, nil
 	case field.Kind() == protoreflect.StringKind && raw[0] == '"':
-		return value, invalid(path, "has "+halfSurrogate)
-	case field.Kind() == protoreflect.Int32Kind && isHuge(raw):
+		return value, invalid(path, "has "+loneSurrogate)
+	case field.Kind() == protoreflect.Int32Kind && overflowsInt32(raw):
 		return value, fault.RefuseField(engine.LimitExceeded, path, "is past the limit for a number")
 	default:
 		return value, invalid(path, "must be %s, not %s", fact.Worded("wanted", field.Kind().String(), scalarKinds[field.Kind()].wanted), describe(raw))
 	}
 }
 
-func isHuge(raw []byte) bool {
-	number, ok := unwrap(protoreflect.DoubleKind, raw)
+func overflowsInt32(raw []byte) bool {
+	number, ok := parseAs(protoreflect.DoubleKind, raw)
 	return ok && math.Abs(number.Float()) > math.MaxInt32
 }
 
-func unwrap(kind protoreflect.Kind, raw []byte) (protoreflect.Value, bool) {
+func parseAs(kind protoreflect.Kind, raw []byte) (protoreflect.Value, bool) {
 	if kind == protoreflect.StringKind && raw[0] == '"' && !bytes.ContainsRune(raw, '\\') {
 		return protoreflect.ValueOfString(string(raw[1 : len(raw)-1])), true // most keys and values
 	}
@@ -86,15 +86,15 @@ func unwrap(kind protoreflect.Kind, raw []byte) (protoreflect.Value, bool) {
 }
 
 func unquote(raw []byte) (string, bool) {
-	value, ok := unwrap(protoreflect.StringKind, raw)
+	value, ok := parseAs(protoreflect.StringKind, raw)
 	return value.String(), ok
 }
 
-// enum takes a value's number, or its name in any letter case, with or without
+// enum accepts a value's number, or its name in any letter case, with or without
 // the prefix that all of the names share.
 func enum(path string, enum protoreflect.EnumDescriptor, raw []byte) (protoreflect.Value, error) {
 	values := enum.Values()
-	if number, ok := unwrap(protoreflect.Int32Kind, raw); ok {
+	if number, ok := parseAs(protoreflect.Int32Kind, raw); ok {
 		if value := values.ByNumber(protoreflect.EnumNumber(number.Int())); value != nil {
 			return protoreflect.ValueOfEnum(value.Number()), nil
 		}
@@ -118,16 +118,16 @@ func isWellKnown(message protoreflect.MessageDescriptor) bool {
 }
 
 var (
-	snakeJoint = regexp.MustCompile(`_[a-z]`)
+	snakeCase = regexp.MustCompile(`_[a-z]`)
 	// localTime matches what HTML's date and datetime-local inputs give.
 	localTime = regexp.MustCompile(`^"\d{4}-\d\d-\d\d([T ][\d:.]+)?"$`)
 )
 
-// wellKnown reads one of the types that JSON spells as a string.
+// wellKnown reads a well-known type, such as Timestamp, whose JSON form is a string.
 func wellKnown(path string, raw []byte, into proto.Message) error {
 	text := string(raw)
 	if _, ok := into.(*fieldmaskpb.FieldMask); ok {
-		text = snakeJoint.ReplaceAllStringFunc(text, func(joint string) string { return strings.ToUpper(joint[1:]) })
+		text = snakeCase.ReplaceAllStringFunc(text, func(match string) string { return strings.ToUpper(match[1:]) })
 	}
 	if canonical.Unmarshal([]byte(text), into) == nil {
 		return nil

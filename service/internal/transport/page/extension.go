@@ -20,13 +20,13 @@ const (
 // An Extension is the files of the built Owlbear Rodeo extension, by name.
 type Extension map[string]asset
 
-// LoadExtension reads what a build put in a folder. With no folder, there is nothing to serve.
+// LoadExtension reads the built extension from a folder. With no folder, the result is empty.
 func LoadExtension(folder string) (Extension, error) {
 	extension := Extension{}
 	if folder == "" {
 		return extension, nil
 	}
-	// All that is read is published, so a folder that was named by mistake must not be.
+	// Every file that is read will be served, so first check that the folder is the extension.
 	files := os.DirFS(folder)
 	for _, name := range []string{manifestName, "popover.js", "background.js"} {
 		if _, err := fs.Stat(files, name); err != nil {
@@ -48,16 +48,16 @@ func LoadExtension(folder string) (Extension, error) {
 	return extension, nil
 }
 
-// Handler serves the extension under /owlbear/TENANT/, which is how its pages know their tenant. It does
-// so for any id, and thus tells nobody which tenants there are. Owlbear and frameOrigins may frame it.
+// Handler serves the extension under /owlbear/TENANT/, which is how its pages know their tenant. It accepts
+// any id, so it does not reveal which tenants exist. Owlbear and frameOrigins may frame it.
 // Any other request goes to next.
 func (e Extension) Handler(frameOrigins []string, next http.Handler) http.Handler {
 	csp := policyFor(slices.Concat([]string{owlbearOrigin}, frameOrigins))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		below, within := strings.CutPrefix(r.URL.Path, "/owlbear/")
-		tenant, name, _ := strings.Cut(below, "/")
+		subpath, hasPrefix := strings.CutPrefix(r.URL.Path, "/owlbear/")
+		tenant, name, _ := strings.Cut(subpath, "/")
 		file, found := e[name]
-		if !within || !found || !ids.Valid(tenant) || !reads(r) {
+		if !hasPrefix || !found || !ids.Valid(tenant) || !isGetOrHead(r) {
 			next.ServeHTTP(w, r)
 			return
 		}

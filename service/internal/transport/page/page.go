@@ -15,11 +15,11 @@ import (
 	"github.com/boonbane/boonbane/examples"
 )
 
-// policy lets the page load only its own files, talk only to its own server, and never turn text into markup.
+// policy is the Content-Security-Policy. The page may load and call only its own origin, and cannot assign strings as HTML.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// contentTypes does not come from package mime, which believes the host's registry even when it calls a script plain text.
+// contentTypes avoids package mime, which uses the host's settings. On Windows those can map .js to text/plain.
 var contentTypes = map[string]string{
 	".css":  "text/css; charset=utf-8",
 	".html": "text/html; charset=utf-8",
@@ -40,7 +40,7 @@ func Handler(frameOrigins []string, notFound http.Handler) http.Handler {
 	assets, csp := loadAssets(), policyFor(frameOrigins)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		file, ok := assets[r.URL.Path]
-		if !ok || !reads(r) {
+		if !ok || !isGetOrHead(r) {
 			notFound.ServeHTTP(w, r)
 			return
 		}
@@ -48,7 +48,9 @@ func Handler(frameOrigins []string, notFound http.Handler) http.Handler {
 	})
 }
 
-func reads(r *http.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
+func isGetOrHead(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead
+}
 
 func policyFor(frameOrigins []string) string {
 	return policy + "; frame-ancestors " + cmp.Or(strings.Join(frameOrigins, " "), "'none'")
@@ -60,16 +62,16 @@ func (a asset) serve(w http.ResponseWriter, r *http.Request, csp string) {
 	header.Set("Content-Type", a.contentType)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "no-referrer")
-	header.Set("Cache-Control", "no-cache") // so that modules of two releases never mix
+	header.Set("Cache-Control", "no-cache") // Always revalidate, so that modules of two releases never mix.
 	header.Set("ETag", a.etag)
 	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(a.content))
 }
 
 // loadAssets maps each URL path to its file. The paths mirror clients/, so the
-// table's relative imports of the library hold both there and in a browser.
+// table's relative imports of the library work both on disk and in a browser.
 func loadAssets() map[string]asset {
 	assets := map[string]asset{"/examples/tallow-weir.json": newAsset("tallow-weir.json", examples.TallowWeir)}
-	moved := map[string]string{
+	specialURLs := map[string]string{
 		"table/index.html":   "/",
 		"table/owlbear.json": "/owlbear/manifest.json",
 	}
@@ -77,7 +79,7 @@ func loadAssets() map[string]asset {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		url, ok := moved[name]
+		url, ok := specialURLs[name]
 		if !ok {
 			url = "/" + name
 		}

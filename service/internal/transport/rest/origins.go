@@ -41,14 +41,14 @@ func ParseOrigins(given []string, keyless bool) ([]string, error) {
 
 var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 
-// AllowOrigins lets pages from the listed origins call next and read its answers.
-// If the server has no key, it also turns away any page or host name but its own
-// and those, since such a server trusts whoever can reach it.
+// AllowOrigins lets pages from the listed origins call next and read its responses.
+// A server with no key trusts every caller, so then it also rejects a request from any
+// other origin but its own, or with a Host that is not loopback.
 func AllowOrigins(origins []string, keyless bool, next http.Handler) http.Handler {
 	options := cors.Options{
 		AllowedOrigins: origins,
 		AllowedMethods: []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
-		// Tokens are what guards the API, so a listed origin may send any header.
+		// The API is protected by tokens, so a listed origin may send any header.
 		AllowedHeaders:      []string{"*"},
 		ExposedHeaders:      []string{"Retry-After", "Preference-Applied"},
 		AllowPrivateNetwork: true,

@@ -14,7 +14,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/jsoncodec"
 )
 
-// A parameter is a scalar field of a request that the URL may give.
+// A parameter is a scalar field of a request that can be set in the URL.
 type parameter struct {
 	name  string // in camelCase, with dots
 	path  []protoreflect.FieldDescriptor
@@ -36,7 +36,7 @@ func parametersOf(field protoreflect.FieldDescriptor) []*parameter {
 	return all
 }
 
-// isNamed takes each step of the name in camelCase or snake_case.
+// isNamed reports whether name is the parameter's, with each segment in camelCase or snake_case.
 func (p *parameter) isNamed(name string) bool {
 	for _, outer := range p.path {
 		step, rest, _ := strings.Cut(name, ".")
@@ -54,8 +54,8 @@ type argument struct {
 	value protoreflect.Value
 }
 
-// setArguments refuses to overrule a body that is the whole request, and names
-// another session than the path does.
+// setArguments copies the path and query values into the request. It fails if the
+// body has already set one of those fields to a different value.
 func setArguments(request protoreflect.Message, arguments []argument) error {
 	for _, a := range arguments {
 		message := request

@@ -25,7 +25,7 @@ import (
 
 const listed = "https://vtt.example"
 
-func TestBothFacesAskForTheKey(t *testing.T) {
+func TestBothTransportsAskForTheKey(t *testing.T) {
 	s := start(t, service.Config{APIKeys: []string{"inn:" + apiKey}})
 	s.call("GET", "/v1/me", "").refused(401, "UNAUTHENTICATED").hasHeader("WWW-Authenticate", "Bearer")
 	s.call("GET", "/v1/me", "", "Grpc-Metadata-Authorization", "Bearer "+apiKey).refused(401, "UNAUTHENTICATED")

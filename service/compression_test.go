@@ -65,7 +65,7 @@ func (m *compressionMeter) HandleRPC(_ context.Context, event stats.RPCStats) {
 	}
 }
 
-func TestGRPCAnswersInKindButNotWatchesOrSecrets(t *testing.T) {
+func TestGRPCCompressesAnswersButNotWatchesOrSecrets(t *testing.T) {
 	meter := &compressionMeter{}
 	client := apiv1.NewSessionServiceClient(startWithLargeFord(t).dial(
 		grpc.WithStatsHandler(meter), grpc.WithDefaultCallOptions(grpc.UseCompressor("gzip"))))
@@ -101,7 +101,7 @@ func TestEveryTokenAndSecretOfTheAPIIsMarked(t *testing.T) {
 	})
 }
 
-func TestAPostCanStandForAPatch(t *testing.T) {
+func TestMethodOverrideTurnsAPostIntoAPatch(t *testing.T) {
 	s, override := startAtFord(t), "X-HTTP-Method-Override"
 	s.call("POST", atFord+"/characters/ida", `{"grit": 0}`, override, "patch").ok()
 	s.call("GET", atFord+"/characters/ida", "", override, "PATCH").ok().has("character.grit", "0", "character.name", "Ida")

@@ -15,22 +15,22 @@ type wrappedStore struct {
 
 func (w wrappedStore) String() string { return w.name }
 
-// WrapStore puts a test's faults between a server and its real store.
+// WrapStore wraps a server's store, so that a test can inject faults or count calls.
 func (s *Server) WrapStore(wrap func(store.Store) store.Store) error {
 	s.grpc.Stop()
 	s.store = wrappedStore{wrap(s.store), s.store, s.store.String()}
 	return s.assemble(nil)
 }
 
-// UseListeners moves a server off the network, where a test can own the clock.
+// UseListeners replaces a server's listeners with in-memory ones, which synctest needs.
 func (s *Server) UseListeners(grpc, http net.Listener) {
 	_ = s.grpcListener.Close()
 	_ = s.httpListener.Close()
 	s.grpcListener, s.httpListener = grpc, http
 }
 
-// InFlight returns the bytes that calls hold.
+// InFlight returns the bytes that calls in progress have reserved.
 func (s *Server) InFlight() int { return s.inFlight.Held() }
 
-// Handler is everything on the HTTP port.
+// Handler returns the handler of the HTTP port.
 func (s *Server) Handler() http.Handler { return s.http.Handler }

@@ -17,8 +17,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// passing counts the calls that succeed before one is rate-limited.
-func passing(t *testing.T, call func() error) (passed int) {
+// countUntilRateLimited counts the calls that succeed before one is rate-limited.
+func countUntilRateLimited(t *testing.T, call func() error) (passed int) {
 	t.Helper()
 	for ; passed < 1000; passed++ {
 		if err := call(); err != nil {
@@ -29,8 +29,8 @@ func passing(t *testing.T, call func() error) (passed int) {
 	return passed
 }
 
-func TestASeatsRateWeighsWhatACallCosts(t *testing.T) {
-	whenCrowded(t, func(t *testing.T, s crowded) {
+func TestASeatsRateLimitCountsTheCostOfEachCall(t *testing.T) {
+	withSmallServer(t, func(t *testing.T, s smallServer) {
 		s.createLarge()
 		conn := s.dial()
 		get := func(id string) func(context.Context) error {
@@ -80,20 +80,20 @@ func TestASeatsRateWeighsWhatACallCosts(t *testing.T) {
 			{"an ordinary read", fordKey, "ford", get("ford"), 100},
 			{"an ordinary evaluate", fordKey, "ford", evaluate(6, 10), 100},
 			{"a long evaluate", fordKey, "ford", evaluate(500, 100), 1},
-			{"a large read", hogKey, "large", get("large"), 8},
-			{"a watch that begins with a large session", hogKey, "large", watch, 8},
+			{"a large read", flooderKey, "large", get("large"), 8},
+			{"a watch that begins with a large session", flooderKey, "large", watch, 8},
 			{"an ordinary list of options", fordKey, "ford", options, 100},
 			{"an ordinary batch", fordKey, "ford", batch("ford", "ida", 3), 100},
-			{"a long batch among many characters", hogKey, "large", batch("large", "c0", 100), 5},
+			{"a long batch among many characters", flooderKey, "large", batch("large", "c0", 100), 5},
 		} {
-			ctx := bearing(t.Context(), s.as(c.key, "POST", "/v1/sessions/"+c.session+"/seats", `{"role": "director"}`).ok().at("token"))
-			if got := passing(t, func() error { return c.call(ctx) }); got != c.want {
+			ctx := withToken(t.Context(), s.as(c.key, "POST", "/v1/sessions/"+c.session+"/seats", `{"role": "director"}`).ok().at("token"))
+			if got := countUntilRateLimited(t, func() error { return c.call(ctx) }); got != c.want {
 				t.Errorf("%s passed %d times in a burst, want %d", c.what, got, c.want)
 			}
 		}
 
-		token := s.spectatorOf(hogKey, "/v1/sessions/large")
-		for range 4 { // since it is copied into their view too
+		token := s.spectatorOf(flooderKey, "/v1/sessions/large")
+		for range 4 { // half as many as a director, since the players' view is a copy
 			s.as(token, "GET", "/v1/sessions/large", "").ok()
 		}
 		s.as(token, "GET", "/v1/sessions/large", "").refused(429, "RATE_LIMITED")
@@ -102,11 +102,11 @@ func TestASeatsRateWeighsWhatACallCosts(t *testing.T) {
 	})
 }
 
-func TestForgedTokensArePacedAndSpendNothingOfTheRealSeats(t *testing.T) {
-	whenCrowded(t, func(t *testing.T, s crowded) {
+func TestForgedTokensAreThrottledApartFromTheRealSeat(t *testing.T) {
+	withSmallServer(t, func(t *testing.T, s smallServer) {
 		token, sessions := s.spectatorOf(fordKey, atFord), apiv1.NewSessionServiceClient(s.dial())
 		read := func(token string) error {
-			_, err := sessions.GetSession(bearing(t.Context(), token), &apiv1.GetSessionRequest{SessionId: "ford"})
+			_, err := sessions.GetSession(withToken(t.Context(), token), &apiv1.GetSessionRequest{SessionId: "ford"})
 			return err
 		}
 		before, reasons := s.store.checks.Load(), make(chan string, 1600)
@@ -119,7 +119,7 @@ func TestForgedTokensArePacedAndSpendNothingOfTheRealSeats(t *testing.T) {
 		}
 
 		before = s.store.checks.Load()
-		got := passing(t, func() error { return read(token) })
+		got := countUntilRateLimited(t, func() error { return read(token) })
 		if reads := s.store.checks.Load() - before; got != 100 || reads != 100 {
 			t.Errorf("the real seat made %d calls and %d reads of the store, want 100 of each", got, reads)
 		}
@@ -134,17 +134,17 @@ func TestForgedTokensArePacedAndSpendNothingOfTheRealSeats(t *testing.T) {
 }
 
 func TestWatchersOfALargeSessionShareOneLoadAndThenFollowItsLog(t *testing.T) {
-	whenCrowded(t, func(t *testing.T, first crowded) {
+	withSmallServer(t, func(t *testing.T, first smallServer) {
 		const award = `{"characterId": "c0", "reason": "GRIT_REASON_INSPIRATION"}`
 		cursor := first.createLarge()
-		first.as(hogKey, "POST", "/v1/sessions/large:awardGrit", award).ok()
+		first.as(flooderKey, "POST", "/v1/sessions/large:awardGrit", award).ok()
 
-		fresh := newCrowded(t, unclosed{first.store.Store})
+		fresh := newSmallServer(t, sharedStore{first.store.Store})
 		sessions := apiv1.NewSessionServiceClient(fresh.dial())
 		streams := make([]grpc.ServerStreamingClient[apiv1.WatchSessionResponse], 100)
 		for i := range streams {
 			var err error
-			streams[i], err = sessions.WatchSession(bearing(t.Context(), hogKey), &apiv1.WatchSessionRequest{SessionId: "large", Cursor: cursor})
+			streams[i], err = sessions.WatchSession(withToken(t.Context(), flooderKey), &apiv1.WatchSessionRequest{SessionId: "large", Cursor: cursor})
 			must(t, err)
 		}
 		allGet := func(revision int32, mostBytes int64) {
@@ -157,36 +157,36 @@ func TestWatchersOfALargeSessionShareOneLoadAndThenFollowItsLog(t *testing.T) {
 			if read := fresh.store.bytesRead.Swap(0); read > mostBytes {
 				t.Errorf("revision %d took %d bytes from the store, want at most %d", revision, read, mostBytes)
 			}
-			if got, want := fresh.as(hogKey, "GET", "/v1/sessions/large", "").text, first.as(hogKey, "GET", "/v1/sessions/large", "").text; got != want {
+			if got, want := fresh.as(flooderKey, "GET", "/v1/sessions/large", "").text, first.as(flooderKey, "GET", "/v1/sessions/large", "").text; got != want {
 				t.Errorf("the replicas differ at revision %d", revision)
 			}
 		}
 		allGet(2, 3<<20) // the session, and the entry at the cursor, which has it twice
-		first.as(hogKey, "POST", "/v1/sessions/large:awardGrit", award).ok()
+		first.as(flooderKey, "POST", "/v1/sessions/large:awardGrit", award).ok()
 		allGet(3, 100<<10)
-		first.as(hogKey, "DELETE", "/v1/sessions/large/characters/c1", "").ok()
+		first.as(flooderKey, "DELETE", "/v1/sessions/large/characters/c1", "").ok()
 		allGet(4, 100<<10)
 
-		// What the log does not tell is not missed.
-		token := first.spectatorOf(hogKey, "/v1/sessions/large")
-		first.as(hogKey, "POST", "/v1/sessions/large:awardGrit", award).ok()
+		// A new seat and a new dice secret are not in the log, and must still reach the other replica.
+		token := first.spectatorOf(flooderKey, "/v1/sessions/large")
+		first.as(flooderKey, "POST", "/v1/sessions/large:awardGrit", award).ok()
 		allGet(5, 3<<20)
 		fresh.as(token, "GET", "/v1/me", "").ok()
-		commitment := first.as(hogKey, "POST", "/v1/sessions/large:revealDice", "").ok().at("change.events.0.diceRevealed.nextCommitment")
+		commitment := first.as(flooderKey, "POST", "/v1/sessions/large:revealDice", "").ok().at("change.events.0.diceRevealed.nextCommitment")
 		allGet(6, 3<<20)
-		fresh.as(hogKey, "POST", "/v1/sessions/large:revealDice", "").ok().has("change.events.0.diceRevealed.commitment", commitment)
+		fresh.as(flooderKey, "POST", "/v1/sessions/large:revealDice", "").ok().has("change.events.0.diceRevealed.commitment", commitment)
 	})
 }
 
-// An unclosed store is another server's to close.
-type unclosed struct{ store.Store }
+// A sharedStore ignores Close, since another server owns it.
+type sharedStore struct{ store.Store }
 
-func (unclosed) Close() error { return nil }
+func (sharedStore) Close() error { return nil }
 
 func TestASeatsExportIsSlowedToItsRate(t *testing.T) {
-	whenCrowded(t, func(t *testing.T, s crowded) {
+	withSmallServer(t, func(t *testing.T, s smallServer) {
 		s.createLarge()
-		token := s.as(hogKey, "POST", "/v1/sessions/large/seats", `{"role": "director"}`).ok().at("token")
+		token := s.as(flooderKey, "POST", "/v1/sessions/large/seats", `{"role": "director"}`).ok().at("token")
 		took := func(token string) time.Duration {
 			began := time.Now()
 			for range 2 {
@@ -194,8 +194,8 @@ func TestASeatsExportIsSlowedToItsRate(t *testing.T) {
 			}
 			return time.Since(began)
 		}
-		// The clock moves only for what waits.
-		if key, seat := took(hogKey), took(token); key > 50*time.Millisecond || seat < 500*time.Millisecond {
+		// The fake clock advances only while every goroutine is blocked, so this measures throttling alone.
+		if key, seat := took(flooderKey), took(token); key > 50*time.Millisecond || seat < 500*time.Millisecond {
 			t.Errorf("two exports took a key %v, and a seat %v", key, seat)
 		}
 		s.as(token, "GET", "/v1/me", "").ok()

@@ -100,7 +100,7 @@ func TestReadinessFollowsRedisAndLivenessDoesNot(t *testing.T) {
 }
 
 func TestUnfinishedGRPCMessagesTakeNoMoreThanAShare(t *testing.T) {
-	whenCrowded(t, func(t *testing.T, s crowded) {
+	withSmallServer(t, func(t *testing.T, s smallServer) {
 		// A gRPC client sends only whole messages, so this is a plain HTTP/2 client.
 		transport := &http.Transport{
 			Protocols:   &http.Protocols{},
@@ -115,7 +115,7 @@ func TestUnfinishedGRPCMessagesTakeNoMoreThanAShare(t *testing.T) {
 			defer body.Close()
 			request, err := http.NewRequestWithContext(t.Context(), "POST", "http://localhost"+apiv1.SessionService_CreateSession_FullMethodName, body)
 			must(t, err)
-			request.Header = http.Header{"Content-Type": {"application/grpc"}, "Authorization": {"Bearer " + hogKey}}
+			request.Header = http.Header{"Content-Type": {"application/grpc"}, "Authorization": {"Bearer " + flooderKey}}
 			go func() { _, _ = sender.Write(message) }()
 			go func() {
 				if response, err := transport.RoundTrip(request); err == nil {
@@ -127,30 +127,30 @@ func TestUnfinishedGRPCMessagesTakeNoMoreThanAShare(t *testing.T) {
 			}()
 			synctest.Wait()
 		}
-		s.holds(8, 32)
+		s.wantInFlight(8, 32)
 		if open := streams - int(overloaded.Load()); open*size > s.InFlight() {
 			t.Errorf("%d messages of 1 MiB are buffered, and only %d bytes are reserved", open, s.InFlight())
 		}
-		s.othersPlayOn()
+		s.wantOthersServed()
 		time.Sleep(31 * time.Second)
-		s.holds(0, 0)
+		s.wantInFlight(0, 0)
 	})
 }
 
 func TestGRPCStopsCompressingWhileCompressedAnswersAreUnread(t *testing.T) {
-	whenCrowded(t, func(t *testing.T, s crowded) {
+	withSmallServer(t, func(t *testing.T, s smallServer) {
 		s.createLarge()
 		meter := &compressionMeter{}
 		sessions := apiv1.NewSessionServiceClient(s.dial(grpc.WithStatsHandler(meter)))
 		isCompressed := func() bool {
 			synctest.Wait()
 			runtime.GC()
-			_, err := sessions.GetSession(bearing(t.Context(), hogKey), &apiv1.GetSessionRequest{SessionId: "large"}, grpc.UseCompressor("gzip"))
+			_, err := sessions.GetSession(withToken(t.Context(), flooderKey), &apiv1.GetSessionRequest{SessionId: "large"}, grpc.UseCompressor("gzip"))
 			must(t, err)
 			return meter.compressed.Load()
 		}
 		unread := s.dial()
-		s.askUnread(unread, hogKey, 12, grpc.UseCompressor("gzip"))
+		s.requestWithoutReading(unread, flooderKey, 12, grpc.UseCompressor("gzip"))
 		if isCompressed() {
 			t.Error("an answer was compressed past the limit")
 		}

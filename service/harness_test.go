@@ -91,30 +91,30 @@ func startAtFord(t testing.TB) *server {
 	return s
 }
 
-// A meddler calls before ahead of some of the real store's methods.
-type meddler struct {
+// A faultyStore calls before ahead of Commit and ReadLog, and fails them if it returns an error.
+type faultyStore struct {
 	store.Store
 	before func(method string) error
 }
 
-func (m meddler) Commit(ctx context.Context, key store.Key, write store.Write) error {
+func (m faultyStore) Commit(ctx context.Context, key store.Key, write store.Write) error {
 	if err := m.before("Commit"); err != nil {
 		return err
 	}
 	return m.Store.Commit(ctx, key, write)
 }
 
-func (m meddler) ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) ([][]byte, error) {
+func (m faultyStore) ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) ([][]byte, error) {
 	if err := m.before("ReadLog"); err != nil {
 		return nil, err
 	}
 	return m.Store.ReadLog(ctx, key, from, min(maxEntries, 10), maxBytes)
 }
 
-func startMeddling(t testing.TB, before func(method string) error) *server {
+func startWithFaults(t testing.TB, before func(method string) error) *server {
 	t.Helper()
 	s := listen(t, service.Config{})
-	must(t, s.WrapStore(func(actual store.Store) store.Store { return meddler{actual, before} }))
+	must(t, s.WrapStore(func(actual store.Store) store.Store { return faultyStore{actual, before} }))
 	s.serve().call("POST", "/v1/sessions", ford).ok()
 	return s
 }

@@ -62,7 +62,7 @@ func TestDeepJSONIsPastALimit(t *testing.T) {
 	start(t, service.Config{}).call("POST", "/v1/sessions", strings.Repeat(`{"scene":`, 10_000)).refused(400, "LIMIT_EXCEEDED", "32")
 }
 
-// padded brings a message to a size, with a field from some later release.
+// padded returns a copy of a message, grown to size with an unknown field.
 func padded(message proto.Message, size int) proto.Message {
 	message = proto.Clone(message)
 	room := size - proto.Size(message) - protowire.SizeTag(999)

@@ -26,7 +26,7 @@ import (
 func TestStoppingEndsStreamsAndFinishesCommands(t *testing.T) {
 	var holding atomic.Bool
 	held, release := make(chan struct{}), make(chan struct{})
-	s := startMeddling(t, func(method string) error {
+	s := startWithFaults(t, func(method string) error {
 		if method == "Commit" && holding.Load() {
 			close(held)
 			<-release
@@ -62,9 +62,9 @@ func TestStoppingEndsStreamsAndFinishesCommands(t *testing.T) {
 	(<-answered).ok().has("change.revision", "2")
 }
 
-func TestAPanicCostsOneCall(t *testing.T) {
+func TestAPanicFailsOnlyOneCall(t *testing.T) {
 	var broken atomic.Bool
-	s := startMeddling(t, func(string) error {
+	s := startWithFaults(t, func(string) error {
 		if broken.Load() {
 			panic("a private detail")
 		}
@@ -98,7 +98,7 @@ func TestAnAddressInUseIsNamedAndTheStoreIsReleased(t *testing.T) {
 	}
 }
 
-// A bubbled server runs on in-memory connections and a clock that skips ahead.
+// A bubbled server runs in a synctest bubble, with in-memory connections and a fake clock.
 type bubbled struct {
 	*server
 	grpcPort, httpPort port
@@ -169,7 +169,7 @@ func (s bubbled) dial(options ...grpc.DialOption) *grpc.ClientConn {
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return s.grpcPort.DialContext(ctx) }))...)
 }
 
-func (s bubbled) say(port port, text string) net.Conn {
+func (s bubbled) writeRaw(port port, text string) net.Conn {
 	conn, err := port.DialContext(s.t.Context())
 	must(s.t, err)
 	s.t.Cleanup(func() { _ = conn.Close() })
@@ -194,7 +194,7 @@ func TestASilentClientIsCutOff(t *testing.T) {
 			{s.httpPort, "GET /healthz" + head + "\r\n", 2 * time.Minute},
 		} {
 			began := time.Now()
-			_, _ = io.Copy(io.Discard, s.say(c.port, c.text))
+			_, _ = io.Copy(io.Discard, s.writeRaw(c.port, c.text))
 			if took := time.Since(began).Truncate(time.Second); took != c.want {
 				t.Errorf("%q held its connection for %v, want %v", c.text, took, c.want)
 			}
@@ -216,7 +216,7 @@ func TestAWatcherThatStopsReadingIsCutOff(t *testing.T) {
 		_, err := apiv1.NewSessionServiceClient(s.dial()).WatchSession(t.Context(), &apiv1.WatchSessionRequest{SessionId: "ford"})
 		must(t, err)
 		synctest.Wait()
-		lengthen(s.server, 30)
+		growLog(s.server, 30)
 		time.Sleep(31 * time.Second)
 		if ended := strings.Count(s.log.String(), `"method":"WatchSession"`); ended != 2 {
 			t.Errorf("%d of 2 watches have ended", ended)
@@ -224,16 +224,16 @@ func TestAWatcherThatStopsReadingIsCutOff(t *testing.T) {
 	})
 }
 
-type trickle struct{ io.Reader }
+type slowReader struct{ io.Reader }
 
-func (t trickle) Read(p []byte) (int, error) {
+func (t slowReader) Read(p []byte) (int, error) {
 	time.Sleep(5 * time.Second)
 	return t.Reader.Read(p[:min(len(p), 8<<10)])
 }
 
 func TestAStreamLastsWhileItMakesProgress(t *testing.T) {
 	inBubble(t, func(t *testing.T, s bubbled) {
-		lengthen(s.server, 20)
+		growLog(s.server, 20)
 		lines := bufio.NewReader(s.open("GET", atFord+":watch", nil).Body)
 		messages, err := apiv1.NewSessionServiceClient(s.dial()).WatchSession(t.Context(), &apiv1.WatchSessionRequest{SessionId: "ford"})
 		must(t, err)
@@ -244,14 +244,14 @@ func TestAStreamLastsWhileItMakesProgress(t *testing.T) {
 		}
 
 		export := s.open("GET", atFord+":export", nil, "Accept-Encoding", "identity").ok().Body
-		s.open("POST", "/v1/sessions:import?sessionId=slow", trickle{export}).read().ok().has("session.revision", "22")
+		s.open("POST", "/v1/sessions:import?sessionId=slow", slowReader{export}).read().ok().has("session.revision", "22")
 	})
 }
 
 func TestStalledClientsCannotDelayAStop(t *testing.T) {
 	inBubble(t, func(t *testing.T, s bubbled) {
-		s.say(s.grpcPort, "")
-		s.say(s.httpPort, "POST /v1/sessions:import HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
+		s.writeRaw(s.grpcPort, "")
+		s.writeRaw(s.httpPort, "POST /v1/sessions:import HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
 		synctest.Wait()
 		began := time.Now()
 		must(t, s.stop())

@@ -84,8 +84,8 @@ func TestAStreamRefusedAtItsStartIsAPlainError(t *testing.T) {
 	s.call("POST", "/v1/sessions:import", "{}", "Authorization", "Bearer wrong").refused(401, "UNAUTHENTICATED")
 }
 
-// lengthen adds about 12 KB to the ford session's export, n times.
-func lengthen(s *server, n int) {
+// growLog adds about 12 KB to the ford session's export, n times.
+func growLog(s *server, n int) {
 	for i := range n {
 		s.call("PATCH", atFord, fmt.Sprintf(`{"metadata": {"a": "%04000d", "b": "%04000[1]d", "c": "%04000[1]d"}}`, i)).ok()
 	}
@@ -93,7 +93,7 @@ func lengthen(s *server, n int) {
 
 func TestAnExportPastTheRequestLimitImports(t *testing.T) {
 	s := startAtFord(t)
-	lengthen(s, 100)
+	growLog(s, 100)
 	export := s.call("GET", atFord+":export", "").ok().hasHeader("Content-Type", "application/x-ndjson").text
 	if len(export) <= 1<<20 {
 		t.Fatalf("the export has only %d bytes", len(export))
@@ -112,13 +112,13 @@ func TestAnExportPastTheRequestLimitImports(t *testing.T) {
 
 func TestAnExportThatFailsMidwayBreaksTheConnection(t *testing.T) {
 	var reads atomic.Int32
-	s := startMeddling(t, func(method string) error {
+	s := startWithFaults(t, func(method string) error {
 		if method == "ReadLog" && reads.Add(1) > 3 {
 			return store.ErrUnavailable
 		}
 		return nil
 	})
-	lengthen(s, 60)
+	growLog(s, 60)
 	reads.Store(0)
 	if text, err := io.ReadAll(s.open("GET", atFord+":export", nil).ok().Body); err == nil {
 		t.Errorf("%d bytes of an export ended cleanly", len(text))

@@ -27,7 +27,7 @@ import (
 	"github.com/boonbane/boonbane/service"
 )
 
-func TestMetricsCountBothFacesByMethodAndReason(t *testing.T) {
+func TestMetricsCountBothTransportsByMethodAndReason(t *testing.T) {
 	s := start(t, service.Config{MetricsAddr: "127.0.0.1:0"})
 	s.call("POST", "/v1/sessions", ford).ok()
 	s.call("GET", atFord, "").ok()
@@ -143,7 +143,7 @@ const traceID, restSpan, grpcSpan = "0123456789abcdef0123456789abcdef", "1111111
 
 func traceparent(spanID string) string { return "00-" + traceID + "-" + spanID + "-01" }
 
-func TestATraceContinuesFromEitherFaceToRedis(t *testing.T) {
+func TestATraceContinuesFromEitherTransportToRedis(t *testing.T) {
 	for _, protocol := range []string{"http/protobuf", "grpc"} {
 		t.Run(protocol, func(t *testing.T) {
 			spans := startCollector(t, protocol)

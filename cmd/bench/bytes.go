@@ -7,16 +7,13 @@ import (
 )
 
 // turnBytes measures the bodies of the answers in one turn: an advance, a boost and a roll.
-func (b *bench) turnBytes(ctx context.Context, lab *lab) error {
-	service, _, err := lab.startOnRedis(ctx)
-	if err != nil {
-		return err
-	}
+func (b *bench) turnBytes(ctx context.Context, h *harness) error {
+	service, _ := h.startOnRedis()
 	const minimal, gzip = "return=minimal", "gzip"
 	for _, way := range []struct{ name, prefer, encoding string }{
 		{"turnFull", "", ""}, {"turnFullGzip", "", gzip}, {"turnMinimal", minimal, ""}, {"turnMinimalGzip", minimal, gzip},
 	} {
-		tables, err := newClub(ctx, service, way.name, 1, partySize)
+		tables, err := newTables(ctx, service, way.name, 1, partySize)
 		if err != nil {
 			return err
 		}

@@ -11,42 +11,36 @@ import (
 
 const adminKey = "the-benchmark-has-an-admin"
 
-// kindsOfCaller races a key, players' seats and signed-in people, on the same commands
+// kindsOfCaller compares a key, players' seats and signed-in people, on the same commands
 // and one server. Each table has a seat or a person of its own.
-func (b *bench) kindsOfCaller(ctx context.Context, lab *lab) error {
+func (b *bench) kindsOfCaller(ctx context.Context, h *harness) error {
 	issuer := issuertest.New()
 	defer issuer.Close()
-	store, err := lab.startRedis(ctx)
-	if err != nil {
-		return err
-	}
-	service, err := lab.startService(ctx, store, "--admin-key", adminKey)
-	if err != nil {
-		return err
-	}
-	_, err = apiv1.NewTenantServiceClient(service.conn).UpdateTenant(as(ctx, adminKey), &apiv1.UpdateTenantRequest{
+	store := h.startRedis()
+	service := h.startService(store, "--admin-key", adminKey)
+	_, err := apiv1.NewTenantServiceClient(service.conn).UpdateTenant(asCaller(ctx, adminKey), &apiv1.UpdateTenantRequest{
 		TenantId: "default", Tenant: &apiv1.Tenant{Identity: &apiv1.Identity{Issuer: issuer.URL, Audience: issuertest.Audience}},
 	})
 	if err != nil {
 		return err
 	}
 
-	key, err := enterPlayers(ctx, "key", service, func(string) (string, error) { return apiKey, nil })
+	key, err := newPlayersVariant(ctx, "key", service, func(string) (string, error) { return apiKey, nil })
 	if err != nil {
 		return err
 	}
-	seat, err := enterPlayers(ctx, "seat", service, func(session string) (string, error) { return service.seatAll(ctx, session, "") })
+	seat, err := newPlayersVariant(ctx, "seat", service, func(session string) (string, error) { return service.seatAll(ctx, session, "") })
 	if err != nil {
 		return err
 	}
-	person, err := enterPlayers(ctx, "person", service, func(session string) (string, error) {
+	person, err := newPlayersVariant(ctx, "person", service, func(session string) (string, error) {
 		_, err := service.seatAll(ctx, session, session)
 		return issuer.Token(session), err
 	})
 	if err != nil {
 		return err
 	}
-	if err := b.race(ctx, key, seat, person); err != nil {
+	if err := b.compare(ctx, key, seat, person); err != nil {
 		return err
 	}
 	b.figures.add("seatOverKey", "", ratios(seat.rates, key.rates)...)
@@ -54,14 +48,14 @@ func (b *bench) kindsOfCaller(ctx context.Context, lab *lab) error {
 	return seat.tables.audit(ctx, service)
 }
 
-// enterPlayers sets up tables in free play, where a player needs no director to go on.
-func enterPlayers(ctx context.Context, name string, s *server, tokenFor func(session string) (string, error)) (*contender, error) {
+// newPlayersVariant sets up tables in free play, where a player needs no director to go on.
+func newPlayersVariant(ctx context.Context, name string, s *server, tokenFor func(session string) (string, error)) (*variant, error) {
 	var script []*gamev1.Command
 	for i := range partySize {
 		id := characterID(i)
 		script = append(script, action(id, nil), boost(id, "River-Born", "Sure Footing", gamev1.Cost_COST_UNSPECIFIED), action(id, nil))
 	}
-	tables, moves, tokens := make(club, sessions), movesOf(script), map[string]string{}
+	tables, moves, tokens := make(tableSet, sessions), movesOf(script), map[string]string{}
 	for i := range tables {
 		session := newSession(name+"-"+strconv.Itoa(i), partySize)
 		session.Scene.TurnOrder = nil
@@ -75,13 +69,13 @@ func enterPlayers(ctx context.Context, name string, s *server, tokenFor func(ses
 		tables[i] = &table{id: session.GetId(), moves: moves}
 	}
 	send := func(ctx context.Context, session, requestID string, m move) error {
-		return s.overGRPC(as(ctx, tokens[session]), session, requestID, m)
+		return s.overGRPC(asCaller(ctx, tokens[session]), session, requestID, m)
 	}
-	err := tables.playEach(ctx, send, 1) // so that every token has been seen
-	return &contender{name: name, tables: tables, send: send}, err
+	err := tables.playEach(ctx, send, 1) // to warm the caches of tokens
+	return &variant{name: name, tables: tables, send: send}, err
 }
 
-// seatAll makes a player's seat for the whole party, and returns its token if it is no person's.
+// seatAll makes a player's seat for the whole party, and returns its token. A seat with a userID has none.
 func (s *server) seatAll(ctx context.Context, session, userID string) (string, error) {
 	seat := &apiv1.Seat{Role: apiv1.Role_ROLE_PLAYER, UserId: userID}
 	for i := range partySize {

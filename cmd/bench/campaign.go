@@ -21,15 +21,12 @@ const firstBlock, firstSeal = 64, 72
 func stateKey(session string) string { return "boonbane:{default:" + session + "}:state" }
 
 // sealingRate compares tables that each seal a block with as many that stop just short of that.
-func (b *bench) sealingRate(ctx context.Context, lab *lab) error {
-	service, store, err := lab.startOnRedis(ctx)
-	if err != nil {
-		return err
-	}
+func (b *bench) sealingRate(ctx context.Context, h *harness) error {
+	service, store := h.startOnRedis()
 	var rates [2][]float64
 	for round := range b.rounds {
 		for i, headStart := range []int{0, firstSeal / 2} {
-			tables, err := newClub(ctx, service, fmt.Sprintf("sealing-%d-%d", round, i), 4*callers, partySize)
+			tables, err := newTables(ctx, service, fmt.Sprintf("sealing-%d-%d", round, i), 4*callers, partySize)
 			if err != nil {
 				return err
 			}
@@ -55,13 +52,10 @@ func (b *bench) sealingRate(ctx context.Context, lab *lab) error {
 }
 
 // campaigns measures what evenings of the sample adventure take in Redis, sealed and
-// parked, and what it costs to reach back into them.
-func (b *bench) campaigns(ctx context.Context, lab *lab) error {
+// parked, and what it costs to read their older entries.
+func (b *bench) campaigns(ctx context.Context, h *harness) error {
 	const tables = 16
-	service, store, err := lab.startOnRedis(ctx)
-	if err != nil {
-		return err
-	}
+	service, store := h.startOnRedis()
 	play := func(ctx context.Context, id string, evenings int) error {
 		if err := evening.Create(service.poster(ctx), id); err != nil {
 			return err
@@ -76,7 +70,7 @@ func (b *bench) campaigns(ctx context.Context, lab *lab) error {
 	if err != nil {
 		return err
 	}
-	if err := together(ctx, tables, func(ctx context.Context, i int) error { return play(ctx, "evening"+strconv.Itoa(i), 1) }); err != nil {
+	if err := inParallel(ctx, tables, func(ctx context.Context, i int) error { return play(ctx, "evening"+strconv.Itoa(i), 1) }); err != nil {
 		return err
 	}
 	after, err := redisBytes(ctx, store)
@@ -85,18 +79,18 @@ func (b *bench) campaigns(ctx context.Context, lab *lab) error {
 	}
 	b.figures.add("eveningBytesPerCommand", "bytes", (after-before)/(tables*evening.Commands))
 
-	if err := b.reachBack(ctx, service); err != nil {
+	if err := b.sealedAccess(ctx, service); err != nil {
 		return err
 	}
 	if err := play(ctx, "ten-evenings", 10); err != nil {
 		return err
 	}
-	return b.parking(ctx, lab, store, "evening"+strconv.Itoa(tables-1), "ten-evenings")
+	return b.parking(ctx, h, store, "evening"+strconv.Itoa(tables-1), "ten-evenings")
 }
 
-// reachBack compares pages and undos in an evening's last entries, which are not sealed,
+// sealedAccess compares pages and undos in an evening's last entries, which are not sealed,
 // with those on both sides of the edge between its last two blocks.
-func (b *bench) reachBack(ctx context.Context, service *server) error {
+func (b *bench) sealedAccess(ctx context.Context, service *server) error {
 	const calls, unsealed, edge = 24, 1408, 1344
 	var pages, undos []float64
 	for round := range min(b.rounds, 15) {
@@ -112,7 +106,7 @@ func (b *bench) reachBack(ctx context.Context, service *server) error {
 			return err
 		}
 		var took []float64
-		// The middle lots of undos only lead up to the edge.
+		// The three middle runs of undos only move back to the edge, and are not reported.
 		for _, call := range []func() error{page(unsealed), page(edge - 16), undo, undo, undo, undo, undo} {
 			median, err := medianTime(calls, call)
 			if err != nil {
@@ -127,14 +121,10 @@ func (b *bench) reachBack(ctx context.Context, service *server) error {
 	return nil
 }
 
-// parking measures stubs and wakes, with a folder as the cold store.
-func (b *bench) parking(ctx context.Context, lab *lab, store *redis.Client, oneEvening, tenEvenings string) error {
-	folder := filepath.Join(lab.dir, "cold")
-	service, err := lab.startServer(ctx, lab.binary, "serve", "--redis=redis://"+store.Options().Addr, "--api-key", apiKey,
-		"--log-level", "error", "--cold-store=file://"+folder, "--park-after=1s")
-	if err != nil {
-		return err
-	}
+// parking measures the size of a parked session and the time to wake it, with a folder as the cold store.
+func (b *bench) parking(ctx context.Context, h *harness, store *redis.Client, oneEvening, tenEvenings string) error {
+	folder := filepath.Join(h.dir, "cold")
+	service := h.startService(store, "--cold-store=file://"+folder, "--park-after=1s")
 	seat := &apiv1.Seat{Name: "Noor", Role: apiv1.Role_ROLE_PLAYER, CharacterIds: []string{"wren"}}
 	if _, err := service.sessions.CreateSeat(ctx, &apiv1.CreateSeatRequest{SessionId: oneEvening, Seat: seat}); err != nil {
 		return err

@@ -13,16 +13,14 @@ import (
 
 // manySessions measures the server's memory as sessions pass through it, and what
 // a session and a command take in Redis.
-func (b *bench) manySessions(ctx context.Context, lab *lab) error {
-	service, store, err := lab.startOnRedis(ctx)
-	if err != nil {
-		return err
-	}
+func (b *bench) manySessions(ctx context.Context, h *harness) error {
+	service, store := h.startOnRedis()
 	var used [3]float64
+	var err error
 	if used[0], err = redisBytes(ctx, store); err != nil {
 		return err
 	}
-	tables, err := newClub(ctx, service, "sized", sessions, partySize)
+	tables, err := newTables(ctx, service, "sized", sessions, partySize)
 	if err != nil {
 		return err
 	}
@@ -40,7 +38,7 @@ func (b *bench) manySessions(ctx context.Context, lab *lab) error {
 
 	const batch = 25_000
 	for total := batch; total <= 100_000; total += batch {
-		tables, err := newClub(ctx, service, "once"+strconv.Itoa(total), batch, partySize)
+		tables, err := newTables(ctx, service, "once"+strconv.Itoa(total), batch, partySize)
 		if err != nil {
 			return err
 		}
@@ -56,14 +54,11 @@ func (b *bench) manySessions(ctx context.Context, lab *lab) error {
 	return nil
 }
 
-// watchers measures 5,000 streams, half on each face, while the tables play.
-func (b *bench) watchers(ctx context.Context, lab *lab) error {
+// watchers measures 5,000 streams, half on each transport, while the tables play.
+func (b *bench) watchers(ctx context.Context, h *harness) error {
 	const perTable, rate = 5, 500
-	service, _, err := lab.startOnRedis(ctx)
-	if err != nil {
-		return err
-	}
-	tables, err := newClub(ctx, service, "watched", sessions, partySize)
+	service, _ := h.startOnRedis()
+	tables, err := newTables(ctx, service, "watched", sessions, partySize)
 	if err != nil {
 		return err
 	}
@@ -108,7 +103,7 @@ func (b *bench) watchers(ctx context.Context, lab *lab) error {
 	return err
 }
 
-// A stream returns, for its next message, the time of its change if it has one.
+// A stream reads a watch's next message, and returns the time of its change, or zero if it has none.
 type stream func() (time.Time, error)
 
 type arrival struct {

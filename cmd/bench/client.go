@@ -17,7 +17,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// A server is the service or the floor, with ordinary clients of both its faces.
+// A server is the service or the floor, with clients for gRPC and REST.
 type server struct {
 	pid      int
 	url      string
@@ -46,8 +46,8 @@ func (s *server) close() {
 
 type tokenKey struct{}
 
-// as makes the calls of a context with a token other than the key.
-func as(ctx context.Context, token string) context.Context {
+// asCaller returns a context whose calls use token instead of apiKey.
+func asCaller(ctx context.Context, token string) context.Context {
 	return context.WithValue(ctx, tokenKey{}, token)
 }
 
@@ -63,7 +63,7 @@ func (bearer) GetRequestMetadata(ctx context.Context, _ ...string) (map[string]s
 }
 func (bearer) RequireTransportSecurity() bool { return false }
 
-// A move is a command, ready for either face.
+// A move is a command, prepared for both gRPC and REST.
 type move struct {
 	command *gamev1.Command
 	verb    string
@@ -85,8 +85,8 @@ func (m move) path(session, requestID string) string {
 	return "/v1/sessions/" + session + ":" + m.verb + "?requestId=" + requestID
 }
 
-// A face sends a move, and fails unless it is accepted.
-type face func(ctx context.Context, session, requestID string, m move) error
+// A sender sends a move, and fails unless it is accepted.
+type sender func(ctx context.Context, session, requestID string, m move) error
 
 func (s *server) overGRPC(ctx context.Context, session, requestID string, m move) error {
 	_, err := s.call(ctx, session, requestID, m)

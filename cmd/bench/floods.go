@@ -37,7 +37,7 @@ func requestHead(request, token string, more ...string) []byte {
 func unfinishedBodies(token string) flood {
 	return func(_ context.Context, t *target) (int, func(context.Context, int), error) {
 		head, body := requestHead("POST /v1/sessions", token, "Content-Length: 1048576"), bytes.Repeat([]byte(" "), 1<<20-1)
-		return 5000, func(ctx context.Context, _ int) { t.sayAndWait(ctx, head, body) }, nil
+		return 5000, func(ctx context.Context, _ int) { t.writeAndHold(ctx, head, body) }, nil
 	}
 }
 
@@ -62,7 +62,7 @@ func unfinishedMessages(method, token string) flood {
 	}
 }
 
-// unfinishedImports sends 16 MiB of an export's second line, and no end to it, on each of 100.
+// unfinishedImports sends 16 MiB of an export's second line, and no end to it, on each of 100 connections.
 func unfinishedImports(_ context.Context, t *target) (int, func(context.Context, int), error) {
 	var export bytes.Buffer
 	writer, err := archive.NewWriter(&export, archive.Header{SessionID: "endless", Revision: 1})
@@ -73,22 +73,22 @@ func unfinishedImports(_ context.Context, t *target) (int, func(context.Context,
 		return 0, nil, err
 	}
 	head := requestHead("POST /v1/sessions:import", apiKey, fmt.Sprint("Content-Length: ", export.Len()))
-	return 100, func(ctx context.Context, _ int) { t.sayAndWait(ctx, head, export.Bytes()[:16<<20]) }, nil
+	return 100, func(ctx context.Context, _ int) { t.writeAndHold(ctx, head, export.Bytes()[:16<<20]) }, nil
 }
 
-// unfinishedHeaders sends 60 KB of the smallest headers, and no end to them, on each of 5,000.
+// unfinishedHeaders sends 60 KB of the smallest headers, and no end to them, on each of 5,000 connections.
 func unfinishedHeaders(_ context.Context, t *target) (int, func(context.Context, int), error) {
 	head := []byte("GET /v1/me HTTP/1.1\r\n")
 	for i := range 8000 {
 		head = fmt.Appendf(head, "%x:\r\n", i)
 	}
-	return 5000, func(ctx context.Context, _ int) { t.sayAndWait(ctx, head) }, nil
+	return 5000, func(ctx context.Context, _ int) { t.writeAndHold(ctx, head) }, nil
 }
 
-// emptyCharacters has 64 callers each send 249,000 of them, gzipped, ten times a second.
+// emptyCharacters has 64 callers each send 249,000 empty characters, gzipped, ten times a second.
 func emptyCharacters(token string) flood {
 	return func(_ context.Context, t *target) (int, func(context.Context, int), error) {
-		// As bytes that are ready-made, or the callers would do more work than the server.
+		// The request is encoded once, or the callers would do more work than the server.
 		encoded, err := proto.Marshal(&apiv1.CreateSessionRequest{Session: &gamev1.Session{Characters: slices.Repeat([]*gamev1.Character{{}}, 249_000)}})
 		request := &apiv1.CreateSessionRequest{}
 		request.ProtoReflect().SetUnknown(encoded)
@@ -101,7 +101,7 @@ func emptyCharacters(token string) flood {
 	}
 }
 
-// unreadAnswers asks 2,000 times for a session of 0.9 MB, half on each face, and reads nothing.
+// unreadAnswers asks 2,000 times for a session of 0.9 MB, half on each transport, and reads nothing.
 // Spectators ask 100 times each.
 func unreadAnswers(bySpectators bool, grpcEncoding string) flood {
 	return func(ctx context.Context, t *target) (int, func(context.Context, int), error) {
@@ -116,7 +116,7 @@ func unreadAnswers(bySpectators bool, grpcEncoding string) flood {
 			token := tokens[i/100]
 			if i%2 == 1 {
 				// Several in a row, or the kernel's buffers would take the whole answer.
-				t.sayAndWait(ctx, bytes.Repeat(requestHead("GET /v1/sessions/large", token), 8))
+				t.writeAndHold(ctx, bytes.Repeat(requestHead("GET /v1/sessions/large", token), 8))
 			} else if stream, err := conn.NewStream(withToken(ctx, token), &grpc.StreamDesc{}, apiv1.SessionService_GetSession_FullMethodName, compress); err == nil {
 				_ = stream.SendMsg(&apiv1.GetSessionRequest{SessionId: "large"})
 			}
@@ -124,7 +124,7 @@ func unreadAnswers(bySpectators bool, grpcEncoding string) flood {
 	}
 }
 
-// healthWatches opens 10,000.
+// healthWatches opens 10,000 health watches on one connection.
 func healthWatches(_ context.Context, t *target) (int, func(context.Context, int), error) {
 	conn, err := t.dial()
 	return 10_000, func(ctx context.Context, _ int) {
@@ -132,8 +132,8 @@ func healthWatches(_ context.Context, t *target) (int, func(context.Context, int
 	}, err
 }
 
-// madeUpSeats has 200 callers each try a new token as soon as the last is refused.
-func madeUpSeats(_ context.Context, t *target) (int, func(context.Context, int), error) {
+// forgedSeatTokens has 200 callers each try a new token as soon as the last is refused.
+func forgedSeatTokens(_ context.Context, t *target) (int, func(context.Context, int), error) {
 	conn, err := t.dial()
 	return 200, func(ctx context.Context, _ int) {
 		repeat(ctx, 0, func() {
@@ -153,7 +153,7 @@ func longEvaluates(bySpectator bool) flood {
 		}
 		_, err := apiv1.NewEngineServiceClient(t.conn).Evaluate(ctx, request)
 		if err == nil {
-			_, err = newClub(ctx, t.server, "watched", 1, partySize)
+			_, err = newTables(ctx, t.server, "watched", 1, partySize)
 		}
 		token := apiKey
 		if bySpectator && err == nil {
@@ -171,10 +171,7 @@ func longEvaluates(bySpectator bool) flood {
 func returningWatchers(ctx context.Context, t *target) (int, func(context.Context, int), error) {
 	const changes = 10
 	other := *t
-	var err error
-	if other.server, err = t.lab.startService(ctx, t.store); err != nil {
-		return 0, nil, err
-	}
+	other.server = t.harness.startService(t.store)
 	if err := other.createLarge(ctx, "large", 1_900_000); err != nil {
 		return 0, nil, err
 	}
@@ -188,7 +185,7 @@ func returningWatchers(ctx context.Context, t *target) (int, func(context.Contex
 		_, err = change()
 	}
 	sent := func() float64 {
-		bytes, _ := redisFigure(ctx, t.store, "Stats", "total_net_output_bytes") // If Redis has gone, so has the quiet table.
+		bytes, _ := redisFigure(ctx, t.store, "Stats", "total_net_output_bytes") // If Redis is down, the quiet table's commands report it.
 		return bytes / (1 << 20)
 	}
 	before, watchers := sent(), 600

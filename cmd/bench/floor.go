@@ -17,7 +17,7 @@ import (
 )
 
 // The floor is the least that a command can cost: one call and one script, on
-// bytes that are ready-made. It has no rules, no token and no checks.
+// precomputed bytes. It has no rules, no token and no checks.
 type floor struct {
 	apiv1.UnimplementedRulesServiceServer
 	apiv1.UnimplementedSessionServiceServer
@@ -39,8 +39,8 @@ redis.call('HSET', KEYS[1], 'head', ARGV[1], 'part', ARGV[2])
 redis.call('SPUBLISH', KEYS[1], '')
 return 1`)
 
-// samples are the sizes of what the real service writes, and answers of the
-// sizes that it gives.
+// samples are the sizes of what the real service writes, and responses of the
+// sizes that it sends.
 type samples struct {
 	HeadBytes, PartBytes, EntryBytes int
 	Answers                          map[string][]byte // by verb
@@ -48,7 +48,7 @@ type samples struct {
 
 // writeSamples plays the script on the real service, and saves its mean sizes.
 func writeSamples(ctx context.Context, service *server, store *redis.Client, path string) error {
-	tables, err := newClub(ctx, service, "sample", 1, partySize)
+	tables, err := newTables(ctx, service, "sample", 1, partySize)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net"
 	"net/http"
-	"os"
+	"os/exec"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"github.com/redis/go-redis/v9"
@@ -24,12 +24,8 @@ type floorCommand struct {
 	HTTPAddr string `name:"http-addr" required:""`
 }
 
-func (l *lab) startFloor(ctx context.Context, store *redis.Client, samples string) (*server, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	return l.startServer(ctx, self, "floor", "--redis", store.Options().Addr, "--samples", samples)
+func (h *harness) startFloor(store *redis.Client, samples string) *server {
+	return h.startServer(exec.Command("/proc/self/exe", "floor", "--redis", store.Options().Addr, "--samples", samples))
 }
 
 func (c *floorCommand) Run(ctx context.Context) error {
@@ -39,7 +35,7 @@ func (c *floorCommand) Run(ctx context.Context) error {
 		return err
 	}
 
-	server := grpc.NewServer(append(tuning.GRPC(), grpc.ForceServerCodecV2(tuning.Codec{}))...)
+	server := grpc.NewServer(append(tuning.GRPC(), grpc.ForceServerCodecV2(codec{}))...)
 	apiv1.RegisterRulesServiceServer(server, handlers)
 	apiv1.RegisterSessionServiceServer(server, handlers)
 	gateway := runtime.NewServeMux(runtime.WithWriteContentLength(), runtime.WithMarshalerOption(runtime.MIMEWildcard,

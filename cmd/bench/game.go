@@ -48,7 +48,7 @@ func newCharacter(i int) *gamev1.Character {
 	}
 }
 
-// newScript returns commands that can be played round and round in a newSession.
+// newScript returns commands that can be repeated forever in a session from newSession.
 // Of every 12, five advance, four are actions, two are boosts and one is a rest.
 func newScript(characters int) []*gamev1.Command {
 	const kindsOfTurn = 5

@@ -14,14 +14,11 @@ const gamesListed = 20
 
 // myGames measures what the tenant's other sessions, and the size of a person's own, add
 // to the cost of listing theirs. Each case has a Redis of its own.
-func (b *bench) myGames(ctx context.Context, lab *lab) error {
+func (b *bench) myGames(ctx context.Context, h *harness) error {
 	cases := []struct{ sessions, characters int }{{100, partySize}, {100_000, partySize}, {100, 500}}
 	services := make([]*server, len(cases))
 	for i, c := range cases {
-		var err error
-		if services[i], _, err = lab.startOnRedis(ctx); err != nil {
-			return err
-		}
+		services[i], _ = h.startOnRedis()
 		if err := services[i].seatAmong(ctx, c.sessions, c.characters); err != nil {
 			return err
 		}
@@ -49,10 +46,10 @@ func (b *bench) myGames(ctx context.Context, lab *lab) error {
 	return nil
 }
 
-// seatAmong makes sessions that each have a person of their own. Those of the person who
-// lists are spread evenly through them, and have the given number of characters.
+// seatAmong creates sessions that each have one user. The sessions of the user "lister"
+// are spread evenly among them, and have the given number of characters.
 func (s *server) seatAmong(ctx context.Context, sessions, characters int) error {
-	return together(ctx, callers, func(ctx context.Context, caller int) error {
+	return inParallel(ctx, callers, func(ctx context.Context, caller int) error {
 		for i := caller; i < sessions; i += callers {
 			user, size := "user-"+strconv.Itoa(i), 1
 			if i%(sessions/gamesListed) == 0 {

@@ -21,7 +21,7 @@ type table struct {
 
 func (t *table) requestID(move int) string { return t.id + "-request-" + strconv.Itoa(move) }
 
-func (t *table) play(ctx context.Context, send face) error {
+func (t *table) play(ctx context.Context, send sender) error {
 	if err := send(ctx, t.id, t.requestID(t.played), t.moves[t.played%len(t.moves)]); err != nil {
 		return err
 	}
@@ -29,13 +29,13 @@ func (t *table) play(ctx context.Context, send face) error {
 	return nil
 }
 
-// A club is tables that are played at the same time. No two callers share one.
-type club []*table
+// A tableSet is tables that are played concurrently. No two callers share one.
+type tableSet []*table
 
-// newClub creates tables with the given number of characters each.
-func newClub(ctx context.Context, s *server, name string, tables, characters int) (club, error) {
+// newTables creates tables with the given number of characters each.
+func newTables(ctx context.Context, s *server, name string, tables, characters int) (tableSet, error) {
 	moves := movesOf(newScript(characters))
-	c := make(club, tables)
+	c := make(tableSet, tables)
 	for i := range c {
 		c[i] = &table{id: name + "-" + strconv.Itoa(i), moves: moves}
 	}
@@ -45,8 +45,8 @@ func newClub(ctx context.Context, s *server, name string, tables, characters int
 	})
 }
 
-// together runs one function for each of n callers, and waits for them all.
-func together(ctx context.Context, n int, caller func(ctx context.Context, i int) error) error {
+// inParallel runs one function for each of n callers, and waits for them all.
+func inParallel(ctx context.Context, n int, caller func(ctx context.Context, i int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range n {
 		group.Go(func() error { return caller(ctx, i) })
@@ -54,11 +54,11 @@ func together(ctx context.Context, n int, caller func(ctx context.Context, i int
 	return group.Wait()
 }
 
-func (c club) callers() int { return min(callers, len(c)) }
+func (c tableSet) callers() int { return min(callers, len(c)) }
 
 // each visits every table once.
-func (c club) each(ctx context.Context, visit func(ctx context.Context, i int, t *table) error) error {
-	return together(ctx, c.callers(), func(ctx context.Context, caller int) error {
+func (c tableSet) each(ctx context.Context, visit func(ctx context.Context, i int, t *table) error) error {
+	return inParallel(ctx, c.callers(), func(ctx context.Context, caller int) error {
 		for i := caller; i < len(c); i += c.callers() {
 			if err := visit(ctx, i, c[i]); err != nil {
 				return err
@@ -69,12 +69,12 @@ func (c club) each(ctx context.Context, visit func(ctx context.Context, i int, t
 }
 
 // tableFor returns the table of a caller's nth call.
-func (c club) tableFor(caller, n int) *table {
+func (c tableSet) tableFor(caller, n int) *table {
 	owned := (len(c) - caller + c.callers() - 1) / c.callers()
 	return c[caller+n%owned*c.callers()]
 }
 
-func (c club) played() (total int) {
+func (c tableSet) played() (total int) {
 	for _, t := range c {
 		total += t.played
 	}
@@ -82,7 +82,7 @@ func (c club) played() (total int) {
 }
 
 // playEach plays a number of moves at every table.
-func (c club) playEach(ctx context.Context, send face, moves int) error {
+func (c tableSet) playEach(ctx context.Context, send sender, moves int) error {
 	return c.each(ctx, func(ctx context.Context, _ int, t *table) error {
 		for range moves {
 			if err := t.play(ctx, send); err != nil {
@@ -93,18 +93,18 @@ func (c club) playEach(ctx context.Context, send face, moves int) error {
 	})
 }
 
-// stagger puts the tables at different places in the script, so that any stretch
+// stagger puts the tables at different places in the script, so that any interval
 // of play has the same mix.
-func (c club) stagger(ctx context.Context, send face) error {
+func (c tableSet) stagger(ctx context.Context, send sender) error {
 	return c.each(ctx, func(ctx context.Context, i int, t *table) error {
-		return club{t}.playEach(ctx, send, i%12)
+		return tableSet{t}.playEach(ctx, send, i%12)
 	})
 }
 
-// saturate plays as fast as answers come, and returns the rate a second.
-func (c club) saturate(ctx context.Context, send face, length time.Duration) (float64, error) {
+// saturate plays as fast as responses come, and returns the rate a second.
+func (c tableSet) saturate(ctx context.Context, send sender, length time.Duration) (float64, error) {
 	before, start := c.played(), time.Now()
-	err := together(ctx, c.callers(), func(ctx context.Context, caller int) error {
+	err := inParallel(ctx, c.callers(), func(ctx context.Context, caller int) error {
 		for n := 0; time.Since(start) < length; n++ {
 			if err := c.tableFor(caller, n).play(ctx, send); err != nil {
 				return err
@@ -116,11 +116,11 @@ func (c club) saturate(ctx context.Context, send face, length time.Duration) (fl
 }
 
 // pace plays on a fixed schedule. Each delay runs from when the call was due, so
-// a stall counts against every call that it holds up.
-func (c club) pace(ctx context.Context, send face, rate float64, length time.Duration) ([]time.Duration, error) {
+// a stall counts against every call that it delays (no coordinated omission).
+func (c tableSet) pace(ctx context.Context, send sender, rate float64, length time.Duration) ([]time.Duration, error) {
 	delays := make([][]time.Duration, c.callers())
 	gap, start := time.Duration(float64(time.Second)/rate), time.Now()
-	err := together(ctx, c.callers(), func(ctx context.Context, caller int) error {
+	err := inParallel(ctx, c.callers(), func(ctx context.Context, caller int) error {
 		for n := 0; ; n++ {
 			due := gap * time.Duration(n*c.callers()+caller)
 			if due > length {
@@ -137,7 +137,7 @@ func (c club) pace(ctx context.Context, send face, rate float64, length time.Dur
 }
 
 // audit checks that each table's log holds exactly the moves that were accepted.
-func (c club) audit(ctx context.Context, s *server) error {
+func (c tableSet) audit(ctx context.Context, s *server) error {
 	return c.each(ctx, func(ctx context.Context, _ int, t *table) error {
 		logged, err := s.requestIDs(ctx, t.id)
 		if err != nil {

@@ -34,7 +34,7 @@ type measureCommand struct {
 	Quick  bool          `help:"Measure only the ratios to the floor and between callers, in under a minute."`
 	JSON   bool          `help:"Print the figures as one JSON object."`
 	Only   string        `placeholder:"TEXT" help:"Measure only the parts whose names have this text, such as watchers."`
-	Rounds int           `default:"5" help:"How many times each contender runs, in turn with the others."`
+	Rounds int           `default:"5" help:"How many times each variant runs, in turn with the others."`
 	Length time.Duration `help:"How long each run lasts. By default 3s, or 1s with --quick."`
 }
 
@@ -54,7 +54,7 @@ func (c *measureCommand) Run(ctx context.Context) error {
 	parts := []part{
 		{"throughput and latency", b.throughput},
 		{"keys, seats and people", b.kindsOfCaller},
-		{"one session's watchers", b.audienceCost},
+		{"one session's watchers", b.watcherCost},
 		{"the bytes of a turn", b.turnBytes},
 		{"a long log and a large cast", b.scaling},
 		{"one session on two replicas", b.contention},
@@ -96,27 +96,21 @@ type bench struct {
 	figures figures
 }
 
-// A part adds its figures, using a lab of its own.
+// A part adds its figures, using a harness of its own.
 type part struct {
 	name    string
-	measure func(context.Context, *lab) error
+	measure func(context.Context, *harness) error
 }
 
 func (b *bench) run(ctx context.Context, parts []part) error {
-	dir, err := os.MkdirTemp("", "boonbane-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	binary, err := buildServer(ctx, dir)
-	if err != nil {
-		return err
-	}
 	for _, part := range parts {
 		fmt.Fprintln(os.Stderr, "measuring", part.name)
-		lab := &lab{binary: binary, dir: dir}
-		err := part.measure(ctx, lab)
-		lab.close()
+		h, err := newHarness()
+		if err != nil {
+			return err
+		}
+		err = part.measure(ctx, h)
+		h.close()
 		if err != nil {
 			return fmt.Errorf("%s: %w", part.name, err)
 		}

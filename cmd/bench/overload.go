@@ -21,24 +21,25 @@ import (
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
 const quietKey = "another-tenant-has-a-key"
 
-// A flood sets the scene, and returns what one of its n callers does. Callers stop with
-// their context, and pass over refusals, which are what a flood should get.
+// A flood prepares the server, and returns the function that each of its n callers runs.
+// Callers stop when their context ends. They ignore refusals, which are the expected result.
 type flood func(ctx context.Context, t *target) (n int, caller func(ctx context.Context, i int), err error)
 
-// A target is a server of the benchmark's own, for one flood.
+// A target is the server that the benchmark starts for one flood.
 type target struct {
 	*server
 	*bench
-	lab   *lab
-	store *redis.Client
-	// The neighbour plays the quiet table, on a connection of its own.
-	neighbour *server
-	quiet     club
-	retries   int
+	harness *harness
+	store   *redis.Client
+	// quietClient plays quiet, a table of another tenant, on a separate connection.
+	quietClient *server
+	quiet       tableSet
+	retries     int
 	// after, unless nil, adds the flood's own figures once it is over.
 	after func(context.Context) error
 }
@@ -61,14 +62,14 @@ func (b *bench) floods() (parts []part) {
 		{"UnreadByAKey", unreadAnswers(false, encoding.Identity)},
 		{"UnreadGzipByAKey", unreadAnswers(false, gzip.Name)},
 		{"HealthWatches", healthWatches},
-		{"MadeUpSeats", madeUpSeats},
+		{"MadeUpSeats", forgedSeatTokens},
 		{"EvaluateByASpectator", longEvaluates(true)},
 		{"EvaluateByAKey", longEvaluates(false)},
 		{"Watchers", returningWatchers},
 		{"Intentions", longIntentions},
 	} {
-		parts = append(parts, part{"floods: " + f.name, func(ctx context.Context, lab *lab) error {
-			return (&target{bench: b, lab: lab}).measure(ctx, "flood"+f.name, f.flood)
+		parts = append(parts, part{"floods: " + f.name, func(ctx context.Context, h *harness) error {
+			return (&target{bench: b, harness: h}).measure(ctx, "flood"+f.name, f.flood)
 		}})
 	}
 	return parts
@@ -109,27 +110,23 @@ func (t *target) measure(ctx context.Context, name string, f flood) (err error) 
 	return err
 }
 
-// start runs the server, and gives another tenant than the flood's its quiet table.
+// start runs the server, and creates the quiet table.
 func (t *target) start(ctx context.Context) (err error) {
-	if t.store, err = t.lab.startRedis(ctx); err != nil {
-		return err
-	}
-	if t.server, err = t.lab.startServer(ctx, t.lab.binary, "serve", "--redis=redis://"+t.store.Options().Addr,
-		"--api-key", apiKey, "--api-key", "quiet:"+quietKey, "--log-level", "error"); err != nil {
-		return err
-	}
+	t.store = t.harness.startRedis()
+	t.server = t.harness.startServer(servertest.Command(t.harness, "serve", "--redis=redis://"+t.store.Options().Addr,
+		"--api-key", apiKey, "--api-key", "quiet:"+quietKey, "--log-level", "error"))
 	conn, err := t.dial()
 	if err != nil {
 		return err
 	}
-	t.neighbour = &server{rules: apiv1.NewRulesServiceClient(conn), sessions: apiv1.NewSessionServiceClient(conn)}
-	t.quiet, err = newClub(withToken(ctx, quietKey), t.neighbour, "quiet", 1, partySize)
+	t.quietClient = &server{rules: apiv1.NewRulesServiceClient(conn), sessions: apiv1.NewSessionServiceClient(conn)}
+	t.quiet, err = newTables(withToken(ctx, quietKey), t.quietClient, "quiet", 1, partySize)
 	return err
 }
 
 // timeCommands plays the quiet table a command at a time, each until it is accepted.
 func (t *target) timeCommands(ctx context.Context, length time.Duration) (took []time.Duration, err error) {
-	play := func() error { return t.quiet[0].play(withToken(ctx, quietKey), t.neighbour.overGRPC) }
+	play := func() error { return t.quiet[0].play(withToken(ctx, quietKey), t.quietClient.overGRPC) }
 	for start := time.Now(); len(took) == 0 || time.Since(start) < length; time.Sleep(10 * time.Millisecond) {
 		sent := time.Now()
 		for err = play(); status.Code(err) == codes.Unavailable && time.Since(sent) < 30*time.Second; err = play() {
@@ -148,13 +145,13 @@ func (t *target) timeCommands(ctx context.Context, length time.Duration) (took [
 func (t *target) dial() (*grpc.ClientConn, error) {
 	conn, err := grpc.NewClient(t.conn.Target(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10))
 	if err == nil {
-		t.lab.closers = append(t.lab.closers, func() { _ = conn.Close() })
+		t.harness.Cleanup(func() { _ = conn.Close() })
 	}
 	return conn, err
 }
 
-// sayAndWait writes to the HTTP port, and reads nothing until ctx ends.
-func (t *target) sayAndWait(ctx context.Context, text ...[]byte) {
+// writeAndHold writes to the HTTP port, and reads nothing until ctx ends.
+func (t *target) writeAndHold(ctx context.Context, text ...[]byte) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(t.url, "http://"))
 	if err != nil {
 		return

@@ -16,16 +16,13 @@ import (
 
 // scaling measures what a long log and a large cast add to a command's cost, its sealing
 // and its delivery to a webhook included.
-func (b *bench) scaling(ctx context.Context, lab *lab) error {
-	service, _, err := lab.startOnRedis(ctx)
-	if err != nil {
-		return err
-	}
+func (b *bench) scaling(ctx context.Context, h *harness) error {
+	service, _ := h.startOnRedis()
 	// Few tables, since each old one takes 10,000 commands to make. The moves
 	// measured are one whole script of the large cast.
 	const tables, moves = 8, 600
-	aged := func(name string, characters, changes int) (club, error) {
-		c, err := newClub(ctx, service, name, tables, characters)
+	aged := func(name string, characters, changes int) (tableSet, error) {
+		c, err := newTables(ctx, service, name, tables, characters)
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +36,7 @@ func (b *bench) scaling(ctx context.Context, lab *lab) error {
 	if err != nil {
 		return err
 	}
-	hook, err := lab.startReceiver(ctx, service, false)
+	hook, err := h.startReceiver(ctx, service, false)
 	if err != nil {
 		return err
 	}
@@ -54,15 +51,15 @@ func (b *bench) scaling(ctx context.Context, lab *lab) error {
 		if err != nil {
 			return err
 		}
-		if _, err := hook.take(young.played() + large.played() + 2*tables); err != nil {
+		if _, err := hook.await(young.played() + large.played() + 2*tables); err != nil {
 			return err
 		}
-		for i, c := range []club{young, old, large} {
+		for i, c := range []tableSet{young, old, large} {
 			start := time.Now()
 			if err := c.playEach(ctx, service.overGRPC, moves); err != nil {
 				return err
 			}
-			if _, err := hook.take(tables * moves); err != nil {
+			if _, err := hook.await(tables * moves); err != nil {
 				return err
 			}
 			rates[i] = append(rates[i], tables*moves/time.Since(start).Seconds())
@@ -74,15 +71,9 @@ func (b *bench) scaling(ctx context.Context, lab *lab) error {
 }
 
 // contention has every caller roll in one session, half of them on each of two replicas.
-func (b *bench) contention(ctx context.Context, lab *lab) error {
-	first, store, err := lab.startOnRedis(ctx)
-	if err != nil {
-		return err
-	}
-	second, err := lab.startService(ctx, store)
-	if err != nil {
-		return err
-	}
+func (b *bench) contention(ctx context.Context, h *harness) error {
+	first, store := h.startOnRedis()
+	second := h.startService(store)
 	session := newSession("shared", partySize)
 	session.Scene.TurnOrder = nil // In free play, anyone may act at any time.
 	if _, err := first.sessions.CreateSession(ctx, &apiv1.CreateSessionRequest{Session: session}); err != nil {
@@ -90,9 +81,9 @@ func (b *bench) contention(ctx context.Context, lab *lab) error {
 	}
 
 	replicas := []*server{first, second}
-	players, worst := make(club, callers), make([]time.Duration, callers)
+	players, worst := make(tableSet, callers), make([]time.Duration, callers)
 	start := time.Now()
-	err = together(ctx, callers, func(ctx context.Context, i int) error {
+	err := inParallel(ctx, callers, func(ctx context.Context, i int) error {
 		t := &table{id: "caller" + strconv.Itoa(i), moves: movesOf([]*gamev1.Command{action(characterID(i%partySize), nil)})}
 		players[i] = t
 		send := func(ctx context.Context, _, requestID string, m move) error {
@@ -122,7 +113,7 @@ func (b *bench) contention(ctx context.Context, lab *lab) error {
 	return err
 }
 
-func (b *bench) engineAlone(context.Context, *lab) error {
+func (b *bench) engineAlone(context.Context, *harness) error {
 	const commands = 50_000
 	script := newScript(partySize)
 	var nanoseconds, allocations []float64

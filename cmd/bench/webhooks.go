@@ -17,7 +17,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// A receiver takes a server's webhook, and notes how long each event took to come.
+// A receiver is a webhook endpoint that records each event's delivery delay.
 type receiver struct {
 	hooks apiv1.WebhookServiceClient
 	id    string
@@ -27,10 +27,10 @@ type receiver struct {
 	delays []time.Duration
 }
 
-func (l *lab) startReceiver(ctx context.Context, s *server, dead bool) (*receiver, error) {
+func (h *harness) startReceiver(ctx context.Context, s *server, dead bool) (*receiver, error) {
 	r := &receiver{hooks: apiv1.NewWebhookServiceClient(s.conn), dead: dead}
 	listener := httptest.NewServer(r)
-	l.closers = append(l.closers, listener.Close)
+	h.Cleanup(listener.Close)
 	created, err := r.hooks.CreateWebhook(ctx, &apiv1.CreateWebhookRequest{Webhook: &apiv1.Webhook{Url: listener.URL}})
 	r.id = created.GetWebhook().GetId()
 	return r, err
@@ -47,7 +47,7 @@ func (r *receiver) ServeHTTP(_ http.ResponseWriter, request *http.Request) {
 	r.delays = append(r.delays, time.Since(event.Timestamp))
 }
 
-// revive has the receiver accept events, and the server try again at once.
+// revive makes the receiver accept events, and updates the webhook so that the server retries at once.
 func (r *receiver) revive(ctx context.Context) error {
 	r.mu.Lock()
 	r.dead = false
@@ -56,12 +56,12 @@ func (r *receiver) revive(ctx context.Context) error {
 	return err
 }
 
-// take waits for exactly so many events since the last call, and returns their delays.
-func (r *receiver) take(count int) (delays []time.Duration, err error) {
-	for lastNews := time.Now(); len(delays) < count && time.Since(lastNews) < time.Minute; time.Sleep(5 * time.Millisecond) {
+// await waits for exactly count events since the last call, and returns their delays.
+func (r *receiver) await(count int) (delays []time.Duration, err error) {
+	for lastEvent := time.Now(); len(delays) < count && time.Since(lastEvent) < time.Minute; time.Sleep(5 * time.Millisecond) {
 		r.mu.Lock()
 		if len(r.delays) > 0 {
-			delays, r.delays, lastNews = append(delays, r.delays...), nil, time.Now()
+			delays, r.delays, lastEvent = append(delays, r.delays...), nil, time.Now()
 		}
 		r.mu.Unlock()
 	}
@@ -71,30 +71,29 @@ func (r *receiver) take(count int) (delays []time.Duration, err error) {
 	return delays, nil
 }
 
-// deadReceiver races a server whose every event is undelivered against one with no webhook.
-func (b *bench) deadReceiver(ctx context.Context, lab *lab) error {
-	var contenders []*contender
+// deadReceiver compares a server whose every event is undelivered against one with no webhook.
+func (b *bench) deadReceiver(ctx context.Context, h *harness) error {
+	var variants []*variant
 	var servers []*server
 	for _, name := range []string{"noWebhook", "deadReceiver"} {
-		service, _, err := lab.startOnRedis(ctx)
-		if err == nil && len(servers) > 0 {
-			_, err = lab.startReceiver(ctx, service, true)
+		service, _ := h.startOnRedis()
+		if len(servers) > 0 {
+			if _, err := h.startReceiver(ctx, service, true); err != nil {
+				return err
+			}
 		}
+		c, err := newVariant(ctx, name, service)
 		if err != nil {
 			return err
 		}
-		c, err := enter(ctx, name, service)
-		if err != nil {
-			return err
-		}
-		c.spenders = []*spender{{name: "Server", pid: service.pid}}
-		contenders, servers = append(contenders, c), append(servers, service)
+		c.cpuMeters = []*cpuMeter{{name: "Server", pid: service.pid}}
+		variants, servers = append(variants, c), append(servers, service)
 	}
-	if err := b.race(ctx, contenders...); err != nil {
+	if err := b.compare(ctx, variants...); err != nil {
 		return err
 	}
-	b.figures.add("deadReceiverOverNoWebhook", "", ratios(contenders[1].rates, contenders[0].rates)...)
-	for i, c := range contenders {
+	b.figures.add("deadReceiverOverNoWebhook", "", ratios(variants[1].rates, variants[0].rates)...)
+	for i, c := range variants {
 		peak, err := servers[i].peakMiB()
 		if err != nil {
 			return err
@@ -105,17 +104,14 @@ func (b *bench) deadReceiver(ctx context.Context, lab *lab) error {
 }
 
 // deliveries lets a backlog grow and drain, and then times events as they happen.
-func (b *bench) deliveries(ctx context.Context, lab *lab) error {
+func (b *bench) deliveries(ctx context.Context, h *harness) error {
 	const backlog, steps, rate = 100_000, 4, 500
-	service, _, err := lab.startOnRedis(ctx)
+	service, _ := h.startOnRedis()
+	tables, err := newTables(ctx, service, "hooked", sessions, partySize)
 	if err != nil {
 		return err
 	}
-	tables, err := newClub(ctx, service, "hooked", sessions, partySize)
-	if err != nil {
-		return err
-	}
-	hook, err := lab.startReceiver(ctx, service, true)
+	hook, err := h.startReceiver(ctx, service, true)
 	if err != nil {
 		return err
 	}
@@ -131,43 +127,43 @@ func (b *bench) deliveries(ctx context.Context, lab *lab) error {
 	}
 
 	start := time.Now()
-	spentBefore, err := cpuTime(service.pid)
+	cpuBefore, err := cpuTime(service.pid)
 	if err != nil {
 		return err
 	}
 	if err := hook.revive(ctx); err != nil {
 		return err
 	}
-	if _, err := hook.take(backlog); err != nil {
+	if _, err := hook.await(backlog); err != nil {
 		return err
 	}
 	b.figures.add("backlogDrainSeconds", "s", time.Since(start).Seconds())
 	b.figures.add("deliveriesPerSecond", "deliveries/s", backlog/time.Since(start).Seconds())
-	spent, err := cpuTime(service.pid)
+	cpuAfter, err := cpuTime(service.pid)
 	if err != nil {
 		return err
 	}
-	b.figures.add("deliveryServerCpuUs", "µs a delivery", float64((spent-spentBefore).Microseconds())/backlog)
+	b.figures.add("deliveryServerCpuUs", "µs a delivery", float64((cpuAfter-cpuBefore).Microseconds())/backlog)
 
 	if _, err := tables.pace(ctx, service.overGRPC, rate, 3*b.length); err != nil {
 		return err
 	}
-	delays, err := hook.take(tables.played() - backlog)
+	delays, err := hook.await(tables.played() - backlog)
 	if err == nil {
 		b.figures.addDelays("deliveryDelay", delays)
 	}
 	return err
 }
 
-// idleSessions measures what sweeps cost Redis, for a tenant with a webhook that is owed nothing.
-// Each size has a Redis of its own, so that they can be watched together.
-func (b *bench) idleSessions(ctx context.Context, lab *lab) error {
-	const window = 80 * time.Second // two of the longest rests between sweeps
+// idleSessions measures what sweeps cost Redis, for a tenant with a webhook that has no pending events.
+// Each size has a Redis of its own, so that they can be measured at the same time.
+func (b *bench) idleSessions(ctx context.Context, h *harness) error {
+	const window = 80 * time.Second // twice the longest interval between sweeps
 	sizes := []int{10_000, 100_000}
 	stores, before := make([]*redis.Client, len(sizes)), make([]redisWork, len(sizes))
 	var err error
 	for i, size := range sizes {
-		if stores[i], err = lab.startIdle(ctx, size); err != nil {
+		if stores[i], err = h.startIdle(ctx, size); err != nil {
 			return err
 		}
 	}
@@ -195,24 +191,21 @@ func (b *bench) idleSessions(ctx context.Context, lab *lab) error {
 	return nil
 }
 
-// startIdle starts a server with so many sessions, of which its webhook has heard.
-func (l *lab) startIdle(ctx context.Context, count int) (*redis.Client, error) {
-	service, store, err := l.startOnRedis(ctx)
+// startIdle starts a server with count sessions, and waits until its webhook has received their events.
+func (h *harness) startIdle(ctx context.Context, count int) (*redis.Client, error) {
+	service, store := h.startOnRedis()
+	hook, err := h.startReceiver(ctx, service, false)
 	if err != nil {
 		return nil, err
 	}
-	hook, err := l.startReceiver(ctx, service, false)
-	if err != nil {
-		return nil, err
-	}
-	err = together(ctx, callers, func(ctx context.Context, caller int) (err error) {
+	err = inParallel(ctx, callers, func(ctx context.Context, caller int) (err error) {
 		for i := caller; i < count && err == nil; i += callers {
 			_, err = service.sessions.CreateSession(ctx, &apiv1.CreateSessionRequest{Session: &gamev1.Session{Id: "idle-" + strconv.Itoa(i)}})
 		}
 		return err
 	})
 	if err == nil {
-		_, err = hook.take(count)
+		_, err = hook.await(count)
 	}
 	return store, err
 }

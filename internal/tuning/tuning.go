@@ -8,8 +8,6 @@ import (
 	"runtime/debug"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/mem"
-	"google.golang.org/protobuf/proto"
 )
 
 // ballast is a heap ballast: the collector counts it as live, which delays collections, but it is
@@ -39,43 +37,4 @@ func GRPC() []grpc.ServerOption {
 		// A static window turns off gRPC's BDP estimation, which sends a ping on every burst.
 		grpc.StaticConnWindowSize(4 << 20),
 	}
-}
-
-// Codec writes with vtprotobuf's generated code, and reads with the standard
-// library, which alone checks that strings are UTF-8.
-type Codec struct{}
-
-// Name implements encoding.CodecV2.
-func (Codec) Name() string { return "proto" }
-
-type fastMessage interface {
-	SizeVT() int
-	MarshalToSizedBufferVT([]byte) (int, error)
-}
-
-// Marshal implements encoding.CodecV2.
-func (Codec) Marshal(v any) (mem.BufferSlice, error) {
-	message, ok := v.(fastMessage)
-	if !ok {
-		data, err := proto.Marshal(v.(proto.Message))
-		return mem.BufferSlice{mem.SliceBuffer(data)}, err
-	}
-	size := message.SizeVT()
-	if mem.IsBelowBufferPoolingThreshold(size) {
-		data := make([]byte, size)
-		_, err := message.MarshalToSizedBufferVT(data)
-		return mem.BufferSlice{mem.SliceBuffer(data)}, err
-	}
-	pool := mem.DefaultBufferPool()
-	data := pool.Get(size)
-	_, err := message.MarshalToSizedBufferVT(*data)
-	return mem.BufferSlice{mem.NewBuffer(data, pool)}, err
-}
-
-// Unmarshal implements encoding.CodecV2. It drops fields from a later release, so
-// that none is stored or sent on unfiltered.
-func (Codec) Unmarshal(data mem.BufferSlice, v any) error {
-	buffer := data.MaterializeToBuffer(mem.DefaultBufferPool())
-	defer buffer.Free()
-	return proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(buffer.ReadOnlyData(), v.(proto.Message))
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"sync"
-	"testing"
 	"time"
 )
 
@@ -17,21 +16,28 @@ import (
 // machine, and only a failing test waits that long.
 const Patience = 45 * time.Second
 
+// T is the part of testing.TB that this package uses. The benchmark implements it too.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Cleanup(func())
+}
+
 // A Process is a running or finished child.
 type Process struct {
-	t      testing.TB
+	t      T
 	cmd    *exec.Cmd
 	output Output
 	exited chan struct{}
 }
 
 // Start starts cmd and collects its output.
-func Start(t testing.TB, cmd *exec.Cmd) *Process {
+func Start(t T, cmd *exec.Cmd) *Process {
 	t.Helper()
 	p := &Process{t: t, cmd: cmd, exited: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = &p.output, &p.output
 	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
+		t.Fatalf("starting %s: %v", cmd.Path, err)
 	}
 	go func() {
 		_ = cmd.Wait() // Process.Wait reports the exit code
@@ -81,7 +87,7 @@ func (p *Process) Await(what string, ready func() bool) {
 }
 
 // Await waits until ready is true, or fails the test.
-func Await(t testing.TB, what string, ready func() bool) {
+func Await(t T, what string, ready func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(Patience); !ready(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -100,7 +106,7 @@ var handedOut sync.Map
 
 // FreeAddr returns an unused loopback address. Its port is below those that the
 // system gives to outgoing connections, so it stays free while a server restarts.
-func FreeAddr(t testing.TB) string {
+func FreeAddr(t T) string {
 	t.Helper()
 	for range 100 {
 		addr := fmt.Sprintf("127.0.0.1:%d", 12000+rand.IntN(20000))
@@ -111,7 +117,7 @@ func FreeAddr(t testing.TB) string {
 			return addr
 		}
 	}
-	t.Fatal("found no free port")
+	t.Fatalf("found no free port")
 	return ""
 }
 

@@ -11,16 +11,17 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"testing"
+
+	"github.com/boonbane/boonbane/internal/testkit/process"
 )
 
 // Command returns a command that runs the boonbane binary, which is built once
 // for each test process. It does not inherit the user's own settings.
-func Command(t testing.TB, args ...string) *exec.Cmd {
+func Command(t process.T, args ...string) *exec.Cmd {
 	t.Helper()
 	path, err := binary()
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	cmd := exec.Command(path, args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {

@@ -35,3 +35,21 @@ func TestASlowReceiverHoldsOnlyItsShareOfMemory(t *testing.T) {
 			[]int{len(slow.Heard("")), len(prompt.Heard("")), r.config.Budget.Held()}, []int{sessions + 1, sessions + 1, 0})
 	})
 }
+
+// JSON takes six bytes for a control character, which is the most that it expands any text.
+func TestAFullSessionFitsTheBodySizeThatTheManualGives(t *testing.T) {
+	inWorld(t, func(w *world) {
+		r := w.start()
+		h := r.newHook(accept)
+		full := &gamev1.Session{}
+		for range 500 {
+			full.Characters = append(full.Characters, &gamev1.Character{Description: strings.Repeat("\x01", 4000)})
+		}
+		_, err := r.config.Ledger.Create(w.Context(), ledger.Opening{Key: store.Key{Tenant: guild, Session: "game"}}, full)
+		w.must(err)
+		pass(time.Second)
+		if size := len(h.Accepted("game")[0].Body); size < 11<<20 || size > 16<<20 {
+			w.Errorf("the body has %d bytes, want 11 to 16 MiB", size)
+		}
+	})
+}

@@ -26,8 +26,6 @@ func TestRetryAfterPausesTheWholeWebhookOnEveryReplica(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
 				first := w.start()
-				pass(time.Second) // It now runs the sweeps, so the second sends nothing before it has read the pause.
-				second := w.start()
 				h, other := first.newHook(hooktest.Status(c.status)), first.newHook(accept)
 				w.retryAfter.Store(c.header())
 				first.create("game")
@@ -35,7 +33,7 @@ func TestRetryAfterPausesTheWholeWebhookOnEveryReplica(t *testing.T) {
 				h.AnswerWith(accept)
 				first.create("near")
 				pass(3 * time.Second)
-				second.create("far")
+				w.start().create("far")
 				pass(c.want - 4*time.Second)
 				w.want("the attempts during the pause, and another webhook's", []int{len(h.Heard("")), len(other.Heard(""))}, []int{1, 3})
 				pass(2 * time.Second)

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -46,7 +47,7 @@ func TestAStackKeepsAMoveThroughACrash(t *testing.T) {
 			running.Kill()
 			store.Kill()
 			if log := running.Output(); strings.Contains(log, "WARN") {
-				t.Errorf("the server has doubts about its set-up:\n%s", log)
+				t.Errorf("the server warns about its set-up:\n%s", log)
 			}
 
 			startRedis(t, s.redis, redisAddr, volume)
@@ -81,6 +82,17 @@ func TestTheImageRefusesToServeWithNoKey(t *testing.T) {
 	}
 }
 
+// A pod reads its Secret only at start-up, and one without the cold store cannot wake a session.
+func TestTheManualRestartsEveryPodBeforeAnyParks(t *testing.T) {
+	const setEnv, awaitRollout = `kubectl set env deployment/boonbane BOONBANE_PARK_AFTER`, `\nkubectl rollout status deployment/boonbane\n`
+	steps := regexp.MustCompile(`kubectl create secret generic boonbane-cold-store [^\x60]*` + setEnv + `=(\d{4,}d)` + awaitRollout + setEnv + `-` + awaitRollout).
+		FindStringSubmatch(read(t, "../docs/operating.md"))
+	if steps == nil {
+		t.Fatal("the manual does not roll the pods out twice, first with parking put off")
+	}
+	servertest.StartWithEnv(t, []string{"BOONBANE_PARK_AFTER=" + steps[1]})
+}
+
 func withEnv(cmd *exec.Cmd, env map[string]string) *exec.Cmd {
 	cmd.Env = cmd.Environ()
 	for name, value := range env {
@@ -104,7 +116,7 @@ func startRedis(t *testing.T, c container, addr, volume string) *process.Process
 		return withEnv(exec.Command(c.check[0], slices.Concat([]string{"-p", port}, c.check[1:])...), c.env).Run() == nil
 	})
 
-	// kill -9 spares the system's cache, so only the setting can show that a power cut is safe.
+	// kill -9 does not lose the kernel's page cache, so safety in a power cut is checked by the setting.
 	client := redis.NewClient(&redis.Options{Addr: addr, Password: redisPassword})
 	defer client.Close()
 	for name, want := range map[string]string{"appendfsync": "always", "maxmemory-policy": "noeviction", "requirepass": redisPassword} {
@@ -124,11 +136,11 @@ func awaitParking(t *testing.T, redisAddr string) {
 	})
 }
 
-// A localServer is a server's container, moved to this machine.
+// A localServer runs a server's container spec as a local process.
 type localServer struct {
 	container
 	t *testing.T
-	// addrs maps each port that the manifest binds to where it now is.
+	// addrs maps each port that the manifest binds to its address on loopback.
 	addrs map[string]string
 }
 

@@ -75,12 +75,12 @@ func fromDockerfile(t *testing.T) container {
 	if served := image.env["BOONBANE_OWLBEAR_DIR"]; served == "" || served != extensionAt {
 		t.Fatalf("the image has the extension at %q, and serves it from %q", extensionAt, served)
 	}
-	image.env["BOONBANE_OWLBEAR_DIR"] = standInExtension(t)
+	image.env["BOONBANE_OWLBEAR_DIR"] = fakeExtension(t)
 	return image
 }
 
-// standInExtension is a folder that passes for the built extension, which it takes Node to make.
-func standInExtension(t *testing.T) string {
+// fakeExtension returns a folder with the files of the built extension, since building that needs Node.
+func fakeExtension(t *testing.T) string {
 	t.Helper()
 	folder := t.TempDir()
 	if err := os.CopyFS(folder, fstest.MapFS{"manifest.json": {}, "popover.js": {}, "background.js": {}}); err != nil {
@@ -92,7 +92,7 @@ func standInExtension(t *testing.T) string {
 func fromCompose(t *testing.T) stack {
 	t.Helper()
 	secrets := map[string]string{"BOONBANE_API_KEY": apiKey, "REDIS_PASSWORD": redisPassword}
-	// Only the form that refuses to go without a value is filled in.
+	// Only ${NAME:?message}, the form for a required variable, is expanded.
 	required := regexp.MustCompile(`\$\{(\w+):\?[^}]*\}`)
 	text := required.ReplaceAllStringFunc(read(t, "compose.yaml"), func(variable string) string {
 		return secrets[required.FindStringSubmatch(variable)[1]]

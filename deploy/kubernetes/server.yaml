@@ -38,7 +38,7 @@ spec:
           image: boonbane # name your own build with: kustomize edit set image
           args: [serve]
           # To park idle games, create this Secret with BOONBANE_COLD_STORE (s3://bucket/prefix?region=name),
-          # AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+          # AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Then restart the pods, as docs/operating.md shows.
           envFrom:
             - secretRef: {name: boonbane-cold-store, optional: true}
           env:

@@ -16,11 +16,14 @@ import (
 	"golang.org/x/sync/singleflight"
 	"google.golang.org/grpc"
 
+	"github.com/boonbane/boonbane/service/internal/admission"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/cold"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/handlers"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/maintenance"
+	"github.com/boonbane/boonbane/service/internal/outbound"
 	"github.com/boonbane/boonbane/service/internal/rpc"
 	"github.com/boonbane/boonbane/service/internal/telemetry"
 	"github.com/boonbane/boonbane/service/internal/tenants"
@@ -28,6 +31,7 @@ import (
 	grpctransport "github.com/boonbane/boonbane/service/internal/transport/grpc"
 	"github.com/boonbane/boonbane/service/internal/transport/page"
 	"github.com/boonbane/boonbane/service/internal/transport/rest"
+	"github.com/boonbane/boonbane/service/internal/watch"
 	"github.com/boonbane/boonbane/service/internal/webhooks"
 )
 
@@ -47,7 +51,8 @@ type Server struct {
 	cold      cold.Store // nil unless sessions are parked
 	tenants   *tenants.Registry
 	extension page.Extension
-	door
+	keys      staticKeys
+	outbound  *outbound.Guard
 	bounds
 	ledger   *ledger.Ledger
 	api      *handlers.API
@@ -66,14 +71,18 @@ type Server struct {
 // addresses. Call Serve on the result once, which also releases all of that; to
 // give up instead, pass it a context that has ended.
 func Listen(ctx context.Context, config Config) (*Server, error) {
-	door, err := newDoor(config)
+	keys, err := parseKeys(config)
+	if err != nil {
+		return nil, err
+	}
+	guard, err := outbound.New(config.AllowOutbound)
 	if err != nil {
 		return nil, err
 	}
 	if config, err = config.checked(); err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, door: door, bounds: newBounds(config), stopping: make(chan struct{})}
+	s := &Server{config: config, keys: keys, outbound: guard, bounds: newBounds(config), stopping: make(chan struct{})}
 	if err := s.open(ctx); err != nil {
 		return nil, errors.Join(err, s.release())
 	}
@@ -107,27 +116,28 @@ func (s *Server) maxLogBytes(tenant string) int64 {
 	return cmp.Or(int64(s.tenants.Peek(tenant).Settings().GetMaxLogBytes()), s.config.MaxLogBytes)
 }
 
-// assemble builds on the store, up to both faces in front of the same handlers and middleware.
+// assemble builds everything above the store. The transports share one table of methods.
 func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
-	if s.ledger, err = ledger.New(s.store, s.maxLogBytes, s.telemetry.Meter); err != nil {
+	s.ledger, err = ledger.New(ledger.Config{Store: s.store, Reader: budget.Reader{Store: s.store}, MaxLogBytes: s.maxLogBytes, Meter: s.telemetry.Meter})
+	if err != nil {
 		return err
 	}
-	if err := s.hireJanitor(); err != nil {
+	watchers, err := watch.NewHub(s.ledger, s.store, s.telemetry.Meter)
+	if err != nil {
+		return err
+	}
+	if err := s.setUpMaintenance(); err != nil {
 		return err
 	}
 	logger := s.config.Logger
 	s.api = handlers.New(handlers.Config{
-		Ledger:         s.ledger,
-		Webhooks:       s.webhooks,
-		Tenants:        s.tenants,
-		Outbound:       s.outbound,
-		Keys:           s.keys,
-		AdminKeys:      s.adminKeys,
-		PlayerLogBytes: s.config.PlayerLogBytes,
-		Streams:        s.streams,
-		Logger:         logger,
+		Ledger: s.ledger, Watchers: watchers, Webhooks: s.webhooks, Tenants: s.tenants, Outbound: s.outbound, Keyless: s.config.keyless(),
 	})
-	table := rpc.NewTable(s.telemetry.Observe, s.api.Admit)
+	admit := admission.New(admission.Config{
+		Authenticators: s.authenticators(), Ledger: s.ledger, Tenants: s.tenants,
+		PlayerLogBytes: s.config.PlayerLogBytes, Streams: s.streams, Logger: logger,
+	})
+	table := rpc.NewTable(s.telemetry.Observe, admit.Middleware)
 	s.api.Register(table)
 
 	s.grpc = grpctransport.New(grpctransport.Config{
@@ -254,11 +264,11 @@ func (s *Server) drain() {
 
 	ctx, cancel := context.WithTimeout(context.Background(), drainTime)
 	defer cancel()
-	var faces sync.WaitGroup
-	faces.Go(s.grpc.GracefulStop)
-	faces.Go(func() { _ = s.http.Shutdown(ctx) })
+	var transports sync.WaitGroup
+	transports.Go(s.grpc.GracefulStop)
+	transports.Go(func() { _ = s.http.Shutdown(ctx) })
 	go func() {
-		faces.Wait()
+		transports.Wait()
 		cancel()
 	}()
 	<-ctx.Done()

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/boonbane/boonbane/service/internal/cold"
-	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/store/redisstore"
 	"github.com/boonbane/boonbane/service/internal/webhooks"
@@ -16,15 +15,18 @@ import (
 // janitorStopTime is how long a shutdown waits for background work, which is safe to cut off.
 const janitorStopTime = 250 * time.Millisecond
 
-// hireJanitor gives the janitor its jobs.
-func (s *Server) hireJanitor() (err error) {
+// setUpMaintenance gives the janitor its jobs.
+func (s *Server) setUpMaintenance() (err error) {
 	s.janitor, err = maintenance.New(maintenance.Config{Store: s.store, Logger: s.config.Logger, Meter: s.telemetry.Meter})
 	if err != nil {
 		return err
 	}
-	s.ledger.SealWith(s.janitor)
+	sealer, err := s.janitor.AddSealing(s.ledger, s.store)
+	if err != nil {
+		return err
+	}
 	if _, canFailOver := s.store.(*redisstore.Store); canFailOver {
-		s.ledger.RelinkWith(s.janitor)
+		s.janitor.AddTask(maintenance.Task{Name: "relink", Interval: 30 * time.Minute, Do: s.ledger.Relink})
 	}
 	s.webhooks, err = webhooks.New(webhooks.Config{
 		Store: s.store, Ledger: s.ledger, Tenants: s.tenants, Janitor: s.janitor, Budget: s.deliveries,
@@ -33,10 +35,10 @@ func (s *Server) hireJanitor() (err error) {
 	if err != nil {
 		return err
 	}
-	return s.setUpParking()
+	return s.setUpParking(sealer)
 }
 
-func (s *Server) setUpParking() error {
+func (s *Server) setUpParking(sealer *maintenance.Sealer) error {
 	if s.config.ColdStoreURL == "" {
 		return nil
 	}
@@ -53,7 +55,7 @@ func (s *Server) setUpParking() error {
 	if err != nil {
 		return err
 	}
-	s.ledger.ParkWith(s.janitor, parking, ledger.ParkPolicy{After: s.config.ParkAfter, Holds: s.webhooks.Owes})
+	s.janitor.AddParking(maintenance.Parking{Ledger: s.ledger, Parker: parking, Sealer: sealer, After: s.config.ParkAfter, InUse: s.webhooks.Owes})
 	s.config.Logger.Info("parking idle sessions", "cold_store", s.cold.String(), "after", s.config.ParkAfter)
 	return nil
 }

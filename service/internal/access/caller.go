@@ -1,5 +1,5 @@
-// Package access decides who a token belongs to and what they may do. It denies
-// whatever the protos do not mark as allowed.
+// Package access is authorisation: which RPCs a caller may make, and on whose seats. It
+// denies whatever the protos do not mark as allowed. Package permit judges a player's moves.
 package access
 
 import (
@@ -41,13 +41,13 @@ type Caller struct {
 	UserID string
 	// Grant is set if the token can expire, or its tenant can revoke it.
 	Grant *tenants.Grant
-
-	relayed bool
+	// Relayed means that a relay key named the person.
+	Relayed bool
 }
 
 // View returns what the caller sees of a session.
 func (c Caller) View() view.View {
-	if c.isAmong(directors) {
+	if c.IsDirector() {
 		return view.Director
 	}
 	return view.Players
@@ -60,7 +60,7 @@ func (c Caller) ResolveSeat(seats map[string]*storagev1.Seat) (Caller, error) {
 	case Key:
 		return c, nil
 	case Seat:
-		if seat, ok := seats[c.Seat.GetId()]; ok && opens(c.Seat.GetTokenHash(), seat) {
+		if seat, ok := seats[c.Seat.GetId()]; ok && IsTokenOf(c.Seat.GetTokenHash(), seat) {
 			c.Seat = seat
 			return c, nil
 		}
@@ -73,7 +73,13 @@ func (c Caller) ResolveSeat(seats map[string]*storagev1.Seat) (Caller, error) {
 	return Caller{}, BadToken()
 }
 
-// A rank orders those who have a place at a table: each may do all that those below it may.
+// IsDirector reports whether the caller has a director's rights: a key, or a director's seat.
+func (c Caller) IsDirector() bool { return c.hasRank(directors) }
+
+// IsPlayer reports whether the caller has at least a player's rights.
+func (c Caller) IsPlayer() bool { return c.hasRank(players) }
+
+// A rank orders the roles: each may do all that those below it may.
 type rank int
 
 const (
@@ -89,7 +95,7 @@ var rankOf = map[apiv1.Role]rank{
 	apiv1.Role_ROLE_DIRECTOR:  directors,
 }
 
-func (c Caller) isAmong(least rank) bool {
+func (c Caller) hasRank(least rank) bool {
 	switch c.Kind {
 	case Key:
 		return true
@@ -100,6 +106,12 @@ func (c Caller) isAmong(least rank) bool {
 	}
 }
 
-func denied(sentence fact.Sentence, facts ...fact.Fact) error {
+// Denied returns a PERMISSION_DENIED refusal.
+func Denied(sentence fact.Sentence, facts ...fact.Fact) error {
 	return fault.Refuse(fault.PermissionDenied, sentence, facts...)
+}
+
+// BadToken is the one answer for every token that is not, or is no longer, valid.
+func BadToken() error {
+	return fault.Refuse(fault.Unauthenticated, "The token is not a key that is in use, the token of a seat that still exists, or a signed JWT.")
 }

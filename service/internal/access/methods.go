@@ -14,13 +14,13 @@ import (
 
 // A Permission says who may make a call. The zero value lets nobody.
 type Permission struct {
-	// OfVerb means that the call carries a command, which MayApply has yet to judge.
+	// OfVerb means that the call carries a command, which is permitted only during its commit, by package permit.
 	OfVerb       bool
 	groups       []apiv1.Callers
 	namesSession bool
 }
 
-// PermissionFor reads an RPC's marks.
+// PermissionFor reads an RPC's (callers) option. Any seat may call an RPC that is a verb.
 func PermissionFor(rpc protoreflect.MethodDescriptor) Permission {
 	p := Permission{
 		groups:       proto.GetExtension(rpc.Options(), apiv1.E_Callers).([]apiv1.Callers),
@@ -48,7 +48,7 @@ var kindIn = map[apiv1.Callers]Kind{
 
 func (c Caller) isIn(group apiv1.Callers) bool {
 	if least, ok := leastRankIn[group]; ok {
-		return c.isAmong(least)
+		return c.hasRank(least)
 	}
 	return c.Kind != Nobody && c.Kind == kindIn[group]
 }
@@ -62,8 +62,8 @@ func (p Permission) isForSeats() bool {
 	return slices.ContainsFunc(p.groups, func(group apiv1.Callers) bool { return leastRankIn[group] != outsiders })
 }
 
-// IsJudgedBySeat reports whether a person makes the call from their seat in the session that it names.
-func (p Permission) IsJudgedBySeat() bool { return p.namesSession && p.isForSeats() }
+// NeedsSeat reports whether a person's right to the call depends on their seat in the session that it names.
+func (p Permission) NeedsSeat() bool { return p.namesSession && p.isForSeats() }
 
 // MayCall checks that the caller may make a call on a session, or on none if
 // sessionID is empty.
@@ -75,26 +75,26 @@ func (c Caller) MayCall(p Permission, sessionID string) error {
 	case slices.ContainsFunc(p.groups, c.isIn):
 		return nil
 	case c.Seat != nil && forSeats:
-		return c.outranked()
+		return c.DeniedByRole()
 	case c.Kind == Person && forSeats:
 		return fault.NoSession()
 	case c.Kind == Seat:
-		return denied("A seat belongs to one game, and cannot do that.")
+		return Denied("A seat belongs to one game, and cannot do that.")
 	case c.Kind == Admin:
-		return denied("An admin key only manages tenants. To play, use a tenant's key.")
+		return Denied("An admin key only manages tenants. To play, use a tenant's key.")
 	case slices.Contains(p.groups, apiv1.Callers_CALLERS_ADMINS):
-		return denied("Managing tenants needs an admin key.")
+		return Denied("Managing tenants needs an admin key.")
 	case c.Kind == Person:
-		return denied("That needs one of the tenant's keys.")
+		return Denied("That needs one of the tenant's keys.")
 	default:
-		return denied("That is for a person to do: one who has signed in, a guest, or one whom a relay key names.")
+		return Denied("That is for a person to do: one who has signed in, a guest, or one whom a relay key names.")
 	}
 }
 
-// outranked refuses a seat what a higher one may do.
-func (c Caller) outranked() error {
-	if c.isAmong(players) {
-		return denied("That is the director's to do.")
+// DeniedByRole returns the refusal of a call that needs a higher role than the caller's seat has.
+func (c Caller) DeniedByRole() error {
+	if c.IsPlayer() {
+		return Denied("That is the director's to do.")
 	}
-	return denied("A spectator may only watch. Ask the director for a player's seat.")
+	return Denied("A spectator may only watch. Ask the director for a player's seat.")
 }

@@ -15,7 +15,6 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/boonbane/boonbane/engine"
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -38,6 +37,10 @@ const (
 	ShuttingDown        engine.Reason = "SHUTTING_DOWN"
 	Internal            engine.Reason = "INTERNAL"
 )
+
+// ErrOverloaded means that the replica has no memory for a call, or none in its caller's share.
+// Status makes it OVERLOADED.
+var ErrOverloaded = errors.New("the replica has no room for the call")
 
 // domain is the ErrorInfo domain of every reason.
 const domain = "boonbane"
@@ -69,7 +72,7 @@ var codeOf = map[engine.Reason]codes.Code{
 // Status describes err to a caller. It never repeats the text of an unexpected
 // or store error, which may name addresses and paths.
 func Status(err error) *status.Status {
-	if errors.Is(err, budget.ErrFull) {
+	if errors.Is(err, ErrOverloaded) {
 		err = Later(time.Second, Refuse(Overloaded, "The server has too much to do, and has not acted on this call. Wait a moment and send it again."))
 	}
 	if wait, ok := errors.AsType[postponed](err); ok {

@@ -1,40 +1,31 @@
-// Package handlers implements the gRPC services. Both faces call them through
-// the same middleware.
+// Package handlers implements the RPCs, once for every transport.
 package handlers
 
 import (
 	"context"
-	"log/slog"
 
 	"google.golang.org/grpc"
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
-	"github.com/boonbane/boonbane/service/internal/access"
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/outbound"
-	"github.com/boonbane/boonbane/service/internal/signin"
 	"github.com/boonbane/boonbane/service/internal/tenants"
+	"github.com/boonbane/boonbane/service/internal/watch"
 	"github.com/boonbane/boonbane/service/internal/webhooks"
 )
 
 // Config is what an API needs.
 type Config struct {
 	Ledger   *ledger.Ledger
+	Watchers *watch.Hub
 	Webhooks *webhooks.Dispatcher
 	Tenants  *tenants.Registry
 	Outbound *outbound.Guard
-	// With no key of either kind, a call needs no token.
-	Keys      access.Keys
-	AdminKeys access.AdminKeys
-	// PlayerLogBytes is what a player may add to a log in an hour, or 0 for no limit.
-	PlayerLogBytes int64
-	// Streams has a place for each stream that may be open.
-	Streams *budget.Budget
-	Logger  *slog.Logger
+	// Keyless means that the server has no keys, so a call needs no token.
+	Keyless bool
 }
 
-// An API serves every service. Its handlers must run behind Admit.
+// An API serves every service. Its handlers must run behind [admission.Controller.Middleware].
 type API struct {
 	apiv1.UnsafeRulesServiceServer
 	apiv1.UnsafeSessionServiceServer
@@ -42,15 +33,12 @@ type API struct {
 	apiv1.UnsafeTenantServiceServer
 	apiv1.UnsafeWebhookServiceServer
 
-	ledger         *ledger.Ledger
-	webhooks       *webhooks.Dispatcher
-	tenants        *tenants.Registry
-	outbound       *outbound.Guard
-	keyless        bool
-	authenticators []access.Authenticator
-	throttle       *access.Throttle
-	streams        *budget.Budget
-	logger         *slog.Logger
+	ledger   *ledger.Ledger
+	watchers *watch.Hub
+	webhooks *webhooks.Dispatcher
+	tenants  *tenants.Registry
+	outbound *outbound.Guard
+	keyless  bool
 
 	serving    context.Context // ends with EndStreams
 	endStreams context.CancelFunc
@@ -59,19 +47,8 @@ type API struct {
 // New returns an API over a ledger.
 func New(config Config) *API {
 	a := &API{
-		ledger: config.Ledger, webhooks: config.Webhooks, tenants: config.Tenants, outbound: config.Outbound, logger: config.Logger,
-		throttle: access.NewThrottle(config.PlayerLogBytes), streams: config.Streams,
-		keyless: len(config.Keys)+len(config.AdminKeys) == 0,
-		// A flag's secret can be any text, so those are tried before a token's form counts.
-		authenticators: []access.Authenticator{
-			config.Keys, config.AdminKeys, access.SeatTokens{},
-			access.StoredKeys{Tenants: config.Tenants},
-			access.Guests{Tenants: config.Tenants},
-			access.SignedIn{Tenants: config.Tenants, Verifier: signin.New(config.Outbound.Client())},
-		},
-	}
-	if a.keyless {
-		a.authenticators = append(a.authenticators, access.NoKeyNeeded{})
+		ledger: config.Ledger, watchers: config.Watchers, webhooks: config.Webhooks,
+		tenants: config.Tenants, outbound: config.Outbound, keyless: config.Keyless,
 	}
 	a.serving, a.endStreams = context.WithCancel(context.Background())
 	return a

@@ -9,7 +9,6 @@ import (
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
 )
 
 // ListChanges implements SessionService.
@@ -24,7 +23,7 @@ func (a *API) ListChanges(ctx context.Context, r *apiv1.ListChangesRequest) (*ap
 	}
 	wanted.last = min(wanted.last, now.Cursor().Revision)
 	size := min(page.size, wanted.count())
-	defer budget.From(ctx).Mark()() // The answer takes the entries' place.
+	defer c.Mark()() // The transport reserves for the answer, which replaces the entries.
 	var entries []*storagev1.Entry
 	switch {
 	case size == 0:
@@ -37,7 +36,7 @@ func (a *API) ListChanges(ctx context.Context, r *apiv1.ListChangesRequest) (*ap
 	if err != nil {
 		return nil, err
 	}
-	changes, err := changesIn(ctx, c.View(), entries)
+	changes, err := c.renderChanges(entries)
 	if err != nil {
 		return nil, err
 	}

@@ -37,14 +37,14 @@ func (a *API) CreateSession(ctx context.Context, r *apiv1.CreateSessionRequest) 
 func (a *API) CopySession(ctx context.Context, r *apiv1.CopySessionRequest) (*apiv1.CopySessionResponse, error) {
 	c, asked := callOf(ctx), orEmpty(r.GetCopy())
 	caller, source, err := a.ledger.PeekAs(ctx, c.key(r), c.Caller)
-	if err == nil && !source.IsWhole() && caller.MayCopy(c.tenant) == nil {
+	if err == nil && !source.IsWhole() && caller.MayCopy(c.TenantInfo) == nil {
 		caller, source, err = a.ledger.ReadAs(ctx, c.key(r), c.Caller)
 	}
 	if err != nil {
 		return nil, err
 	}
 	requestID, err := requestIDOf(ctx, r.GetRequestId())
-	if err := cmp.Or(caller.MayCopy(c.tenant), engine.Validate(asked), err); err != nil {
+	if err := cmp.Or(caller.MayCopy(c.TenantInfo), engine.Validate(asked), err); err != nil {
 		return nil, err
 	}
 	opening, err := c.opening("id", asked.GetId(), requestID, r.GetSessionId()+":copy\x00")
@@ -59,8 +59,8 @@ func (a *API) CopySession(ctx context.Context, r *apiv1.CopySessionRequest) (*ap
 
 // opening checks that the caller may begin a session, and settles its id if the request
 // does. The same request id leads to the same session only within a scope.
-func (c *call) opening(idField, id, requestID, scope string) (ledger.Opening, error) {
-	if err := c.MayCreate(c.tenant); err != nil {
+func (c call) opening(idField, id, requestID, scope string) (ledger.Opening, error) {
+	if err := c.MayCreate(c.TenantInfo); err != nil {
 		return ledger.Opening{}, err
 	}
 	switch isPerson := c.Kind == access.Person; {
@@ -69,7 +69,7 @@ func (c *call) opening(idField, id, requestID, scope string) (ledger.Opening, er
 		return ledger.Opening{}, fault.RefuseField(engine.InvalidRequest, idField, "the server picks the id of a person's session; leave it out")
 	case isPerson && requestID != "":
 		// Without the secret, anyone who knew the request id could test a guess at the person.
-		mac := hmac.New(sha256.New, c.tenant.Record.GetSecret())
+		mac := hmac.New(sha256.New, c.TenantInfo.Record.GetSecret())
 		fmt.Fprintf(mac, "session\x00%s\x00%s%s", c.UserID, scope, requestID)
 		id = ids.Derive(string(mac.Sum(nil)))
 	case isPerson:

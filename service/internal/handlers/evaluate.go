@@ -16,7 +16,7 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/verbs"
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
@@ -29,33 +29,29 @@ const (
 
 // Evaluate implements EngineService.
 func (a *API) Evaluate(ctx context.Context, r *apiv1.EvaluateRequest) (*apiv1.EvaluateResponse, error) {
-	commands := countCommands(r.GetCommands())
+	c, commands := callOf(ctx), countCommands(r.GetCommands())
 	if commands > maxEvaluateCommands {
 		return nil, fault.RefuseField(engine.LimitExceeded, "commands", "an evaluate has at most %s commands, counting each in a batch", fact.Number("limit", maxEvaluateCommands))
 	}
-	if err := weighMemory(ctx, r.GetMemory()); err != nil {
+	if err := c.reserveMemory(r.GetMemory()); err != nil {
 		return nil, err
 	}
-	// Taking up the session is one step more.
-	work := len(r.GetMemory()) + limit.WorkOf(commands+1, len(r.GetSession().GetCharacters())+countCreations(r.GetCommands()))
+	// Loading the session costs one more command.
+	cost := len(r.GetMemory()) + admission.CommandCost(commands+1, len(r.GetSession().GetCharacters())+countCreations(r.GetCommands()))
 	var response *apiv1.EvaluateResponse
-	err := budget.From(ctx).Work(ctx, work, func() (err error) {
+	err := c.Run(cost, func() (err error) {
 		response, err = evaluate(ctx, r)
 		return err
 	})
 	return response, err
 }
 
-// weighMemory finds room for a memory, which is a request inside the request.
-func weighMemory(ctx context.Context, encoded []byte) error {
+// reserveMemory applies a request's limits to its memory field, which is itself an encoded message.
+func (c call) reserveMemory(encoded []byte) error {
 	if len(encoded) == 0 {
 		return nil
 	}
-	shape, err := limit.Measure(ctx, codec.Payload(encoded), (*storagev1.Memory)(nil).ProtoReflect().Descriptor())
-	if err != nil {
-		return err
-	}
-	return budget.From(ctx).Take(shape.Heap())
+	return c.ReserveDecoded(codec.Payload(encoded), (*storagev1.Memory)(nil).ProtoReflect().Descriptor())
 }
 
 func evaluate(ctx context.Context, r *apiv1.EvaluateRequest) (*apiv1.EvaluateResponse, error) {

@@ -46,8 +46,7 @@ func evaluateRequest(t testing.TB, text string) *apiv1.EvaluateRequest {
 // FuzzEvaluateMemory gives altered memory a true checksum, as a caller who edits
 // it on purpose would. Its seeds alter each byte of a real one.
 func FuzzEvaluateMemory(f *testing.F) {
-	api := &API{}
-	last, err := api.Evaluate(f.Context(), evaluateRequest(f, midFight))
+	last, err := evaluate(f.Context(), evaluateRequest(f, midFight))
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -65,7 +64,7 @@ func FuzzEvaluateMemory(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte) {
 		memory := binary.BigEndian.AppendUint32(slices.Clip(content), crc32.Checksum(content, crc32.MakeTable(crc32.Castagnoli)))
 		for _, command := range commands {
-			answer, err := api.Evaluate(t.Context(), &apiv1.EvaluateRequest{Session: last.GetSession(), Memory: memory, Commands: []*gamev1.Command{command}})
+			answer, err := evaluate(t.Context(), &apiv1.EvaluateRequest{Session: last.GetSession(), Memory: memory, Commands: []*gamev1.Command{command}})
 			if _, refused := errors.AsType[*engine.Refusal](err); refused {
 				continue
 			} else if err != nil {
@@ -74,7 +73,7 @@ func FuzzEvaluateMemory(f *testing.F) {
 			if _, err := protojson.Marshal(answer); err != nil {
 				t.Fatalf("the answer cannot be sent: %v", err)
 			}
-			if _, err := api.Evaluate(t.Context(), &apiv1.EvaluateRequest{Session: answer.GetSession(), Memory: answer.GetMemory()}); err != nil {
+			if _, err := evaluate(t.Context(), &apiv1.EvaluateRequest{Session: answer.GetSession(), Memory: answer.GetMemory()}); err != nil {
 				t.Fatalf("the answer cannot be sent back: %v", err)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
-	"github.com/boonbane/boonbane/service/internal/access"
+	"github.com/boonbane/boonbane/service/internal/authn"
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
@@ -22,7 +22,7 @@ func (a *API) CreateKey(ctx context.Context, r *apiv1.CreateKeyRequest) (*apiv1.
 		return nil, err
 	}
 	id := ids.New()
-	secret, hash := access.NewKeySecret(r.GetTenantId(), id)
+	secret, hash := authn.NewKeySecret(r.GetTenantId(), id)
 	key := &storagev1.Key{Name: r.GetKey().GetName(), Relay: r.GetKey().GetRelay(), CreateTime: timestamppb.Now(), SecretHash: hash}
 	_, err := a.tenants.Update(ctx, r.GetTenantId(), func(record *storagev1.Tenant) error {
 		if record.Keys == nil {

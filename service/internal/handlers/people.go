@@ -34,12 +34,12 @@ func (a *API) DeleteUser(ctx context.Context, r *apiv1.DeleteUserRequest) (*apiv
 }
 
 // listGames is ListSessions for one person. Its token names only a session that it has shown.
-func (a *API) listGames(c *call, userID string, page page) (*apiv1.ListSessionsResponse, error) {
+func (a *API) listGames(c call, userID string, page page) (*apiv1.ListSessionsResponse, error) {
 	if err := c.MaySpeakFor(userID); err != nil {
 		return nil, err
 	}
 	response, bytes := &apiv1.ListSessionsResponse{}, 0
-	for found, err := range a.ledger.Games(c.ctx, c.Tenant, userID, page.after) {
+	for found, err := range a.ledger.Games(c.Context(), c.Tenant, userID, page.after) {
 		if err != nil {
 			return nil, err
 		}

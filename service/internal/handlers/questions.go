@@ -9,9 +9,9 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/internal/verbs"
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
-	"github.com/boonbane/boonbane/service/internal/admission/limit"
+	"github.com/boonbane/boonbane/service/internal/admission"
 	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/permit"
 )
 
 // GetOdds implements EngineService.
@@ -48,9 +48,9 @@ func (a *API) PreviewAction(ctx context.Context, r *apiv1.PreviewActionRequest) 
 	}, nil
 }
 
-func (c *call) preview(state *gamev1.State, r *apiv1.PreviewActionRequest) (*gamev1.Pool, *gamev1.Odds, error) {
+func (c call) preview(state *gamev1.State, r *apiv1.PreviewActionRequest) (*gamev1.Pool, *gamev1.Odds, error) {
 	if defence := r.GetDefence(); defence != nil {
-		if err := c.MayApply(state, engine.NewMove(&gamev1.Command{Verb: &gamev1.Command_Defend{Defend: defence}})); err != nil {
+		if err := permit.MayApply(c.Caller, state, engine.NewMove(&gamev1.Command{Verb: &gamev1.Command_Defend{Defend: defence}})); err != nil {
 			return nil, nil, err
 		}
 		return engine.PreviewDefence(state, defence)
@@ -62,7 +62,7 @@ func (c *call) preview(state *gamev1.State, r *apiv1.PreviewActionRequest) (*gam
 		}
 		state = step.State
 	}
-	if err := c.MayApply(state, engine.NewMove(&gamev1.Command{Verb: &gamev1.Command_ResolveAction{ResolveAction: r.GetAction()}})); err != nil {
+	if err := permit.MayApply(c.Caller, state, engine.NewMove(&gamev1.Command{Verb: &gamev1.Command_ResolveAction{ResolveAction: r.GetAction()}})); err != nil {
 		return nil, nil, err
 	}
 	return engine.Preview(state, r.GetAction())
@@ -74,38 +74,38 @@ func (a *API) ListOptions(ctx context.Context, r *apiv1.ListOptionsRequest) (*ap
 	if err != nil {
 		return nil, err
 	}
-	if err := c.MayActFor(now.State, r.GetCharacterId()); err != nil {
+	if err := permit.MayActFor(c.Caller, now.State, r.GetCharacterId()); err != nil {
 		return nil, err
 	}
 	try := func(command *gamev1.Command) error {
 		if command.GetUndo() != nil {
-			return cmp.Or(c.MayApply(now.State, engine.NewMove(command)), now.CanUndo())
+			return cmp.Or(permit.MayApply(c.Caller, now.State, engine.NewMove(command)), now.CanUndo())
 		}
 		_, err := c.try(now.State, command)
 		return err
 	}
 	response := &apiv1.ListOptionsResponse{}
-	err = budget.From(ctx).Work(ctx, workOfOptions(now.State, r.GetCharacterId()), func() (err error) {
+	err = c.Run(costOfOptions(now.State, r.GetCharacterId()), func() (err error) {
 		response.Options, err = engine.Options(now.State, r.GetCharacterId(), try)
 		return err
 	})
 	return response, err
 }
 
-// workOfOptions goes by what is tried. Most of that is refused early, or touches one character.
-func workOfOptions(state *gamev1.State, characterID string) int {
+// costOfOptions counts an eighth of the commands tried, since most are refused early or touch one character.
+func costOfOptions(state *gamev1.State, characterID string) int {
 	tries := len(verbs.All)
 	character, _ := engine.CharacterOf(state, characterID)
 	for _, boost := range character.GetBoosts() {
 		tries += 2 * len(boost.GetBenefits())
 	}
-	return limit.WorkOf(tries/8, len(state.GetCharacters()))
+	return admission.CommandCost(tries/8, len(state.GetCharacters()))
 }
 
 // try applies a command as the caller, with dice that say nothing of the real ones.
-func (c *call) try(state *gamev1.State, command *gamev1.Command) (*engine.Step, error) {
+func (c call) try(state *gamev1.State, command *gamev1.Command) (*engine.Step, error) {
 	move := engine.NewMove(command)
-	if err := c.MayApply(state, move); err != nil {
+	if err := permit.MayApply(c.Caller, state, move); err != nil {
 		return nil, err
 	}
 	return move.Apply(state, blankDice{})

@@ -17,7 +17,7 @@ import (
 const maxSeatMetadata = 2 << 20
 
 // shown returns a seat as the caller may see it.
-func (c *call) shown(seat *storagev1.Seat) *apiv1.Seat {
+func (c call) shown(seat *storagev1.Seat) *apiv1.Seat {
 	shown := &apiv1.Seat{
 		Id: seat.GetId(), Name: seat.GetName(), Role: apiv1.Role(seat.GetRole()), CharacterIds: seat.GetCharacterIds(),
 		Metadata: seat.GetMetadata(), Claimable: seat.GetClaimable(), ExpireTime: seat.GetExpireTime(),
@@ -29,7 +29,7 @@ func (c *call) shown(seat *storagev1.Seat) *apiv1.Seat {
 }
 
 // ownSeat returns the caller's seat, with only the characters that it can see.
-func (c *call) ownSeat(now *ledger.Snapshot) *apiv1.Seat {
+func (c call) ownSeat(now *ledger.Snapshot) *apiv1.Seat {
 	seat := c.shown(c.Seat)
 	seat.CharacterIds = slices.DeleteFunc(slices.Clone(seat.CharacterIds), func(id string) bool {
 		_, seen := c.View().Character(now.State, id)
@@ -39,7 +39,7 @@ func (c *call) ownSeat(now *ledger.Snapshot) *apiv1.Seat {
 }
 
 // editSeat returns a seat with the fields of an edit that paths name, or with none those that are set.
-func (c *call) editSeat(old *storagev1.Seat, edit *apiv1.Seat, paths []string) (*apiv1.Seat, error) {
+func (c call) editSeat(old *storagev1.Seat, edit *apiv1.Seat, paths []string) (*apiv1.Seat, error) {
 	seat := c.shown(old)
 	shownUser := seat.GetUserId()
 	to, from := seat.ProtoReflect(), edit.ProtoReflect()

@@ -12,6 +12,7 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/service/internal/access"
+	"github.com/boonbane/boonbane/service/internal/authn"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/store"
@@ -30,7 +31,7 @@ func (a *API) CreateSeat(ctx context.Context, r *apiv1.CreateSeatRequest) (*apiv
 	seat, err := a.putSeat(ctx, r, func(now *ledger.Snapshot) (*storagev1.Seat, error) {
 		seat, err := seatFor(now, asked, blank)
 		if token = ""; err == nil && seat.GetUserId() == "" {
-			token, seat.TokenHash = access.NewSeatToken(c.Tenant, r.GetSessionId(), seat.GetId())
+			token, seat.TokenHash = authn.NewSeatToken(c.Tenant, r.GetSessionId(), seat.GetId())
 		}
 		return seat, err
 	})
@@ -38,7 +39,7 @@ func (a *API) CreateSeat(ctx context.Context, r *apiv1.CreateSeatRequest) (*apiv
 }
 
 // newSeat returns what a seat begins with, before any of it that can be edited.
-func (c *call) newSeat(asked *apiv1.Seat, requestID string) (*storagev1.Seat, error) {
+func (c call) newSeat(asked *apiv1.Seat, requestID string) (*storagev1.Seat, error) {
 	asked.Id = ""
 	seat := &storagev1.Seat{Id: ids.New(), UserId: asked.GetUserId()}
 	if seat.GetUserId() != "" {
@@ -46,7 +47,7 @@ func (c *call) newSeat(asked *apiv1.Seat, requestID string) (*storagev1.Seat, er
 			return nil, err
 		}
 	}
-	requestID, err := requestIDOf(c.ctx, requestID)
+	requestID, err := requestIDOf(c.Context(), requestID)
 	if err != nil || requestID == "" {
 		return seat, err
 	}
@@ -137,7 +138,7 @@ func (a *API) ListSeats(ctx context.Context, r *apiv1.ListSeatsRequest) (*apiv1.
 // ClaimSeat implements SessionService.
 func (a *API) ClaimSeat(ctx context.Context, r *apiv1.ClaimSeatRequest) (*apiv1.ClaimSeatResponse, error) {
 	c := callOf(ctx)
-	invitation, err := c.Holding(r.GetToken())
+	invitation, err := authn.ParseInvitation(c.Caller, r.GetToken())
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +152,7 @@ func (a *API) ClaimSeat(ctx context.Context, r *apiv1.ClaimSeatRequest) (*apiv1.
 		c.Seat, now, err = a.ledger.PutSeat(ctx, key, func(now *ledger.Snapshot) (*storagev1.Seat, error) { return invitation.Claim(now.Seats) })
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, access.NoInvitation()
+		return nil, authn.NoInvitation()
 	} else if err != nil {
 		return nil, err
 	}
@@ -162,11 +163,7 @@ func (a *API) ClaimSeat(ctx context.Context, r *apiv1.ClaimSeatRequest) (*apiv1.
 func (a *API) putSeat(ctx context.Context, r sessionRequest, decide func(*ledger.Snapshot) (*storagev1.Seat, error)) (*apiv1.Seat, error) {
 	c := callOf(ctx)
 	seat, _, err := a.ledger.PutSeat(ctx, c.key(r), func(now *ledger.Snapshot) (*storagev1.Seat, error) {
-		caller, err := c.ResolveSeat(now.Seats)
-		if err != nil {
-			return nil, err
-		}
-		if err := caller.MayCall(c.permission, r.GetSessionId()); err != nil {
+		if err := c.Authorize(now); err != nil {
 			return nil, err
 		}
 		return decide(now)

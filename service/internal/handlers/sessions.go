@@ -6,8 +6,8 @@ import (
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
-	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/permit"
 )
 
 // GetSession implements SessionService.
@@ -16,7 +16,7 @@ func (a *API) GetSession(ctx context.Context, r *apiv1.GetSessionRequest) (*apiv
 	if err != nil {
 		return nil, err
 	}
-	session, err := sessionIn(ctx, c.View(), now)
+	session, err := c.renderSession(now)
 	return &apiv1.GetSessionResponse{Session: session}, err
 }
 
@@ -28,7 +28,7 @@ func (a *API) GetCharacter(ctx context.Context, r *apiv1.GetCharacterRequest) (*
 	}
 	character, ok := c.View().Character(now.State, r.GetCharacterId())
 	if !ok {
-		return nil, access.NoCharacter(r.GetCharacterId())
+		return nil, permit.NoCharacter(r.GetCharacterId())
 	}
 	return &apiv1.GetCharacterResponse{Character: character}, nil
 }

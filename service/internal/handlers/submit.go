@@ -13,6 +13,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/render"
 )
 
 // A commandRequest is any request that wraps a command or an edit.
@@ -44,10 +45,14 @@ func (a *API) submit(ctx context.Context, r commandRequest, command *gamev1.Comm
 	if err != nil {
 		return nil, err
 	}
-	return a.ledger.Submit(ctx, c.key(r), ledger.Request{
-		Caller: c.Caller, Throttle: a.throttle, Move: engine.NewMove(command), ID: requestID,
+	entry, caller, err := a.ledger.Submit(ctx, c.key(r), ledger.Request{
+		Caller: c.Caller, Limits: c.Call, Move: engine.NewMove(command), ID: requestID,
 		ExpectedRevision: revisionIn(r, "expected_revision"), SeenRevision: revisionIn(r, "seen_revision"),
 	})
+	if err != nil {
+		return nil, err
+	}
+	return render.Change(caller.View(), entry), nil
 }
 
 // requestIDOf returns the request id, whether the field or the header gave it.

@@ -11,6 +11,7 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/service/internal/access"
+	"github.com/boonbane/boonbane/service/internal/authn"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/tenants"
 )
@@ -89,7 +90,7 @@ func (a *API) DeleteTenant(ctx context.Context, r *apiv1.DeleteTenantRequest) (*
 
 // CreateGuest implements TenantService.
 func (a *API) CreateGuest(ctx context.Context, r *apiv1.CreateGuestRequest) (*apiv1.CreateGuestResponse, error) {
-	tenant, err := a.tenants.Find(ctx, cmp.Or(r.GetTenant(), access.NamedTenant(ctx)), access.TakesGuests)
+	tenant, err := a.tenants.Find(ctx, cmp.Or(r.GetTenant(), authn.NamedTenant(ctx)), authn.TakesGuests)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +100,7 @@ func (a *API) CreateGuest(ctx context.Context, r *apiv1.CreateGuestRequest) (*ap
 	if err := tenant.CountCall(); err != nil {
 		return nil, err
 	}
-	userID, token := access.NewGuest(tenant)
+	userID, token := authn.NewGuest(tenant)
 	return &apiv1.CreateGuestResponse{UserId: userID, Token: token}, nil
 }
 

@@ -21,7 +21,7 @@ func (a *API) ExportSession(r *apiv1.ExportSessionRequest, stream grpc.ServerStr
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(chunkWriter{stream, func(size int) error { return a.throttle.Pace(stream.Context(), c.Caller, size) }}, chunkBytes)
+	out := bufio.NewWriterSize(chunkWriter{stream, c.Pace}, chunkBytes)
 	if err := a.ledger.Export(stream.Context(), now, out); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (a *API) ImportSession(stream grpc.ClientStreamingServer[apiv1.ImportSessio
 	if err != nil {
 		return err
 	}
-	imported, err := a.addSession(c.ctx, opening, func() (*ledger.Snapshot, error) { return a.ledger.Import(c.ctx, opening, export) })
+	imported, err := a.addSession(c.Context(), opening, func() (*ledger.Snapshot, error) { return a.ledger.Import(c.Context(), opening, export) })
 	if err != nil {
 		return err
 	}

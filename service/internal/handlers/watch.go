@@ -10,8 +10,10 @@ import (
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/render"
 	"github.com/boonbane/boonbane/service/internal/rpc"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/watch"
 )
 
 // heartbeatInterval leaves room for a slow store within the 15 seconds promised.
@@ -24,25 +26,25 @@ func (a *API) WatchSession(r *apiv1.WatchSessionRequest, stream grpc.ServerStrea
 	defer context.AfterFunc(a.serving, cancel)()
 
 	c := callOf(ctx)
-	c.session = nil // A stream lasts too long to keep an old state alive.
-	w := watch{stream: stream, caller: c.Caller, cursor: ledger.ParseCursor(r.GetCursor(), c.View())}
-	err := w.run(ctx, a.ledger, c.key(r))
+	w := watchStream{call: c, stream: stream, cursor: render.ParseCursor(c.View(), r.GetCursor())}
+	err := w.run(ctx, a.watchers, c.key(r))
 	if a.serving.Err() != nil {
 		return fault.Refuse(fault.ShuttingDown, "The server is shutting down. Watch again from the last cursor.")
 	}
 	return err
 }
 
-// A watch is one open stream.
-type watch struct {
+// A watchStream is one open WatchSession call.
+type watchStream struct {
+	call     call
 	stream   grpc.ServerStream
-	caller   access.Caller
 	cursor   ledger.Cursor // of the caller's copy
 	lastSent time.Time
 }
 
-func (w *watch) run(ctx context.Context, sessions *ledger.Ledger, key store.Key) error {
-	watcher, update, err := sessions.Watch(ctx, key, w.cursor)
+func (w *watchStream) run(ctx context.Context, hub *watch.Hub, key store.Key) error {
+	release := w.call.Mark()
+	watcher, update, err := hub.Watch(ctx, key, w.cursor)
 	if err != nil {
 		return err
 	}
@@ -51,48 +53,50 @@ func (w *watch) run(ctx context.Context, sessions *ledger.Ledger, key store.Key)
 		if err := w.deliver(update); err != nil {
 			return err
 		}
-		wait := min(heartbeatInterval-time.Since(w.lastSent), access.TimeLeft(w.caller.Seat))
+		release()
+		wait := min(heartbeatInterval-time.Since(w.lastSent), access.TimeLeft(w.call.Seat))
 		if update, err = watcher.Next(ctx, w.cursor, wait); err != nil {
 			return err
 		}
 	}
 }
 
-func (w *watch) deliver(update ledger.Update) error {
-	saw := w.caller.View()
-	var err error
-	if w.caller, err = w.caller.ResolveSeat(update.Now.Seats); err != nil {
+func (w *watchStream) deliver(update watch.Update) error {
+	saw := w.call.View()
+	caller, err := w.call.ResolveSeat(update.Now.Seats)
+	if err != nil {
 		return err
 	}
-	sees := w.caller.View()
+	w.call.Caller = caller
+	sees := w.call.View()
 
-	// A seat whose role has changed holds a copy of the other view.
+	// If the seat's role changed, the client's copy is in the other view and must be replaced.
 	if sees != saw && !update.Now.IsWhole() {
 		w.cursor = ledger.Cursor{} // which makes the next update a restart
 		return nil
 	}
 	if update.Restart || sees != saw {
-		session, err := sessionIn(w.stream.Context(), sees, update.Now)
+		session, err := w.call.renderSession(update.Now)
 		if err != nil {
 			return err
 		}
 		w.cursor = update.Now.Cursor()
 		return w.send(rpc.Share(&apiv1.WatchSessionResponse{Message: &apiv1.WatchSessionResponse_Session{Session: session}}))
 	}
-	for _, news := range update.News {
-		w.cursor = news.Cursor
-		if err := w.send(news.For(sees)); err != nil {
+	for _, change := range update.Changes {
+		w.cursor = change.Cursor
+		if err := w.send(change.Message(sees)); err != nil {
 			return err
 		}
 	}
 	if time.Since(w.lastSent) < heartbeatInterval {
 		return nil
 	}
-	heartbeat := &apiv1.Heartbeat{Cursor: w.cursor.In(sees)}
+	heartbeat := &apiv1.Heartbeat{Cursor: render.Cursor(sees, w.cursor)}
 	return w.send(rpc.Share(&apiv1.WatchSessionResponse{Message: &apiv1.WatchSessionResponse_Heartbeat{Heartbeat: heartbeat}}))
 }
 
-func (w *watch) send(message *rpc.Shared) error {
+func (w *watchStream) send(message *rpc.Shared) error {
 	w.lastSent = time.Now()
 	return w.stream.SendMsg(message)
 }

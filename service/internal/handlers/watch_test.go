@@ -15,15 +15,16 @@ import (
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
-	"github.com/boonbane/boonbane/service/internal/access"
+	"github.com/boonbane/boonbane/service/internal/admission"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/authn"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/ledger"
-	"github.com/boonbane/boonbane/service/internal/outbound"
 	"github.com/boonbane/boonbane/service/internal/rpc"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
 	"github.com/boonbane/boonbane/service/internal/tenants"
+	"github.com/boonbane/boonbane/service/internal/watch"
 )
 
 // A deafStore loses every notification, and can be taken down.
@@ -63,13 +64,21 @@ func atTable(t *testing.T, test func(*table)) {
 		t.Fatal(err)
 	}
 	defer records.Close()
-	registry := tenants.Open(records, nil, slog.New(slog.DiscardHandler))
+	registry := tenants.Open(records, []string{authn.DefaultTenant}, slog.New(slog.DiscardHandler))
 	defer registry.Close()
-	log, err := ledger.New(sessions, func(string) int64 { return 1 << 20 }, noop.Meter{})
+	log, err := ledger.New(ledger.Config{Store: sessions, Reader: budget.Reader{Store: sessions}, MaxLogBytes: func(string) int64 { return 1 << 20 }, Meter: noop.Meter{}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	api := New(Config{Ledger: log, Tenants: registry, Outbound: &outbound.Guard{}, Streams: budget.New(100), Logger: slog.New(slog.DiscardHandler)})
+	hub, err := watch.NewHub(log, sessions, noop.Meter{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := registry.Get(t.Context(), authn.DefaultTenant); err != nil {
+		t.Fatal(err)
+	}
+	api := New(Config{Ledger: log, Watchers: hub, Tenants: registry})
+	admit := admission.New(admission.Config{Authenticators: []authn.Authenticator{authn.NoKeyNeeded{}}, Ledger: log, Tenants: registry})
 	synctest.Test(t, func(t *testing.T) {
 		file, err := boltstore.Open(filepath.Join(t.TempDir(), "games.db"))
 		if err != nil {
@@ -80,8 +89,13 @@ func atTable(t *testing.T, test func(*table)) {
 		api.serving, api.endStreams = context.WithCancel(context.Background())
 		tb := &table{
 			t: t, api: api, store: sessions, sent: make(chan *apiv1.WatchSessionResponse), ended: make(chan error, 1),
-			ctx: context.WithValue(t.Context(), callKey{}, &call{ctx: t.Context(), Caller: access.Caller{Kind: access.Key, Tenant: "t"}, tenant: registry.Peek("t"), permission: access.PermissionFor(createSeat)}),
+			ctx: t.Context(),
 		}
+		// Every later call is made in the context of this one.
+		tb.must(nil, admit.Middleware(&rpc.Method{Descriptor: createSeat}, func(call grpc.ServerStream) error {
+			tb.ctx = call.Context()
+			return nil
+		})(tb))
 		tb.create()
 		go func() { tb.ended <- api.WatchSession(&apiv1.WatchSessionRequest{SessionId: "s"}, tb) }()
 		tb.expect("session 1", 0)

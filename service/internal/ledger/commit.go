@@ -8,8 +8,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// A plan decides, from a session as it stands, what to write and what the session
-// then is. It may be asked more than once, and changes nothing itself.
+// A plan returns what to write to a session, and the session after that write. It may be
+// called more than once, and must have no side effects on now.
 type plan func(now *Snapshot) (next *Snapshot, write store.Write, err error)
 
 // commit is the one path by which an existing session changes. It carries out a plan
@@ -36,7 +36,7 @@ func (l *Ledger) commit(ctx context.Context, key store.Key, decide plan) error {
 func (l *Ledger) attempt(ctx context.Context, now *Snapshot, decide plan, mayBeStale bool) error {
 	next, write, refusal := decide(now)
 	if refusal != nil {
-		// A write proves its own snapshot current; a refusal has to ask.
+		// A refusal makes no compare-and-swap, so it must check the head itself.
 		if mayBeStale {
 			if current, err := l.isCurrent(ctx, now); err != nil {
 				return err

@@ -35,7 +35,7 @@ func newIntake(ctx context.Context, in io.Reader) (*intake, error) {
 
 func (t *intake) Read(p []byte) (int, error) {
 	n, err := t.in.Read(p)
-	if err := t.reservation.Await(t.ctx, lineGrowth*n, pageWait); err != nil {
+	if err := t.reservation.Await(t.ctx, lineGrowth*n, budget.PageWait); err != nil {
 		return 0, err
 	}
 	return n, err

@@ -1,7 +1,7 @@
-// Package ledger keeps sessions in a store. It applies each command exactly once,
-// logs it, and lets watchers follow the log.
+// Package ledger is the commit log. It applies each command to a stored session exactly
+// once, appends it to the session's log, and reads sessions and logs back.
 //
-// Everything that it hands out is shared with its cache and must not be modified.
+// Everything that it returns is shared with its cache and must not be modified.
 package ledger
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/maypok86/otter/v2"
 	"go.opentelemetry.io/otel/metric"
 
+	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -20,44 +21,61 @@ import (
 // about seven times as much.
 const cacheBytes = 24 << 20
 
+// Config is what a Ledger needs.
+type Config struct {
+	Store store.Store
+	// Reader makes the large reads of Store.
+	Reader Reader
+	// MaxLogBytes returns the size past which a session's log may not grow.
+	MaxLogBytes func(tenant string) int64
+	Meter       metric.Meter
+}
+
+// A Reader wraps a store's two large reads, to bound the memory and CPU that a call spends on
+// them. It runs decode on what it has read. budget.Reader is the implementation.
+type Reader interface {
+	Load(ctx context.Context, key store.Key, decode func(store.Record) error) error
+	ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int, decode func([][]byte) error) error
+	// Mark returns a function to call when what ctx has read since is no longer in use.
+	Mark(ctx context.Context) (release func())
+	// Shared returns a context for reads that serve every caller, and not only ctx's.
+	Shared(ctx context.Context) (_ context.Context, release func())
+}
+
 // A Ledger is safe for concurrent use, and any number may share one store.
 type Ledger struct {
 	store       store.Store
+	reader      Reader
 	maxLogBytes func(tenant string) int64
-	// A cached session may be stale: nothing decided from it counts until the
+	// A cached session may be stale, so a decision made on it counts only once the
 	// store has confirmed its head.
-	cache     *otter.Cache[store.Key, *Snapshot]
-	loads     flights[store.Key, *Snapshot]
-	stretches *stretches
-	dated     *otter.Cache[headID, times]
-	listeners []func(Written)
-	witness   Witness
-	queues    queues
-	feeds     feeds
+	cache      *otter.Cache[store.Key, *Snapshot]
+	loads      singleflight[store.Key, *Snapshot]
+	ranges     *otter.Cache[rangeKey, logRange]
+	rangeReads singleflight[rangeKey, logRange]
+	dated      *otter.Cache[headID, times]
+	listeners  []func(Written)
+	witness    Witness
+	queues     queues
 
-	conflicts, cacheHits, cacheMisses, blocksSealed metric.Int64Counter
-	watchers                                        metric.Int64UpDownCounter
+	conflicts, cacheHits, cacheMisses metric.Int64Counter
 }
 
-// New returns a ledger that refuses to grow a session's log past its tenant's limit.
-func New(sessions store.Store, maxLogBytes func(tenant string) int64, meter metric.Meter) (*Ledger, error) {
-	l := &Ledger{store: sessions, maxLogBytes: maxLogBytes, stretches: newStretches(), witness: noWitness{}}
-	var errs [7]error
+// New returns a ledger with an empty cache.
+func New(config Config) (*Ledger, error) {
+	l := &Ledger{store: config.Store, reader: config.Reader, maxLogBytes: config.MaxLogBytes, ranges: newRangeCache(), witness: noWitness{}}
+	var errs [5]error
 	l.cache, errs[0] = otter.New(&otter.Options[store.Key, *Snapshot]{
 		MaximumWeight: cacheBytes,
 		Weigher:       func(_ store.Key, s *Snapshot) uint32 { return s.weight() },
 	})
-	l.conflicts, errs[1] = meter.Int64Counter("boonbane.conflicts",
+	l.conflicts, errs[1] = config.Meter.Int64Counter("boonbane.conflicts",
 		metric.WithDescription("Writes that met another replica's, and were made again."))
-	l.cacheHits, errs[2] = meter.Int64Counter("boonbane.cache.hits",
+	l.cacheHits, errs[2] = config.Meter.Int64Counter("boonbane.cache.hits",
 		metric.WithDescription("Sessions found current in this replica's cache."))
-	l.cacheMisses, errs[3] = meter.Int64Counter("boonbane.cache.misses",
+	l.cacheMisses, errs[3] = config.Meter.Int64Counter("boonbane.cache.misses",
 		metric.WithDescription("Sessions loaded from the store."))
-	l.watchers, errs[4] = meter.Int64UpDownCounter("boonbane.watchers",
-		metric.WithDescription("Open watch streams."))
-	l.dated, errs[5] = otter.New(&otter.Options[headID, times]{MaximumSize: datedHeads})
-	l.blocksSealed, errs[6] = meter.Int64Counter("boonbane.blocks.sealed",
-		metric.WithDescription("Blocks of log entries that this replica has compressed."))
+	l.dated, errs[4] = otter.New(&otter.Options[headID, times]{MaximumSize: datedHeads})
 	return l, errors.Join(errs[:]...)
 }
 
@@ -80,4 +98,14 @@ func (l *Ledger) isCurrent(ctx context.Context, snapshot *Snapshot) (bool, error
 		return false, fmt.Errorf("check the head: %w", err)
 	}
 	return bytes.Equal(status.Head, snapshot.encodedHead) && !status.Parked, nil
+}
+
+// ReadHead returns a session's status and decoded head. It does not wake a parked session.
+func (l *Ledger) ReadHead(ctx context.Context, key store.Key) (store.Status, *storagev1.Head, error) {
+	status, err := l.store.Check(ctx, key, "")
+	if err != nil {
+		return status, nil, fmt.Errorf("check the head: %w", err)
+	}
+	head, err := DecodeHead(status.Head)
+	return status, head, err
 }

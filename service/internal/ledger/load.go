@@ -8,20 +8,22 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"github.com/boonbane/boonbane/engine"
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
+
+// advanceAbove is the size above which a stale snapshot is updated from the log, and not reloaded.
+const advanceAbove = 64 << 10
 
 // load is Read for a session that the cache lacks, or has only stale. Calls that miss
 // together share one load.
 func (l *Ledger) load(ctx context.Context, key store.Key) (*Snapshot, error) {
 	refresh := func() (*Snapshot, error) { return l.refresh(ctx, key) }
-	snapshot, joined, err := l.loads.do(ctx, key, refresh)
-	if !joined || errors.Is(err, store.ErrUnavailable) {
+	snapshot, shared, err := l.loads.do(ctx, key, refresh)
+	if !shared || errors.Is(err, store.ErrUnavailable) {
 		return snapshot, err
 	}
-	// That load may have missed a write from just before this call. The next one cannot.
+	// The shared load began before this call, so it may have missed a write. A second one cannot.
 	if err == nil {
 		if current, err := l.isCurrent(ctx, snapshot); err != nil {
 			return nil, err
@@ -36,10 +38,8 @@ func (l *Ledger) load(ctx context.Context, key store.Key) (*Snapshot, error) {
 // refresh brings the cache up to date with the store.
 func (l *Ledger) refresh(ctx context.Context, key store.Key) (*Snapshot, error) {
 	stale, _ := l.cache.GetIfPresent(key)
-	// What this takes is the cache's afterwards, and no cost of the caller who happens to ask.
-	reservation := budget.From(ctx).Fork()
-	defer reservation.Release()
-	ctx = budget.NewContext(ctx, reservation)
+	ctx, release := l.reader.Shared(ctx)
+	defer release()
 	snapshot, err := l.advance(ctx, stale)
 	if snapshot == nil && (!isUnanswered(err) || errors.Is(err, ErrHistoryLost)) {
 		snapshot, err = l.loadWhole(ctx, key)
@@ -57,20 +57,20 @@ func (l *Ledger) refresh(ctx context.Context, key store.Key) (*Snapshot, error) 
 	return snapshot, nil
 }
 
-// advance brings a large snapshot up to date from the log, which is far less to read than
-// the session. It returns nil if the log does not tell all that has happened since.
+// advance brings a large snapshot up to date from the log, which is less to read than the
+// session. It returns nil if there has been a write that is not in the log, such as a seat's.
 func (l *Ledger) advance(ctx context.Context, stale *Snapshot) (*Snapshot, error) {
-	if stale == nil || stale.size <= budget.Ordinary || stale.head.GetUnlogged() == 0 || stale.unknownParts > 0 {
+	if stale == nil || stale.size <= advanceAbove || stale.head.GetUnlogged() == 0 || stale.unknownParts > 0 {
 		return nil, nil
 	}
-	status, head, err := l.readHead(ctx, stale.key)
+	status, head, err := l.ReadHead(ctx, stale.key)
 	if err != nil || status.Parked || head.GetUnlogged() != stale.head.GetUnlogged() || codec.HasUnknown(head) {
 		return nil, err
 	}
 	next := *stale
 	next.head, next.encodedHead = head, status.Head
-	entries, followed, err := l.followTogether(ctx, &next, stale.Cursor())
-	if err != nil || !followed || len(entries) != int(head.GetRevision()-stale.head.GetRevision()) {
+	entries, ok, err := l.SinceCached(ctx, &next, stale.Cursor())
+	if err != nil || !ok || len(entries) != int(head.GetRevision()-stale.head.GetRevision()) {
 		return nil, err
 	}
 	for _, entry := range entries {
@@ -83,20 +83,12 @@ func (l *Ledger) advance(ctx context.Context, stale *Snapshot) (*Snapshot, error
 
 func (l *Ledger) loadWhole(ctx context.Context, key store.Key) (snapshot *Snapshot, err error) {
 	l.cacheMisses.Add(ctx, 1)
-	record, err := l.store.Load(ctx, key)
-	if err != nil {
-		return nil, fmt.Errorf("load the session: %w", err)
-	}
-	size, reservation := 0, budget.From(ctx)
-	for _, field := range record.Fields {
-		size += len(field)
-	}
-	if err := reservation.Take(size); err != nil {
-		return nil, err
-	}
-	err = reservation.Work(ctx, size, func() error {
+	err = l.reader.Load(ctx, key, func(record store.Record) (err error) {
 		snapshot, err = decodeRecord(key, record)
 		return err
 	})
-	return snapshot, err
+	if err != nil {
+		return nil, fmt.Errorf("load the session: %w", err)
+	}
+	return snapshot, nil
 }

@@ -6,7 +6,6 @@ import (
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
@@ -21,28 +20,6 @@ func (l *Ledger) checkSeen(ctx context.Context, now *Snapshot, seen int32) (err 
 	}
 	return fault.Refuse(fault.PlayMovedOn, "Play has moved on: a turn, phase or scene began or ended at revision %s, after %s. Look again, and choose afresh.",
 		fact.Number("revision", movedOn), fact.Number("seenRevision", seen))
-}
-
-// findMove returns the first later revision that moved play on, or 0. It is for a
-// session in which nothing has moved since it was stored in format 1.
-func (l *Ledger) findMove(ctx context.Context, now *Snapshot, after int32) (int32, error) {
-	for release := budget.From(ctx).Mark(); ; release() {
-		entries, err := l.Entries(ctx, now, after, batchEntries)
-		if err != nil || len(entries) == 0 {
-			return 0, err
-		}
-		for _, entry := range entries {
-			deed := entry
-			if entry.GetCommand().GetUndo() != nil {
-				if deed, err = l.entryAt(ctx, now.key, entry.GetPreviousUndoTarget()); err != nil {
-					return 0, err
-				}
-			}
-			if after = entry.GetRevision(); movesOn(deed.GetBefore(), deed.GetAfter(), deed.GetEvents()) {
-				return after, nil
-			}
-		}
-	}
 }
 
 // movesOn reports whether a step began or ended a turn, a phase or a scene.

@@ -10,17 +10,17 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
-// Peek is Read, but leaves a parked session where it is. Its snapshot then has its seats
-// and its cursor, and is not whole.
+// Peek is Read, but does not wake a parked session. The snapshot of one has its seats and
+// its cursor, and no State.
 func (l *Ledger) Peek(ctx context.Context, key store.Key) (*Snapshot, error) {
-	return l.peekSince(ctx, key, nil)
+	return l.PeekSince(ctx, key, nil)
 }
 
 // IsWhole reports whether a snapshot has its State, which only one from Peek can lack.
 func (s *Snapshot) IsWhole() bool { return s.State != nil }
 
-// peekSince returns last itself, which may be nil, if nothing has been written since.
-func (l *Ledger) peekSince(ctx context.Context, key store.Key, last *Snapshot) (*Snapshot, error) {
+// PeekSince is Peek, but returns last itself, which may be nil, if nothing has been written since.
+func (l *Ledger) PeekSince(ctx context.Context, key store.Key, last *Snapshot) (*Snapshot, error) {
 	status, err := l.store.Check(ctx, key, "")
 	if err != nil {
 		return nil, fmt.Errorf("check the head: %w", err)
@@ -41,6 +41,17 @@ func (l *Ledger) peekSince(ctx context.Context, key store.Key, last *Snapshot) (
 		return cached, nil
 	}
 	return l.load(ctx, key)
+}
+
+// SameWrite reports whether two snapshots, either of which may be nil, come from the same write.
+func (s *Snapshot) SameWrite(other *Snapshot) bool {
+	return other != nil && s.hasHead(other.encodedHead)
+}
+
+// MovesWhenParked reports whether a stored field goes to the cold store. The seats, the summary
+// and any field of a later release stay behind.
+func MovesWhenParked(field string) bool {
+	return field == settingsField || field == sceneField || field == secretField || strings.HasPrefix(field, characterPrefix)
 }
 
 func (s *Snapshot) hasHead(encoded []byte) bool {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -61,7 +61,7 @@ func (l *Ledger) Forget(ctx context.Context, tenant, userID string) error {
 				err = l.disown(ctx, key, personOf(tenant, userID))
 			}
 			switch {
-			case errors.Is(err, budget.ErrFull): // which would tell the caller that nothing was done
+			case errors.Is(err, fault.ErrOverloaded): // which would tell the caller that nothing was done
 				return fmt.Errorf("%w: there is no room to finish", store.ErrUnavailable)
 			case isUnanswered(err):
 				return err

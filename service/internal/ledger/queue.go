@@ -13,7 +13,7 @@ import (
 // queue included.
 const outageLimit = 4 * time.Second
 
-// queues lines up the writes to each session within one replica, so that they do
+// queues serialises the writes to each session within one replica, so that they do
 // not conflict with each other in the store.
 type queues struct {
 	mu     sync.Mutex
@@ -21,25 +21,24 @@ type queues struct {
 }
 
 type queue struct {
-	turn    chan struct{} // full while a write runs
+	lock    chan struct{} // full while a write runs
 	members int
 	// failingSince is when the first of the latest writes to find the store
-	// unavailable began, or zero after any other outcome. The turn guards it.
+	// unavailable began, or zero after any other outcome. lock guards it.
 	failingSince time.Time
 }
 
-// do runs write when those before it have finished. It waits for as long as they
-// make progress. Time that they spend failing counts against it, or each member
-// would wait out a time-out of its own, one after another. It still tries for
-// itself, since their own short deadlines may be all that failed them.
+// do runs write after the writes queued before it. During an outage, the time spent in the
+// queue is taken from write's deadline; otherwise n queued writes would take n timeouts. It
+// still runs write, since the earlier ones may have failed only by their own short deadlines.
 func (qs *queues) do(ctx context.Context, key store.Key, write func(context.Context) error) error {
 	q := qs.join(key)
 	defer qs.leave(key, q)
 	joined := time.Now()
 
 	select {
-	case q.turn <- struct{}{}:
-		defer func() { <-q.turn }()
+	case q.lock <- struct{}{}:
+		defer func() { <-q.lock }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -65,7 +64,7 @@ func (qs *queues) join(key store.Key) *queue {
 		if qs.active == nil {
 			qs.active = map[store.Key]*queue{}
 		}
-		q = &queue{turn: make(chan struct{}, 1)}
+		q = &queue{lock: make(chan struct{}, 1)}
 		qs.active[key] = q
 	}
 	q.members++

@@ -6,32 +6,24 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"golang.org/x/time/rate"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 const (
-	relinkRest = 30 * time.Minute
 	// relinksPerSecond keeps a round, which reads each session that has people, from slowing play.
 	relinksPerSecond = 200
 	relinkPage       = 500
 )
 
-// RelinkWith has a janitor put back the links that sessions bear out and indexes lack. A
-// failover leaves such gaps when it loses a link, or brings back a seat that was removed.
-// Nothing shows which sessions those are, so this visits all in turn, and is no job for the sweep.
-func (l *Ledger) RelinkWith(j *maintenance.Janitor) {
-	j.AddTask(maintenance.Task{Name: "relink", Interval: relinkRest, Do: l.relinkAll})
-}
-
-// relinkAll goes on past a failure, and returns the first.
-func (l *Ledger) relinkAll(ctx context.Context) error {
+// Relink adds the links that sessions have and people's indexes lack. A failover leaves such
+// gaps when it loses a link, or brings back a seat that was removed. Nothing shows which sessions
+// those are, so this visits them all. It goes on past a failure, and returns the first.
+func (l *Ledger) Relink(ctx context.Context) error {
 	tenants, failure := l.store.Tenants(ctx)
 	pace := rate.NewLimiter(relinksPerSecond, 1)
 	for _, tenant := range tenants {
@@ -72,7 +64,7 @@ func (l *Ledger) relink(ctx context.Context, key store.Key) error {
 	}
 
 	// A person who was forgotten meanwhile must not get a link back.
-	if now, err := l.peekSince(ctx, key, before); err == nil {
+	if now, err := l.PeekSince(ctx, key, before); err == nil {
 		kept := now.links()
 		links = slices.DeleteFunc(links, func(each link) bool { return slices.Contains(kept, each) })
 	} else if !errors.Is(err, store.ErrNotFound) {

@@ -10,6 +10,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/access"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
 	"github.com/boonbane/boonbane/service/internal/store/storetest"
@@ -35,7 +36,7 @@ func TestRelinkingRestoresWhatIsLostButNobodyWhoIsForgotten(t *testing.T) {
 	storetest.WantError(t, err, nil)
 	defer file.Close()
 	sessions := &overtakenStore{Store: file}
-	l, err := New(sessions, func(string) int64 { return 1 << 20 }, noop.Meter{})
+	l, err := New(Config{Store: sessions, Reader: budget.Reader{Store: sessions}, MaxLogBytes: func(string) int64 { return 1 << 20 }, Meter: noop.Meter{}})
 	storetest.WantError(t, err, nil)
 	wantLinks := func(userID string, want [2]int) {
 		t.Helper()
@@ -55,16 +56,16 @@ func TestRelinkingRestoresWhatIsLostButNobodyWhoIsForgotten(t *testing.T) {
 	storetest.WantError(t, err, nil)
 	l.unlink(ctx, seated.links()...)
 	wantLinks("dara", [2]int{0, 0})
-	storetest.WantError(t, l.relinkAll(ctx), nil)
+	storetest.WantError(t, l.Relink(ctx), nil)
 	wantLinks("dara", [2]int{1, 1})
 	wantLinks("noor", [2]int{1, 0})
 
 	sessions.meanwhile = func() { storetest.WantError(t, l.Forget(ctx, "club", "dara"), nil) }
-	storetest.WantError(t, l.relinkAll(ctx), nil)
+	storetest.WantError(t, l.Relink(ctx), nil)
 	wantLinks("dara", [2]int{0, 0})
 	wantLinks("noor", [2]int{1, 0})
 
 	sessions.meanwhile = func() { storetest.WantError(t, l.Delete(ctx, created.key), nil) }
-	storetest.WantError(t, l.relinkAll(ctx), nil)
+	storetest.WantError(t, l.Relink(ctx), nil)
 	wantLinks("noor", [2]int{0, 0})
 }

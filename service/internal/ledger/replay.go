@@ -19,32 +19,33 @@ import (
 	"github.com/boonbane/boonbane/internal/verbs"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/permit"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// answerAgain is replay, for a caller who may have lost the right to hear the answer.
-func (l *Ledger) answerAgain(ctx context.Context, key store.Key, request Request, failure error) (*gamev1.Change, error) {
+// answerAgain is replay, and also checks that the caller may still see the first answer.
+func (l *Ledger) answerAgain(ctx context.Context, key store.Key, request Request, failure error) (*storagev1.Entry, access.Caller, error) {
 	entry, verdict := l.replay(ctx, key, request, failure)
 	if verdict != nil && fault.ReasonOf(fault.Status(verdict)) != fault.RequestIDReused {
-		return nil, verdict
+		return nil, access.Caller{}, verdict
 	}
 	caller := request.Caller
 	if caller.Kind != access.Key {
-		// The store knows a repeat before it compares heads, so the seats may have been stale.
+		// The store checks for a receipt before it compares heads, so the cached seats may be stale.
 		seated, now, err := l.ReadAs(ctx, key, caller)
 		if err != nil {
-			return nil, err
+			return nil, access.Caller{}, err
 		}
-		caller, verdict = seated, cmp.Or(seated.MayHear(now.State, request.Move, entry), verdict)
+		caller, verdict = seated, cmp.Or(permit.MayReplay(seated, now.State, request.Move, entry), verdict)
 	}
 	if verdict != nil {
-		return nil, verdict
+		return nil, access.Caller{}, verdict
 	}
-	return ChangeOf(caller.View(), entry), nil
+	return entry, caller, nil
 }
 
-// replay answers a request that was turned away: with its first answer if it has
-// a receipt, since it may well be refused the second time, and else with failure.
+// replay returns the entry of a failed request if its id has a receipt, and otherwise failure.
+// A refusal is looked up too, since the rules often refuse a command that has already been applied.
 func (l *Ledger) replay(ctx context.Context, key store.Key, request Request, failure error) (*storagev1.Entry, error) {
 	_, refused := errors.AsType[*engine.Refusal](failure)
 	repeated := errors.Is(failure, store.ErrRepeat)
@@ -65,7 +66,7 @@ func (l *Ledger) replay(ctx context.Context, key store.Key, request Request, fai
 	if entry.GetRequestId() != request.ID {
 		return nil, ErrHistoryLost
 	}
-	if !essence(entry.GetCommand()).EqualVT(essence(request.Move.Command())) {
+	if !canonical(entry.GetCommand()).EqualVT(canonical(request.Move.Command())) {
 		return nil, reused(entry)
 	}
 	return entry, nil
@@ -76,20 +77,20 @@ func reused(first *storagev1.Entry) error {
 		"This requestId was used at revision %s for a different command. Give each command its own.", fact.Number("revision", first.GetRevision()))
 }
 
-// essence returns a command without what is ignored in it, so that a repeat equals
-// the first however it is spelt.
-func essence(command *gamev1.Command) *gamev1.Command {
+// canonical returns a command without what is ignored in it, so that a repeat
+// compares equal to the first request.
+func canonical(command *gamev1.Command) *gamev1.Command {
 	command = command.CloneVT()
 	outputonly.Clear(command.ProtoReflect())
 	for _, each := range verbs.Each(command) {
-		tidyMask(each.GetUpdateSession().GetUpdateMask(), each.GetUpdateSession().GetSession())
-		tidyMask(each.GetUpdateCharacter().GetUpdateMask(), each.GetUpdateCharacter().GetCharacter())
-		tidyMask(each.GetUpdateScene().GetUpdateMask(), each.GetUpdateScene().GetScene())
+		normalizeMask(each.GetUpdateSession().GetUpdateMask(), each.GetUpdateSession().GetSession())
+		normalizeMask(each.GetUpdateCharacter().GetUpdateMask(), each.GetUpdateCharacter().GetCharacter())
+		normalizeMask(each.GetUpdateScene().GetUpdateMask(), each.GetUpdateScene().GetScene())
 	}
 	return command
 }
 
-func tidyMask(mask *fieldmaskpb.FieldMask, of proto.Message) {
+func normalizeMask(mask *fieldmaskpb.FieldMask, of proto.Message) {
 	if mask == nil {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/otel/metric/noop"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
 )
@@ -32,7 +33,7 @@ func TestACommitThatAlwaysConflictsEnds(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer sessions.Close()
-	l, err := New(sessions, func(string) int64 { return 1 << 20 }, noop.Meter{})
+	l, err := New(Config{Store: sessions, Reader: budget.Reader{Store: sessions}, MaxLogBytes: func(string) int64 { return 1 << 20 }, Meter: noop.Meter{}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,7 +20,7 @@ func (l *Ledger) admit(ctx context.Context, now *Snapshot, request Request) erro
 	case revision >= math.MaxInt32-1:
 		return l.checkRoom(now.key, math.MaxInt64)
 	case full == nil:
-		return request.Throttle.MayLog(request.Caller)
+		return request.Limits.AllowLog(request.Caller)
 	case request.Move.Command().GetRevealDice() == nil:
 		return full
 	}

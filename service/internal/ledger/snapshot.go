@@ -7,7 +7,6 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/view"
 )
 
 // A Snapshot is a session as one write left it.
@@ -38,19 +37,10 @@ func (s *Snapshot) Cursor() Cursor {
 	return Cursor{Revision: s.head.GetRevision(), Token: s.head.GetToken()}
 }
 
-// Session returns the session as one view has it.
-func (s *Snapshot) Session(sees view.View) *gamev1.Session {
-	session := engine.SessionOf(sees.State(s.State))
-	session.Id = s.key.Session
-	session.Revision = s.head.GetRevision()
-	session.Cursor = s.Cursor().In(sees)
-	if sees == view.Director {
-		session.UndoRevision = s.head.GetUndoTarget()
-	}
-	return session
-}
+// UndoTarget returns the revision that an undo would take back, or 0.
+func (s *Snapshot) UndoTarget() int32 { return s.head.GetUndoTarget() }
 
-// CanUndo gives the refusal that an undo would get for want of a target.
+// CanUndo refuses an undo if there is nothing to take back.
 func (s *Snapshot) CanUndo() error {
 	if s.head.GetUndoTarget() == 0 {
 		return fault.Refuse(engine.NothingToUndo, "There is nothing left to undo: the session is as it was created.")

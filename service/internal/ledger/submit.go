@@ -11,9 +11,8 @@ import (
 	"github.com/boonbane/boonbane/internal/fairdice"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/access"
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
-	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/permit"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/view"
 )
@@ -25,19 +24,29 @@ type Request struct {
 	// ID, unless empty, makes a repeat of the request get the first answer.
 	ID                             string
 	ExpectedRevision, SeenRevision *int32
-	// Throttle, unless nil, limits what a player adds to the log.
-	Throttle *access.Throttle
+	Limits                         Limits
 }
 
-// Submit applies a command exactly once, and returns the change as its caller may see
-// it. The caller's right to it is judged here, on the very state that it would change.
-func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*gamev1.Change, error) {
+// Limits are the checks on a caller that can be made only during a commit. admission.Call
+// is the implementation.
+type Limits interface {
+	// RunCommands runs job, which applies a batch of commands to a session with so many characters.
+	RunCommands(commands, characters int, job func() error) error
+	// AllowLog refuses a caller who may add nothing more to the log.
+	AllowLog(caller access.Caller) error
+	// ChargeLog counts bytes that the caller adds to the log. The first call of refund gives them back.
+	ChargeLog(caller access.Caller, bytes int64) (refund func())
+}
+
+// Submit applies a command exactly once. It returns the log entry, and the caller with the
+// seat that they had at the commit. The command is authorised against the state that it changes.
+func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*storagev1.Entry, access.Caller, error) {
 	var entry *storagev1.Entry
-	// An entry is paid for before it is written, since a caller who hangs up may have it land unheard.
+	// The log allowance is charged before the write, which can succeed even if the caller disconnects.
 	refund := func() {}
 	err := l.commit(ctx, key, func(now *Snapshot) (next *Snapshot, write store.Write, err error) {
 		refund()
-		// A person may have another seat than when they were let in.
+		// The seat may have changed since admission.
 		caller, err := request.Caller.ResolveSeat(now.Seats)
 		if err != nil {
 			return nil, write, err
@@ -53,22 +62,22 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*g
 		entry = effect.entry(now, request)
 		next, write = effect.write(now, entry)
 		write.Urgent = entry.GetCommand().GetRevealDice() != nil
-		refund = request.Throttle.Logged(caller, int64(len(write.Entry.Data)))
+		refund = request.Limits.ChargeLog(caller, int64(len(write.Entry.Data)))
 		return next, write, nil
 	})
 	if err != nil {
 		if !isUnanswered(err) {
 			refund()
 		}
-		return l.answerAgain(ctx, key, request, unseated(request.Caller, err))
+		return l.answerAgain(ctx, key, request, hideAbsence(request.Caller, err))
 	}
-	return ChangeOf(request.Caller.View(), entry), nil
+	return entry, request.Caller, nil
 }
 
 func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (effect, error) {
 	caller := request.Caller
-	permit := permitFor(caller, now.key)
-	if err := permit(now.State, request.Move); err != nil {
+	check := permitFor(caller, now.key)
+	if err := check(now.State, request.Move); err != nil {
 		return effect{}, err
 	}
 	revision := now.head.GetRevision()
@@ -87,10 +96,9 @@ func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (ef
 		return revealDice(now), nil
 	}
 	var step *engine.Step
-	// A batch weighs what it holds, and any other command is ordinary.
-	work := limit.WorkOf(len(request.Move.Command().GetBatch().GetCommands()), len(now.State.GetCharacters()))
-	err := budget.From(ctx).Work(ctx, work, func() (err error) {
-		step, err = request.Move.ApplyWith(now.State, chance{now.secret.Dice(revision+1, request.ID)}, permit)
+	batch := request.Move.Command().GetBatch().GetCommands()
+	err := request.Limits.RunCommands(len(batch), len(now.State.GetCharacters()), func() (err error) {
+		step, err = request.Move.ApplyWith(now.State, chance{now.secret.Dice(revision+1, request.ID)}, check)
 		return err
 	})
 	if err != nil {
@@ -100,14 +108,14 @@ func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (ef
 	if isUndoable(request.Move.Command(), step.Before, step.After, step.Events) {
 		e.undoTarget = revision + 1
 	}
-	e.seat = caller.SeatAfter(step)
+	e.seat = permit.SeatAfter(caller, step)
 	return e, nil
 }
 
 // permitFor checks a move, and then each of its batch, for what the engine does not know:
 // who is calling, and the session's id.
 func permitFor(caller access.Caller, key store.Key) engine.Permit {
-	may := caller.Permit()
+	may := permit.For(caller)
 	return func(state *gamev1.State, move engine.Move) error {
 		if err := may(state, move); err != nil {
 			return err
@@ -119,7 +127,7 @@ func permitFor(caller access.Caller, key store.Key) engine.Permit {
 	}
 }
 
-// An effect is a step of the game, and what it leaves of the ledger's own state.
+// An effect is a step of the game, with the ledger's own state after it.
 type effect struct {
 	*engine.Step
 	undoTarget int32

@@ -31,7 +31,7 @@ func (l *Ledger) Export(ctx context.Context, now *Snapshot, out io.Writer) error
 		return notExportable()
 	}
 	// It takes room for a page at the start, since a refusal later would cut the file short.
-	if err := budget.From(ctx).Await(ctx, pageGrowth*int(min(now.head.GetLogBytes(), pageBytes)), limit.Stall); err != nil {
+	if err := budget.From(ctx).Await(ctx, budget.PageGrowth*int(min(now.head.GetLogBytes(), pageBytes)), limit.Stall); err != nil {
 		return err
 	}
 	ctx = budget.NewContext(ctx, nil)

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/fault"
-	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
@@ -112,8 +110,8 @@ func isUndoable(command *gamev1.Command, before, after *gamev1.State, events []*
 	}
 }
 
-// undoTargetAfter returns the revision that an undo would take back just after an entry.
-func undoTargetAfter(entry *storagev1.Entry) int32 {
+// UndoTargetAfter returns the revision that an undo would take back just after an entry.
+func UndoTargetAfter(entry *storagev1.Entry) int32 {
 	switch {
 	case entry.GetCommand().GetUndo() != nil:
 		return entry.GetNextUndoTarget()
@@ -121,22 +119,4 @@ func undoTargetAfter(entry *storagev1.Entry) int32 {
 		return entry.GetRevision()
 	}
 	return entry.GetPreviousUndoTarget()
-}
-
-// completeUndos gives each undo of format 1 the target that it left, which the entry
-// after it has, as does the one that it took back.
-func (l *Ledger) completeUndos(ctx context.Context, key store.Key, entries []*storagev1.Entry) (err error) {
-	for i, entry := range entries {
-		if entry.GetCommand().GetUndo() == nil || entry.NextUndoTarget != nil {
-			continue
-		}
-		witnesses := entries[i+1:]
-		if len(witnesses) == 0 {
-			if witnesses, err = l.readEntries(ctx, key, entry.GetPreviousUndoTarget(), 1); err != nil || len(witnesses) == 0 {
-				return cmp.Or(err, ErrHistoryLost)
-			}
-		}
-		entry.NextUndoTarget = new(witnesses[0].GetPreviousUndoTarget())
-	}
-	return nil
 }

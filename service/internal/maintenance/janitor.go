@@ -1,9 +1,8 @@
 // Package maintenance runs the work that no caller waits for.
 //
-// A job hears of a session in two ways. A nudge, from a call on this replica, makes
-// it prompt. A sweep of every tenant's sessions, by the one replica that holds the
-// lease, makes it certain. So a job must be safe to repeat, and to run on two
-// replicas at once.
+// A session reaches a job's queue in two ways. A call on this replica enqueues it at once,
+// and the replica that holds a lease sweeps all sessions for any that were missed. So a job
+// must be idempotent, and safe to run on two replicas at once.
 package maintenance
 
 import (
@@ -38,23 +37,23 @@ const (
 type Job struct {
 	// Name labels its failures.
 	Name string
-	// Within is the longest rest between its sweeps. They come sooner while there are
+	// Within is the longest interval between its sweeps. They come sooner while there are
 	// few sessions, but not sooner than AtLeast, which is 5 seconds if it is 0.
 	Within, AtLeast time.Duration
-	// Wants, unless nil, says whether a tenant's sessions are worth a look.
+	// Wants, unless nil, says whether a tenant's sessions need to be swept.
 	Wants func(ctx context.Context, tenant string) bool
 	// Find returns the ids, among a page of a tenant's sessions with no Field, that need work. It
 	// holds up the sweep, so it makes at most one round trip.
 	Find func(ctx context.Context, tenant string, page []store.Listing) ([]string, error)
-	// Tend does the work. On one replica, calls for the same session never overlap.
+	// Run does the work. On one replica, calls for the same session never overlap.
 	// After a failure, the next sweep brings the session back.
 	Run func(ctx context.Context, key store.Key) error
-	// Workers is how many sessions it tends at once, at least 1.
+	// Workers is how many sessions it works on at once, at least 1.
 	Workers int
 }
 
-// A Chore is work on no one session. The replica with the lease runs it on getting
-// that, and then after each rest.
+// A Task is periodic work that is not about one session. The replica with the lease runs
+// it on getting the lease, and then at each Interval.
 type Task struct {
 	Name     string
 	Interval time.Duration
@@ -68,14 +67,14 @@ type Config struct {
 	Meter  metric.Meter
 }
 
-// A Janitor takes its jobs and chores before it runs.
+// A Janitor runs jobs and tasks, which must be added before Run.
 type Janitor struct {
 	config Config
 	jobs   []*queue
 	tasks  []Task
 
 	failures, swept metric.Int64Counter
-	// warnings limits the log lines of each job and chore, by its name.
+	// warnings limits the log lines of each job and task, by its name.
 	warnings sync.Map
 }
 
@@ -90,15 +89,15 @@ func New(config Config) (*Janitor, error) {
 	return j, errors.Join(errs[:]...)
 }
 
-// Add takes a job, and returns the function that has it tend a session soon. That
-// never blocks, and leaves the session to the sweep if too many are waiting.
-func (j *Janitor) Add(job Job) (nudge func(store.Key)) {
+// Add registers a job. The function enqueue never blocks: if the queue is full, it leaves
+// the session to the next sweep.
+func (j *Janitor) Add(job Job) (enqueue func(store.Key)) {
 	q := newQueue(job)
 	j.jobs = append(j.jobs, q)
 	return func(key store.Key) { q.offer(key, queueSize) }
 }
 
-// AddChore takes a chore.
+// AddTask registers a task.
 func (j *Janitor) AddTask(task Task) { j.tasks = append(j.tasks, task) }
 
 // Run works until ctx ends, and returns when all of its work has stopped.
@@ -112,7 +111,7 @@ func (j *Janitor) Run(ctx context.Context) {
 	}
 
 	name, holder := j.leaseName(), rand.Text()
-	holds := func() bool {
+	renew := func() bool {
 		held, err := j.config.Store.Lease(ctx, name, holder, leaseTerm)
 		if !errors.Is(err, store.ErrUnavailable) { // which calls and health checks report
 			j.report(ctx, "lease", store.Key{}, err)
@@ -120,8 +119,8 @@ func (j *Janitor) Run(ctx context.Context) {
 		return held
 	}
 	for ctx.Err() == nil {
-		if holds() {
-			j.lead(ctx, holds)
+		if renew() {
+			j.lead(ctx, renew)
 		} else {
 			rest(ctx, renewEvery)
 		}
@@ -131,8 +130,8 @@ func (j *Janitor) Run(ctx context.Context) {
 	_, _ = j.config.Store.Lease(leaving, name, holder, 0) // Otherwise it runs out.
 }
 
-// leaseName differs between replicas that have different work, so that one which
-// cannot do a job, or does it seldom, never keeps the others from it.
+// leaseName differs between replicas that have different work, so that a replica
+// with no cold store, for example, cannot keep the others from parking.
 func (j *Janitor) leaseName() string {
 	var names []string
 	for _, q := range j.jobs {
@@ -145,8 +144,8 @@ func (j *Janitor) leaseName() string {
 	return strings.Join(names, ",")
 }
 
-// lead sweeps and does the chores for as long as this replica holds the lease.
-func (j *Janitor) lead(ctx context.Context, holds func() bool) {
+// lead sweeps and runs the tasks for as long as this replica holds the lease.
+func (j *Janitor) lead(ctx context.Context, renew func() bool) {
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -161,7 +160,7 @@ func (j *Janitor) lead(ctx context.Context, holds func() bool) {
 		})
 	}
 	for rest(ctx, renewEvery) {
-		if !holds() {
+		if !renew() {
 			return
 		}
 	}

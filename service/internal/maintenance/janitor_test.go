@@ -140,7 +140,7 @@ func TestTheRestGrowsWithTheSweepUpToTheJobsBound(t *testing.T) {
 		{round{sessions: 1_000_000, unfinished: true}, time.Second, 5 * time.Second},
 	} {
 		test.round.queue = &queue{Job: Job{Within: time.Hour}}
-		if got := test.round.restAfter(test.took); got != test.want {
+		if got := test.round.intervalAfter(test.took); got != test.want {
 			t.Errorf("%+v rests for %v", test, got)
 		}
 	}

@@ -23,8 +23,8 @@ type queue struct {
 	waiting chan store.Key
 
 	mu sync.Mutex
-	// wanted has every session that is waiting or being tended. It is true for those
-	// that have been asked for since their tending began.
+	// wanted has every session that is waiting or being worked on. It is true for those
+	// that were enqueued again after their work began.
 	wanted map[store.Key]bool
 }
 
@@ -32,7 +32,7 @@ func newQueue(job Job) *queue {
 	return &queue{Job: job, waiting: make(chan store.Key, queueSize), wanted: map[store.Key]bool{}}
 }
 
-// offer reports whether the session will be tended, which it will not if limit others are to be.
+// offer enqueues a session, and reports false if limit others are already waiting.
 func (q *queue) offer(key store.Key, limit int) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -50,7 +50,7 @@ func (q *queue) work(ctx context.Context, report func(store.Key, error)) {
 	for ctx.Err() == nil {
 		select {
 		case key := <-q.waiting:
-			err := q.tend(ctx, key)
+			err := q.run(ctx, key)
 			if report(key, err); errors.Is(err, store.ErrUnavailable) {
 				rest(ctx, outagePause)
 			}
@@ -59,13 +59,13 @@ func (q *queue) work(ctx context.Context, report func(store.Key, error)) {
 	}
 }
 
-func (q *queue) tend(ctx context.Context, key store.Key) (err error) {
+func (q *queue) run(ctx context.Context, key store.Key) (err error) {
 	q.mu.Lock()
 	q.wanted[key] = false
 	q.mu.Unlock()
 
 	defer func() {
-		if cause := recover(); cause != nil { // One session must not stop the server, at each start.
+		if cause := recover(); cause != nil { // Otherwise one bad session would crash the server at every start.
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 		q.mu.Lock()

@@ -11,14 +11,14 @@ import (
 
 const (
 	pageSize = 500
-	// The rest after a sweep grows with what it cost, so that idle sessions take a
+	// The interval after a sweep grows with what it cost, so that idle sessions take a
 	// small and steady share of the store however many they are.
-	shortestRest   = 5 * time.Second
-	restPerSession = 10 * time.Millisecond
-	restPerTime    = 20
+	minInterval        = 5 * time.Second
+	intervalPerSession = 10 * time.Millisecond
+	intervalPerTime    = 20
 )
 
-// A round is one job's part in a sweep.
+// A round is one job's progress in one sweep.
 type round struct {
 	*queue
 	due time.Time
@@ -43,15 +43,15 @@ func (j *Janitor) keepSweeping(ctx context.Context) {
 		j.sweep(ctx, due)
 		ended := time.Now()
 		for _, r := range due {
-			*r = round{queue: r.queue, due: ended.Add(r.restAfter(ended.Sub(began)))}
+			*r = round{queue: r.queue, due: ended.Add(r.intervalAfter(ended.Sub(began)))}
 		}
 	}
 }
 
-func (r *round) restAfter(took time.Duration) time.Duration {
-	length := cmp.Or(r.AtLeast, shortestRest)
+func (r *round) intervalAfter(took time.Duration) time.Duration {
+	length := cmp.Or(r.AtLeast, minInterval)
 	if !r.unfinished {
-		length = max(length, time.Duration(r.sessions)*restPerSession, took*restPerTime)
+		length = max(length, time.Duration(r.sessions)*intervalPerSession, took*intervalPerTime)
 	}
 	return min(length, r.Within)
 }
@@ -85,7 +85,7 @@ func (j *Janitor) sweepTenant(ctx context.Context, tenant string, rounds []*roun
 			j.report(ctx, r.Name, store.Key{Tenant: tenant}, err)
 			r.sessions, r.unfinished = r.sessions+len(page), r.unfinished || err != nil
 			for _, id := range ids {
-				// Half of the queue is kept for nudges.
+				// Half of the queue is kept for sessions that calls enqueue.
 				if !r.offer(store.Key{Tenant: tenant, Session: id}, queueSize/2) {
 					r.unfinished = true
 				}

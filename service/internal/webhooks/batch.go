@@ -11,6 +11,7 @@ import (
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/jsoncodec"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/store"
@@ -63,7 +64,7 @@ func (e *endpoint) runBatch(session string, paced bool) (next outcome) {
 		next.contended = true // The last two mean that the session was replaced during the batch, so try again too.
 	case errors.Is(err, errBatchOver):
 		next = outcome{more: true, pendingSince: b.eventTime}
-	case errors.Is(err, store.ErrUnavailable), errors.Is(err, budget.ErrFull), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, store.ErrUnavailable), errors.Is(err, fault.ErrOverloaded), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		e.pacer.batchFailed()
 		e.warn(b.key, err)
 		return outcome{backoff: outageBackoff, version: e.cached().GetVersion()}
@@ -141,7 +142,7 @@ func (b *batch) sendAll(ctx context.Context) error {
 	case now.Birth() != head.GetBirth() || now.Cursor().Revision < head.GetRevision():
 		return ledger.ErrHistoryLost
 	case budget.From(ctx).Take(memoryGrowth*now.Size()) != nil: // Counted here, since the cache may evict it while we hold it.
-		return budget.ErrFull
+		return fault.ErrOverloaded
 	case !started:
 		if at, err = b.start(ctx, now, head); err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/render"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/view"
 )
@@ -63,12 +64,12 @@ func eventsOf(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, ent
 		if err != nil {
 			return nil, err
 		}
-		return []event{sessionEvent(sessionCreated, entry.GetTime(), &apiv1.WebhookEventData{Session: began.Session(view.Director)})}, nil
+		return []event{sessionEvent(sessionCreated, entry.GetTime(), &apiv1.WebhookEventData{Session: render.Session(view.Director, began)})}, nil
 	}
 
 	var events []event
 	if wants(hook, sessionChanged) {
-		events = append(events, sessionEvent(sessionChanged, entry.GetTime(), &apiv1.WebhookEventData{Change: ledger.ChangeOf(view.Director, entry)}))
+		events = append(events, sessionEvent(sessionChanged, entry.GetTime(), &apiv1.WebhookEventData{Change: render.Change(view.Director, entry)}))
 	}
 	if !wants(hook, seatWaiting) || len(now.Seats) == 0 {
 		return events, nil

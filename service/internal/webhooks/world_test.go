@@ -112,7 +112,7 @@ func (w *world) start() *replica {
 	r := &replica{w: w, metrics: sdkmetric.NewManualReader()}
 	logger, meter := slog.New(slog.NewTextHandler(w.Output(), nil)), sdkmetric.NewMeterProvider(sdkmetric.WithReader(r.metrics)).Meter("test")
 	registry := tenants.Open(w.store, nil, logger)
-	log, err := ledger.New(w.store, func(string) int64 { return 1 << 30 }, meter)
+	log, err := ledger.New(ledger.Config{Store: w.store, Reader: budget.Reader{Store: w.store}, MaxLogBytes: func(string) int64 { return 1 << 30 }, Meter: meter})
 	w.must(err)
 	sweeper, err := maintenance.New(maintenance.Config{Store: w.store, Logger: logger, Meter: meter})
 	w.must(err)
@@ -180,7 +180,8 @@ func (r *replica) seat(session, id string) {
 
 // play begins the next turn.
 func (r *replica) play(id string) {
-	_, err := r.config.Ledger.Submit(r.w.Context(), store.Key{Tenant: guild, Session: id}, ledger.Request{
+	_, _, err := r.config.Ledger.Submit(r.w.Context(), store.Key{Tenant: guild, Session: id}, ledger.Request{
+		Limits: noLimits{},
 		Caller: access.Caller{Kind: access.Key, Tenant: guild},
 		Move:   engine.NewMove(&gamev1.Command{Verb: &gamev1.Command_AdvanceRound{AdvanceRound: &gamev1.AdvanceRound{To: gamev1.AdvanceTo_ADVANCE_TO_TURN}}}),
 	})

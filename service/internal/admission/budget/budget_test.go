@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
 const (
@@ -15,14 +17,14 @@ const (
 	ordinary = 32 << 10
 )
 
-// flood takes holds of one size until it is refused, and returns them.
-func flood(b *Budget, owner Owner, size int) (holds []*Reservation) {
+// flood takes reservations of one size until it is refused, and returns them.
+func flood(b *Budget, owner Owner, size int) (reservations []*Reservation) {
 	for {
 		reservation := b.Open(owner)
 		if reservation.Take(size) != nil {
-			return holds
+			return reservations
 		}
-		holds = append(holds, reservation)
+		reservations = append(reservations, reservation)
 	}
 }
 
@@ -82,11 +84,11 @@ func TestAnyOneCallFitsAnIdleBudget(t *testing.T) {
 func TestWhatIsGivenBackLeavesNoTrace(t *testing.T) {
 	random, b := rand.New(rand.NewPCG(1, 2)), New(64*mebibyte)
 	owner := func() Owner { return Owner{strconv.Itoa(random.IntN(3)), "", strconv.Itoa(random.IntN(3))} }
-	holds, marks := []*Reservation{b.Open(owner())}, []func(){func() {}}
+	reservations, marks := []*Reservation{b.Open(owner())}, []func(){func() {}}
 	for range 10_000 {
-		switch reservation := holds[random.IntN(len(holds))]; random.IntN(7) {
+		switch reservation := reservations[random.IntN(len(reservations))]; random.IntN(7) {
 		case 0:
-			holds = append(holds, reservation.Fork())
+			reservations = append(reservations, reservation.Fork())
 		case 1:
 			_ = reservation.Take(random.IntN(mebibyte))
 		case 2:
@@ -101,7 +103,7 @@ func TestWhatIsGivenBackLeavesNoTrace(t *testing.T) {
 			reservation.Release()
 		}
 	}
-	for _, reservation := range holds {
+	for _, reservation := range reservations {
 		reservation.Release()
 	}
 	if b.Held() != 0 || len(b.held) != 0 {
@@ -112,11 +114,11 @@ func TestWhatIsGivenBackLeavesNoTrace(t *testing.T) {
 func TestAwaitLastsUntilThereIsRoomOrPatienceEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := New(150)
-		holds := flood(b, Owner{}, 1)
-		if err := b.Open(Owner{}).Await(t.Context(), 1, time.Minute); !errors.Is(err, ErrFull) {
+		reservations := flood(b, Owner{}, 1)
+		if err := b.Open(Owner{}).Await(t.Context(), 1, time.Minute); !errors.Is(err, fault.ErrOverloaded) {
 			t.Errorf("with no room: %v", err)
 		}
-		time.AfterFunc(time.Second, holds[0].Release)
+		time.AfterFunc(time.Second, reservations[0].Release)
 		if err := b.Open(Owner{}).Await(t.Context(), 1, time.Minute); err != nil {
 			t.Errorf("with room after a second: %v", err)
 		}
@@ -126,10 +128,10 @@ func TestAwaitLastsUntilThereIsRoomOrPatienceEnds(t *testing.T) {
 func TestTenantsTakeTurnsAtHeavyWorkAndOrdinaryWorkWaitsForNobody(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := New(1)
-		b.workers = newWorkers(1)
+		b.cpus = newFairSemaphore(1)
 		var order []string
 		finish := make(chan struct{})
-		// Of the clubs, any may share the guild's gate, but hardly all.
+		// Of the clubs, any may share the guild's semaphore, but hardly all.
 		for _, tenant := range []string{"guild", "guild", "guild", "guild", "club1", "club2", "club3", "club4"} {
 			go func() {
 				_ = b.Open(Owner{Tenant: tenant}).Work(context.Background(), Ordinary+1, func() error {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"math/rand/v2"
 	"time"
+
+	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
-// A Hold is the part of a budget that one call or job has. A nil Hold counts nothing
+// A Reservation is the part of a budget that one call or job has. A nil one counts nothing
 // and refuses nothing.
 type Reservation struct {
 	budget   *Budget
@@ -17,56 +19,56 @@ type Reservation struct {
 
 type reservationKey struct{}
 
-// NewContext returns a context that carries a hold to whatever allocates for it.
+// NewContext returns a context that carries a reservation.
 func NewContext(ctx context.Context, reservation *Reservation) context.Context {
 	return context.WithValue(ctx, reservationKey{}, reservation)
 }
 
-// From returns the context's hold, or nil.
+// From returns the context's reservation, or nil.
 func From(ctx context.Context) *Reservation {
 	reservation, _ := ctx.Value(reservationKey{}).(*Reservation)
 	return reservation
 }
 
-// Another returns an empty hold with the same owner, for what has a life of its own.
-func (h *Reservation) Fork() *Reservation {
-	if h == nil {
+// Fork returns an empty reservation with the same owner and no meter, to be released separately.
+func (r *Reservation) Fork() *Reservation {
+	if r == nil {
 		return nil
 	}
-	return &Reservation{budget: h.budget, accounts: h.accounts}
+	return &Reservation{budget: r.budget, accounts: r.accounts}
 }
 
-// Assign moves a hold to the owner that its caller has turned out to be, whether or
-// not there is room. The meter, unless nil, hears of all its later Work.
-func (h *Reservation) Assign(owner Owner, meter Meter) {
-	if h == nil {
+// Assign moves a reservation to another owner, even if that owner's share is used up.
+// The meter, unless nil, is asked before each later Work.
+func (r *Reservation) Assign(owner Owner, meter Meter) {
+	if r == nil {
 		return
 	}
-	h.budget.mu.Lock()
-	defer h.budget.mu.Unlock()
-	h.budget.add(h.accounts, -h.held)
-	h.accounts, h.meter = owner.accounts(), meter
-	h.budget.add(h.accounts, h.held)
+	r.budget.mu.Lock()
+	defer r.budget.mu.Unlock()
+	r.budget.add(r.accounts, -r.held)
+	r.accounts, r.meter = owner.accounts(), meter
+	r.budget.add(r.accounts, r.held)
 }
 
-// Take adds n to the hold, or fails with ErrFull.
-func (h *Reservation) Take(n int) error {
-	if !h.grow(n, false) {
-		return ErrFull
+// Take adds n to the reservation, or fails with fault.ErrOverloaded.
+func (r *Reservation) Take(n int) error {
+	if !r.grow(n, false) {
+		return fault.ErrOverloaded
 	}
 	return nil
 }
 
-// Force adds what can no longer be refused. Its owner's later calls pay for it.
-func (h *Reservation) Force(n int) { h.grow(n, true) }
+// Force adds n even past the owner's share, which then refuses the owner's later calls.
+func (r *Reservation) Force(n int) { r.grow(n, true) }
 
-// Await is Take, tried again and again for as long as patience lasts.
-func (h *Reservation) Await(ctx context.Context, n int, patience time.Duration) error {
-	for began := time.Now(); h.Take(n) != nil; {
-		if time.Since(began) >= patience {
-			return ErrFull
+// Await retries Take for up to maxWait.
+func (r *Reservation) Await(ctx context.Context, n int, maxWait time.Duration) error {
+	for began := time.Now(); r.Take(n) != nil; {
+		if time.Since(began) >= maxWait {
+			return fault.ErrOverloaded
 		}
-		// Waiting is rare, and a queue would have to be sorted by everyone's share.
+		// It polls, because waiting is rare and a queue would have to be ordered by every owner's share.
 		select {
 		case <-time.After(10*time.Millisecond + rand.N(200*time.Millisecond)):
 		case <-ctx.Done():
@@ -76,49 +78,49 @@ func (h *Reservation) Await(ctx context.Context, n int, patience time.Duration) 
 	return nil
 }
 
-func (h *Reservation) grow(n int, force bool) bool {
-	if h == nil {
+func (r *Reservation) grow(n int, force bool) bool {
+	if r == nil {
 		return true
 	}
-	b := h.budget
+	b := r.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	// No hold counts for more than a lone owner may take, or no retry would ever serve it.
-	n = min(n, b.size*3/8-h.held)
-	reserve := 0
-	if h.held+n >= largeReservation {
-		reserve = b.size / 8
+	// Cap a reservation at what a lone owner may take, so that any call can succeed on an idle replica.
+	n = min(n, b.size*3/8-r.held)
+	headroom := 0
+	if r.held+n >= largeReservation {
+		headroom = b.size / 8
 	}
-	if !force && !b.fits(h.accounts, n, reserve) {
+	if !force && !b.fits(r.accounts, n, headroom) {
 		return false
 	}
-	b.add(h.accounts, n)
-	h.held += n
+	b.add(r.accounts, n)
+	r.held += n
 	return true
 }
 
-// Mark returns a function that gives back all that has been taken since, each time it is called.
-func (h *Reservation) Mark() (release func()) {
-	if h == nil {
+// Mark returns a function that releases all that has been taken since. It may be called repeatedly.
+func (r *Reservation) Mark() (release func()) {
+	if r == nil {
 		return func() {}
 	}
-	h.budget.mu.Lock()
-	defer h.budget.mu.Unlock()
-	mark := h.held
-	return func() { h.shrinkTo(mark) }
+	r.budget.mu.Lock()
+	defer r.budget.mu.Unlock()
+	mark := r.held
+	return func() { r.shrinkTo(mark) }
 }
 
-// Release gives back all of the hold, which may be used again.
-func (h *Reservation) Release() {
-	if h != nil {
-		h.shrinkTo(0)
+// Release empties the reservation, which may be used again.
+func (r *Reservation) Release() {
+	if r != nil {
+		r.shrinkTo(0)
 	}
 }
 
-func (h *Reservation) shrinkTo(n int) {
-	h.budget.mu.Lock()
-	defer h.budget.mu.Unlock()
-	n = min(n, h.held)
-	h.budget.add(h.accounts, n-h.held)
-	h.held = n
+func (r *Reservation) shrinkTo(n int) {
+	r.budget.mu.Lock()
+	defer r.budget.mu.Unlock()
+	n = min(n, r.held)
+	r.budget.add(r.accounts, n-r.held)
+	r.held = n
 }

@@ -2,24 +2,23 @@ package budget
 
 import "context"
 
-// Ordinary is the most work that counts as none. Work is measured in bytes: a job is
-// worth as many as could be encoded or decoded in its time.
+// Ordinary is the largest cost that Work does not count. Costs are in bytes: a job costs as
+// many as could be encoded or decoded in the time that it takes.
 const Ordinary = 64 << 10
 
-// A Meter is told of work that is about to be done, and may refuse it.
-type Meter func(work int) error
+// A Meter is told the cost of a job that is about to run, and may refuse it.
+type Meter func(cost int) error
 
-// Work does a job that keeps a processor busy, and waits on nothing. One that is more
-// than Ordinary waits for a lane, and only half of the processors are lanes, so the
-// others are always free for ordinary calls.
-func (h *Reservation) Work(ctx context.Context, work int, job func() error) error {
-	if h == nil || work <= Ordinary {
+// Work runs a CPU-bound job, which must not block. Jobs that cost more than Ordinary share a
+// semaphore of half the CPUs, so that the other half is always free for ordinary calls.
+func (r *Reservation) Work(ctx context.Context, cost int, job func() error) error {
+	if r == nil || cost <= Ordinary {
 		return job()
 	}
-	return h.budget.workers.do(ctx, h.accounts[0], func() error {
-		// Asked only now, it knows of all the jobs that were ahead in the queue.
-		if h.meter != nil {
-			if err := h.meter(work); err != nil {
+	return r.budget.cpus.do(ctx, r.accounts[0], func() error {
+		// The meter is asked after the wait, so that it has counted the jobs that were ahead.
+		if r.meter != nil {
+			if err := r.meter(cost); err != nil {
 				return err
 			}
 		}
@@ -27,27 +26,27 @@ func (h *Reservation) Work(ctx context.Context, work int, job func() error) erro
 	})
 }
 
-// lanes runs a few jobs at a time. A tenant has only as many in the queue for them as
-// there are lanes, and the rest wait at its gate, so tenants take turns.
-type workers struct {
-	running chan struct{}
-	gates   [256]chan struct{} // shared by the rare tenants whose names hash alike
+// A fairSemaphore runs n jobs at a time. At most n of one tenant's jobs wait for it, and the
+// others wait for that tenant's own semaphore first, so tenants take turns.
+type fairSemaphore struct {
+	shared    chan struct{}
+	perTenant [256]chan struct{} // by hash, so two tenants occasionally share one
 }
 
-func newWorkers(n int) *workers {
-	l := &workers{running: make(chan struct{}, n)}
-	for i := range l.gates {
-		l.gates[i] = make(chan struct{}, n)
+func newFairSemaphore(n int) *fairSemaphore {
+	s := &fairSemaphore{shared: make(chan struct{}, n)}
+	for i := range s.perTenant {
+		s.perTenant[i] = make(chan struct{}, n)
 	}
-	return l
+	return s
 }
 
-func (l *workers) do(ctx context.Context, tenant uint64, job func() error) error {
-	gate := l.gates[tenant%uint64(len(l.gates))]
-	return inside(ctx, gate, func() error { return inside(ctx, l.running, job) })
+func (s *fairSemaphore) do(ctx context.Context, tenant uint64, job func() error) error {
+	own := s.perTenant[tenant%uint64(len(s.perTenant))]
+	return holding(ctx, own, func() error { return holding(ctx, s.shared, job) })
 }
 
-func inside(ctx context.Context, semaphore chan struct{}, job func() error) error {
+func holding(ctx context.Context, semaphore chan struct{}, job func() error) error {
 	select {
 	case semaphore <- struct{}{}:
 		defer func() { <-semaphore }()

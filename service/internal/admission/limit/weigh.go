@@ -101,9 +101,3 @@ func HeadersHeap(headers http.Header) (heap int) {
 	}
 	return heap
 }
-
-// WorkOf returns the most that some commands can cost, which is when each touches every character.
-func WorkOf(commands, characters int) int {
-	const perCommand, perCharacter = 512, 144
-	return commands * (perCommand + perCharacter*characters)
-}

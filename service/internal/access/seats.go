@@ -1,0 +1,103 @@
+package access
+
+import (
+	"cmp"
+	"crypto/subtle"
+	"math"
+	"time"
+
+	"github.com/boonbane/boonbane/engine"
+	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
+	"github.com/boonbane/boonbane/internal/fact"
+	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/tenants"
+)
+
+// SeatOf returns a person's seat, or nil.
+func SeatOf(userID string, seats map[string]*storagev1.Seat) *storagev1.Seat {
+	for _, seat := range seats {
+		if userID != "" && seat.GetUserId() == userID {
+			return seat
+		}
+	}
+	return nil
+}
+
+// SpeaksFor reports whether the caller may know and act on all that is a person's.
+func (c Caller) SpeaksFor(userID string) bool {
+	return c.Kind == Key || c.Kind == Person && c.UserID == userID
+}
+
+// MaySpeakFor checks the userId of a request that is about a person.
+func (c Caller) MaySpeakFor(userID string) error {
+	if !c.SpeaksFor(userID) {
+		return Denied("You can do that only for yourself.")
+	}
+	return checkUserID(userID)
+}
+
+// MaySeat checks that the caller may give a seat to a person. A guest's id is known only
+// to those whom the guest has told, but another's can be guessed.
+func (c Caller) MaySeat(userID string) error {
+	if err := checkUserID(userID); err != nil || c.Kind == Key || IsGuestID(userID) {
+		return err
+	}
+	return Denied("A director can seat only a guest directly. Send anyone else an invitation.")
+}
+
+func checkUserID(id string) error {
+	if !IsUserID(id) {
+		return fault.RefuseField(engine.InvalidRequest, "userId", "must be 1 to %s printable characters", fact.Number("limit", MaxUserIDLength))
+	}
+	return nil
+}
+
+// MayRemove checks that a caller, as ResolveSeat gave it, may delete one of the seats.
+func (c Caller) MayRemove(seatID string, seats map[string]*storagev1.Seat) error {
+	if leaving := c.Kind == Person && c.Seat.GetId() == seatID; !leaving {
+		return c.mayDirect()
+	}
+	if !c.IsDirector() {
+		return nil
+	}
+	for id, seat := range seats {
+		if id != seatID && apiv1.Role(seat.GetRole()) == apiv1.Role_ROLE_DIRECTOR && TimeLeft(seat) > 0 {
+			return nil
+		}
+	}
+	return fault.Refuse(fault.LastDirector, "You are this game's only director. Make someone else one before you leave, or delete the game.")
+}
+
+// MayCreate checks that the caller may add a session to its tenant.
+func (c Caller) MayCreate(tenant *tenants.Tenant) error {
+	if c.Kind == Key || c.Kind == Person && tenant.Settings().GetUsersCreateSessions() {
+		return nil
+	}
+	return Denied("You cannot start a game here. Ask for an invitation to one.")
+}
+
+// MayCopy checks that a caller, as ResolveSeat gave it, may copy the session.
+func (c Caller) MayCopy(tenant *tenants.Tenant) error {
+	return cmp.Or(c.mayDirect(), c.MayCreate(tenant))
+}
+
+func (c Caller) mayDirect() error {
+	if c.IsDirector() {
+		return nil
+	}
+	return c.DeniedByRole()
+}
+
+// IsTokenOf reports whether hash is that of a seat's token, and the token has not expired.
+func IsTokenOf(hash []byte, seat *storagev1.Seat) bool {
+	return subtle.ConstantTimeCompare(seat.GetTokenHash(), hash) == 1 && TimeLeft(seat) > 0
+}
+
+// TimeLeft returns how long a seat's token stays valid, or the longest duration if it never expires.
+func TimeLeft(seat *storagev1.Seat) time.Duration {
+	if seat.GetExpireTime() == nil {
+		return math.MaxInt64
+	}
+	return time.Until(seat.GetExpireTime().AsTime())
+}

@@ -1,0 +1,115 @@
+package admission
+
+import (
+	"sync/atomic"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/boonbane/boonbane/service/internal/access"
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
+	"github.com/boonbane/boonbane/service/internal/rpc"
+	"github.com/boonbane/boonbane/service/internal/transport/conn"
+)
+
+// reserveMemory moves the reservation that the transport opened to the caller's share of the
+// budget. It refuses the call, unread, if that share is used up.
+func (a *Controller) reserveMemory(method *rpc.Method, next handler) handler {
+	reserve := a.reserveForStream
+	if method.IsUnary() {
+		readOnly := method.OnlyReads()
+		reserve = func(c *Call, owner budget.Owner, next handler) error {
+			reservation := budget.From(c.ctx)
+			reservation.Assign(owner, a.meterOf(c, readOnly))
+			if err := reservation.Take(limit.CallBytes); err != nil {
+				return err
+			}
+			return next(c)
+		}
+	}
+	return func(c *Call) error {
+		owner := ownerOf(c.Caller)
+		if owner.Tenant != "" {
+			defer conn.From(c.ctx).Use()()
+		}
+		return reserve(c, owner, next)
+	}
+}
+
+func (a *Controller) reserveForStream(c *Call, owner budget.Owner, next handler) error {
+	// Only a stream's largest message counts against its caller's rate, and only when the stream
+	// ends: a client opens several streams at once, and does not control what others play.
+	largest, reservation := 0, budget.From(c.ctx)
+	reservation.Assign(owner, func(work int) error {
+		largest = max(largest, work)
+		return nil
+	})
+	defer func() { a.rates.chargeWork(c.Caller, largest) }()
+	slot := a.config.Streams.Open(owner)
+	defer slot.Release()
+	if err := slot.Take(1); err != nil {
+		return err
+	}
+	if err := reservation.Take(0); err != nil { // checks that the headers, already counted, fit the share
+		return err
+	}
+	return next(c)
+}
+
+// meterOf counts a unary call's CPU work against its caller's rate. Only the first job can be
+// refused, and not after a write's request has been read, because the write may have been applied.
+func (a *Controller) meterOf(c *Call, readOnly bool) budget.Meter {
+	var begun atomic.Bool // A list reads several logs concurrently.
+	return func(work int) error {
+		if c.request != nil && !readOnly || begun.Swap(true) {
+			a.rates.chargeWork(c.Caller, work)
+			return nil
+		}
+		return a.rates.allowWork(c.Caller, work)
+	}
+}
+
+// ownerOf returns whose share of the budget a call uses. No id begins with a dot.
+func ownerOf(c access.Caller) budget.Owner {
+	switch {
+	case c.Kind == access.Admin:
+		return budget.Owner{Tenant: ".admin"}
+	case c.Kind == access.Anonymous:
+		return budget.Owner{Table: "anonymous"}
+	case c.Kind == access.Person:
+		return budget.Owner{Tenant: c.Tenant, Table: "." + c.UserID}
+	case c.Seat != nil:
+		return budget.Owner{Tenant: c.Tenant, Table: c.Session, Caller: c.Seat.GetId()}
+	default:
+		return budget.Owner{Tenant: c.Tenant}
+	}
+}
+
+// Run does a CPU-bound job of the given cost. See [budget.Reservation.Work].
+func (c *Call) Run(cost int, job func() error) error {
+	return budget.From(c.ctx).Work(c.ctx, cost, job)
+}
+
+// RunCommands implements [ledger.Limits].
+func (c *Call) RunCommands(commands, characters int, job func() error) error {
+	return c.Run(CommandCost(commands, characters), job)
+}
+
+// CommandCost returns the most that some commands can cost, which is when each touches every character.
+func CommandCost(commands, characters int) int {
+	const perCommand, perCharacter = 512, 144
+	return commands * (perCommand + perCharacter*characters)
+}
+
+// ReserveDecoded reserves the memory that an encoded message inside a request will take once
+// decoded, and applies the request's limits to it.
+func (c *Call) ReserveDecoded(wire []byte, message protoreflect.MessageDescriptor) error {
+	shape, err := limit.Measure(c.ctx, wire, message)
+	if err != nil {
+		return err
+	}
+	return budget.From(c.ctx).Take(shape.Heap())
+}
+
+// Mark returns a function that releases the memory that the call has reserved since.
+func (c *Call) Mark() (release func()) { return budget.From(c.ctx).Mark() }

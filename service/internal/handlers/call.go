@@ -1,0 +1,64 @@
+package handlers
+
+import (
+	"context"
+
+	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/service/internal/admission"
+	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/render"
+	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/view"
+)
+
+// A call adds the handlers' helper methods to an admitted call.
+type call struct{ *admission.Call }
+
+func callOf(ctx context.Context) call { return call{admission.From(ctx)} }
+
+type sessionRequest interface{ GetSessionId() string }
+
+func (c call) key(request sessionRequest) store.Key {
+	return store.Key{Tenant: c.Tenant, Session: request.GetSessionId()}
+}
+
+// read returns the call, and the session that its request names.
+func (a *API) read(ctx context.Context, request sessionRequest) (call, *ledger.Snapshot, error) {
+	c := callOf(ctx)
+	now, err := c.Read(request.GetSessionId())
+	return c, now, err
+}
+
+// costPerPart is the cost of copying one character or event into the players' view.
+const costPerPart = 1 << 10
+
+// renderSession returns a session in the caller's view.
+func (c call) renderSession(now *ledger.Snapshot) (session *gamev1.Session, err error) {
+	err = c.render(now.Size()+costPerPart*len(now.State.GetCharacters()), func() { session = render.Session(c.View(), now) })
+	return session, err
+}
+
+// renderChanges returns log entries in the caller's view.
+func (c call) renderChanges(entries []*storagev1.Entry) ([]*gamev1.Change, error) {
+	parts := len(entries)
+	for _, entry := range entries {
+		parts += len(entry.GetAfter().GetCharacters())
+	}
+	changes := make([]*gamev1.Change, len(entries))
+	return changes, c.render(costPerPart*parts, func() {
+		for i, entry := range entries {
+			changes[i] = render.Change(c.View(), entry)
+		}
+	})
+}
+
+func (c call) render(cost int, job func()) error {
+	if c.View() == view.Director {
+		cost = 0 // The director's view copies nothing.
+	}
+	return c.Run(cost, func() error {
+		job()
+		return nil
+	})
+}

@@ -1,0 +1,85 @@
+package permit
+
+import (
+	"fmt"
+
+	"github.com/boonbane/boonbane/engine"
+	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/service/internal/access"
+	"github.com/boonbane/boonbane/service/internal/view"
+)
+
+// This file has the checks that depend on a field's value, which a proto option cannot express.
+
+func mayRest(rest *gamev1.ApplyRest) error {
+	if rest != nil && rest.GetKind() != gamev1.RestKind_REST_KIND_MOMENTARY {
+		return access.Denied("A player may take a momentary rest. Longer ones are the director's to apply.")
+	}
+	return nil
+}
+
+func mayStateTerms(rules *gamev1.HouseRules, action *gamev1.ResolveAction) error {
+	if action != nil && rules.GetDirectorSetsTerms() && !action.GetCalled() {
+		return access.Denied("At this table the director sets the terms. Wait to be called on for a roll, and then answer the call.")
+	}
+	return nil
+}
+
+// mayAim checks the terms that a player states, against targets that are all shown. A
+// called roll states none.
+func mayAim(state *gamev1.State, action *gamev1.ResolveAction) error {
+	for _, id := range action.GetTargetIds() {
+		target, _ := view.Find(state, id)
+		if character, ok := target.(*gamev1.Character); ok && isPlayer(character) &&
+			id != action.GetCharacterId() && action.GetStakes().GetOnSuccess() != nil {
+			return access.Denied("A player may harm another player character only on a roll that the director calls for.")
+		}
+		if stated := action.GetDifficulty(); stated != gamev1.Die_DIE_UNSPECIFIED && stated < target.GetDifficulty() {
+			return access.Denied("%s is rated %s, and only the director can set a lower difficulty.",
+				nameOf("target", target), dieFact("difficulty", target.GetDifficulty()))
+		}
+	}
+	return nil
+}
+
+func mayAssist(state *gamev1.State, assist *gamev1.AssistAction) error {
+	if assist == nil {
+		return nil
+	}
+	actor, _ := engine.CharacterOf(state, assist.GetActorId())
+	if least := actor.GetPlay().GetDefence().GetDifficulty(); assist.GetDefence() && assist.GetDifficulty() < least {
+		return access.Denied("Helping with a defence is at least as hard as the defence, which is at %s. Pick a harder difficulty.", dieFact("difficulty", least))
+	}
+	// A defence's terms are the director's at any table.
+	if assist.GetDefence() || !state.GetSettings().GetHouseRules().GetDirectorSetsTerms() {
+		return nil
+	}
+	// Help never reaches an out-of-turn roll, so it would go to one not yet called.
+	call := actor.GetPlay().GetCalledRoll()
+	if call == nil || call.GetOutOfTurn() {
+		return access.Denied("At this table a player may help only with an action that the director has called for.")
+	}
+	if assist.GetDifficulty() < difficultyOf(state, call) {
+		return access.Denied("At this table helping is at least as hard as the called roll. Pick a harder difficulty.")
+	}
+	return nil
+}
+
+// difficultyOf is the one stated, or else the targets' highest (A5).
+func difficultyOf(state *gamev1.State, call *gamev1.CalledRoll) gamev1.Die {
+	difficulty := call.GetDifficulty()
+	if difficulty != gamev1.Die_DIE_UNSPECIFIED {
+		return difficulty
+	}
+	for _, id := range call.GetTargetIds() {
+		if target, ok := view.Find(state, id); ok {
+			difficulty = max(difficulty, target.GetDifficulty())
+		}
+	}
+	return difficulty
+}
+
+func dieFact(key string, die gamev1.Die) fact.Fact {
+	return fact.Worded(key, die.String(), fmt.Sprintf("d%d", die))
+}

@@ -95,7 +95,6 @@ func TestAQueryHasOnlyTheRoutesOwnParameters(t *testing.T) {
 		{"GET", atFord + "/changes?afterRevision=", "afterRevision"},
 		{"GET", atFord + "/changes?beforeRevision=", "beforeRevision"},
 		{"DELETE", atFord + "?expectedRevision=", "expectedRevision"},
-		{"POST", atFord + ":undo?seenRevision=", "seenRevision"},
 		{"GET", "/v1/odds?abilityDie=d7&difficulty=d6", "abilityDie"},
 		{"GET", "/v1/odds?abilityDie=d8&difficulty=7", "difficulty"},
 		{"GET", "/v1/odds?houseRules.tiesFail=maybe", "houseRules.tiesFail"},

@@ -90,11 +90,16 @@ func (rt *route) parseQuery(raw string) ([]argument, error) {
 	return arguments, nil
 }
 
-// narrows reports whether the parameter is a filter or a precondition. An empty one usually comes
-// from an unset variable, and ignoring it would list or change more than the caller meant to.
+// narrows reports whether the parameter filters a list, or guards a deletion. An empty one usually
+// comes from an unset variable, and ignoring it would show or destroy more than the caller meant to.
 func (p *parameter) narrows() bool {
-	name := p.field.TextName()
-	return name == "user_id" || strings.HasSuffix(name, "_revision")
+	switch p.field.Name() {
+	case "user_id", "after_revision", "before_revision":
+		return true
+	case "expected_revision":
+		return p.field.Parent().Name() == "DeleteSessionRequest"
+	}
+	return false
 }
 
 func (p *parameter) add(arguments []argument, text string) ([]argument, error) {

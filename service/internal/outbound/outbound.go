@@ -1,6 +1,5 @@
-// Package outbound makes the server's connections to URLs that customers give. It
-// reaches public addresses over HTTPS, and the ranges that the operator allows over
-// plain HTTP too.
+// Package outbound guards connections to tenants' URLs against server-side request forgery. It
+// allows public addresses over HTTPS, and the operator's own ranges over HTTP or HTTPS.
 package outbound
 
 import (
@@ -19,13 +18,13 @@ import (
 	"code.dny.dev/ssrf"
 )
 
-// ErrForbidden means that the guard kept a connection from being made.
+// ErrForbidden means that the guard blocked a connection.
 var ErrForbidden = errors.New("the address is not one that this server may connect to")
 
 var publicOnly = ssrf.New()
 
-// A Guard is an [http.RoundTripper] that checks each address as it dials it, so that
-// a name cannot pass with one address and then be given another. It uses no proxy.
+// A Guard is an [http.RoundTripper] that checks each address as it dials it, which defeats
+// DNS rebinding. It uses no proxy.
 type Guard struct {
 	allowed       []netip.Prefix
 	secure, plain *http.Transport
@@ -65,7 +64,7 @@ func (g *Guard) transport(scheme string) *http.Transport {
 		TLSHandshakeTimeout:    10 * time.Second,
 		MaxResponseHeaderBytes: 64 << 10,
 		MaxIdleConns:           256,
-		MaxIdleConnsPerHost:    64, // as many as a webhook is sent at once
+		MaxIdleConnsPerHost:    64, // a webhook's most concurrent requests
 		IdleConnTimeout:        time.Minute,
 	}
 }
@@ -85,7 +84,7 @@ func (g *Guard) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // Client returns a client behind the guard that follows no redirect. The caller
-// bounds each request's time, and how much of its answer is read.
+// bounds each request's time, and how much of its response is read.
 func (g *Guard) Client() *http.Client {
 	return &http.Client{
 		Transport:     g,
@@ -99,8 +98,8 @@ func (g *Guard) Close() {
 	g.plain.CloseIdleConnections()
 }
 
-// Describe says why a request failed, in words of our own. The error's text can hold
-// what the other side sent, and the addresses that its name led to.
+// Describe says why a request failed, in fixed words that are safe to show a tenant. The error's
+// own text can include what the server sent, and internal addresses.
 func Describe(err error) string {
 	failed, _ := errors.AsType[*net.OpError](err)
 	timeout, _ := errors.AsType[net.Error](err)

@@ -16,16 +16,16 @@ import (
 // endsInNumber matches 127.1, 2130706433 and 0x7f000001, which some resolvers read as addresses.
 var endsInNumber = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
 
-// CheckURL refuses, as a request's field, a URL that the guard could never reach. It
-// looks nothing up: where a name leads is checked at each connection.
+// CheckURL refuses a request's field if it is a URL that the guard would always block. It makes
+// no DNS lookup, since a name's addresses are checked at each connection.
 func (g *Guard) CheckURL(field, text string) error {
-	if why := g.objection(text); why != "" {
+	if why := g.whyBlocked(text); why != "" {
 		return fault.RefuseField(engine.InvalidRequest, field, why)
 	}
 	return nil
 }
 
-func (g *Guard) objection(text string) fact.Sentence {
+func (g *Guard) whyBlocked(text string) fact.Sentence {
 	u, err := url.Parse(text)
 	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
 		return "must be a URL that begins with https://"
@@ -55,7 +55,7 @@ func (g *Guard) objection(text string) fact.Sentence {
 	return ""
 }
 
-// addressesOf returns the addresses of a host that needs no look-up.
+// addressesOf returns the addresses of a host that needs no DNS lookup.
 func addressesOf(host string) []netip.Addr {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return []netip.Addr{addr}

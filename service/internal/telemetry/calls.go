@@ -23,8 +23,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/rpc"
 )
 
-// Observe is the middleware that reports on each call, and makes a panic in one cost
-// that call alone.
+// Observe is the middleware that records each call's metrics, span and log line. It also
+// recovers a panic, which then fails only that call.
 func (t *Telemetry) Observe(method *rpc.Method, next rpc.Handler) rpc.Handler {
 	series := seriesOf(method)
 	return func(stream grpc.ServerStream) (err error) {
@@ -35,15 +35,15 @@ func (t *Telemetry) Observe(method *rpc.Method, next rpc.Handler) rpc.Handler {
 	}
 }
 
-// Refused reports on a call that a face turned away itself.
+// Refused records a call that a transport refused before it reached the middleware.
 func (t *Telemetry) Refused(ctx context.Context, method *rpc.Method, err error) {
 	c := t.begin(ctx, seriesOf(method))
 	_ = c.end(err, nil)
 }
 
-// A series has the labels of one method's metrics, which take longer to make than to use.
+// A series holds one method's metric attributes, which are built once because that is slow.
 type series struct {
-	fullMethod string // a registered one, never a caller's own text
+	fullMethod string // from the method table, never from the request, so labels are bounded
 	accepted   []metric.AddOption
 	durations  []metric.RecordOption
 }
@@ -52,7 +52,7 @@ const accepted = "OK"
 
 func seriesOf(method *rpc.Method) *series {
 	s := &series{fullMethod: method.FullName}
-	s.accepted, s.durations = s.ending(accepted), []metric.RecordOption{metric.WithAttributes(s.method())}
+	s.accepted, s.durations = s.callAttributes(accepted), []metric.RecordOption{metric.WithAttributes(s.method())}
 	return s
 }
 
@@ -60,7 +60,7 @@ func (s *series) method() attribute.KeyValue {
 	return attribute.String("method", path.Base(s.fullMethod))
 }
 
-func (s *series) ending(reason string) []metric.AddOption {
+func (s *series) callAttributes(reason string) []metric.AddOption {
 	if reason == accepted && s.accepted != nil {
 		return s.accepted
 	}
@@ -107,7 +107,7 @@ func header(ctx context.Context, key string) string {
 	return cmp.Or(metadata.ValueFromIncomingContext(ctx, key)...)
 }
 
-// end returns what the caller is to be told.
+// end records the call's result, and returns the error for the caller.
 func (c *call) end(err error, panicked any) error {
 	if panicked != nil {
 		c.log(slog.LevelError, "a call panicked", slog.Any("panic", panicked), slog.String("stack", string(debug.Stack())))
@@ -119,24 +119,24 @@ func (c *call) end(err error, panicked any) error {
 	}
 
 	elapsed := time.Since(c.start)
-	reason, ours := outcome(err)
+	reason, serverFault := outcome(err)
 	if logged {
 		c.log(slog.LevelDebug, "call", slog.String("reason", reason), slog.Duration("duration", elapsed))
 	}
 	if c.calls != nil {
-		c.calls.Add(c.ctx, 1, c.ending(reason)...)
+		c.calls.Add(c.ctx, 1, c.callAttributes(reason)...)
 		if c.timed {
 			c.duration.Record(c.ctx, elapsed.Seconds(), c.durations...)
 		}
 	}
 	if c.span != nil {
-		c.endSpan(reason, ours)
+		c.endSpan(reason, serverFault)
 	}
 	return err
 }
 
-// outcome names how a call ended, and says whether the server is to blame.
-func outcome(err error) (reason string, ours bool) {
+// outcome returns a call's reason label, and whether it failed through the server's fault.
+func outcome(err error) (reason string, serverFault bool) {
 	if err == nil {
 		return accepted, false
 	}
@@ -162,7 +162,7 @@ func (c *call) log(level slog.Level, message string, more ...slog.Attr) {
 	c.logger.LogAttrs(c.ctx, level, message, append(Identify(c.ctx, c.fullMethod, c.request), more...)...)
 }
 
-// Identify returns what every log line about a call begins with.
+// Identify returns the attributes that every log line about a call has.
 func Identify(ctx context.Context, fullMethod string, request any) []slog.Attr {
 	sessionID, requestID := idsOf(ctx, request)
 	attrs := []slog.Attr{slog.String("method", path.Base(fullMethod)), slog.String("session_id", sessionID), slog.String("request_id", requestID)}
@@ -172,7 +172,8 @@ func Identify(ctx context.Context, fullMethod string, request any) []slog.Attr {
 	return attrs
 }
 
-// idsOf returns all that is ever reported of a request. The ids may not have been validated.
+// idsOf returns the only parts of a request that are logged or traced. It clips them, since
+// they may not have been validated.
 func idsOf(ctx context.Context, message any) (session, request string) {
 	if r, ok := message.(interface{ GetSessionId() string }); ok {
 		session = r.GetSessionId()

@@ -1,4 +1,4 @@
-// Package telemetry reports on every call, in metrics, traces and the log.
+// Package telemetry sets up metrics and traces, and records every call in them and in the log.
 package telemetry
 
 import (
@@ -67,7 +67,7 @@ func New(ctx context.Context, logger *slog.Logger, withMetrics bool) (*Telemetry
 	return t, nil
 }
 
-// Close sends the spans that are still waiting.
+// Close flushes the buffered spans.
 func (t *Telemetry) Close(ctx context.Context) error {
 	if t.flush == nil {
 		return nil

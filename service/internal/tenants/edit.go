@@ -16,7 +16,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
-// Read returns a tenant that exists, from the store.
+// Read returns a tenant from the store, bypassing the cache. It fails if there is none.
 func (r *Registry) Read(ctx context.Context, id string) (*Tenant, error) {
 	t, _, err := r.read(ctx, id)
 	if err != nil {
@@ -25,11 +25,11 @@ func (r *Registry) Read(ctx context.Context, id string) (*Tenant, error) {
 	return t, t.mustExist()
 }
 
-func (r *Registry) read(ctx context.Context, id string) (t *Tenant, sealed []byte, err error) {
-	if sealed, err = r.store.ReadTenant(ctx, id); err != nil {
+func (r *Registry) read(ctx context.Context, id string) (t *Tenant, encoded []byte, err error) {
+	if encoded, err = r.store.ReadTenant(ctx, id); err != nil {
 		return nil, nil, fmt.Errorf("read the tenant: %w", err)
 	}
-	return r.decode(id, sealed), sealed, nil
+	return r.decode(id, encoded), encoded, nil
 }
 
 func (t *Tenant) mustExist() error {
@@ -39,13 +39,13 @@ func (t *Tenant) mustExist() error {
 	return t.unreadable
 }
 
-// Create makes a tenant under an id that none has ever had.
+// Create makes a tenant under an id that has never been used.
 func (r *Registry) Create(ctx context.Context, id string, settings *storagev1.TenantSettings) (*Tenant, error) {
 	record := &storagev1.Tenant{Secret: newSecret(), Settings: settings}
 	return r.write(ctx, id, func(now *Tenant) (*storagev1.Tenant, error) {
 		switch {
 		case bytes.Equal(now.Record.GetSecret(), record.GetSecret()):
-			return now.Record, nil // The first try landed, and its reply was lost.
+			return now.Record, nil // An earlier attempt was stored, but its reply was lost.
 		case now.Exists():
 			return nil, fault.Refuse(engine.AlreadyExists, "There is already a tenant %s.", fact.Quoted("tenant", id))
 		case now.Deleted():
@@ -55,8 +55,8 @@ func (r *Registry) Create(ctx context.Context, id string, settings *storagev1.Te
 	})
 }
 
-// Update has edit change a copy of a tenant's record, and stores that. It asks again
-// after a race, perhaps with a record that has the edit already.
+// Update calls edit on a copy of a tenant's record, and stores it by compare-and-swap. After a
+// conflict it calls edit again, possibly on a record that already has the change.
 func (r *Registry) Update(ctx context.Context, id string, edit func(*storagev1.Tenant) error) (*Tenant, error) {
 	return r.write(ctx, id, func(now *Tenant) (*storagev1.Tenant, error) {
 		if err := now.mustExist(); err != nil {
@@ -70,18 +70,18 @@ func (r *Registry) Update(ctx context.Context, id string, edit func(*storagev1.T
 	})
 }
 
-// write stores what decide makes of a tenant. The change holds on this replica at once.
+// write stores the record that decide returns, and refreshes the cache before it returns.
 func (r *Registry) write(ctx context.Context, id string, decide func(now *Tenant) (*storagev1.Tenant, error)) (*Tenant, error) {
 	written := &Tenant{ID: id, Named: r.named[id]}
 	err := store.Retry(ctx, store.ErrConflict, func() error {
-		now, sealed, err := r.read(ctx, id)
+		now, encoded, err := r.read(ctx, id)
 		if err != nil {
 			return err
 		}
 		if written.Record, err = decide(now); err != nil || written.Record.EqualVT(now.Record) {
 			return err
 		}
-		return r.swap(ctx, id, sealed, codec.Encode(written.Record))
+		return r.swap(ctx, id, encoded, codec.Encode(written.Record))
 	})
 	if err != nil {
 		return nil, err
@@ -93,19 +93,19 @@ func (r *Registry) swap(ctx context.Context, id string, old, next []byte) error 
 	if err := r.store.SwapTenant(ctx, id, old, next); err != nil {
 		return fmt.Errorf("write the tenant: %w", err)
 	}
-	_ = r.catchUp(ctx) // if it fails, the copy is soon too old to be trusted
+	_ = r.catchUp(ctx) // If this fails, the snapshot goes stale within maxAge.
 	return nil
 }
 
-// Delete leaves nothing of an empty tenant but its id.
+// Delete replaces the record of a tenant that has no sessions with a tombstone.
 func (r *Registry) Delete(ctx context.Context, id string) error {
 	if r.named[id] {
 		return fault.Refuse(fault.PermissionDenied, "The tenant %s is named in the server's own settings, so it cannot be deleted.", fact.Quoted("tenant", id))
 	}
 	tombstone := codec.Encode(&storagev1.Tenant{Deleted: true})
-	var buried []byte
+	var previous []byte
 	err := store.Retry(ctx, store.ErrConflict, func() error {
-		now, sealed, err := r.read(ctx, id)
+		now, encoded, err := r.read(ctx, id)
 		if err != nil {
 			return err
 		} else if !now.Exists() {
@@ -114,15 +114,15 @@ func (r *Registry) Delete(ctx context.Context, id string) error {
 		if err := r.mustBeEmpty(ctx, id); err != nil {
 			return err
 		}
-		buried = sealed
-		return r.swap(ctx, id, sealed, tombstone)
+		previous = encoded
+		return r.swap(ctx, id, encoded, tombstone)
 	})
 	if err != nil {
 		return err
 	}
-	// A session that was being made either shows by now, or finds the tombstone (see WasDeleted).
+	// A concurrent create is either listed by now, and the deletion is undone, or sees the tombstone (see WasDeleted).
 	if err = r.mustBeEmpty(ctx, id); isRefusal(err) {
-		return cmp.Or(r.swap(context.WithoutCancel(ctx), id, tombstone, buried), err)
+		return cmp.Or(r.swap(context.WithoutCancel(ctx), id, tombstone, previous), err)
 	}
 	return err
 }

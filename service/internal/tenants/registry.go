@@ -1,6 +1,6 @@
 // Package tenants keeps each tenant's settings and keys. A replica holds all of them in
-// memory and polls the store for changes, so that no call waits on the store to learn
-// who is calling, whatever it claims.
+// memory and polls the store for changes, so authenticating a call needs no read
+// of the store, even if its token is forged.
 package tenants
 
 import (
@@ -21,12 +21,13 @@ import (
 
 const (
 	pollInterval = time.Second
-	// maxAge is how long a copy is trusted. With recheckInterval it keeps a change within 5 seconds.
+	// maxAge is how long a snapshot is used after its poll began. It and recheckInterval add up
+	// to under 5 seconds, the documented time for a change to reach every replica.
 	maxAge = 4 * time.Second
-	// A token that the copy does not know may be a moment old, so it brings the next poll
-	// forward. Anyone can send one, which is why there are only so many of those polls.
+	// An unknown token may have just been created, so it triggers an early poll. Anyone can
+	// send one, so early polls are rate-limited.
 	earlyPollsPerSecond, earlyPollBurst = 4, 8
-	// pollWait is how long a call waits for a poll, and firstPollWait for the first of all.
+	// pollWait is how long a call waits for a poll, and firstPollWait for the first poll.
 	pollWait, firstPollWait = 3 * time.Second, 500 * time.Millisecond
 )
 
@@ -36,20 +37,20 @@ type Store interface {
 	List(ctx context.Context, tenant, after string, limit int, field string) (page []store.Listing, next string, err error)
 }
 
-// A Registry is one replica's copy of the tenants. It is safe for concurrent use.
+// A Registry is one replica's cache of the tenants. It is safe for concurrent use.
 type Registry struct {
 	store  Store
 	named  map[string]bool
 	logger *slog.Logger
 
-	current    atomic.Pointer[snapshot]
-	firstPoll  *poll
-	wanted     chan struct{} // holds a wish for an early poll
-	earlyPolls *rate.Limiter
-	censuses   sync.Map // by tenant, for those that have reached their quota
+	current       atomic.Pointer[snapshot]
+	firstPoll     *poll
+	pollRequested chan struct{} // holds a value while an early poll is requested
+	earlyPolls    *rate.Limiter
+	cachedCounts  sync.Map // tenant id to *cachedCount, for tenants that have reached their quota
 
 	mu       sync.Mutex
-	nextPoll *poll // has not begun
+	nextPoll *poll // the poll that has not started yet
 	streams  map[*stream]struct{}
 
 	stop context.CancelFunc
@@ -71,7 +72,7 @@ func (s *snapshot) tenant(id string) *Tenant {
 	return &Tenant{ID: id}
 }
 
-// A poll is one attempt to bring the copy up to date.
+// A poll is one attempt to refresh the snapshot.
 type poll struct {
 	done chan struct{}
 	err  error
@@ -79,23 +80,23 @@ type poll struct {
 
 func newPoll() *poll { return &poll{done: make(chan struct{})} }
 
-func (p *poll) wait(ctx context.Context, patience time.Duration) error {
+func (p *poll) wait(ctx context.Context, timeout time.Duration) error {
 	select {
 	case <-p.done:
 		return p.err
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		return context.DeadlineExceeded
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-// Open returns a registry that follows a store until it is closed. The named tenants
-// exist without having been created.
+// Open returns a registry that polls a store until it is closed. The named tenants, which
+// come from the server's flags, exist even with no stored record.
 func Open(records Store, named []string, logger *slog.Logger) *Registry {
 	r := &Registry{
 		store: records, named: map[string]bool{}, logger: logger,
-		firstPoll: newPoll(), wanted: make(chan struct{}, 1), earlyPolls: rate.NewLimiter(earlyPollsPerSecond, earlyPollBurst),
+		firstPoll: newPoll(), pollRequested: make(chan struct{}, 1), earlyPolls: rate.NewLimiter(earlyPollsPerSecond, earlyPollBurst),
 		streams: map[*stream]struct{}{},
 	}
 	for _, id := range named {
@@ -106,7 +107,7 @@ func Open(records Store, named []string, logger *slog.Logger) *Registry {
 
 	var ctx context.Context
 	ctx, r.stop = context.WithCancel(context.Background())
-	go r.follow(ctx)
+	go r.pollLoop(ctx)
 	go r.recheckStreams(ctx)
 	return r
 }
@@ -122,14 +123,14 @@ func (r *Registry) namedOnly() map[string]*Tenant {
 	return tenants
 }
 
-func (r *Registry) follow(ctx context.Context) {
+func (r *Registry) pollLoop(ctx context.Context) {
 	for ctx.Err() == nil {
 		due := time.After(pollInterval)
 		r.mu.Lock()
 		this := r.nextPoll
 		r.nextPoll = newPoll()
 		select {
-		case <-r.wanted: // this poll grants the wish
+		case <-r.pollRequested: // This poll satisfies the request.
 		default:
 		}
 		r.mu.Unlock()
@@ -138,7 +139,7 @@ func (r *Registry) follow(ctx context.Context) {
 		close(this.done)
 		select {
 		case <-due:
-		case <-r.wanted:
+		case <-r.pollRequested:
 		case <-ctx.Done():
 		}
 	}
@@ -156,13 +157,13 @@ func (r *Registry) refresh(ctx context.Context) error {
 	} else if len(changes.Records) > 0 {
 		tenants = maps.Clone(tenants)
 	}
-	for id, sealed := range changes.Records {
-		t, was := r.decode(id, sealed), old.tenant(id)
+	for id, encoded := range changes.Records {
+		t, was := r.decode(id, encoded), old.tenant(id)
 		if t.unreadable != nil {
 			r.logger.Error("a tenant's record cannot be read", "error", t.unreadable)
 		}
 		if t.Settings().GetCallsPerSecond() == was.Settings().GetCallsPerSecond() {
-			t.calls = was.calls // or any edit would refill it
+			t.calls = was.calls // Keep the rate limiter, or every edit would refill its burst.
 		}
 		tenants[id] = t
 	}
@@ -172,38 +173,39 @@ func (r *Registry) refresh(ctx context.Context) error {
 
 // catchUp waits for a poll that begins after this call does.
 func (r *Registry) catchUp(ctx context.Context) error {
-	return r.wish(func() bool { return true }).wait(ctx, pollWait)
+	return r.requestPoll(func() bool { return true }).wait(ctx, pollWait)
 }
 
-// tryCatchUp is catchUp for callers that nobody has vouched for. In a flood it does nothing.
+// tryCatchUp is catchUp for unauthenticated callers. Past the rate limit it does nothing.
 func (r *Registry) tryCatchUp(ctx context.Context) error {
-	if next := r.wish(r.earlyPolls.Allow); next != nil {
+	if next := r.requestPoll(r.earlyPolls.Allow); next != nil {
 		return next.wait(ctx, pollWait)
 	}
 	return nil
 }
 
-// wish brings the next poll forward and returns it, if that is done already or is allowed.
-func (r *Registry) wish(allowed func() bool) *poll {
+// requestPoll asks for an early poll and returns it. It returns nil if none is requested
+// already and allowed refuses.
+func (r *Registry) requestPoll(allowed func() bool) *poll {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.wanted) == 0 {
+	if len(r.pollRequested) == 0 {
 		if !allowed() {
 			return nil
 		}
-		r.wanted <- struct{}{}
+		r.pollRequested <- struct{}{}
 	}
 	return r.nextPoll
 }
 
-// Find returns a tenant if it admits a token, and otherwise nil. It is for tokens that
-// only the tenant's record can vouch for.
+// Find returns a tenant if admits accepts it, and otherwise nil. It polls once more before it
+// gives up, and fails if the snapshot is stale. Use it to check a token against the tenant's record.
 func (r *Registry) Find(ctx context.Context, id string, admits func(*Tenant) bool) (*Tenant, error) {
 	if t, err := r.find(id, admits); t != nil {
 		return t, err
 	}
 	if err := r.tryCatchUp(ctx); err != nil {
-		return nil, cannotTell(err)
+		return nil, refuseStale(err)
 	}
 	return r.find(id, admits)
 }
@@ -212,7 +214,7 @@ func (r *Registry) find(id string, admits func(*Tenant) bool) (*Tenant, error) {
 	now := r.current.Load()
 	switch t := now.tenant(id); {
 	case !now.fresh():
-		return nil, cannotTell(store.ErrUnavailable)
+		return nil, refuseStale(store.ErrUnavailable)
 	case t.unreadable != nil:
 		return nil, t.unreadable
 	case admits(t):
@@ -222,12 +224,12 @@ func (r *Registry) find(id string, admits func(*Tenant) bool) (*Tenant, error) {
 	}
 }
 
-// Get returns the tenant of a caller who is already known to be its own, such as a
-// seat. One that the server's flags name, and that has no quota, has nothing to lose
-// by an old copy, and is served whatever has become of the store.
+// Get returns the tenant of a caller who is already authenticated, such as a seat. A named
+// tenant with no quotas is returned even from a stale snapshot, since there is nothing in
+// its record to enforce.
 func (r *Registry) Get(ctx context.Context, id string) (*Tenant, error) {
 	if r.current.Load().asOf.IsZero() {
-		_ = r.firstPoll.wait(ctx, firstPollWait) // if it failed, the copy is as good as any old one
+		_ = r.firstPoll.wait(ctx, firstPollWait) // If it failed, the snapshot is treated as stale below.
 	}
 	if t := r.Peek(id); t.Named && t.unreadable == nil && !t.hasQuotas() {
 		return t, nil
@@ -238,10 +240,10 @@ func (r *Registry) Get(ctx context.Context, id string) (*Tenant, error) {
 // Peek returns a tenant as of the last poll that succeeded. It does not wait.
 func (r *Registry) Peek(id string) *Tenant { return r.current.Load().tenant(id) }
 
-// All returns every tenant that exists, in order of id, as of now.
+// All returns every tenant that exists, in order of id, after a fresh poll.
 func (r *Registry) All(ctx context.Context) ([]*Tenant, error) {
 	if err := r.catchUp(ctx); err != nil {
-		return nil, cannotTell(err)
+		return nil, refuseStale(err)
 	}
 	tenants := r.current.Load().tenants
 	existing := make([]*Tenant, 0, len(tenants))
@@ -253,7 +255,7 @@ func (r *Registry) All(ctx context.Context) ([]*Tenant, error) {
 	return existing, nil
 }
 
-func cannotTell(cause error) error {
+func refuseStale(cause error) error {
 	return fmt.Errorf("%w: %w", fault.Refuse(fault.StoreUnavailable,
 		"The store is unreachable, so the server cannot tell what this token may do. Send the request again."), cause)
 }

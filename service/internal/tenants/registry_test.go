@@ -19,72 +19,72 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store/storetest"
 )
 
-// promised is how soon a change must hold everywhere.
-const promised = 5 * time.Second
+// propagationLimit is how soon a change must reach every replica.
+const propagationLimit = 5 * time.Second
 
-// A link is one replica's way to the store.
-type link struct {
+// A faultyStore wraps the shared store for one replica, to count its calls and inject faults.
+type faultyStore struct {
 	*boltstore.Store
-	polls  atomic.Int32
-	silent atomic.Bool
-	// outrun makes every write lose a race.
-	outrun bool
-	// leftovers are counted as sessions, and lists are how often those were listed.
-	leftovers, lists int
-	// swapped, unless nil, follows each write and gives its outcome.
-	swapped func() error
+	polls       atomic.Int32
+	unreachable atomic.Bool
+	// alwaysConflict makes every write lose a race.
+	alwaysConflict bool
+	// staleCount is added to the count of sessions, and lists counts the calls of List.
+	staleCount, lists int
+	// afterSwap, unless nil, runs after the next write and supplies its error.
+	afterSwap func() error
 }
 
-func (l *link) TenantsSince(ctx context.Context, stamp string) (store.TenantChanges, error) {
+func (l *faultyStore) TenantsSince(ctx context.Context, stamp string) (store.TenantChanges, error) {
 	l.polls.Add(1)
-	if l.silent.Load() {
+	if l.unreachable.Load() {
 		time.Sleep(4 * time.Second)
 		return store.TenantChanges{}, store.ErrUnavailable
 	}
 	return l.Store.TenantsSince(ctx, stamp)
 }
 
-func (l *link) SwapTenant(ctx context.Context, tenant string, old, next []byte) error {
-	if l.outrun {
+func (l *faultyStore) SwapTenant(ctx context.Context, tenant string, old, next []byte) error {
+	if l.alwaysConflict {
 		return store.ErrConflict
 	}
 	err := l.Store.SwapTenant(ctx, tenant, old, next)
-	if swapped := l.swapped; swapped != nil && err == nil {
-		l.swapped = nil
-		return swapped()
+	if afterSwap := l.afterSwap; afterSwap != nil && err == nil {
+		l.afterSwap = nil
+		return afterSwap()
 	}
 	return err
 }
 
-func (l *link) CountSessions(ctx context.Context, tenant string) (int, error) {
+func (l *faultyStore) CountSessions(ctx context.Context, tenant string) (int, error) {
 	count, err := l.Store.CountSessions(ctx, tenant)
-	return count + l.leftovers, err
+	return count + l.staleCount, err
 }
 
-func (l *link) List(ctx context.Context, tenant, after string, limit int, field string) ([]store.Listing, string, error) {
+func (l *faultyStore) List(ctx context.Context, tenant, after string, limit int, field string) ([]store.Listing, string, error) {
 	l.lists++
 	return l.Store.List(ctx, tenant, after, limit, field)
 }
 
 type replica struct {
 	*Registry
-	*link
+	*faultyStore
 }
 
-// withReplicas runs a test on a clock of its own. Both replicas' flags name "house".
+// withReplicas runs a test on synctest's fake clock. Both replicas' flags name "house".
 func withReplicas(t *testing.T, test func(t *testing.T, near, far replica)) {
 	synctest.Test(t, func(t *testing.T) {
 		file, err := boltstore.Open(filepath.Join(t.TempDir(), "boonbane.db"))
 		storetest.WantError(t, err, nil)
 		var replicas [2]replica
 		for i := range replicas {
-			replicas[i].link = &link{Store: file}
-			replicas[i].Registry = Open(replicas[i].link, []string{"house"}, slog.New(slog.DiscardHandler))
+			replicas[i].faultyStore = &faultyStore{Store: file}
+			replicas[i].Registry = Open(replicas[i].faultyStore, []string{"house"}, slog.New(slog.DiscardHandler))
 		}
 		defer func() {
 			replicas[0].Close()
 			replicas[1].Close()
-			time.Sleep(promised)
+			time.Sleep(propagationLimit)
 			storetest.WantError(t, file.Close(), nil)
 		}()
 		synctest.Wait()
@@ -117,7 +117,7 @@ func (r replica) set(t *testing.T, id string, settings *storagev1.TenantSettings
 
 func (r replica) erase(t *testing.T, key store.Key) {
 	t.Helper()
-	storetest.WantError(t, r.link.Delete(t.Context(), key), nil)
+	storetest.WantError(t, r.faultyStore.Delete(t.Context(), key), nil)
 }
 
 func hasGuests(t *Tenant) bool { return t.Settings().GetGuests() }
@@ -129,7 +129,7 @@ func (r replica) wantGuests(t *testing.T, want bool) {
 	}
 }
 
-func TestWhatIsGrantedHoldsAtOnceAndWhatIsRevokedInTime(t *testing.T) {
+func TestAGrantHoldsAtOnceAndARevocationWithin5Seconds(t *testing.T) {
 	withReplicas(t, func(t *testing.T, near, far replica) {
 		near.createGuild(t, &storagev1.TenantSettings{Guests: true})
 		far.wantGuests(t, true)
@@ -140,21 +140,21 @@ func TestWhatIsGrantedHoldsAtOnceAndWhatIsRevokedInTime(t *testing.T) {
 
 		near.set(t, "guild", &storagev1.TenantSettings{})
 		near.wantGuests(t, false)
-		time.Sleep(promised)
+		time.Sleep(propagationLimit)
 		far.wantGuests(t, false)
 		wantReason(t, context.Cause(stream), fault.Unauthenticated)
 	})
 }
 
-func TestAReplicaThatIsCutOffSaysSoInTime(t *testing.T) {
+func TestAStaleSnapshotIsRefusedWithin5Seconds(t *testing.T) {
 	withReplicas(t, func(t *testing.T, near, far replica) {
 		near.createGuild(t, &storagev1.TenantSettings{Guests: true})
 		far.wantGuests(t, true)
 		stream, release := far.While(t.Context(), Grant{Tenant: "guild", Admits: hasGuests})
 		defer release()
 
-		far.silent.Store(true)
-		time.Sleep(promised - time.Millisecond)
+		far.unreachable.Store(true)
+		time.Sleep(propagationLimit - time.Millisecond)
 		wantReason(t, context.Cause(stream), fault.StoreUnavailable)
 		_, err := far.Find(t.Context(), "guild", hasGuests)
 		wantReason(t, err, fault.StoreUnavailable)
@@ -163,19 +163,19 @@ func TestAReplicaThatIsCutOffSaysSoInTime(t *testing.T) {
 		_, err = far.Get(t.Context(), "house")
 		wantReason(t, err, "")
 
-		far.silent.Store(false)
-		time.Sleep(promised)
+		far.unreachable.Store(false)
+		time.Sleep(propagationLimit)
 		far.wantGuests(t, true)
 		near.set(t, "house", &storagev1.TenantSettings{CallsPerSecond: 1})
-		time.Sleep(promised)
-		far.silent.Store(true)
-		time.Sleep(promised)
+		time.Sleep(propagationLimit)
+		far.unreachable.Store(true)
+		time.Sleep(propagationLimit)
 		_, err = far.Get(t.Context(), "house")
 		wantReason(t, err, fault.StoreUnavailable)
 	})
 }
 
-func TestMadeUpNamesCostTheStoreLittle(t *testing.T) {
+func TestUnknownTenantsCauseFewPolls(t *testing.T) {
 	withReplicas(t, func(t *testing.T, _, far replica) {
 		for i := range 10_000 {
 			if found, err := far.Find(t.Context(), fmt.Sprint("t", i), (*Tenant).Exists); found != nil || err != nil {
@@ -213,18 +213,18 @@ func TestRacingEditsAllLand(t *testing.T) {
 func TestAnEditThatAlwaysConflictsEnds(t *testing.T) {
 	withReplicas(t, func(t *testing.T, near, _ replica) {
 		near.createGuild(t, nil)
-		near.outrun = true
+		near.alwaysConflict = true
 		_, err := near.Create(t.Context(), "order", nil)
 		wantReason(t, err, fault.StoreUnavailable)
 		wantReason(t, near.Delete(t.Context(), "guild"), fault.StoreUnavailable)
 	})
 }
 
-func TestACreationKnowsItsOwnFirstTry(t *testing.T) {
+func TestARetriedCreateSucceeds(t *testing.T) {
 	withReplicas(t, func(t *testing.T, near, far replica) {
-		near.swapped = func() error {
+		near.afterSwap = func() error {
 			far.set(t, "guild", &storagev1.TenantSettings{Name: "Edited meanwhile"})
-			return store.ErrConflict // as the write gets when it is sent again
+			return store.ErrConflict // A write that succeeded gets this when the client sends it again.
 		}
 		near.createGuild(t, nil)
 	})
@@ -233,8 +233,8 @@ func TestACreationKnowsItsOwnFirstTry(t *testing.T) {
 func TestASessionThatRacesItsTenantsDeletionIsNotOrphaned(t *testing.T) {
 	withReplicas(t, func(t *testing.T, near, far replica) {
 		guild, key := near.createGuild(t, nil), store.Key{Tenant: "guild", Session: "game"}
-		near.swapped = func() error {
-			storetest.Create(t, far.link, key)
+		near.afterSwap = func() error {
+			storetest.Create(t, far.faultyStore, key)
 			return nil
 		}
 		wantReason(t, near.Delete(t.Context(), "guild"), fault.TenantNotEmpty)
@@ -252,7 +252,7 @@ func TestASessionThatRacesItsTenantsDeletionIsNotOrphaned(t *testing.T) {
 	})
 }
 
-func TestWhatAnOutageLeftBehindTakesNoPlaceOfTheQuota(t *testing.T) {
+func TestAStaleCountDoesNotUseUpTheQuota(t *testing.T) {
 	withReplicas(t, func(t *testing.T, near, _ replica) {
 		guild := near.createGuild(t, &storagev1.TenantSettings{MaxSessions: 2})
 		wantFull := func(want bool) {
@@ -261,10 +261,10 @@ func TestWhatAnOutageLeftBehindTakesNoPlaceOfTheQuota(t *testing.T) {
 				t.Fatalf("got %v, %v; want %v", full, err, want)
 			}
 		}
-		near.leftovers = 5
+		near.staleCount = 5
 		for _, id := range []string{"first", "second"} {
 			wantFull(false)
-			storetest.Create(t, near.link, store.Key{Tenant: "guild", Session: id})
+			storetest.Create(t, near.faultyStore, store.Key{Tenant: "guild", Session: id})
 		}
 		near.lists = 0
 		for range 100 {

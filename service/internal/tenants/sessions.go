@@ -19,18 +19,18 @@ func (r *Registry) CountSessions(ctx context.Context, id string) (int, error) {
 	return count, nil
 }
 
-// A census is the last time that a tenant's sessions were listed, and filled its quota.
-type census struct {
+// A cachedCount records that a listing of a tenant's sessions confirmed that its quota was full.
+type cachedCount struct {
 	mu             sync.Mutex
 	quota, counted int
-	taken          time.Time
+	checked        time.Time
 }
 
-// censusLife is how long refusals may go by the count alone.
-const censusLife = time.Minute
+// cachedCountTTL is how long IsFull trusts a confirmed count without listing again.
+const cachedCountTTL = time.Minute
 
-// IsFull reports whether a tenant has all the sessions that it may. The count is quick,
-// but may include what an outage left behind, so it is checked before it refuses anyone.
+// IsFull reports whether a tenant has reached its quota of sessions. The store's count is
+// quick but can be too high after an outage, so a full count is confirmed by listing.
 func (r *Registry) IsFull(ctx context.Context, t *Tenant) (bool, error) {
 	quota := int(t.Settings().GetMaxSessions())
 	if quota == 0 {
@@ -40,16 +40,16 @@ func (r *Registry) IsFull(ctx context.Context, t *Tenant) (bool, error) {
 	if err != nil || counted < quota {
 		return false, err
 	}
-	kept, _ := r.censuses.LoadOrStore(t.ID, &census{})
-	last := kept.(*census)
+	cached, _ := r.cachedCounts.LoadOrStore(t.ID, &cachedCount{})
+	last := cached.(*cachedCount)
 	last.mu.Lock()
 	defer last.mu.Unlock()
-	if last.quota == quota && last.counted <= counted && time.Since(last.taken) < censusLife {
+	if last.quota == quota && last.counted <= counted && time.Since(last.checked) < cachedCountTTL {
 		return true, nil
 	}
 	full, err := r.hasSessions(ctx, t.ID, quota)
 	if full {
-		last.quota, last.counted, last.taken = quota, counted, time.Now()
+		last.quota, last.counted, last.checked = quota, counted, time.Now()
 	}
 	return full, err
 }

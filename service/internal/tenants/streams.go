@@ -9,10 +9,10 @@ import (
 
 const recheckInterval = 500 * time.Millisecond
 
-// A Grant is what a token rests on, and can lose.
+// A Grant is the condition on a tenant's record under which a token stays valid.
 type Grant struct {
 	Tenant string
-	// Admits reports whether the tenant takes the token at this moment. It must be quick.
+	// Admits reports whether the token is valid now. It must not block.
 	Admits func(*Tenant) bool
 }
 
@@ -21,8 +21,8 @@ type stream struct {
 	end   context.CancelCauseFunc
 }
 
-// While returns a context that ends when a grant is lost, or when the registry can no
-// longer tell. Its cause is then the error to give. Call release when the stream is over.
+// While returns a context that ends when the grant no longer holds, or the snapshot is
+// stale. Its cause is the error for the caller. Call release when the stream is over.
 func (r *Registry) While(ctx context.Context, grant Grant) (_ context.Context, release func()) {
 	ctx, end := context.WithCancelCause(ctx)
 	s := &stream{grant: grant, end: end}
@@ -37,7 +37,7 @@ func (r *Registry) While(ctx context.Context, grant Grant) (_ context.Context, r
 	}
 }
 
-// recheckStreams runs apart from the polls, which can hang on the store.
+// recheckStreams has its own goroutine, since a poll can block on the store.
 func (r *Registry) recheckStreams(ctx context.Context) {
 	for tick := time.Tick(recheckInterval); ; {
 		select {

@@ -16,10 +16,10 @@ import (
 
 const defaultSessionsPerUser = 20
 
-// A Tenant is what is known of one id at one moment. It is shared, and must not be modified.
+// A Tenant is a snapshot of one tenant id, which may not exist. It is shared, and must not be modified.
 type Tenant struct {
 	ID string
-	// Named means that this server's flags name it, so that it exists with no record too.
+	// Named means that this server's flags name it, so it exists even with no record.
 	Named bool
 	// Record is nil if the store has none.
 	Record *storagev1.Tenant
@@ -28,13 +28,13 @@ type Tenant struct {
 	calls      *rate.Limiter // nil for no limit
 }
 
-func (r *Registry) decode(id string, sealed []byte) *Tenant {
+func (r *Registry) decode(id string, encoded []byte) *Tenant {
 	t := &Tenant{ID: id, Named: r.named[id]}
-	if sealed == nil {
+	if encoded == nil {
 		return t
 	}
 	record := &storagev1.Tenant{}
-	if err := codec.Decode(sealed, record); err != nil {
+	if err := codec.Decode(encoded, record); err != nil {
 		t.unreadable = fmt.Errorf("%w: %w", fault.Refuse(fault.StoreUnavailable,
 			"The stored record of tenant %s is damaged, or from a newer release.", fact.Quoted("tenant", id)), err)
 		return t
@@ -51,7 +51,7 @@ func (t *Tenant) Exists() bool {
 	return t.Named || t.unreadable != nil || t.Record != nil && !t.Record.GetDeleted()
 }
 
-// Deleted reports whether the tenant existed once, and does no more.
+// Deleted reports whether the tenant has been deleted.
 func (t *Tenant) Deleted() bool { return t.Record.GetDeleted() && !t.Named }
 
 // Settings returns what the operator has set. Its getters work on a tenant with no record.

@@ -25,7 +25,7 @@ func inheritUnknown(edited, old proto.Message) {
 	keepUnknown(edited, old)
 	for field, value := range edited.ProtoReflect().Range {
 		switch was := old.ProtoReflect().Get(field); {
-		case hasSubfields(field):
+		case isSingleMessage(field):
 			inheritUnknown(value.Message().Interface(), was.Message().Interface())
 		case field.IsList() && field.Message() != nil:
 			oldItems, items := messagesIn(was.List()), messagesIn(value.List())
@@ -81,7 +81,7 @@ func discardUnknown(message protoreflect.Message) {
 	message.SetUnknown(nil)
 	for field, value := range message.Range {
 		switch {
-		case hasSubfields(field):
+		case isSingleMessage(field):
 			discardUnknown(value.Message())
 		case field.IsList() && field.Message() != nil:
 			for i := range value.List().Len() {
@@ -89,4 +89,8 @@ func discardUnknown(message protoreflect.Message) {
 			}
 		}
 	}
+}
+
+func isSingleMessage(field protoreflect.FieldDescriptor) bool {
+	return field.Message() != nil && field.Cardinality() != protoreflect.Repeated
 }

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boonbane/boonbane/internal/ids"
+	"github.com/boonbane/boonbane/internal/sleep"
 )
 
 // maxAnswer bounds a JSON answer, far above the largest page or session.
@@ -111,9 +112,7 @@ func (r remote) open(ctx context.Context, method, route string, body io.Reader) 
 			return nil, refusal
 		}
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		select {
-		case <-time.After(time.Duration(max(seconds, 1)) * time.Second):
-		case <-ctx.Done():
+		if sleep.For(ctx, time.Duration(max(seconds, 1))*time.Second) != nil {
 			return nil, context.Cause(ctx)
 		}
 	}

@@ -3,8 +3,6 @@ package handlers
 import (
 	"slices"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	"github.com/boonbane/boonbane/engine"
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	"github.com/boonbane/boonbane/internal/fact"
@@ -42,21 +40,8 @@ func (c call) ownSeat(now *ledger.Snapshot) *apiv1.Seat {
 func (c call) editSeat(old *storagev1.Seat, edit *apiv1.Seat, paths []string) (*apiv1.Seat, error) {
 	seat := c.shown(old)
 	shownUser := seat.GetUserId()
-	to, from := seat.ProtoReflect(), edit.ProtoReflect()
-	if len(paths) == 0 {
-		for field := range from.Range {
-			paths = append(paths, field.TextName())
-		}
-	}
-	for _, path := range paths {
-		switch field := to.Descriptor().Fields().ByName(protoreflect.Name(path)); {
-		case field == nil:
-			return nil, fault.RefuseField(engine.InvalidRequest, "updateMask", "a seat has no field %s", fact.Quoted("path", path))
-		case from.Has(field):
-			to.Set(field, from.Get(field))
-		default:
-			to.Clear(field)
-		}
+	if err := applyMask(seat, edit, paths); err != nil {
+		return nil, err
 	}
 	if id := edit.GetId(); id != "" && id != old.GetId() {
 		return nil, fault.RefuseField(engine.InvalidRequest, "id", "a seat's id cannot be changed")

@@ -1,15 +1,10 @@
 package handlers
 
 import (
-	"slices"
 	"strings"
-
-	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"github.com/boonbane/boonbane/engine"
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
-	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
@@ -61,24 +56,5 @@ func editTenant(tenant, edit *apiv1.Tenant, paths []string) error {
 	if id := edit.GetId(); id != "" && id != tenant.GetId() {
 		return fault.RefuseField(engine.InvalidRequest, "id", "a tenant's id cannot be changed")
 	}
-	for _, path := range paths {
-		if !(&fieldmaskpb.FieldMask{Paths: []string{path}}).IsValid(tenant) {
-			return fault.RefuseField(engine.InvalidRequest, "updateMask", "a tenant has no field %s", fact.Quoted("path", path))
-		}
-	}
-	copyMasked(tenant.ProtoReflect(), edit.ProtoReflect(), "", paths)
-	return nil
-}
-
-// copyMasked is for messages of scalars and of other such messages.
-func copyMasked(to, from protoreflect.Message, prefix string, paths []string) {
-	for i, fields := 0, to.Descriptor().Fields(); i < fields.Len(); i++ {
-		field := fields.Get(i)
-		switch path := prefix + field.TextName(); {
-		case field.Message() != nil:
-			copyMasked(to.Mutable(field).Message(), from.Get(field).Message(), path+".", paths)
-		case slices.Contains(paths, path), prefix != "" && slices.Contains(paths, strings.TrimSuffix(prefix, ".")), len(paths) == 0 && from.Has(field):
-			to.Set(field, from.Get(field))
-		}
-	}
+	return applyMask(tenant, edit, paths)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/boonbane/boonbane/engine"
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/internal/fieldmask"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/service/internal/fault"
@@ -73,34 +74,28 @@ func (a *API) RotateSecret(ctx context.Context, r *apiv1.RotateSecretRequest) (*
 	return &apiv1.RotateSecretResponse{Webhook: publicWebhook(r.GetWebhookId(), hook), Secret: secret}, err
 }
 
-// editWebhook checks and copies the fields that paths name, or with none those that are set.
-// It passes over the server's own fields, so that a webhook can be sent back as it was read.
+// editWebhook applies an edit to a stored webhook. It checks only the fields that the edit names,
+// so a webhook whose URL is no longer allowed can still be disabled.
 func (a *API) editWebhook(hook *storagev1.Webhook, edit *apiv1.Webhook, paths []string) error {
 	if err := engine.Validate(edit); err != nil {
 		return err
 	}
-	for _, path := range paths {
-		if edit.ProtoReflect().Descriptor().Fields().ByTextName(path) == nil {
-			return fault.RefuseField(engine.InvalidRequest, "updateMask", "a webhook has no field %s", fact.Quoted("path", path))
-		}
+	edited := publicWebhook("", hook)
+	if err := applyMask(edited, edit, paths); err != nil {
+		return err
 	}
-	given := func(path string, set bool) bool { return slices.Contains(paths, path) || len(paths) == 0 && set }
-	if given("url", edit.GetUrl() != "") {
-		hook.Url = strings.TrimSpace(edit.GetUrl())
+	hook.Url, hook.Types, hook.Disabled = strings.TrimSpace(edited.GetUrl()), edited.GetTypes(), edited.GetDisabled()
+	if fieldmask.Touches(edit, paths, "url") {
 		if err := a.outbound.CheckURL("url", hook.GetUrl()); err != nil {
 			return err
 		}
 	}
-	if given("types", len(edit.GetTypes()) > 0) {
-		hook.Types = edit.GetTypes()
+	if fieldmask.Touches(edit, paths, "types") {
 		for _, name := range hook.GetTypes() {
 			if !slices.Contains(webhooks.Types, name) {
 				return fault.RefuseField(engine.InvalidRequest, "types", "%s is not one of %s", fact.Quoted("type", name), fact.Choices(webhooks.Types))
 			}
 		}
-	}
-	if given("disabled", edit.GetDisabled()) {
-		hook.Disabled = edit.GetDisabled()
 	}
 	return nil
 }

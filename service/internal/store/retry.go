@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/boonbane/boonbane/internal/sleep"
 )
 
 const (
@@ -26,10 +28,8 @@ func Retry(ctx context.Context, lost error, try func() error) error {
 		case time.Since(began) >= RetryLimit:
 			return fmt.Errorf("%w: %d tries in a row found that %s", ErrUnavailable, tries, lost.Error())
 		case tries >= eagerTries:
-			select {
-			case <-time.After(retryPause):
-			case <-ctx.Done():
-				return ctx.Err()
+			if err := sleep.For(ctx, retryPause); err != nil {
+				return err
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package engine
 
-import gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+import (
+	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/internal/fact"
+)
 
 // resolveAction makes a character's action (B).
 func (g *game) resolveAction(request *gamev1.ResolveAction) error {
@@ -40,7 +43,7 @@ func (g *game) resolveAction(request *gamev1.ResolveAction) error {
 		return nil
 	}
 
-	pool := Shift(chosen.die, difficulty, t.position(), boost.GetShifts()+helpShifts, g.rules())
+	pool := Shift(chosen.die, difficulty, t.position(), boost.GetShifts()+helpShifts+actor.numbersShifts(len(t.Targets)), g.rules())
 	return g.rollFirst(actor, actionRoll{action: action, pool: pool, boost: boost, dice: request.Dice})
 }
 
@@ -104,15 +107,22 @@ func (g *game) takeAction(c *character, held, outOfTurn bool, targets int) (boos
 	if err := g.checkMayAct(c, held, outOfTurn); err != nil {
 		return nil, nil, err
 	}
+	mostTargets := 1
 	if !outOfTurn {
+		mostTargets = max(int(c.standing()), 1) // Q2
 		g.spendAction(c, held)
 		boost, assists = c.Play.WaitingBoost, c.Play.Assists
 		c.Play.WaitingBoost, c.Play.Assists = nil, nil
 	}
-	if targets > 1 && len(boost.GetNarrativeBenefits()) == 0 { // B10
+	switch {
+	case targets <= mostTargets || len(boost.GetNarrativeBenefits()) > 0: // B10
+		return boost, assists, nil
+	case mostTargets > 1:
+		return nil, nil, refuse(NeedsNarrativeBenefit, "%s has %s standing, and more targets than that need a narrative benefit. Invoke a boost that gives one, or name fewer.",
+			c.fact(), fact.Number("standing", mostTargets))
+	default:
 		return nil, nil, refuse(NeedsNarrativeBenefit, "Several targets need a narrative benefit on this action. Invoke a boost that gives one, or name one target.")
 	}
-	return boost, assists, nil
 }
 
 // checkMayAct refuses a character that has no action available now (B9, G2, G5).

@@ -29,7 +29,7 @@ func Alterations(old, state *gamev1.State) *gamev1.Alterations {
 	}
 	for _, c := range state.GetCharacters() {
 		if was, _ := CharacterOf(old, c.Character.Id); was != c.Character {
-			a.character(was, c.Character)
+			a.restored(was, c.Character)
 		}
 	}
 	return a.all()
@@ -156,26 +156,40 @@ func thingDifferences[T thing](old, now T) []*gamev1.Difference {
 	return found
 }
 
+// restored is character for an undo or a reroll. Those also change the play state with no event of
+// its own, so it adds the parts of that which the table needs to be told.
+func (a *alterations) restored(old, now *gamev1.Character) {
+	var play []*gamev1.Difference
+	if was, is := old.GetPlay().GetFallen(), now.Play.GetFallen(); old != nil && was != is {
+		play = append(play, &gamev1.Difference{Field: "fallen", Was: number(was), Now: number(is), Hidden: old.Hidden || now.Hidden})
+	}
+	a.add(characterRef(now), append(sheetDifferences(old, now), play...))
+}
+
 func (a *alterations) character(old, now *gamev1.Character) {
+	a.add(characterRef(cmp.Or(now, old)), sheetDifferences(old, now))
+}
+
+func sheetDifferences(old, now *gamev1.Character) []*gamev1.Difference {
 	found := thingDifferences(old, now)
 	if old == nil {
 		found = append(found, startingVitals(now)...)
 	}
-	a.addSheet(old, now, found)
+	return hideSecrets(old, now, found)
 }
 
-// addSheet adds a character's differences. If it is an adversary before or after, those in fields
-// that players may not see are marked Hidden.
-func (a *alterations) addSheet(old, now *gamev1.Character, found []*gamev1.Difference) {
+// hideSecrets marks differences Hidden if the character is an adversary before or after, and they
+// are in fields that players see only on their own side's sheets.
+func hideSecrets(old, now *gamev1.Character, found []*gamev1.Difference) []*gamev1.Difference {
 	old, now = cmp.Or(old, now), cmp.Or(now, old)
-	if old.Kind != playerKind || now.Kind != playerKind {
+	if !OnPlayersSide(old) || !OnPlayersSide(now) {
 		fields := now.ProtoReflect().Descriptor().Fields()
 		for _, d := range found {
 			// A name that is no field of Character belongs to a skill set, and is hidden too.
 			d.Hidden = d.Hidden || marks.Of(fields.ByJSONName(d.Field)).Shown != gamev1.Shown_SHOWN_ALWAYS
 		}
 	}
-	a.add(characterRef(now), found)
+	return found
 }
 
 // startingVitals lists a new character's stress, grit and conditions as differences from zero.

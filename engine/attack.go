@@ -84,7 +84,7 @@ func (g *game) spendAttack(request *gamev1.Attack, targets []*character, defence
 	}
 
 	helpers, helpShifts := g.helpFrom(assists)
-	defence.Shifts, defence.EffectBonus = -(boost.GetShifts() + helpShifts), boost.GetEffectBonus()
+	defence.Shifts, defence.EffectBonus = -(boost.GetShifts() + helpShifts + attacker.numbersShifts(len(targets))), boost.GetEffectBonus()
 	g.log(attacker.ref(), &gamev1.Event{Detail: &gamev1.Event_Attacked{Attacked: &gamev1.Attacked{
 		Targets: mapped(targets, (*character).ref), Ability: used.name, Boost: boost.GetBoost(), Helpers: helpers,
 		Held: request.Held, OutOfTurn: request.OutOfTurn,

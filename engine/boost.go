@@ -85,7 +85,7 @@ func (g *game) buyBoost(c *character, purchase boostPurchase) error {
 		return err
 	}
 	// Players are not told of an adversary's boost, but they see the stress that it costs.
-	if c.Kind != playerKind && purchase.price.stress > 0 {
+	if !OnPlayersSide(c.Character) && purchase.price.stress > 0 {
 		var paid alterations
 		paid.character(unpaid, c.Character)
 		event.Alterations = paid.all()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -56,6 +57,8 @@ func candidates(state *gamev1.State, c *gamev1.Character) map[string]verbCandida
 	}
 	words := &gamev1.Narrate{CharacterId: id, Text: unknown}
 	resting := []*gamev1.RestingCharacter{{CharacterId: id}}
+	resource := resourceCandidate(c)
+	const noResources, noUnits = "This character has no resources.", "This character has used up all of its resources."
 
 	return map[string]verbCandidates{
 		"resolveAction": candidatesOf(actionCandidates(c)...).withMessage(NotFound, "The called roll names something that is gone."),
@@ -82,6 +85,10 @@ func candidates(state *gamev1.State, c *gamev1.Character) map[string]verbCandida
 		"overcome":       candidatesOf(overcomes...).withMessage(NotFound, "This scene has no obstacles."),
 		"awardMilestone": candidatesOf(&gamev1.AwardMilestone{Kind: minorMilestone, CharacterIds: []string{id}}, &gamev1.AwardMilestone{Kind: majorMilestone, CharacterIds: []string{id}}),
 		"spendMilestone": candidatesOf(milestoneCandidates(c)...).withMessage(CannotAfford, "This character has no milestone to spend."),
+		"useResource": candidatesOf(&gamev1.UseResource{CharacterId: id, Resource: resource}).
+			withMessage(NotFound, noResources).withMessage(CannotAfford, noUnits),
+		"giveResource": candidatesOf(&gamev1.GiveResource{CharacterId: id, ToCharacterId: receiverCandidate(state, c), Resource: resource}).
+			withMessage(NotFound, either(len(c.Resources) == 0, noResources, "There is nobody to give anything to.")).withMessage(CannotAfford, noUnits),
 	}
 }
 
@@ -138,6 +145,32 @@ func attackCandidates(state *gamev1.State, attacker *gamev1.Character) []proto.M
 	}
 	// An attack out of turn has the fewest preconditions.
 	return []proto.Message{&gamev1.Attack{CharacterId: attacker.Id, TargetIds: []string{target}, Difficulty: hardest, OutOfTurn: true}}
+}
+
+// resourceCandidate returns the name of the resource that has the most units.
+func resourceCandidate(c *gamev1.Character) string {
+	if len(c.Resources) == 0 {
+		return unknown
+	}
+	return slices.MaxFunc(c.Resources, func(a, b *gamev1.Resource) int { return cmp.Compare(a.Units, b.Units) }).Name
+}
+
+// receiverCandidate returns the id of the character most likely to be allowed a gift. It picks a
+// hidden one last, so that the answer to a player does not depend on who is hidden.
+func receiverCandidate(state *gamev1.State, giver *gamev1.Character) string {
+	others := without(SessionOf(state).Characters, func(c *gamev1.Character) bool { return c.Id == giver.Id })
+	for _, fits := range []func(*gamev1.Character) bool{
+		func(c *gamev1.Character) bool {
+			return !c.Hidden && OnPlayersSide(c) && len(c.Resources) < maxResources
+		},
+		func(c *gamev1.Character) bool { return !c.Hidden },
+		func(*gamev1.Character) bool { return true },
+	} {
+		if i := slices.IndexFunc(others, fits); i >= 0 {
+			return others[i].Id
+		}
+	}
+	return unknown
 }
 
 // milestoneCandidates has more than one way to spend each kind, for a sheet with no room for the first.

@@ -16,6 +16,7 @@ func shallowCharacter(c *gamev1.Character) *gamev1.Character {
 		Resources: c.Resources, Stress: c.Stress, MaxStress: c.MaxStress, Grit: c.Grit,
 		Conditions: c.Conditions, Metadata: c.Metadata, TakenOut: c.TakenOut, Play: shallowPlay(c.Play),
 		Description: c.Description, MinorMilestones: c.MinorMilestones, MajorMilestones: c.MajorMilestones,
+		Ally: c.Ally, Members: c.Members,
 	}, c)
 }
 
@@ -25,6 +26,7 @@ func shallowPlay(p *gamev1.PlayState) *gamev1.PlayState {
 		ActionUsed: p.ActionUsed, BoostUsed: p.BoostUsed, Rested: p.Rested, Intention: p.Intention,
 		CalledRoll: p.CalledRoll, WaitingBoost: p.WaitingBoost, HeldAction: p.HeldAction,
 		Assists: p.Assists, Cooldowns: p.Cooldowns, Conceded: p.Conceded, Defeated: p.Defeated, Defence: p.Defence,
+		Fallen: p.Fallen,
 	}, p)
 }
 

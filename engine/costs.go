@@ -40,7 +40,7 @@ func priceOf(choices []*gamev1.BenefitChoice) price {
 func (c *character) checkCanPay(boost *gamev1.Boost, p price) error {
 	switch {
 	case c.isCommon() && p.stress+p.grit > 0: // A4
-		return refuse(CostNotAllowed, "%s is a common adversary, which cannot pay in stress, grit or a drawback. Pick another cost.", c.fact())
+		return refuse(CostNotAllowed, "%s is a common %s, which cannot pay in stress, grit or a drawback. Pick another cost.", c.fact(), c.sideFact())
 	case p.units > 0 && boost.Resource == "":
 		return refuse(CostNotAllowed, "%s has no resource approved for it. Pick another cost.", boostFact(boost))
 	case p.cooldowns > 1 && boost.CooldownRounds == 0:
@@ -62,7 +62,7 @@ func (g *game) pay(c *character, boost *gamev1.Boost, p price) error {
 	c.Stress += p.stress
 	c.Grit -= p.grit
 	if p.units > 0 {
-		c.useUp(indexNamed(c.Resources, boost.Resource), p.units)
+		c.addUnits(indexNamed(c.Resources, boost.Resource), -p.units)
 	}
 	if p.cooldowns > 0 {
 		cooldown := &gamev1.Cooldown{Boost: boost.Name}
@@ -86,13 +86,6 @@ func (c *character) unitsOf(resource string) int32 {
 		return c.Resources[i].Units
 	}
 	return 0
-}
-
-// useUp takes units off the i-th resource.
-func (c *character) useUp(i int, units int32) {
-	left := c.Resources[i].CloneVT()
-	left.Units -= units
-	c.Resources = replaced(c.Resources, i, left)
 }
 
 func (c *character) checkNotCoolingDown(boost *gamev1.Boost) error {

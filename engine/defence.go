@@ -36,7 +36,7 @@ func (g *game) defend(request *gamev1.Defend) error {
 		action: &gamev1.ActionResolved{
 			Ability: chosen.name, Intention: request.Intention, Terms: t.Terms, Boost: boost.GetBoost(), Helpers: helpers, Defence: g.blowOf(defence),
 		},
-		pool:  Shift(chosen.die, defence.Difficulty, t.position(), defence.Shifts+boost.GetShifts()+helpShifts, g.rules()),
+		pool:  Shift(chosen.die, defence.Difficulty, t.position(), defence.Shifts+boost.GetShifts()+helpShifts+defender.numbersShifts(1), g.rules()),
 		boost: boost,
 		dice:  request.Dice,
 	})

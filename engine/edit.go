@@ -105,7 +105,7 @@ func (g *game) createCharacter(request *gamev1.Character) error {
 	}
 	g.clearHelperID(sheet.Id)
 	var arrival alterations
-	arrival.addSheet(nil, sheet, startingVitals(sheet))
+	arrival.add(characterRef(sheet), hideSecrets(nil, sheet, startingVitals(sheet)))
 	g.log(g.add(sheet).ref(), &gamev1.Event{Detail: &gamev1.Event_CharacterCreated{CharacterCreated: &gamev1.CharacterCreated{}}, Alterations: arrival.all()})
 	return nil
 }
@@ -164,6 +164,7 @@ func (c *character) replaceSheet(sheet *gamev1.Character) []string {
 	fields := editedFields(c.Character, sheet)
 	c.renameCooldowns(sheet.Boosts)
 	c.Character, c.state.Character = sheet, sheet
+	c.settleFallen()
 	c.edited = slices.ContainsFunc(fields, func(field string) bool { return !cosmeticFields[field] })
 	return fields
 }

@@ -197,12 +197,20 @@ func refFact(key string, ref *gamev1.Ref) fact.Fact {
 	return fact.Text(key, nameOf(ref)).With(key+"Id", ref.Id)
 }
 
+// sideFact is what a refusal calls a character that is not a player character.
+func (c *character) sideFact() fact.Fact {
+	return fact.Text("side", either(c.Ally, "ally", "adversary"))
+}
+
 func (c *character) isCommon() bool { return c.Kind == commonKind }
 
 func characterRef(c *gamev1.Character) *gamev1.Ref {
 	kind := gamev1.RefKind_REF_KIND_ADVERSARY
-	if c.Kind == playerKind {
+	switch {
+	case c.Kind == playerKind:
 		kind = gamev1.RefKind_REF_KIND_PLAYER
+	case c.Ally:
+		kind = gamev1.RefKind_REF_KIND_ALLY
 	}
 	return &gamev1.Ref{Id: c.Id, Name: c.Name, Kind: kind, Hidden: c.Hidden}
 }
@@ -216,5 +224,6 @@ func counterRef(c *gamev1.Counter) *gamev1.Ref {
 }
 
 func isCharacter(ref *gamev1.Ref) bool {
-	return ref.GetKind() == gamev1.RefKind_REF_KIND_PLAYER || ref.GetKind() == gamev1.RefKind_REF_KIND_ADVERSARY
+	kind := ref.GetKind()
+	return kind == gamev1.RefKind_REF_KIND_PLAYER || kind == gamev1.RefKind_REF_KIND_ALLY || kind == gamev1.RefKind_REF_KIND_ADVERSARY
 }

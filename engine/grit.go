@@ -38,7 +38,7 @@ func (g *game) awardGrit(request *gamev1.AwardGrit) error {
 		return err
 	}
 	if earner.isCommon() {
-		return refuse(CommonAdversary, "%s is a common adversary, which has no grit. Make it a complex one first.", earner.fact())
+		return refuse(CommonAdversary, "%s is a common %s, which has no grit. Make it a complex one first.", earner.fact(), earner.sideFact())
 	}
 	award := &gamev1.GritAwarded{Reason: request.Reason}
 	if forBackstory {

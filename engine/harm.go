@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
@@ -42,9 +43,12 @@ func (g *game) applyHarm(request *gamev1.ApplyHarm) error {
 func (g *game) harm(victim *character, source *gamev1.Ref, h harmAmount) error {
 	harmed := &gamev1.Harmed{Source: source}
 	var added worsening
-	if victim.isCommon() { // C3: any harm takes it out, and nothing is recorded
+	switch {
+	case victim.Members > 0: // Q2
+		victim.fell(cmp.Or(h.stress, h.severity), harmed)
+	case victim.isCommon(): // C3: any harm takes it out, and nothing is recorded
 		victim.Play.Defeated = true
-	} else {
+	default:
 		harmed.Stress = min(h.stress, victim.MaxStress-victim.Stress)
 		victim.Stress += harmed.Stress
 		if h.condition != "" {
@@ -202,6 +206,9 @@ func (g *game) bringBack(request *gamev1.BringBack) error {
 	}
 	if !c.Play.Conceded && !c.Play.Defeated {
 		return refuse(CannotBringBack, "%s has not conceded or been defeated as a common adversary. A character taken out by stress is back once the stress is lower.", c.fact())
+	}
+	if c.Play.Defeated { // Q2: a mob that only conceded keeps its losses.
+		c.Play.Fallen = 0
 	}
 	c.Play.Conceded, c.Play.Defeated = false, false
 	c.TakenOut = isOut(c.Character)

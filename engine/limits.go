@@ -14,6 +14,7 @@ const (
 	maxSpecializations = 50
 	maxConditions      = 100
 	maxTraumas         = 100
+	maxResources       = 100
 	maxHelpers         = 10
 	maxNumber          = 10_000
 	maxRound           = 1_000_000_000 // leaves an int32 room for the longest cooldown

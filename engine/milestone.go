@@ -34,7 +34,7 @@ func (g *game) awardMilestone(request *gamev1.AwardMilestone) error {
 
 func (c *character) checkHasMilestones() error {
 	if c.isCommon() {
-		return refuse(CommonAdversary, "%s is a common adversary, which has no milestones. Make it a complex one first.", c.fact())
+		return refuse(CommonAdversary, "%s is a common %s, which has no milestones. Make it a complex one first.", c.fact(), c.sideFact())
 	}
 	return nil
 }

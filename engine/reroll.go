@@ -24,7 +24,7 @@ func (g *game) rerollAction(request *gamev1.RerollAction) error {
 	for _, standing := range first.Before {
 		c := g.find(standing.CharacterId)
 		c.restore(standing)
-		takenBack.character(c.was.Character, c.Character)
+		takenBack.restored(c.was.Character, c.Character)
 	}
 	if actor.Grit < rerollCost {
 		return refuse(CannotAfford, "A reroll costs %s grit from before the roll, and %s had none.", fact.Number("cost", rerollCost), actor.fact())
@@ -92,7 +92,7 @@ func (s *standings) changed() []*gamev1.Standing {
 
 func (c *character) unharmed() *gamev1.Unharmed {
 	return &gamev1.Unharmed{
-		Stress: c.Stress, Conditions: c.Conditions, Traumas: c.Traumas, Soak: c.state.Soak, Defeated: c.Play.Defeated,
+		Stress: c.Stress, Conditions: c.Conditions, Traumas: c.Traumas, Soak: c.state.Soak, Defeated: c.Play.Defeated, Fallen: c.Play.Fallen,
 		WaitingBoost: c.Play.WaitingBoost, HeldAction: c.Play.HeldAction, Assists: c.Play.Assists,
 	}
 }
@@ -102,6 +102,7 @@ func (c *character) restore(standing *gamev1.Standing) {
 	if u := standing.Unharmed; u != nil {
 		c.Stress, c.Conditions, c.Traumas, c.state.Soak, c.Play.Defeated = u.Stress, u.Conditions, u.Traumas, u.Soak, u.Defeated
 		c.Play.WaitingBoost, c.Play.HeldAction, c.Play.Assists = u.WaitingBoost, u.HeldAction, u.Assists
+		c.Play.Fallen = u.Fallen
 	}
 }
 
@@ -113,7 +114,7 @@ func (c *character) invalidatesRerolls() bool {
 	}
 	was := c.was.Character
 	return c.edited || c.removed ||
-		c.Stress != was.Stress || c.Grit != was.Grit || c.TakenOut != was.TakenOut ||
+		c.Stress != was.Stress || c.Grit != was.Grit || c.TakenOut != was.TakenOut || c.Play.Fallen != was.Play.Fallen ||
 		!sameList(c.Conditions, was.Conditions) || !slices.EqualFunc(c.Play.Assists, was.Play.Assists, sameAssist) ||
 		!c.Play.WaitingBoost.EqualVT(was.Play.WaitingBoost) || !c.Play.HeldAction.EqualVT(was.Play.HeldAction)
 }

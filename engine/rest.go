@@ -32,7 +32,7 @@ func (g *game) applyRest(request *gamev1.ApplyRest) error {
 			return err
 		}
 		if c.isCommon() { // A4
-			return refuse(CommonAdversary, "%s is a common adversary, which does not rest. If it is taken out, the director can bring it back.", c.fact())
+			return refuse(CommonAdversary, "%s is a common %s, which does not rest. If it is taken out, the director can bring it back.", c.fact(), c.sideFact())
 		}
 		if err := c.checkOwesNoDefence(); err != nil { // J6
 			return err
@@ -223,7 +223,7 @@ func (r rest) supply(path string, treatment *gamev1.Treatment, given *gamev1.Tre
 		return refuse(CannotAfford, "%s has too little %s for these treatments. Treat fewer, or name another provider.",
 			provider.fact(), fact.Quoted("resource", treatment.Resource))
 	}
-	provider.useUp(i, 1)
+	provider.addUnits(i, -1)
 	given.Resource, given.Units, given.Provider = provider.Resources[i].Name, 1, provider.ref()
 	return nil
 }

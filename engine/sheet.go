@@ -90,9 +90,12 @@ func (f *faults) sheet(path string, c *gamev1.Character) {
 	f.uniqueNames(path+"resources", ".name", namesOf(c.Resources))
 	f.vitals(path, c)
 
+	f.invalidIf(c.Members > 0 && c.Kind != commonKind, path+"members", "only a common character can be a mob")
+	f.invalidIf(c.Members == 1, path+"members", "a mob has more than one; leave it out for a single character")
 	switch c.Kind {
 	case playerKind:
 		f.invalidIf(c.Hidden, path+"hidden", playersAreSeen)
+		f.invalidIf(c.Ally, path+"ally", "only a common or complex character can be an ally")
 	case commonKind:
 		f.invalidIf(len(c.SkillSets) != 1, path+"skillSets", "a common adversary has exactly one")
 		f.invalidIf(len(c.BackstoryHooks) > 0, path+"backstoryHooks", noneIfCommon)
@@ -111,13 +114,16 @@ const (
 	playersAreSeen = "a player character cannot be hidden"
 )
 
-// vitals checks the parts of a sheet that a roll can change: stress, grit, conditions and traumas.
+// vitals checks the parts of a sheet that a roll can change: stress, grit, conditions, traumas
+// and the fallen.
 func (f *faults) vitals(path string, c *gamev1.Character) {
 	f.storedNames(path+"traumas", c.Traumas)
 	f.uniqueNames(path+"conditions", ".name", namesOf(c.Conditions))
 	if c.Stress > c.MaxStress {
 		f.add(InvalidRequest, path+"stress", "must be at most maxStress, %s", fact.Number("most", c.MaxStress))
 	}
+	fallen := c.Play.GetFallen()
+	f.invalidIf(fallen > c.Members || fallen > 0 && fallen == c.Members && !c.Play.Defeated, path+"play.fallen", "does not fit the number of members")
 	if c.Kind == commonKind {
 		f.invalidIf(c.Stress > 0, path+"stress", noneIfCommon)
 		f.invalidIf(c.Grit > 0, path+"grit", noneIfCommon)

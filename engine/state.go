@@ -91,3 +91,7 @@ func CharacterOf(state *gamev1.State, id string) (*gamev1.Character, bool) {
 	}
 	return state.Characters[i].GetCharacter(), true
 }
+
+// OnPlayersSide reports whether a character is a player character or an ally (Q1). Unless it is
+// hidden, players see such a character's sheet, and a seat can play it.
+func OnPlayersSide(c *gamev1.Character) bool { return c.GetKind() == playerKind || c.GetAlly() }

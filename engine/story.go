@@ -108,7 +108,7 @@ func (g *game) counter(id string) (int, error) {
 // dismissAdversaries hides every visible adversary, and returns the alterations (L6).
 func (g *game) dismissAdversaries() *gamev1.Alterations {
 	var dismissed alterations
-	for c := range g.everyone(func(c *gamev1.CharacterState) bool { return c.Character.Kind != playerKind && !c.Character.Hidden }) {
+	for c := range g.everyone(func(c *gamev1.CharacterState) bool { return !OnPlayersSide(c.Character) && !c.Character.Hidden }) {
 		c.Hidden = true
 		dismissed.character(c.was.Character, c.Character)
 	}

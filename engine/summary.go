@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
@@ -101,6 +102,11 @@ func tellOfSubject(who string, event *gamev1.Event) string {
 		return who + " reaches a " + clause("", milestoneWords[detail.MilestoneAwarded.GetKind()], " ") + "milestone"
 	case *gamev1.Event_MilestoneSpent:
 		return who + " spends a " + clause("", milestoneWords[detail.MilestoneSpent.GetKind()], " ") + "milestone"
+	case *gamev1.Event_ResourceUsed:
+		used := detail.ResourceUsed
+		return fmt.Sprintf("%s uses %d %s, leaving %d", who, used.GetUnits(), resourceName(used.GetResource()), used.GetLeft())
+	case *gamev1.Event_ResourceGiven:
+		return tellGift(event.GetSubject(), detail.ResourceGiven)
 	case *gamev1.Event_CharacterCreated:
 		return who + " joins the game"
 	case *gamev1.Event_CharacterEdited:
@@ -209,6 +215,9 @@ func tellBoostEnd(who string, ended *gamev1.BoostEnded) string {
 }
 
 func tellHarm(who string, harmed *gamev1.Harmed) string {
+	if harmed.GetFelled() > 0 {
+		return tellFelled(who, harmed)
+	}
 	source := when(harmed.GetSource() != nil, nameOf(harmed.GetSource()))
 	severity := clause("", amount(harmed.GetSeverity(), "severity"), clause(" of ", harmed.GetCondition(), ""))
 	if added := listOf([]string{amount(harmed.GetStress(), "stress"), severity}); added != "" {
@@ -216,6 +225,27 @@ func tellHarm(who string, harmed *gamev1.Harmed) string {
 	}
 	return who + " is harmed" + clause(" by ", source, "")
 }
+
+func tellFelled(mob string, harmed *gamev1.Harmed) string {
+	if harmed.Source == nil {
+		return fmt.Sprintf("Harm fells %d of %s, leaving %d standing", harmed.Felled, mob, harmed.Standing)
+	}
+	return fmt.Sprintf("%s fells %d of %s, leaving %d standing", nameOf(harmed.Source), harmed.Felled, mob, harmed.Standing)
+}
+
+// tellGift leaves out a giver or a receiver that the reader cannot see.
+func tellGift(giver *gamev1.Ref, gift *gamev1.ResourceGiven) string {
+	switch units, resource := gift.GetUnits(), resourceName(gift.GetResource()); {
+	case giver == nil:
+		return fmt.Sprintf("%s receives %d %s", nameOf(gift.GetReceiver()), units, resource)
+	case gift.GetReceiver() == nil:
+		return fmt.Sprintf("%s gives away %d %s", nameOf(giver), units, resource)
+	default:
+		return fmt.Sprintf("%s gives %d %s to %s", nameOf(giver), units, resource, nameOf(gift.Receiver))
+	}
+}
+
+func resourceName(name string) string { return cmp.Or(oneLine(name), "of a resource") }
 
 func tellAward(who string, award *gamev1.GritAwarded) string {
 	told := who + cmp.Or(clause(" earns ", amount(award.GetGrit(), "grit"), ""), " gets the director's nod")

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,7 +83,22 @@ func tellDifference(who string, of *gamev1.Ref, d *gamev1.Difference) string {
 		}
 		return who + cmp.Or(clause(" is now called ", d.Now, ""), " now has no name")
 	case "kind":
+		if of.GetKind() == gamev1.RefKind_REF_KIND_ALLY {
+			return who + either(d.Now == commonKind.String(), " is now a common ally", " is now a complex ally")
+		}
 		return who + " is now " + cmp.Or(kindWords[d.Now], "another kind of character")
+	case "ally":
+		return who + either(on, " is now an ally", " is no longer an ally")
+	case "members":
+		if none(d.Now) {
+			return who + " is no longer a mob"
+		}
+		return fmt.Sprintf("%s is now a mob of %s", who, d.Now)
+	case "fallen":
+		if none(d.Now) {
+			return fmt.Sprintf("All of %s are on their feet", who)
+		}
+		return fmt.Sprintf(either(d.Now == "1", "Now %s of %s is down", "Now %s of %s are down"), d.Now, who)
 	case "difficulty":
 		return who + cmp.Or(clause("'s rating is set to ", valueWords(d.Now), ""), " now has no rating")
 	case "overcome":
@@ -97,6 +113,9 @@ func tellDifference(who string, of *gamev1.Ref, d *gamev1.Difference) string {
 		return tellValue(who, of, d)
 	}
 }
+
+// none reports whether a difference's number is absent or 0.
+func none(value string) bool { return value == "" || value == "0" }
 
 func tellValue(who string, of *gamev1.Ref, d *gamev1.Difference) string {
 	what := cmp.Or(fieldNouns[d.GetField()], fieldWords(d.GetField()))

@@ -58,23 +58,30 @@ func (g *game) takeActivity(request *gamev1.TakeActivity) error {
 	if err != nil {
 		return err
 	}
+	if err := g.spendActivity(c, request.Activity); err != nil {
+		return err
+	}
+	g.log(c.ref(), &gamev1.Event{Detail: &gamev1.Event_ActivityTaken{
+		ActivityTaken: &gamev1.ActivityTaken{Activity: request.Activity, Description: request.Description},
+	}})
+	return nil
+}
+
+// spendActivity uses one of the turn's activities. Free play does not limit them (G8).
+func (g *game) spendActivity(c *character, activity gamev1.Activity) error {
 	if err := c.checkInAction(); err != nil {
 		return err
 	}
 	if err := g.checkOwnTurn(c); err != nil {
 		return err
 	}
-	if slices.Contains(c.Play.ActivitiesUsed, request.Activity) {
+	if slices.Contains(c.Play.ActivitiesUsed, activity) {
 		return refuse(ActivityAlreadyUsed, "%s has used this turn's %s. Wait for the next turn.",
-			c.fact(), fact.Worded("activity", request.Activity.String(), activityNouns[request.Activity]))
+			c.fact(), fact.Worded("activity", activity.String(), activityNouns[activity]))
 	}
-
 	if !g.scene.FreePlay {
-		c.Play.ActivitiesUsed = appended(c.Play.ActivitiesUsed, request.Activity)
+		c.Play.ActivitiesUsed = appended(c.Play.ActivitiesUsed, activity)
 	}
-	g.log(c.ref(), &gamev1.Event{Detail: &gamev1.Event_ActivityTaken{
-		ActivityTaken: &gamev1.ActivityTaken{Activity: request.Activity, Description: request.Description},
-	}})
 	return nil
 }
 

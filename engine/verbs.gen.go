@@ -83,6 +83,10 @@ func (g *game) play(command *gamev1.Command) error {
 		return g.awardMilestone(verb.AwardMilestone)
 	case *gamev1.Command_SpendMilestone:
 		return g.spendMilestone(verb.SpendMilestone)
+	case *gamev1.Command_UseResource:
+		return g.useResource(verb.UseResource)
+	case *gamev1.Command_GiveResource:
+		return g.giveResource(verb.GiveResource)
 	default:
 		return needsLog()
 	}

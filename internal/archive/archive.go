@@ -20,8 +20,11 @@ import (
 )
 
 const (
-	// Version is the newest format that this release reads, and the one it writes.
-	Version = 1
+	// BaseVersion is the version of an export that every release can read.
+	BaseVersion = 1
+	// Version is the newest that this release reads. It has the same layout, and marks a session
+	// in stored format 3. No release writes version 2.
+	Version = 3
 
 	// MaxLine bounds a line's length in bytes, and so the memory that reading takes.
 	// An entry holds at most three copies of a 2 MiB session, a 1 MiB command and
@@ -51,6 +54,8 @@ type Header struct {
 	SessionID string
 	// Revision is the session's revision, and so the number of entries.
 	Revision int32
+	// Version is BaseVersion or Version. A Writer takes 0 as BaseVersion.
+	Version int
 }
 
 type headerLine struct {

@@ -163,9 +163,9 @@ func (r *Reader) readHeader() error {
 	// The version comes first, since a newer one may differ in all the rest.
 	var header headerLine
 	malformed := json.Unmarshal(r.line, &header)
-	if header.Version > Version {
-		return r.fault("from a newer release", "its format is version %s, and this release reads up to version %s",
-			fact.Number("version", header.Version), fact.Number("newestVersion", Version))
+	if header.Version > BaseVersion && header.Version != Version {
+		return r.fault("from a newer release", "its format is version %s, and this release reads versions %s and %s",
+			fact.Number("version", header.Version), fact.Number("oldestVersion", BaseVersion), fact.Number("newestVersion", Version))
 	}
 	if err := r.checkShape(headerStart, "the header"); err != nil {
 		return err

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -28,7 +29,7 @@ type Writer struct {
 
 // NewWriter writes the header line to w.
 func NewWriter(w io.Writer, h Header) (*Writer, error) {
-	object, err := json.Marshal(headerLine{Format: formatName, Version: Version, SessionID: h.SessionID, Revision: h.Revision})
+	object, err := json.Marshal(headerLine{Format: formatName, Version: cmp.Or(h.Version, BaseVersion), SessionID: h.SessionID, Revision: h.Revision})
 	if err != nil {
 		return nil, fmt.Errorf("encoding an export's header: %w", err)
 	}

@@ -93,8 +93,12 @@ func Of(command *gamev1.Command) (Verb, proto.Message) {
 		return All[39], verb.AwardMilestone
 	case *gamev1.Command_SpendMilestone:
 		return All[40], verb.SpendMilestone
+	case *gamev1.Command_UseResource:
+		return All[41], verb.UseResource
+	case *gamev1.Command_GiveResource:
+		return All[42], verb.GiveResource
 	case *gamev1.Command_Batch:
-		return All[41], verb.Batch
+		return All[43], verb.Batch
 	default:
 		return Verb{}, nil
 	}

@@ -173,7 +173,7 @@ func TestThePlayersLogAddsUpOverABatchThatCancelsOut(t *testing.T) {
 func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
 		s, applied := f.onFile(t), map[bool]int{}
-		playDeterministicGames(t, s, 2, func(t *testing.T, g *randomGame) {
+		playDeterministicGames(t, s, 4, func(t *testing.T, g *randomGame) {
 			whole := g.owner.in(g.owner.session + "-whole")
 			whole.restore(g.owner.export())
 			watch := whole.spectator().watching()

@@ -254,7 +254,7 @@ func waitsIn(session *gamev1.Session) (waits []string) {
 			apiv1.Waiting_WAITING_CALL:    c.GetPlay().GetCalledRoll() != nil,
 			apiv1.Waiting_WAITING_DEFENCE: c.GetPlay().GetDefence() != nil,
 		} {
-			if holds && c.GetKind() == gamev1.CharacterKind_CHARACTER_KIND_PLAYER {
+			if holds && (c.GetKind() == gamev1.CharacterKind_CHARACTER_KIND_PLAYER || c.GetAlly() && !c.GetHidden()) {
 				waits = append(waits, fmt.Sprint(c.GetId(), " ", reason))
 			}
 		}

@@ -43,6 +43,7 @@ const (
 	inesDefends    = `defend {"characterId": "ines", "ability": "Sling"}`
 	inesTakesTurns = `beginTurns {"turnOrder": ["ines"]}`
 	inesGrows      = `awardMilestone {"kind": "MILESTONE_MAJOR", "characterIds": ["ines"]}`
+	reeveGives     = `giveResource {"characterId": "reeve", "toCharacterId": "ines", "resource": "Laudanum"}`
 
 	disabledWebhook = `{"url": "http://127.0.0.1/never-called", "disabled": true}`
 
@@ -82,6 +83,8 @@ var calls = []struct {
 	{players, inesDefends, []string{reeveAttacks}},
 	{players, `narrate {"characterId": "ines", "text": "Who goes there?"}`, nil},
 	{players, `spendMilestone {"characterId": "ines", "split": true}`, []string{inesGrows}},
+	{players, `useResource {"characterId": "ines", "resource": "Laudanum"}`, []string{reeveGives}},
+	{players, `giveResource {"characterId": "ines", "toCharacterId": "bram", "resource": "Laudanum"}`, []string{reeveGives}},
 	{players, `previewAction {"action": {"characterId": "ines", "ability": "Sling", "difficulty": "DIE_D6"}}`, nil},
 	{players, batch(inesAims, inesRoll), nil},
 	{players, `listOptions ` + ines, nil},

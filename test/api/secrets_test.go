@@ -32,7 +32,7 @@ func openSecrets(session *gamev1.Session) string {
 		}
 		play := c.GetPlay()
 		open = append(open, c.GetId(), c.GetName(), play.GetIntention(), play.GetHeldAction())
-		if c.GetKind() == gamev1.CharacterKind_CHARACTER_KIND_PLAYER {
+		if c.GetKind() == gamev1.CharacterKind_CHARACTER_KIND_PLAYER || c.GetAlly() {
 			open = append(open, c.GetSkillSets(), c.GetBoosts(), c.GetBackstoryHooks(), c.GetTraumas(), c.GetResources(), c.GetMetadata(),
 				c.GetDescription(), play.GetWaitingBoost(), play.GetCooldowns())
 		}
@@ -81,14 +81,14 @@ func (g *randomGame) stagecraft() *gamev1.Command {
 		}
 		return &gamev1.Command{Verb: &gamev1.Command_UpdateScene{UpdateScene: &gamev1.UpdateScene{Scene: scene}}}
 	}
-	// It becomes a player character, a shown adversary or a hidden one.
+	// It becomes a player character, or else an ally or an adversary that is shown or hidden.
 	character := pick(g, g.now.GetCharacters())
-	edit := &gamev1.Character{Kind: gamev1.CharacterKind_CHARACTER_KIND_COMPLEX, Hidden: !character.GetHidden()}
+	edit := &gamev1.Character{Kind: gamev1.CharacterKind_CHARACTER_KIND_COMPLEX, Hidden: !character.GetHidden(), Ally: g.rand.IntN(3) == 0}
 	if g.rand.IntN(3) == 0 {
 		edit = &gamev1.Character{Kind: gamev1.CharacterKind_CHARACTER_KIND_PLAYER}
 	}
 	return &gamev1.Command{Verb: &gamev1.Command_UpdateCharacter{UpdateCharacter: &gamev1.UpdateCharacter{
-		CharacterId: character.GetId(), Character: edit, UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"kind", "hidden"}},
+		CharacterId: character.GetId(), Character: edit, UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"kind", "hidden", "ally", "members"}},
 	}}}
 }
 

@@ -367,6 +367,26 @@ export class Commands {
   }
 
   /**
+   * Spends units of a resource.
+   * @param {Input<api.UseResource>} command
+   * @param {CommandOptions} [options]
+   * @returns {Promise<api.UseResourceResponse>}
+   */
+  useResource(command, options) {
+    return this.#send("useResource", command, options);
+  }
+
+  /**
+   * Hands units of a resource to another character.
+   * @param {Input<api.GiveResource>} command
+   * @param {CommandOptions} [options]
+   * @returns {Promise<api.GiveResourceResponse>}
+   */
+  giveResource(command, options) {
+    return this.#send("giveResource", command, options);
+  }
+
+  /**
    * Applies several commands and edits as one revision, or none of them.
    * @param {Input<api.Batch>} command
    * @param {CommandOptions} [options]

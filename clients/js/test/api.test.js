@@ -82,6 +82,9 @@ test("every route of the OpenAPI document has a call that the server accepts", a
   await table.endTurns();
   await table.awardMilestone({ characterIds: ["wren"], kind: "MILESTONE_MINOR" });
   await table.spendMilestone({ ...wren, addSignatureSkill: { skillSet: "Ferry Pilot", name: "Shouting" } });
+  await table.giveResource({ characterId: "tobit", toCharacterId: "wren", resource: "Skyrocket", units: 2 });
+  await table.useResource({ ...wren, resource: "Skyrocket" });
+  assert.equal((await sheet("wren")).resources.at(-1).units, 1);
 
   await table.updateCharacter("heron", { grit: 4 });
   assert.equal((await sheet("heron")).grit, 4);

@@ -254,6 +254,20 @@ export class Commands {
      */
     spendMilestone(command: Input<api.SpendMilestone>, options?: CommandOptions): Promise<api.SpendMilestoneResponse>;
     /**
+     * Spends units of a resource.
+     * @param {Input<api.UseResource>} command
+     * @param {CommandOptions} [options]
+     * @returns {Promise<api.UseResourceResponse>}
+     */
+    useResource(command: Input<api.UseResource>, options?: CommandOptions): Promise<api.UseResourceResponse>;
+    /**
+     * Hands units of a resource to another character.
+     * @param {Input<api.GiveResource>} command
+     * @param {CommandOptions} [options]
+     * @returns {Promise<api.GiveResourceResponse>}
+     */
+    giveResource(command: Input<api.GiveResource>, options?: CommandOptions): Promise<api.GiveResourceResponse>;
+    /**
      * Applies several commands and edits as one revision, or none of them.
      * @param {Input<api.Batch>} command
      * @param {CommandOptions} [options]

@@ -389,6 +389,14 @@ export type GetWebhookResponse = {
   webhook: Webhook;
 };
 
+/** The answer of GiveResource. */
+export type GiveResourceResponse = {
+  /** What came of it. */
+  result: Report;
+  /** What it changed. */
+  change: Change;
+};
+
 /** Sent when a stream has been quiet. */
 export type Heartbeat = {
   /** The cursor that the stream has reached. */
@@ -777,6 +785,14 @@ export type UpdateTenantResponse = {
 export type UpdateWebhookResponse = {
   /** The webhook now. */
   webhook: Webhook;
+};
+
+/** The answer of UseResource. */
+export type UseResourceResponse = {
+  /** What came of it. */
+  result: Report;
+  /** What it changed. */
+  change: Change;
 };
 
 /** One thing that a game waits for. */
@@ -1328,6 +1344,10 @@ export type Character = {
   minorMilestones: number;
   /** The major milestones that it has yet to spend. */
   majorMilestones: number;
+  /** Whether a common or complex character is on the players' side. While it is not hidden, they see its sheet and a seat can play it (Q1). */
+  ally: boolean;
+  /** From 2 to 50, this makes a common character a mob of that many (Q2). It is 0 for any other character. */
+  members: number;
 };
 
 /** The subject joined the session. */
@@ -1433,6 +1453,10 @@ export type Command = {
   awardMilestone?: AwardMilestone;
   /** Spend a milestone. */
   spendMilestone?: SpendMilestone;
+  /** Spend units of a resource. */
+  useResource?: UseResource;
+  /** Hand units of a resource to another character. */
+  giveResource?: GiveResource;
   /** Several of these as one. */
   batch?: Batch;
 };
@@ -1518,7 +1542,7 @@ export type Defence = {
   difficulty: Die;
   /** The defender's position. */
   position: Position;
-  /** Net shifts for the defender, from the attacker's boost and helpers. */
+  /** Net shifts for the defender, from the attacker's boost, helpers and numbers. */
   shifts: number;
   /** Levels added to the harm of a failure. */
   effectBonus: number;
@@ -1753,6 +1777,10 @@ export type Event = {
   milestoneAwarded?: MilestoneAwarded;
   /** The subject spent a milestone. */
   milestoneSpent?: MilestoneSpent;
+  /** The subject spent units of a resource. */
+  resourceUsed?: ResourceUsed;
+  /** The subject handed units of a resource to another character. */
+  resourceGiven?: ResourceGiven;
   /** It tells of an edit that changed nothing, or only metadata, so a chat can leave it out. */
   quiet: boolean;
   /** What an edit, an undo or a milestone changed, or what a reroll took back. Older entries of a log have none. */
@@ -1763,6 +1791,18 @@ export type Event = {
 export type FireEvent = {
   /** The world event. */
   eventId: string;
+};
+
+/** A character hands units of a resource to another. This uses the giver's object activity (G2). */
+export type GiveResource = {
+  /** The giver. */
+  characterId: string;
+  /** The receiver. A player's seat may name only a player character or an ally. */
+  toCharacterId: string;
+  /** The name of the resource on the giver's sheet. */
+  resource: string;
+  /** How many units to give. The default is 1. */
+  units?: number;
 };
 
 /** The director awarded the subject grit. */
@@ -1805,6 +1845,10 @@ export type Harmed = {
   condition: string;
   /** The severity really added. */
   severity: number;
+  /** For a mob, how many members this harm felled. */
+  felled: number;
+  /** For a mob, how many members are left standing. */
+  standing: number;
 };
 
 /** An action that waits for its trigger. */
@@ -2041,6 +2085,8 @@ export type PlayState = {
   defeated: boolean;
   /** The defence that it owes (J2). */
   defence?: Defence;
+  /** How many of a mob's members are down (Q2). */
+  fallen: number;
 };
 
 /** How well placed the actor is (B4). */
@@ -2079,6 +2125,7 @@ export type RefKind =
   | "REF_KIND_COUNTER"
   | "REF_KIND_SCENE"
   | "REF_KIND_SESSION"
+  | "REF_KIND_ALLY"
 
 /** The result of a command whose change says the rest. */
 export type Report = {
@@ -2146,6 +2193,26 @@ export type Resource = {
   name: string;
   /** How much is left. */
   units: number;
+};
+
+/** The subject handed units of a resource to another character. Players get this event if they can see the resources of either, and it has no subject for them if the giver is hidden. */
+export type ResourceGiven = {
+  /** Who received them. */
+  receiver?: Ref;
+  /** The resource's name, as the giver's sheet spells it. */
+  resource: string;
+  /** How many units were given. */
+  units: number;
+};
+
+/** The subject spent units of a resource. */
+export type ResourceUsed = {
+  /** The resource's name, as the sheet spells it. */
+  resource: string;
+  /** How many units were spent. */
+  units: number;
+  /** How many units are left. */
+  left: number;
 };
 
 /** How long a rest is (H). */
@@ -2267,6 +2334,10 @@ export type Result = {
   awardMilestone?: Report;
   /** The result of spendMilestone. */
   spendMilestone?: Report;
+  /** The result of useResource. */
+  useResource?: Report;
+  /** The result of giveResource. */
+  giveResource?: Report;
   /** The result of batch. */
   batch?: BatchResult;
 };
@@ -2643,6 +2714,16 @@ export type UpdateSession = {
   session: Session;
   /** The fields to change. Those that are set, if left out. */
   updateMask: string;
+};
+
+/** A character spends units of a resource. This uses no part of a turn. */
+export type UseResource = {
+  /** The resource's owner. */
+  characterId: string;
+  /** The resource's name. */
+  resource: string;
+  /** How many units to spend. The default is 1. */
+  units?: number;
 };
 
 /** A boost that is paid for and not yet used. */

@@ -57,6 +57,8 @@ var makers = withSamples([]maker{
 	{"overcome", 1, turn.overcome},
 	{"awardMilestone", 1, turn.awardMilestone},
 	{"spendMilestone", 3, turn.spendMilestone},
+	{"useResource", 1, turn.useResource},
+	{"giveResource", 3, turn.giveResource},
 	{"endScene", 1, func(t turn) proto.Message { return &gamev1.EndScene{DismissAdversaries: t.percent(30)} }},
 	{"startScene", 2, func(t turn) proto.Message { return t.scene(t.session.Characters) }},
 	{"updateSession", 1, turn.updateSession},
@@ -179,7 +181,7 @@ func (t turn) terms(c *gamev1.Character) *gamev1.CallForRoll {
 	}
 	others := some(t.Generator, 100, where(t.session.Characters, func(other *gamev1.Character) bool { return other != c }))
 	most := pick(t.Generator, 0, 1, 1, 1)
-	if len(c.GetPlay().GetWaitingBoost().GetNarrativeBenefits()) > 0 || t.percent(3) {
+	if len(c.GetPlay().GetWaitingBoost().GetNarrativeBenefits()) > 0 || c.Members > 0 || t.percent(3) {
 		most = 3
 	}
 	terms.TargetIds = idsOf(others[:min(most, len(others))])

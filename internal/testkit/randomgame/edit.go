@@ -22,14 +22,14 @@ func (t turn) updateSession() proto.Message {
 
 func (t turn) updateCharacter() proto.Message {
 	c := t.anyone().CloneVT()
-	path := pick(t.Generator, "name", "stress", "grit", "conditions", "traumas", "hidden", "hidden", "boosts", "max_stress", "kind", "metadata", "description")
+	path := pick(t.Generator, "name", "stress", "grit", "conditions", "traumas", "hidden", "hidden", "boosts", "max_stress", "kind", "metadata", "description", "members")
 	switch path {
 	case "name":
 		c.Name = t.unique("Name", t.isSecret(c.Id))
 	case "description":
-		c.Description = t.unique("Looks", c.Kind != player)
+		c.Description = t.unique("Looks", isAdversary(c))
 	case "metadata":
-		c.Metadata = map[string]string{"note": t.unique("Note", c.Kind != player)}
+		c.Metadata = map[string]string{"note": t.unique("Note", isAdversary(c))}
 	case "stress":
 		c.Stress = t.between(0, c.MaxStress)
 	case "grit":
@@ -42,6 +42,8 @@ func (t turn) updateCharacter() proto.Message {
 		c.Hidden = !c.Hidden || t.isSecret(c.Id)
 	case "boosts":
 		c.Boosts = some(t.Generator, 70, c.Boosts)
+	case "members":
+		c.Members = t.between(0, 4)
 	case "max_stress":
 		c.MaxStress = t.between(3, 12)
 	case "kind":

@@ -50,29 +50,33 @@ func (g *Generator) visibility() (hidden, secret bool) {
 }
 
 func (g *Generator) character(kind gamev1.CharacterKind) *gamev1.Character {
-	adversary := kind != player
+	ally := kind != player && g.percent(25)
+	adversary := kind != player && !ally
 	var hidden, secret bool
-	if adversary {
+	if kind != player {
 		hidden, secret = g.visibility()
 	}
-	word := func(stem string) string { return g.unique(stem, adversary) }
+	word := func(stem string) string { return g.unique(stem, adversary || secret) }
 	c := &gamev1.Character{
-		Id: g.unique("c", secret), Name: g.unique("Name", secret), Kind: kind, Hidden: hidden,
+		Id: g.unique("c", secret), Name: g.unique("Name", secret), Kind: kind, Hidden: hidden, Ally: ally,
 		SkillSets: []*gamev1.SkillSet{{
 			Name:            word("Trade"),
 			Die:             pick(g, gamev1.Die_DIE_D4, gamev1.Die_DIE_D6),
 			SignatureSkills: []string{word("Skill"), word("Skill"), word("Skill")},
 			Specializations: []*gamev1.Specialization{{Name: word("Knack"), Die: gamev1.Die(2 * g.between(4, 6))}},
 		}},
-		Resources:   []*gamev1.Resource{{Name: word("Supply"), Units: g.between(0, 4)}},
+		Resources:   []*gamev1.Resource{{Name: word("Supply"), Units: g.between(0, 4)}, {Name: g.unique("Loot", false), Units: g.between(0, 4)}},
 		Metadata:    map[string]string{"note": word("Note")},
 		Description: word("Looks"),
 	}
 	for range g.between(0, 2) {
 		c.Boosts = append(c.Boosts, g.boost(word, c.Resources[0].Name))
 	}
-	if adversary {
+	if kind != player {
 		c.Difficulty = g.die()
+	}
+	if kind == minion && g.percent(60) {
+		c.Members = g.between(2, 8)
 	}
 	if kind != minion {
 		c.BackstoryHooks, c.Traumas = []string{word("Hook")}, some(g, 30, []string{word("Trauma")})
@@ -81,6 +85,8 @@ func (g *Generator) character(kind gamev1.CharacterKind) *gamev1.Character {
 	}
 	return c
 }
+
+func isAdversary(c *gamev1.Character) bool { return c.Kind != player && !c.Ally }
 
 func (g *Generator) boost(word func(string) string, resource string) *gamev1.Boost {
 	boost := &gamev1.Boost{Name: word("Boost"), Resource: pick(g, "", resource), CooldownRounds: g.between(0, 2)}

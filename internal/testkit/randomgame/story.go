@@ -43,7 +43,7 @@ func (t turn) awardMilestone() proto.Message {
 
 func (t turn) spendMilestone() proto.Message {
 	c := t.likely(func(c *gamev1.Character) bool { return c.MinorMilestones+c.MajorMilestones > 0 })
-	word := func(stem string) string { return t.unique(stem, c.Kind != player) }
+	word := func(stem string) string { return t.unique(stem, isAdversary(c)) }
 	skillSet := pick(t.Generator, c.SkillSets...)
 	skill := &gamev1.NewSkill{SkillSet: skillSet.GetName(), Name: word("Skill")}
 	spend := pick(t.Generator, []*gamev1.SpendMilestone{

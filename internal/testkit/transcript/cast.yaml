@@ -56,3 +56,12 @@ shade:
   difficulty: d10
   skillSets:
     - {name: Stowaway, die: d6}
+deckhands:
+  name: Deckhands
+  kind: common
+  difficulty: d4
+  members: 7
+  skillSets:
+    - {name: Rabble, die: d6}
+  boosts:
+    - {name: Swarm, benefits: [{name: Everywhere, kind: narrative}]}

@@ -247,6 +247,20 @@ func (a *API) SpendMilestone(ctx context.Context, r *apiv1.SpendMilestoneRequest
 	return &apiv1.SpendMilestoneResponse{Result: result.GetSpendMilestone(), Change: change}, err
 }
 
+// UseResource implements RulesService.
+func (a *API) UseResource(ctx context.Context, r *apiv1.UseResourceRequest) (*apiv1.UseResourceResponse, error) {
+	verb := &gamev1.Command_UseResource{UseResource: orEmpty(r.GetCommand())}
+	result, change, err := a.play(ctx, r, &gamev1.Command{Verb: verb})
+	return &apiv1.UseResourceResponse{Result: result.GetUseResource(), Change: change}, err
+}
+
+// GiveResource implements RulesService.
+func (a *API) GiveResource(ctx context.Context, r *apiv1.GiveResourceRequest) (*apiv1.GiveResourceResponse, error) {
+	verb := &gamev1.Command_GiveResource{GiveResource: orEmpty(r.GetCommand())}
+	result, change, err := a.play(ctx, r, &gamev1.Command{Verb: verb})
+	return &apiv1.GiveResourceResponse{Result: result.GetGiveResource(), Change: change}, err
+}
+
 // Batch implements RulesService.
 func (a *API) Batch(ctx context.Context, r *apiv1.BatchRequest) (*apiv1.BatchResponse, error) {
 	verb := &gamev1.Command_Batch{Batch: orEmpty(r.GetCommand())}

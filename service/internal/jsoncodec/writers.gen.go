@@ -82,6 +82,10 @@ func (w *writer) message(message proto.Message) {
 		w.writeAwardMilestoneResponse(m)
 	case *v1.SpendMilestoneResponse:
 		w.writeSpendMilestoneResponse(m)
+	case *v1.UseResourceResponse:
+		w.writeUseResourceResponse(m)
+	case *v1.GiveResourceResponse:
+		w.writeGiveResourceResponse(m)
 	case *v1.BatchResponse:
 		w.writeBatchResponse(m)
 	case *v1.PreviewActionResponse:
@@ -627,6 +631,32 @@ func (w *writer) writeAwardMilestoneResponse(m *v1.AwardMilestoneResponse) {
 }
 
 func (w *writer) writeSpendMilestoneResponse(m *v1.SpendMilestoneResponse) {
+	w.open('{')
+	if m.GetResult() != nil {
+		w.key(`"result":`)
+		w.writeReport(m.GetResult())
+	}
+	if m.GetChange() != nil {
+		w.key(`"change":`)
+		w.writeChange(m.GetChange())
+	}
+	w.close('}')
+}
+
+func (w *writer) writeUseResourceResponse(m *v1.UseResourceResponse) {
+	w.open('{')
+	if m.GetResult() != nil {
+		w.key(`"result":`)
+		w.writeReport(m.GetResult())
+	}
+	if m.GetChange() != nil {
+		w.key(`"change":`)
+		w.writeChange(m.GetChange())
+	}
+	w.close('}')
+}
+
+func (w *writer) writeGiveResourceResponse(m *v1.GiveResourceResponse) {
 	w.open('{')
 	if m.GetResult() != nil {
 		w.key(`"result":`)
@@ -1372,6 +1402,10 @@ func (w *writer) writeCharacter(m *v11.Character) {
 	w.int32(m.GetMinorMilestones())
 	w.key(`"majorMilestones":`)
 	w.int32(m.GetMajorMilestones())
+	w.key(`"ally":`)
+	w.bool(m.GetAlly())
+	w.key(`"members":`)
+	w.int32(m.GetMembers())
 	w.close('}')
 }
 
@@ -1762,6 +1796,14 @@ func (w *writer) writeResult(m *v11.Result) {
 		w.key(`"spendMilestone":`)
 		w.writeReport(m.GetSpendMilestone())
 	}
+	if _, set := m.GetVerb().(*v11.Result_UseResource); set {
+		w.key(`"useResource":`)
+		w.writeReport(m.GetUseResource())
+	}
+	if _, set := m.GetVerb().(*v11.Result_GiveResource); set {
+		w.key(`"giveResource":`)
+		w.writeReport(m.GetGiveResource())
+	}
 	if _, set := m.GetVerb().(*v11.Result_Batch); set {
 		w.key(`"batch":`)
 		w.writeBatchResult(m.GetBatch())
@@ -1969,6 +2011,14 @@ func (w *writer) writeEvent(m *v11.Event) {
 		w.key(`"milestoneSpent":`)
 		w.writeMilestoneSpent(m.GetMilestoneSpent())
 	}
+	if _, set := m.GetDetail().(*v11.Event_ResourceUsed); set {
+		w.key(`"resourceUsed":`)
+		w.writeResourceUsed(m.GetResourceUsed())
+	}
+	if _, set := m.GetDetail().(*v11.Event_ResourceGiven); set {
+		w.key(`"resourceGiven":`)
+		w.writeResourceGiven(m.GetResourceGiven())
+	}
 	w.key(`"quiet":`)
 	w.bool(m.GetQuiet())
 	if m.GetAlterations() != nil {
@@ -2139,6 +2189,8 @@ func (w *writer) writePlayState(m *v11.PlayState) {
 		w.key(`"defence":`)
 		w.writeDefence(m.GetDefence())
 	}
+	w.key(`"fallen":`)
+	w.int32(m.GetFallen())
 	w.close('}')
 }
 
@@ -2409,6 +2461,10 @@ func (w *writer) writeHarmed(m *v11.Harmed) {
 	w.string(m.GetCondition())
 	w.key(`"severity":`)
 	w.int32(m.GetSeverity())
+	w.key(`"felled":`)
+	w.int32(m.GetFelled())
+	w.key(`"standing":`)
+	w.int32(m.GetStanding())
 	w.close('}')
 }
 
@@ -2765,6 +2821,30 @@ func (w *writer) writeMilestoneSpent(m *v11.MilestoneSpent) {
 	w.open('{')
 	w.key(`"kind":`)
 	w.enum(int32(m.GetKind()), v11.Milestone_name)
+	w.close('}')
+}
+
+func (w *writer) writeResourceUsed(m *v11.ResourceUsed) {
+	w.open('{')
+	w.key(`"resource":`)
+	w.string(m.GetResource())
+	w.key(`"units":`)
+	w.int32(m.GetUnits())
+	w.key(`"left":`)
+	w.int32(m.GetLeft())
+	w.close('}')
+}
+
+func (w *writer) writeResourceGiven(m *v11.ResourceGiven) {
+	w.open('{')
+	if m.GetReceiver() != nil {
+		w.key(`"receiver":`)
+		w.writeRef(m.GetReceiver())
+	}
+	w.key(`"resource":`)
+	w.string(m.GetResource())
+	w.key(`"units":`)
+	w.int32(m.GetUnits())
 	w.close('}')
 }
 

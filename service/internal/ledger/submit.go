@@ -14,6 +14,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/permit"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 	"github.com/boonbane/boonbane/service/internal/view"
 )
 
@@ -183,6 +184,7 @@ func (e effect) write(now *Snapshot, entry *storagev1.Entry) (*Snapshot, store.W
 		EntryTime:  entry.GetTime(),
 		UndoTarget: e.undoTarget,
 		LogBytes:   now.head.GetLogBytes() + int64(len(logged.Data)),
+		Format:     codec.HeadFormat(now.head, entry),
 	})
 	return &next, write
 }

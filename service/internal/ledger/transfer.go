@@ -36,7 +36,7 @@ func (l *Ledger) Export(ctx context.Context, now *Snapshot, out io.Writer) error
 	}
 	ctx = budget.NewContext(ctx, nil)
 	last := now.Cursor().Revision
-	writer, err := archive.NewWriter(out, archive.Header{SessionID: now.key.Session, Revision: last})
+	writer, err := archive.NewWriter(out, archive.Header{SessionID: now.key.Session, Revision: last, Version: int(now.head.GetFormat())})
 	if err != nil {
 		return err
 	}
@@ -134,6 +134,7 @@ func (l *Ledger) stageLog(ctx context.Context, key store.Key, reader *archive.Re
 		batch = append(batch, logged)
 		head.Revision, head.Token = logged.Revision, logged.Token
 		head.LogBytes += int64(len(logged.Data))
+		head.Format = codec.HeadFormat(head, entry)
 		if err := l.admitImported(key, &log, entry, int64(len(logged.Data))); err != nil {
 			return nil, err
 		}

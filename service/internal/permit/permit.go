@@ -42,7 +42,7 @@ func mayPlay(c access.Caller, state *gamev1.State, move engine.Move) error {
 	if err != nil {
 		return err
 	}
-	if err := mayGive(c, state, move.Command(), u); err != nil {
+	if err := mayCommand(c, state, move.Command(), u); err != nil {
 		return err
 	}
 	return mayAssist(state, move.Command().GetAssistAction())
@@ -75,9 +75,9 @@ func mayRequest(c access.Caller, state *gamev1.State, move engine.Move) (usage, 
 	return u, cmp.Or(mayUse(grantedAnywhere, u.reserved...), mayRest(move.Command().GetApplyRest()))
 }
 
-// mayGive checks a command against the sheets and the house rules, but not against
+// mayCommand checks a command against the sheets and the house rules, but not against
 // whose turn it is or what has been called for.
-func mayGive(c access.Caller, state *gamev1.State, command *gamev1.Command, u usage) error {
+func mayCommand(c access.Caller, state *gamev1.State, command *gamev1.Command, u usage) error {
 	rules := state.GetSettings().GetHouseRules()
 	if err := cmp.Or(mayStateTerms(rules, command.GetResolveAction()), mayUse(grantedBy(rules), u.reserved...)); err != nil {
 		return err
@@ -92,7 +92,8 @@ func mayGive(c access.Caller, state *gamev1.State, command *gamev1.Command, u us
 			return err
 		}
 	}
-	return cmp.Or(mayAim(state, command.GetResolveAction()), mayCreate(state, command.GetCreateCharacter()), mayEdit(state, command.GetUpdateCharacter()))
+	return cmp.Or(mayAim(state, command.GetResolveAction()), mayGiveTo(state, command.GetGiveResource()),
+		mayCreate(state, command.GetCreateCharacter()), mayEdit(state, command.GetUpdateCharacter()))
 }
 
 // MayActFor checks that a character is the caller's to play.
@@ -104,10 +105,14 @@ func MayActFor(c access.Caller, state *gamev1.State, id string) error {
 	if err != nil {
 		return err
 	}
-	if !c.IsPlayer() || !isPlayer(character) || !slices.Contains(c.Seat.GetCharacterIds(), id) {
-		return access.Denied("%s is not one of your player characters. The director decides who plays whom.", nameOf("character", character))
+	switch name := nameOf("character", character); {
+	case !c.IsPlayer() || !slices.Contains(c.Seat.GetCharacterIds(), id):
+		return access.Denied("%s is not one of your player characters. The director decides who plays whom.", name)
+	case !engine.OnPlayersSide(character):
+		return access.Denied("%s is not an ally, and a player cannot play an adversary. Ask the director to make it an ally.", name)
+	default:
+		return nil
 	}
-	return nil
 }
 
 // checkShown refuses a hidden id and an unknown one alike, so that a player cannot tell them apart.
@@ -133,10 +138,6 @@ func shownCharacter(state *gamev1.State, id string) (*gamev1.Character, error) {
 // NoCharacter is the one answer for an unknown character and for a hidden one.
 func NoCharacter(id string) error {
 	return fault.Refuse(engine.NotFound, "There is no character %s in this session.", fact.Quoted("characterId", id))
-}
-
-func isPlayer(character *gamev1.Character) bool {
-	return character.GetKind() == gamev1.CharacterKind_CHARACTER_KIND_PLAYER
 }
 
 func nameOf(key string, challenge view.Challenge) fact.Fact {

@@ -28,7 +28,7 @@ func MayReplay(c access.Caller, state *gamev1.State, move engine.Move, entry *st
 	if err != nil || entry.GetSeatId() == c.Seat.GetId() {
 		return err
 	}
-	err = mayGive(c, state, move.Command(), u)
+	err = mayCommand(c, state, move.Command(), u)
 	if refusal, ok := errors.AsType[*engine.Refusal](err); ok && refusal.Reason == engine.NotFound && wasInSight(u, entry) {
 		return nil // It has only been hidden or deleted since.
 	}

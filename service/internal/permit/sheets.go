@@ -44,6 +44,9 @@ func mayEdit(state *gamev1.State, edit *gamev1.UpdateCharacter) error {
 		return nil
 	}
 	old, _ := engine.CharacterOf(state, edit.GetCharacterId())
+	if old.GetAlly() {
+		return access.Denied("%s is an ally, whose sheet only the director can edit.", nameOf("character", old))
+	}
 	if err := mayUse(grantedAnywhere, changedFields(old, edit.GetCharacter(), edit.GetUpdateMask().GetPaths())...); err != nil {
 		return err
 	}

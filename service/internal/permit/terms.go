@@ -31,14 +31,26 @@ func mayStateTerms(rules *gamev1.HouseRules, action *gamev1.ResolveAction) error
 func mayAim(state *gamev1.State, action *gamev1.ResolveAction) error {
 	for _, id := range action.GetTargetIds() {
 		target, _ := view.Find(state, id)
-		if character, ok := target.(*gamev1.Character); ok && isPlayer(character) &&
-			id != action.GetCharacterId() && action.GetStakes().GetOnSuccess() != nil {
+		character, _ := target.(*gamev1.Character)
+		switch {
+		case id == action.GetCharacterId() || action.GetStakes().GetOnSuccess() == nil:
+		case character.GetAlly():
+			return access.Denied("A player may harm an ally only on a roll that the director calls for.")
+		case engine.OnPlayersSide(character):
 			return access.Denied("A player may harm another player character only on a roll that the director calls for.")
 		}
 		if stated := action.GetDifficulty(); stated != gamev1.Die_DIE_UNSPECIFIED && stated < target.GetDifficulty() {
 			return access.Denied("%s is rated %s, and only the director can set a lower difficulty.",
 				nameOf("target", target), dieFact("difficulty", target.GetDifficulty()))
 		}
+	}
+	return nil
+}
+
+// mayGiveTo checks the receiver of a gift, who is known to be visible (Q3).
+func mayGiveTo(state *gamev1.State, gift *gamev1.GiveResource) error {
+	if receiver, ok := engine.CharacterOf(state, gift.GetToCharacterId()); ok && !engine.OnPlayersSide(receiver) {
+		return access.Denied("A player may give only to a player character or an ally. Ask the director to hand it to %s.", nameOf("receiver", receiver))
 	}
 	return nil
 }

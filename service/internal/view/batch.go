@@ -57,7 +57,10 @@ func concealedRefs(batch *engine.Step) (concealed []*gamev1.Ref) {
 	for _, step := range batch.Steps {
 		for _, state := range step.After.GetCharacters() {
 			kind := gamev1.RefKind_REF_KIND_ADVERSARY
-			if state.GetCharacter().GetKind() == gamev1.CharacterKind_CHARACTER_KIND_PLAYER {
+			switch character := state.GetCharacter(); {
+			case character.GetAlly():
+				kind = gamev1.RefKind_REF_KIND_ALLY
+			case engine.OnPlayersSide(character):
 				kind = gamev1.RefKind_REF_KIND_PLAYER
 			}
 			note(state.GetCharacter().GetId(), kind, state.GetCharacter().GetHidden())
@@ -81,7 +84,7 @@ func concealedRefs(batch *engine.Step) (concealed []*gamev1.Ref) {
 }
 
 func isMoreSecret(last, earlier *gamev1.Ref) bool {
-	return last.GetHidden() && !earlier.GetHidden() || isPlayer(earlier) && !isPlayer(last)
+	return last.GetHidden() && !earlier.GetHidden() || onPlayersSide(earlier) && !onPlayersSide(last)
 }
 
 // conceal returns the event with its refs updated from concealed, the result of concealedRefs.

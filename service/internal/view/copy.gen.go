@@ -60,6 +60,8 @@ func copyCharacter(m *v1.Character, ofPlayer bool) *v1.Character {
 	if ofPlayer {
 		to.MajorMilestones = m.MajorMilestones
 	}
+	to.Ally = m.Ally
+	to.Members = m.Members
 	return to
 }
 
@@ -251,6 +253,14 @@ func copyEvent(m *v1.Event, ofPlayer bool) *v1.Event {
 			to.Detail = &v1.Event_MilestoneSpent{MilestoneSpent: copyMilestoneSpent(v, ofPlayer)}
 		}
 	}
+	if ofPlayer {
+		if v := m.GetResourceUsed(); v != nil {
+			to.Detail = &v1.Event_ResourceUsed{ResourceUsed: copyResourceUsed(v, ofPlayer)}
+		}
+	}
+	if v := m.GetResourceGiven(); v != nil {
+		to.Detail = &v1.Event_ResourceGiven{ResourceGiven: copyResourceGiven(v, ofPlayer)}
+	}
 	to.Quiet = m.Quiet
 	if v := m.GetAlterations(); v != nil {
 		to.Alterations = copyAlterations(v, ofPlayer)
@@ -363,6 +373,7 @@ func copyPlayState(m *v1.PlayState, ofPlayer bool) *v1.PlayState {
 	if v := m.GetDefence(); v != nil {
 		to.Defence = copyDefence(v, ofPlayer)
 	}
+	to.Fallen = m.Fallen
 	return to
 }
 
@@ -563,6 +574,8 @@ func copyHarmed(m *v1.Harmed, ofPlayer bool) *v1.Harmed {
 	to.Stress = m.Stress
 	to.Condition = m.Condition
 	to.Severity = m.Severity
+	to.Felled = m.Felled
+	to.Standing = m.Standing
 	return to
 }
 
@@ -849,6 +862,32 @@ func copyMilestoneSpent(m *v1.MilestoneSpent, ofPlayer bool) *v1.MilestoneSpent 
 	if ofPlayer {
 		to.Kind = m.Kind
 	}
+	return to
+}
+
+func copyResourceUsed(m *v1.ResourceUsed, ofPlayer bool) *v1.ResourceUsed {
+	to := &v1.ResourceUsed{}
+	if ofPlayer {
+		to.Resource = m.Resource
+	}
+	if ofPlayer {
+		to.Units = m.Units
+	}
+	if ofPlayer {
+		to.Left = m.Left
+	}
+	return to
+}
+
+func copyResourceGiven(m *v1.ResourceGiven, ofPlayer bool) *v1.ResourceGiven {
+	to := &v1.ResourceGiven{}
+	if v := m.GetReceiver(); v != nil {
+		if !v.GetHidden() {
+			to.Receiver = copyRef(v, ofPlayer)
+		}
+	}
+	to.Resource = m.Resource
+	to.Units = m.Units
 	return to
 }
 

@@ -11,10 +11,10 @@ import (
 // view of the entry's parts before it, and change is their view of what changed.
 func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) (*gamev1.Event, bool) {
 	subject := event.GetSubject()
-	if subject.GetHidden() {
+	if subject.GetHidden() && event.GetResourceGiven() == nil {
 		return nil, false
 	}
-	shown := copyEvent(event, isPlayer(subject))
+	shown := copyEvent(event, onPlayersSide(subject))
 	altered := filterAlterations(shown.GetAlterations(), event.GetAlterations(), saw)
 	switch detail := shown.GetDetail().(type) {
 	case nil:
@@ -32,21 +32,26 @@ func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) 
 	case *gamev1.Event_CharacterEdited:
 		// An entry from an older release has no alterations, so use the changed sheets.
 		visible := len(altered) > 0 || shown.Alterations == nil && idsOf(change.GetCharacters())[subject.GetId()]
-		if !isPlayer(subject) && !visible {
+		if !onPlayersSide(subject) && !visible {
 			return nil, false
 		}
 	case *gamev1.Event_RollTakenBack:
 		if len(altered) == 0 {
 			return nil, false
 		}
+	// Players see a gift if they see the resources of either side. copyEvent has dropped a hidden side.
+	case *gamev1.Event_ResourceGiven:
+		if !onPlayersSide(shown.GetSubject()) && !onPlayersSide(detail.ResourceGiven.GetReceiver()) {
+			return nil, false
+		}
 	// These two events can include details of a sheet other than their subject's.
 	case *gamev1.Event_GritAwarded:
-		if !isPlayer(detail.GritAwarded.GetHookOwner()) {
+		if !onPlayersSide(detail.GritAwarded.GetHookOwner()) {
 			detail.GritAwarded.Hook = ""
 		}
 	case *gamev1.Event_Rested:
 		for _, treatment := range detail.Rested.GetTreatments() {
-			if !isPlayer(treatment.GetProvider()) {
+			if !onPlayersSide(treatment.GetProvider()) {
 				treatment.Resource, treatment.Units, treatment.Provider = "", 0, nil
 			}
 		}
@@ -95,4 +100,6 @@ func onlyMetadata(things []*gamev1.Alteration) bool {
 	return len(things) == 1 && len(things[0].Differences) == 1 && things[0].Differences[0].Field == "metadata"
 }
 
-func isPlayer(ref *gamev1.Ref) bool { return ref.GetKind() == gamev1.RefKind_REF_KIND_PLAYER }
+func onPlayersSide(ref *gamev1.Ref) bool {
+	return ref.GetKind() == gamev1.RefKind_REF_KIND_PLAYER || ref.GetKind() == gamev1.RefKind_REF_KIND_ALLY
+}

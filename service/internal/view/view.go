@@ -93,7 +93,7 @@ func filterParts(parts *gamev1.State, unseen func(id string) bool) *gamev1.State
 }
 
 func filterCharacter(character *gamev1.Character, unseen func(id string) bool) *gamev1.Character {
-	shown := copyCharacter(character, character.GetKind() == gamev1.CharacterKind_CHARACTER_KIND_PLAYER)
+	shown := copyCharacter(character, engine.OnPlayersSide(character))
 	byUnseen := func(assist *gamev1.Assist) bool { return unseen(assist.GetHelperId()) }
 	if play := shown.GetPlay(); play != nil {
 		play.Assists = slices.DeleteFunc(play.Assists, byUnseen)

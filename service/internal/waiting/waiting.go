@@ -4,12 +4,13 @@ package waiting
 import (
 	"slices"
 
+	"github.com/boonbane/boonbane/engine"
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 )
 
-// A Wait is one thing that a game waits for from a player character.
+// A Wait is one thing that a game waits for from a player character or an ally.
 type Wait struct {
 	CharacterID string
 	Reason      apiv1.Waiting
@@ -20,7 +21,7 @@ func In(state *gamev1.State) []Wait {
 	var waits []Wait
 	for _, stored := range state.GetCharacters() {
 		character := stored.GetCharacter()
-		if character.GetKind() != gamev1.CharacterKind_CHARACTER_KIND_PLAYER {
+		if !engine.OnPlayersSide(character) || character.GetHidden() {
 			continue
 		}
 		id := character.GetId()

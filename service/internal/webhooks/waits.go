@@ -56,7 +56,7 @@ func waitEvents(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, e
 func untouchedParts(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, entry *storagev1.Entry) (*gamev1.State, error) {
 	before, after := entry.GetBefore(), entry.GetAfter()
 	if after.GetScene() == nil {
-		if !slices.ContainsFunc(after.GetCharacters(), func(state *gamev1.CharacterState) bool { return changedKindOrVisibility(before, state.GetCharacter()) }) {
+		if !slices.ContainsFunc(after.GetCharacters(), func(state *gamev1.CharacterState) bool { return changedSideOrVisibility(before, state.GetCharacter()) }) {
 			return &gamev1.State{}, nil
 		}
 		parts, err := log.PartAt(ctx, now, entry.GetRevision(), func(parts *gamev1.State) bool { return parts.GetScene() != nil })
@@ -77,10 +77,10 @@ func untouchedParts(ctx context.Context, log *ledger.Ledger, now *ledger.Snapsho
 	return &gamev1.State{Characters: []*gamev1.CharacterState{{Character: character}}}, err
 }
 
-// changedKindOrVisibility reports whether a character's kind or hidden flag differs from before.
-func changedKindOrVisibility(before *gamev1.State, character *gamev1.Character) bool {
+// changedSideOrVisibility reports whether a character's side or hidden flag differs from before.
+func changedSideOrVisibility(before *gamev1.State, character *gamev1.Character) bool {
 	old, ok := engine.CharacterOf(before, character.GetId())
-	return ok && (old.GetKind() != character.GetKind() || old.GetHidden() != character.GetHidden())
+	return ok && (engine.OnPlayersSide(old) != engine.OnPlayersSide(character) || old.GetHidden() != character.GetHidden())
 }
 
 // announcement returns the last of the events that announces a wait, or nil.

@@ -4683,6 +4683,280 @@ func (x *SpendMilestoneResponse) GetChange() *v1.Change {
 	return nil
 }
 
+// The request of UseResource.
+type UseResourceRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// Makes the request safe to send again: a repeat gets the first answer.
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// If given, the request is refused unless the session is at this revision.
+	ExpectedRevision *int32 `protobuf:"varint,3,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
+	// If given, the request is refused if a turn, phase or scene has begun or ended since this revision.
+	SeenRevision *int32 `protobuf:"varint,8,opt,name=seen_revision,json=seenRevision,proto3,oneof" json:"seen_revision,omitempty"`
+	// What is asked.
+	Command       *v1.UseResource `protobuf:"bytes,4,opt,name=command,proto3" json:"command,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UseResourceRequest) Reset() {
+	*x = UseResourceRequest{}
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[68]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UseResourceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UseResourceRequest) ProtoMessage() {}
+
+func (x *UseResourceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[68]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UseResourceRequest.ProtoReflect.Descriptor instead.
+func (*UseResourceRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{68}
+}
+
+func (x *UseResourceRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *UseResourceRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *UseResourceRequest) GetExpectedRevision() int32 {
+	if x != nil && x.ExpectedRevision != nil {
+		return *x.ExpectedRevision
+	}
+	return 0
+}
+
+func (x *UseResourceRequest) GetSeenRevision() int32 {
+	if x != nil && x.SeenRevision != nil {
+		return *x.SeenRevision
+	}
+	return 0
+}
+
+func (x *UseResourceRequest) GetCommand() *v1.UseResource {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+// The answer of UseResource.
+type UseResourceResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What came of it.
+	Result *v1.Report `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	// What it changed.
+	Change        *v1.Change `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UseResourceResponse) Reset() {
+	*x = UseResourceResponse{}
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[69]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UseResourceResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UseResourceResponse) ProtoMessage() {}
+
+func (x *UseResourceResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[69]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UseResourceResponse.ProtoReflect.Descriptor instead.
+func (*UseResourceResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{69}
+}
+
+func (x *UseResourceResponse) GetResult() *v1.Report {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *UseResourceResponse) GetChange() *v1.Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
+// The request of GiveResource.
+type GiveResourceRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// Makes the request safe to send again: a repeat gets the first answer.
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// If given, the request is refused unless the session is at this revision.
+	ExpectedRevision *int32 `protobuf:"varint,3,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
+	// If given, the request is refused if a turn, phase or scene has begun or ended since this revision.
+	SeenRevision *int32 `protobuf:"varint,8,opt,name=seen_revision,json=seenRevision,proto3,oneof" json:"seen_revision,omitempty"`
+	// What is asked.
+	Command       *v1.GiveResource `protobuf:"bytes,4,opt,name=command,proto3" json:"command,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GiveResourceRequest) Reset() {
+	*x = GiveResourceRequest{}
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[70]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GiveResourceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GiveResourceRequest) ProtoMessage() {}
+
+func (x *GiveResourceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[70]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GiveResourceRequest.ProtoReflect.Descriptor instead.
+func (*GiveResourceRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{70}
+}
+
+func (x *GiveResourceRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *GiveResourceRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *GiveResourceRequest) GetExpectedRevision() int32 {
+	if x != nil && x.ExpectedRevision != nil {
+		return *x.ExpectedRevision
+	}
+	return 0
+}
+
+func (x *GiveResourceRequest) GetSeenRevision() int32 {
+	if x != nil && x.SeenRevision != nil {
+		return *x.SeenRevision
+	}
+	return 0
+}
+
+func (x *GiveResourceRequest) GetCommand() *v1.GiveResource {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+// The answer of GiveResource.
+type GiveResourceResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What came of it.
+	Result *v1.Report `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	// What it changed.
+	Change        *v1.Change `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GiveResourceResponse) Reset() {
+	*x = GiveResourceResponse{}
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[71]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GiveResourceResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GiveResourceResponse) ProtoMessage() {}
+
+func (x *GiveResourceResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[71]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GiveResourceResponse.ProtoReflect.Descriptor instead.
+func (*GiveResourceResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{71}
+}
+
+func (x *GiveResourceResponse) GetResult() *v1.Report {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *GiveResourceResponse) GetChange() *v1.Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
 // The request of Batch.
 type BatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -4702,7 +4976,7 @@ type BatchRequest struct {
 
 func (x *BatchRequest) Reset() {
 	*x = BatchRequest{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[68]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[72]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4714,7 +4988,7 @@ func (x *BatchRequest) String() string {
 func (*BatchRequest) ProtoMessage() {}
 
 func (x *BatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[68]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[72]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4727,7 +5001,7 @@ func (x *BatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchRequest.ProtoReflect.Descriptor instead.
 func (*BatchRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{68}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{72}
 }
 
 func (x *BatchRequest) GetSessionId() string {
@@ -4778,7 +5052,7 @@ type BatchResponse struct {
 
 func (x *BatchResponse) Reset() {
 	*x = BatchResponse{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[69]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[73]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4790,7 +5064,7 @@ func (x *BatchResponse) String() string {
 func (*BatchResponse) ProtoMessage() {}
 
 func (x *BatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[69]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[73]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4803,7 +5077,7 @@ func (x *BatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchResponse.ProtoReflect.Descriptor instead.
 func (*BatchResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{69}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{73}
 }
 
 func (x *BatchResponse) GetResult() *v1.BatchResult {
@@ -4837,7 +5111,7 @@ type PreviewActionRequest struct {
 
 func (x *PreviewActionRequest) Reset() {
 	*x = PreviewActionRequest{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[70]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[74]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4849,7 +5123,7 @@ func (x *PreviewActionRequest) String() string {
 func (*PreviewActionRequest) ProtoMessage() {}
 
 func (x *PreviewActionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[70]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[74]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4862,7 +5136,7 @@ func (x *PreviewActionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewActionRequest.ProtoReflect.Descriptor instead.
 func (*PreviewActionRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{70}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{74}
 }
 
 func (x *PreviewActionRequest) GetSessionId() string {
@@ -4916,7 +5190,7 @@ type PreviewActionResponse struct {
 
 func (x *PreviewActionResponse) Reset() {
 	*x = PreviewActionResponse{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[71]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[75]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4928,7 +5202,7 @@ func (x *PreviewActionResponse) String() string {
 func (*PreviewActionResponse) ProtoMessage() {}
 
 func (x *PreviewActionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[71]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[75]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4941,7 +5215,7 @@ func (x *PreviewActionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewActionResponse.ProtoReflect.Descriptor instead.
 func (*PreviewActionResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{71}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{75}
 }
 
 func (x *PreviewActionResponse) GetAbilityDie() v1.Die {
@@ -5006,7 +5280,7 @@ type ListOptionsRequest struct {
 
 func (x *ListOptionsRequest) Reset() {
 	*x = ListOptionsRequest{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[72]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[76]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5018,7 +5292,7 @@ func (x *ListOptionsRequest) String() string {
 func (*ListOptionsRequest) ProtoMessage() {}
 
 func (x *ListOptionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[72]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[76]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5031,7 +5305,7 @@ func (x *ListOptionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListOptionsRequest.ProtoReflect.Descriptor instead.
 func (*ListOptionsRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{72}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{76}
 }
 
 func (x *ListOptionsRequest) GetSessionId() string {
@@ -5059,7 +5333,7 @@ type ListOptionsResponse struct {
 
 func (x *ListOptionsResponse) Reset() {
 	*x = ListOptionsResponse{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[73]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[77]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5071,7 +5345,7 @@ func (x *ListOptionsResponse) String() string {
 func (*ListOptionsResponse) ProtoMessage() {}
 
 func (x *ListOptionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[73]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[77]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5084,7 +5358,7 @@ func (x *ListOptionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListOptionsResponse.ProtoReflect.Descriptor instead.
 func (*ListOptionsResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{73}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{77}
 }
 
 func (x *ListOptionsResponse) GetOptions() []*v1.Option {
@@ -5098,7 +5372,7 @@ var File_boonbane_api_v1_rules_messages_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_rules_messages_proto_rawDesc = "" +
 	"\n" +
-	"$boonbane/api/v1/rules_messages.proto\x12\x0fboonbane.api.v1\x1a\x1eboonbane/game/v1/attacks.proto\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a!boonbane/game/v1/milestones.proto\x1a\x1eboonbane/game/v1/results.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1cboonbane/game/v1/story.proto\x1a\x1bbuf/validate/validate.proto\"\xd5\x02\n" +
+	"$boonbane/api/v1/rules_messages.proto\x12\x0fboonbane.api.v1\x1a\x1eboonbane/game/v1/attacks.proto\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/gear.proto\x1a!boonbane/game/v1/milestones.proto\x1a\x1eboonbane/game/v1/results.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1cboonbane/game/v1/story.proto\x1a\x1bbuf/validate/validate.proto\"\xd5\x02\n" +
 	"\x14ResolveActionRequest\x12;\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12'\n" +
@@ -5540,6 +5814,32 @@ const file_boonbane_api_v1_rules_messages_proto_rawDesc = "" +
 	"\x0e_seen_revision\"|\n" +
 	"\x16SpendMilestoneResponse\x120\n" +
 	"\x06result\x18\x01 \x01(\v2\x18.boonbane.game.v1.ReportR\x06result\x120\n" +
+	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xd1\x02\n" +
+	"\x12UseResourceRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12'\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\trequestId\x129\n" +
+	"\x11expected_revision\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x00R\x10expectedRevision\x88\x01\x01\x121\n" +
+	"\rseen_revision\x18\b \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x01R\fseenRevision\x88\x01\x01\x12?\n" +
+	"\acommand\x18\x04 \x01(\v2\x1d.boonbane.game.v1.UseResourceB\x06\xbaH\x03\xd8\x01\x03R\acommandB\x14\n" +
+	"\x12_expected_revisionB\x10\n" +
+	"\x0e_seen_revision\"y\n" +
+	"\x13UseResourceResponse\x120\n" +
+	"\x06result\x18\x01 \x01(\v2\x18.boonbane.game.v1.ReportR\x06result\x120\n" +
+	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xd3\x02\n" +
+	"\x13GiveResourceRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12'\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\trequestId\x129\n" +
+	"\x11expected_revision\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x00R\x10expectedRevision\x88\x01\x01\x121\n" +
+	"\rseen_revision\x18\b \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x01R\fseenRevision\x88\x01\x01\x12@\n" +
+	"\acommand\x18\x04 \x01(\v2\x1e.boonbane.game.v1.GiveResourceB\x06\xbaH\x03\xd8\x01\x03R\acommandB\x14\n" +
+	"\x12_expected_revisionB\x10\n" +
+	"\x0e_seen_revision\"z\n" +
+	"\x14GiveResourceResponse\x120\n" +
+	"\x06result\x18\x01 \x01(\v2\x18.boonbane.game.v1.ReportR\x06result\x120\n" +
 	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xc5\x02\n" +
 	"\fBatchRequest\x12;\n" +
 	"\n" +
@@ -5593,7 +5893,7 @@ func file_boonbane_api_v1_rules_messages_proto_rawDescGZIP() []byte {
 	return file_boonbane_api_v1_rules_messages_proto_rawDescData
 }
 
-var file_boonbane_api_v1_rules_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 74)
+var file_boonbane_api_v1_rules_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 78)
 var file_boonbane_api_v1_rules_messages_proto_goTypes = []any{
 	(*ResolveActionRequest)(nil),       // 0: boonbane.api.v1.ResolveActionRequest
 	(*ResolveActionResponse)(nil),      // 1: boonbane.api.v1.ResolveActionResponse
@@ -5663,177 +5963,189 @@ var file_boonbane_api_v1_rules_messages_proto_goTypes = []any{
 	(*AwardMilestoneResponse)(nil),     // 65: boonbane.api.v1.AwardMilestoneResponse
 	(*SpendMilestoneRequest)(nil),      // 66: boonbane.api.v1.SpendMilestoneRequest
 	(*SpendMilestoneResponse)(nil),     // 67: boonbane.api.v1.SpendMilestoneResponse
-	(*BatchRequest)(nil),               // 68: boonbane.api.v1.BatchRequest
-	(*BatchResponse)(nil),              // 69: boonbane.api.v1.BatchResponse
-	(*PreviewActionRequest)(nil),       // 70: boonbane.api.v1.PreviewActionRequest
-	(*PreviewActionResponse)(nil),      // 71: boonbane.api.v1.PreviewActionResponse
-	(*ListOptionsRequest)(nil),         // 72: boonbane.api.v1.ListOptionsRequest
-	(*ListOptionsResponse)(nil),        // 73: boonbane.api.v1.ListOptionsResponse
-	(*v1.ResolveAction)(nil),           // 74: boonbane.game.v1.ResolveAction
-	(*v1.Roll)(nil),                    // 75: boonbane.game.v1.Roll
-	(*v1.Change)(nil),                  // 76: boonbane.game.v1.Change
-	(*v1.InvokeBoost)(nil),             // 77: boonbane.game.v1.InvokeBoost
-	(*v1.BoostResult)(nil),             // 78: boonbane.game.v1.BoostResult
-	(*v1.ApplyRest)(nil),               // 79: boonbane.game.v1.ApplyRest
-	(*v1.Report)(nil),                  // 80: boonbane.game.v1.Report
-	(*v1.AdvanceRound)(nil),            // 81: boonbane.game.v1.AdvanceRound
-	(*v1.CallForRoll)(nil),             // 82: boonbane.game.v1.CallForRoll
-	(*v1.ResolveQuickAction)(nil),      // 83: boonbane.game.v1.ResolveQuickAction
-	(*v1.AssistAction)(nil),            // 84: boonbane.game.v1.AssistAction
-	(*v1.HoldAction)(nil),              // 85: boonbane.game.v1.HoldAction
-	(*v1.RerollAction)(nil),            // 86: boonbane.game.v1.RerollAction
-	(*v1.SoakHarm)(nil),                // 87: boonbane.game.v1.SoakHarm
-	(*v1.CancelBoost)(nil),             // 88: boonbane.game.v1.CancelBoost
-	(*v1.Concede)(nil),                 // 89: boonbane.game.v1.Concede
-	(*v1.BringBack)(nil),               // 90: boonbane.game.v1.BringBack
-	(*v1.ApplyHarm)(nil),               // 91: boonbane.game.v1.ApplyHarm
-	(*v1.AwardGrit)(nil),               // 92: boonbane.game.v1.AwardGrit
-	(*v1.DeclareIntention)(nil),        // 93: boonbane.game.v1.DeclareIntention
-	(*v1.TakeActivity)(nil),            // 94: boonbane.game.v1.TakeActivity
-	(*v1.Scene)(nil),                   // 95: boonbane.game.v1.Scene
-	(*v1.EndScene)(nil),                // 96: boonbane.game.v1.EndScene
-	(*v1.TickCounter)(nil),             // 97: boonbane.game.v1.TickCounter
-	(*v1.FireEvent)(nil),               // 98: boonbane.game.v1.FireEvent
-	(*v1.Undo)(nil),                    // 99: boonbane.game.v1.Undo
-	(*v1.UndoResult)(nil),              // 100: boonbane.game.v1.UndoResult
-	(*v1.Attack)(nil),                  // 101: boonbane.game.v1.Attack
-	(*v1.Defend)(nil),                  // 102: boonbane.game.v1.Defend
-	(*v1.CancelCall)(nil),              // 103: boonbane.game.v1.CancelCall
-	(*v1.Narrate)(nil),                 // 104: boonbane.game.v1.Narrate
-	(*v1.BeginTurns)(nil),              // 105: boonbane.game.v1.BeginTurns
-	(*v1.EndTurns)(nil),                // 106: boonbane.game.v1.EndTurns
-	(*v1.EndTurn)(nil),                 // 107: boonbane.game.v1.EndTurn
-	(*v1.Reveal)(nil),                  // 108: boonbane.game.v1.Reveal
-	(*v1.Hide)(nil),                    // 109: boonbane.game.v1.Hide
-	(*v1.Overcome)(nil),                // 110: boonbane.game.v1.Overcome
-	(*v1.AwardMilestone)(nil),          // 111: boonbane.game.v1.AwardMilestone
-	(*v1.SpendMilestone)(nil),          // 112: boonbane.game.v1.SpendMilestone
-	(*v1.Batch)(nil),                   // 113: boonbane.game.v1.Batch
-	(*v1.BatchResult)(nil),             // 114: boonbane.game.v1.BatchResult
-	(v1.Die)(0),                        // 115: boonbane.game.v1.Die
-	(v1.Position)(0),                   // 116: boonbane.game.v1.Position
-	(*v1.Odds)(nil),                    // 117: boonbane.game.v1.Odds
-	(*v1.Option)(nil),                  // 118: boonbane.game.v1.Option
+	(*UseResourceRequest)(nil),         // 68: boonbane.api.v1.UseResourceRequest
+	(*UseResourceResponse)(nil),        // 69: boonbane.api.v1.UseResourceResponse
+	(*GiveResourceRequest)(nil),        // 70: boonbane.api.v1.GiveResourceRequest
+	(*GiveResourceResponse)(nil),       // 71: boonbane.api.v1.GiveResourceResponse
+	(*BatchRequest)(nil),               // 72: boonbane.api.v1.BatchRequest
+	(*BatchResponse)(nil),              // 73: boonbane.api.v1.BatchResponse
+	(*PreviewActionRequest)(nil),       // 74: boonbane.api.v1.PreviewActionRequest
+	(*PreviewActionResponse)(nil),      // 75: boonbane.api.v1.PreviewActionResponse
+	(*ListOptionsRequest)(nil),         // 76: boonbane.api.v1.ListOptionsRequest
+	(*ListOptionsResponse)(nil),        // 77: boonbane.api.v1.ListOptionsResponse
+	(*v1.ResolveAction)(nil),           // 78: boonbane.game.v1.ResolveAction
+	(*v1.Roll)(nil),                    // 79: boonbane.game.v1.Roll
+	(*v1.Change)(nil),                  // 80: boonbane.game.v1.Change
+	(*v1.InvokeBoost)(nil),             // 81: boonbane.game.v1.InvokeBoost
+	(*v1.BoostResult)(nil),             // 82: boonbane.game.v1.BoostResult
+	(*v1.ApplyRest)(nil),               // 83: boonbane.game.v1.ApplyRest
+	(*v1.Report)(nil),                  // 84: boonbane.game.v1.Report
+	(*v1.AdvanceRound)(nil),            // 85: boonbane.game.v1.AdvanceRound
+	(*v1.CallForRoll)(nil),             // 86: boonbane.game.v1.CallForRoll
+	(*v1.ResolveQuickAction)(nil),      // 87: boonbane.game.v1.ResolveQuickAction
+	(*v1.AssistAction)(nil),            // 88: boonbane.game.v1.AssistAction
+	(*v1.HoldAction)(nil),              // 89: boonbane.game.v1.HoldAction
+	(*v1.RerollAction)(nil),            // 90: boonbane.game.v1.RerollAction
+	(*v1.SoakHarm)(nil),                // 91: boonbane.game.v1.SoakHarm
+	(*v1.CancelBoost)(nil),             // 92: boonbane.game.v1.CancelBoost
+	(*v1.Concede)(nil),                 // 93: boonbane.game.v1.Concede
+	(*v1.BringBack)(nil),               // 94: boonbane.game.v1.BringBack
+	(*v1.ApplyHarm)(nil),               // 95: boonbane.game.v1.ApplyHarm
+	(*v1.AwardGrit)(nil),               // 96: boonbane.game.v1.AwardGrit
+	(*v1.DeclareIntention)(nil),        // 97: boonbane.game.v1.DeclareIntention
+	(*v1.TakeActivity)(nil),            // 98: boonbane.game.v1.TakeActivity
+	(*v1.Scene)(nil),                   // 99: boonbane.game.v1.Scene
+	(*v1.EndScene)(nil),                // 100: boonbane.game.v1.EndScene
+	(*v1.TickCounter)(nil),             // 101: boonbane.game.v1.TickCounter
+	(*v1.FireEvent)(nil),               // 102: boonbane.game.v1.FireEvent
+	(*v1.Undo)(nil),                    // 103: boonbane.game.v1.Undo
+	(*v1.UndoResult)(nil),              // 104: boonbane.game.v1.UndoResult
+	(*v1.Attack)(nil),                  // 105: boonbane.game.v1.Attack
+	(*v1.Defend)(nil),                  // 106: boonbane.game.v1.Defend
+	(*v1.CancelCall)(nil),              // 107: boonbane.game.v1.CancelCall
+	(*v1.Narrate)(nil),                 // 108: boonbane.game.v1.Narrate
+	(*v1.BeginTurns)(nil),              // 109: boonbane.game.v1.BeginTurns
+	(*v1.EndTurns)(nil),                // 110: boonbane.game.v1.EndTurns
+	(*v1.EndTurn)(nil),                 // 111: boonbane.game.v1.EndTurn
+	(*v1.Reveal)(nil),                  // 112: boonbane.game.v1.Reveal
+	(*v1.Hide)(nil),                    // 113: boonbane.game.v1.Hide
+	(*v1.Overcome)(nil),                // 114: boonbane.game.v1.Overcome
+	(*v1.AwardMilestone)(nil),          // 115: boonbane.game.v1.AwardMilestone
+	(*v1.SpendMilestone)(nil),          // 116: boonbane.game.v1.SpendMilestone
+	(*v1.UseResource)(nil),             // 117: boonbane.game.v1.UseResource
+	(*v1.GiveResource)(nil),            // 118: boonbane.game.v1.GiveResource
+	(*v1.Batch)(nil),                   // 119: boonbane.game.v1.Batch
+	(*v1.BatchResult)(nil),             // 120: boonbane.game.v1.BatchResult
+	(v1.Die)(0),                        // 121: boonbane.game.v1.Die
+	(v1.Position)(0),                   // 122: boonbane.game.v1.Position
+	(*v1.Odds)(nil),                    // 123: boonbane.game.v1.Odds
+	(*v1.Option)(nil),                  // 124: boonbane.game.v1.Option
 }
 var file_boonbane_api_v1_rules_messages_proto_depIdxs = []int32{
-	74,  // 0: boonbane.api.v1.ResolveActionRequest.command:type_name -> boonbane.game.v1.ResolveAction
-	75,  // 1: boonbane.api.v1.ResolveActionResponse.result:type_name -> boonbane.game.v1.Roll
-	76,  // 2: boonbane.api.v1.ResolveActionResponse.change:type_name -> boonbane.game.v1.Change
-	77,  // 3: boonbane.api.v1.InvokeBoostRequest.command:type_name -> boonbane.game.v1.InvokeBoost
-	78,  // 4: boonbane.api.v1.InvokeBoostResponse.result:type_name -> boonbane.game.v1.BoostResult
-	76,  // 5: boonbane.api.v1.InvokeBoostResponse.change:type_name -> boonbane.game.v1.Change
-	79,  // 6: boonbane.api.v1.ApplyRestRequest.command:type_name -> boonbane.game.v1.ApplyRest
-	80,  // 7: boonbane.api.v1.ApplyRestResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 8: boonbane.api.v1.ApplyRestResponse.change:type_name -> boonbane.game.v1.Change
-	81,  // 9: boonbane.api.v1.AdvanceRoundRequest.command:type_name -> boonbane.game.v1.AdvanceRound
-	80,  // 10: boonbane.api.v1.AdvanceRoundResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 11: boonbane.api.v1.AdvanceRoundResponse.change:type_name -> boonbane.game.v1.Change
-	82,  // 12: boonbane.api.v1.CallForRollRequest.command:type_name -> boonbane.game.v1.CallForRoll
-	80,  // 13: boonbane.api.v1.CallForRollResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 14: boonbane.api.v1.CallForRollResponse.change:type_name -> boonbane.game.v1.Change
-	83,  // 15: boonbane.api.v1.ResolveQuickActionRequest.command:type_name -> boonbane.game.v1.ResolveQuickAction
-	75,  // 16: boonbane.api.v1.ResolveQuickActionResponse.result:type_name -> boonbane.game.v1.Roll
-	76,  // 17: boonbane.api.v1.ResolveQuickActionResponse.change:type_name -> boonbane.game.v1.Change
-	84,  // 18: boonbane.api.v1.AssistActionRequest.command:type_name -> boonbane.game.v1.AssistAction
-	75,  // 19: boonbane.api.v1.AssistActionResponse.result:type_name -> boonbane.game.v1.Roll
-	76,  // 20: boonbane.api.v1.AssistActionResponse.change:type_name -> boonbane.game.v1.Change
-	85,  // 21: boonbane.api.v1.HoldActionRequest.command:type_name -> boonbane.game.v1.HoldAction
-	80,  // 22: boonbane.api.v1.HoldActionResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 23: boonbane.api.v1.HoldActionResponse.change:type_name -> boonbane.game.v1.Change
-	86,  // 24: boonbane.api.v1.RerollActionRequest.command:type_name -> boonbane.game.v1.RerollAction
-	75,  // 25: boonbane.api.v1.RerollActionResponse.result:type_name -> boonbane.game.v1.Roll
-	76,  // 26: boonbane.api.v1.RerollActionResponse.change:type_name -> boonbane.game.v1.Change
-	87,  // 27: boonbane.api.v1.SoakHarmRequest.command:type_name -> boonbane.game.v1.SoakHarm
-	80,  // 28: boonbane.api.v1.SoakHarmResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 29: boonbane.api.v1.SoakHarmResponse.change:type_name -> boonbane.game.v1.Change
-	88,  // 30: boonbane.api.v1.CancelBoostRequest.command:type_name -> boonbane.game.v1.CancelBoost
-	80,  // 31: boonbane.api.v1.CancelBoostResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 32: boonbane.api.v1.CancelBoostResponse.change:type_name -> boonbane.game.v1.Change
-	89,  // 33: boonbane.api.v1.ConcedeRequest.command:type_name -> boonbane.game.v1.Concede
-	80,  // 34: boonbane.api.v1.ConcedeResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 35: boonbane.api.v1.ConcedeResponse.change:type_name -> boonbane.game.v1.Change
-	90,  // 36: boonbane.api.v1.BringBackRequest.command:type_name -> boonbane.game.v1.BringBack
-	80,  // 37: boonbane.api.v1.BringBackResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 38: boonbane.api.v1.BringBackResponse.change:type_name -> boonbane.game.v1.Change
-	91,  // 39: boonbane.api.v1.ApplyHarmRequest.command:type_name -> boonbane.game.v1.ApplyHarm
-	80,  // 40: boonbane.api.v1.ApplyHarmResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 41: boonbane.api.v1.ApplyHarmResponse.change:type_name -> boonbane.game.v1.Change
-	92,  // 42: boonbane.api.v1.AwardGritRequest.command:type_name -> boonbane.game.v1.AwardGrit
-	80,  // 43: boonbane.api.v1.AwardGritResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 44: boonbane.api.v1.AwardGritResponse.change:type_name -> boonbane.game.v1.Change
-	93,  // 45: boonbane.api.v1.DeclareIntentionRequest.command:type_name -> boonbane.game.v1.DeclareIntention
-	80,  // 46: boonbane.api.v1.DeclareIntentionResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 47: boonbane.api.v1.DeclareIntentionResponse.change:type_name -> boonbane.game.v1.Change
-	94,  // 48: boonbane.api.v1.TakeActivityRequest.command:type_name -> boonbane.game.v1.TakeActivity
-	80,  // 49: boonbane.api.v1.TakeActivityResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 50: boonbane.api.v1.TakeActivityResponse.change:type_name -> boonbane.game.v1.Change
-	95,  // 51: boonbane.api.v1.StartSceneRequest.command:type_name -> boonbane.game.v1.Scene
-	80,  // 52: boonbane.api.v1.StartSceneResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 53: boonbane.api.v1.StartSceneResponse.change:type_name -> boonbane.game.v1.Change
-	96,  // 54: boonbane.api.v1.EndSceneRequest.command:type_name -> boonbane.game.v1.EndScene
-	80,  // 55: boonbane.api.v1.EndSceneResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 56: boonbane.api.v1.EndSceneResponse.change:type_name -> boonbane.game.v1.Change
-	97,  // 57: boonbane.api.v1.TickCounterRequest.command:type_name -> boonbane.game.v1.TickCounter
-	80,  // 58: boonbane.api.v1.TickCounterResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 59: boonbane.api.v1.TickCounterResponse.change:type_name -> boonbane.game.v1.Change
-	98,  // 60: boonbane.api.v1.FireEventRequest.command:type_name -> boonbane.game.v1.FireEvent
-	80,  // 61: boonbane.api.v1.FireEventResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 62: boonbane.api.v1.FireEventResponse.change:type_name -> boonbane.game.v1.Change
-	99,  // 63: boonbane.api.v1.UndoRequest.command:type_name -> boonbane.game.v1.Undo
-	100, // 64: boonbane.api.v1.UndoResponse.result:type_name -> boonbane.game.v1.UndoResult
-	76,  // 65: boonbane.api.v1.UndoResponse.change:type_name -> boonbane.game.v1.Change
-	101, // 66: boonbane.api.v1.AttackRequest.command:type_name -> boonbane.game.v1.Attack
-	80,  // 67: boonbane.api.v1.AttackResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 68: boonbane.api.v1.AttackResponse.change:type_name -> boonbane.game.v1.Change
-	102, // 69: boonbane.api.v1.DefendRequest.command:type_name -> boonbane.game.v1.Defend
-	75,  // 70: boonbane.api.v1.DefendResponse.result:type_name -> boonbane.game.v1.Roll
-	76,  // 71: boonbane.api.v1.DefendResponse.change:type_name -> boonbane.game.v1.Change
-	103, // 72: boonbane.api.v1.CancelCallRequest.command:type_name -> boonbane.game.v1.CancelCall
-	80,  // 73: boonbane.api.v1.CancelCallResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 74: boonbane.api.v1.CancelCallResponse.change:type_name -> boonbane.game.v1.Change
-	104, // 75: boonbane.api.v1.NarrateRequest.command:type_name -> boonbane.game.v1.Narrate
-	80,  // 76: boonbane.api.v1.NarrateResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 77: boonbane.api.v1.NarrateResponse.change:type_name -> boonbane.game.v1.Change
-	105, // 78: boonbane.api.v1.BeginTurnsRequest.command:type_name -> boonbane.game.v1.BeginTurns
-	80,  // 79: boonbane.api.v1.BeginTurnsResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 80: boonbane.api.v1.BeginTurnsResponse.change:type_name -> boonbane.game.v1.Change
-	106, // 81: boonbane.api.v1.EndTurnsRequest.command:type_name -> boonbane.game.v1.EndTurns
-	80,  // 82: boonbane.api.v1.EndTurnsResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 83: boonbane.api.v1.EndTurnsResponse.change:type_name -> boonbane.game.v1.Change
-	107, // 84: boonbane.api.v1.EndTurnRequest.command:type_name -> boonbane.game.v1.EndTurn
-	80,  // 85: boonbane.api.v1.EndTurnResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 86: boonbane.api.v1.EndTurnResponse.change:type_name -> boonbane.game.v1.Change
-	108, // 87: boonbane.api.v1.RevealRequest.command:type_name -> boonbane.game.v1.Reveal
-	80,  // 88: boonbane.api.v1.RevealResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 89: boonbane.api.v1.RevealResponse.change:type_name -> boonbane.game.v1.Change
-	109, // 90: boonbane.api.v1.HideRequest.command:type_name -> boonbane.game.v1.Hide
-	80,  // 91: boonbane.api.v1.HideResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 92: boonbane.api.v1.HideResponse.change:type_name -> boonbane.game.v1.Change
-	110, // 93: boonbane.api.v1.OvercomeRequest.command:type_name -> boonbane.game.v1.Overcome
-	80,  // 94: boonbane.api.v1.OvercomeResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 95: boonbane.api.v1.OvercomeResponse.change:type_name -> boonbane.game.v1.Change
-	111, // 96: boonbane.api.v1.AwardMilestoneRequest.command:type_name -> boonbane.game.v1.AwardMilestone
-	80,  // 97: boonbane.api.v1.AwardMilestoneResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 98: boonbane.api.v1.AwardMilestoneResponse.change:type_name -> boonbane.game.v1.Change
-	112, // 99: boonbane.api.v1.SpendMilestoneRequest.command:type_name -> boonbane.game.v1.SpendMilestone
-	80,  // 100: boonbane.api.v1.SpendMilestoneResponse.result:type_name -> boonbane.game.v1.Report
-	76,  // 101: boonbane.api.v1.SpendMilestoneResponse.change:type_name -> boonbane.game.v1.Change
-	113, // 102: boonbane.api.v1.BatchRequest.command:type_name -> boonbane.game.v1.Batch
-	114, // 103: boonbane.api.v1.BatchResponse.result:type_name -> boonbane.game.v1.BatchResult
-	76,  // 104: boonbane.api.v1.BatchResponse.change:type_name -> boonbane.game.v1.Change
-	74,  // 105: boonbane.api.v1.PreviewActionRequest.action:type_name -> boonbane.game.v1.ResolveAction
-	77,  // 106: boonbane.api.v1.PreviewActionRequest.boost:type_name -> boonbane.game.v1.InvokeBoost
-	102, // 107: boonbane.api.v1.PreviewActionRequest.defence:type_name -> boonbane.game.v1.Defend
-	115, // 108: boonbane.api.v1.PreviewActionResponse.ability_die:type_name -> boonbane.game.v1.Die
-	115, // 109: boonbane.api.v1.PreviewActionResponse.difficulty_die:type_name -> boonbane.game.v1.Die
-	116, // 110: boonbane.api.v1.PreviewActionResponse.position:type_name -> boonbane.game.v1.Position
-	117, // 111: boonbane.api.v1.PreviewActionResponse.odds:type_name -> boonbane.game.v1.Odds
-	118, // 112: boonbane.api.v1.ListOptionsResponse.options:type_name -> boonbane.game.v1.Option
-	113, // [113:113] is the sub-list for method output_type
-	113, // [113:113] is the sub-list for method input_type
-	113, // [113:113] is the sub-list for extension type_name
-	113, // [113:113] is the sub-list for extension extendee
-	0,   // [0:113] is the sub-list for field type_name
+	78,  // 0: boonbane.api.v1.ResolveActionRequest.command:type_name -> boonbane.game.v1.ResolveAction
+	79,  // 1: boonbane.api.v1.ResolveActionResponse.result:type_name -> boonbane.game.v1.Roll
+	80,  // 2: boonbane.api.v1.ResolveActionResponse.change:type_name -> boonbane.game.v1.Change
+	81,  // 3: boonbane.api.v1.InvokeBoostRequest.command:type_name -> boonbane.game.v1.InvokeBoost
+	82,  // 4: boonbane.api.v1.InvokeBoostResponse.result:type_name -> boonbane.game.v1.BoostResult
+	80,  // 5: boonbane.api.v1.InvokeBoostResponse.change:type_name -> boonbane.game.v1.Change
+	83,  // 6: boonbane.api.v1.ApplyRestRequest.command:type_name -> boonbane.game.v1.ApplyRest
+	84,  // 7: boonbane.api.v1.ApplyRestResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 8: boonbane.api.v1.ApplyRestResponse.change:type_name -> boonbane.game.v1.Change
+	85,  // 9: boonbane.api.v1.AdvanceRoundRequest.command:type_name -> boonbane.game.v1.AdvanceRound
+	84,  // 10: boonbane.api.v1.AdvanceRoundResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 11: boonbane.api.v1.AdvanceRoundResponse.change:type_name -> boonbane.game.v1.Change
+	86,  // 12: boonbane.api.v1.CallForRollRequest.command:type_name -> boonbane.game.v1.CallForRoll
+	84,  // 13: boonbane.api.v1.CallForRollResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 14: boonbane.api.v1.CallForRollResponse.change:type_name -> boonbane.game.v1.Change
+	87,  // 15: boonbane.api.v1.ResolveQuickActionRequest.command:type_name -> boonbane.game.v1.ResolveQuickAction
+	79,  // 16: boonbane.api.v1.ResolveQuickActionResponse.result:type_name -> boonbane.game.v1.Roll
+	80,  // 17: boonbane.api.v1.ResolveQuickActionResponse.change:type_name -> boonbane.game.v1.Change
+	88,  // 18: boonbane.api.v1.AssistActionRequest.command:type_name -> boonbane.game.v1.AssistAction
+	79,  // 19: boonbane.api.v1.AssistActionResponse.result:type_name -> boonbane.game.v1.Roll
+	80,  // 20: boonbane.api.v1.AssistActionResponse.change:type_name -> boonbane.game.v1.Change
+	89,  // 21: boonbane.api.v1.HoldActionRequest.command:type_name -> boonbane.game.v1.HoldAction
+	84,  // 22: boonbane.api.v1.HoldActionResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 23: boonbane.api.v1.HoldActionResponse.change:type_name -> boonbane.game.v1.Change
+	90,  // 24: boonbane.api.v1.RerollActionRequest.command:type_name -> boonbane.game.v1.RerollAction
+	79,  // 25: boonbane.api.v1.RerollActionResponse.result:type_name -> boonbane.game.v1.Roll
+	80,  // 26: boonbane.api.v1.RerollActionResponse.change:type_name -> boonbane.game.v1.Change
+	91,  // 27: boonbane.api.v1.SoakHarmRequest.command:type_name -> boonbane.game.v1.SoakHarm
+	84,  // 28: boonbane.api.v1.SoakHarmResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 29: boonbane.api.v1.SoakHarmResponse.change:type_name -> boonbane.game.v1.Change
+	92,  // 30: boonbane.api.v1.CancelBoostRequest.command:type_name -> boonbane.game.v1.CancelBoost
+	84,  // 31: boonbane.api.v1.CancelBoostResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 32: boonbane.api.v1.CancelBoostResponse.change:type_name -> boonbane.game.v1.Change
+	93,  // 33: boonbane.api.v1.ConcedeRequest.command:type_name -> boonbane.game.v1.Concede
+	84,  // 34: boonbane.api.v1.ConcedeResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 35: boonbane.api.v1.ConcedeResponse.change:type_name -> boonbane.game.v1.Change
+	94,  // 36: boonbane.api.v1.BringBackRequest.command:type_name -> boonbane.game.v1.BringBack
+	84,  // 37: boonbane.api.v1.BringBackResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 38: boonbane.api.v1.BringBackResponse.change:type_name -> boonbane.game.v1.Change
+	95,  // 39: boonbane.api.v1.ApplyHarmRequest.command:type_name -> boonbane.game.v1.ApplyHarm
+	84,  // 40: boonbane.api.v1.ApplyHarmResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 41: boonbane.api.v1.ApplyHarmResponse.change:type_name -> boonbane.game.v1.Change
+	96,  // 42: boonbane.api.v1.AwardGritRequest.command:type_name -> boonbane.game.v1.AwardGrit
+	84,  // 43: boonbane.api.v1.AwardGritResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 44: boonbane.api.v1.AwardGritResponse.change:type_name -> boonbane.game.v1.Change
+	97,  // 45: boonbane.api.v1.DeclareIntentionRequest.command:type_name -> boonbane.game.v1.DeclareIntention
+	84,  // 46: boonbane.api.v1.DeclareIntentionResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 47: boonbane.api.v1.DeclareIntentionResponse.change:type_name -> boonbane.game.v1.Change
+	98,  // 48: boonbane.api.v1.TakeActivityRequest.command:type_name -> boonbane.game.v1.TakeActivity
+	84,  // 49: boonbane.api.v1.TakeActivityResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 50: boonbane.api.v1.TakeActivityResponse.change:type_name -> boonbane.game.v1.Change
+	99,  // 51: boonbane.api.v1.StartSceneRequest.command:type_name -> boonbane.game.v1.Scene
+	84,  // 52: boonbane.api.v1.StartSceneResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 53: boonbane.api.v1.StartSceneResponse.change:type_name -> boonbane.game.v1.Change
+	100, // 54: boonbane.api.v1.EndSceneRequest.command:type_name -> boonbane.game.v1.EndScene
+	84,  // 55: boonbane.api.v1.EndSceneResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 56: boonbane.api.v1.EndSceneResponse.change:type_name -> boonbane.game.v1.Change
+	101, // 57: boonbane.api.v1.TickCounterRequest.command:type_name -> boonbane.game.v1.TickCounter
+	84,  // 58: boonbane.api.v1.TickCounterResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 59: boonbane.api.v1.TickCounterResponse.change:type_name -> boonbane.game.v1.Change
+	102, // 60: boonbane.api.v1.FireEventRequest.command:type_name -> boonbane.game.v1.FireEvent
+	84,  // 61: boonbane.api.v1.FireEventResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 62: boonbane.api.v1.FireEventResponse.change:type_name -> boonbane.game.v1.Change
+	103, // 63: boonbane.api.v1.UndoRequest.command:type_name -> boonbane.game.v1.Undo
+	104, // 64: boonbane.api.v1.UndoResponse.result:type_name -> boonbane.game.v1.UndoResult
+	80,  // 65: boonbane.api.v1.UndoResponse.change:type_name -> boonbane.game.v1.Change
+	105, // 66: boonbane.api.v1.AttackRequest.command:type_name -> boonbane.game.v1.Attack
+	84,  // 67: boonbane.api.v1.AttackResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 68: boonbane.api.v1.AttackResponse.change:type_name -> boonbane.game.v1.Change
+	106, // 69: boonbane.api.v1.DefendRequest.command:type_name -> boonbane.game.v1.Defend
+	79,  // 70: boonbane.api.v1.DefendResponse.result:type_name -> boonbane.game.v1.Roll
+	80,  // 71: boonbane.api.v1.DefendResponse.change:type_name -> boonbane.game.v1.Change
+	107, // 72: boonbane.api.v1.CancelCallRequest.command:type_name -> boonbane.game.v1.CancelCall
+	84,  // 73: boonbane.api.v1.CancelCallResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 74: boonbane.api.v1.CancelCallResponse.change:type_name -> boonbane.game.v1.Change
+	108, // 75: boonbane.api.v1.NarrateRequest.command:type_name -> boonbane.game.v1.Narrate
+	84,  // 76: boonbane.api.v1.NarrateResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 77: boonbane.api.v1.NarrateResponse.change:type_name -> boonbane.game.v1.Change
+	109, // 78: boonbane.api.v1.BeginTurnsRequest.command:type_name -> boonbane.game.v1.BeginTurns
+	84,  // 79: boonbane.api.v1.BeginTurnsResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 80: boonbane.api.v1.BeginTurnsResponse.change:type_name -> boonbane.game.v1.Change
+	110, // 81: boonbane.api.v1.EndTurnsRequest.command:type_name -> boonbane.game.v1.EndTurns
+	84,  // 82: boonbane.api.v1.EndTurnsResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 83: boonbane.api.v1.EndTurnsResponse.change:type_name -> boonbane.game.v1.Change
+	111, // 84: boonbane.api.v1.EndTurnRequest.command:type_name -> boonbane.game.v1.EndTurn
+	84,  // 85: boonbane.api.v1.EndTurnResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 86: boonbane.api.v1.EndTurnResponse.change:type_name -> boonbane.game.v1.Change
+	112, // 87: boonbane.api.v1.RevealRequest.command:type_name -> boonbane.game.v1.Reveal
+	84,  // 88: boonbane.api.v1.RevealResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 89: boonbane.api.v1.RevealResponse.change:type_name -> boonbane.game.v1.Change
+	113, // 90: boonbane.api.v1.HideRequest.command:type_name -> boonbane.game.v1.Hide
+	84,  // 91: boonbane.api.v1.HideResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 92: boonbane.api.v1.HideResponse.change:type_name -> boonbane.game.v1.Change
+	114, // 93: boonbane.api.v1.OvercomeRequest.command:type_name -> boonbane.game.v1.Overcome
+	84,  // 94: boonbane.api.v1.OvercomeResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 95: boonbane.api.v1.OvercomeResponse.change:type_name -> boonbane.game.v1.Change
+	115, // 96: boonbane.api.v1.AwardMilestoneRequest.command:type_name -> boonbane.game.v1.AwardMilestone
+	84,  // 97: boonbane.api.v1.AwardMilestoneResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 98: boonbane.api.v1.AwardMilestoneResponse.change:type_name -> boonbane.game.v1.Change
+	116, // 99: boonbane.api.v1.SpendMilestoneRequest.command:type_name -> boonbane.game.v1.SpendMilestone
+	84,  // 100: boonbane.api.v1.SpendMilestoneResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 101: boonbane.api.v1.SpendMilestoneResponse.change:type_name -> boonbane.game.v1.Change
+	117, // 102: boonbane.api.v1.UseResourceRequest.command:type_name -> boonbane.game.v1.UseResource
+	84,  // 103: boonbane.api.v1.UseResourceResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 104: boonbane.api.v1.UseResourceResponse.change:type_name -> boonbane.game.v1.Change
+	118, // 105: boonbane.api.v1.GiveResourceRequest.command:type_name -> boonbane.game.v1.GiveResource
+	84,  // 106: boonbane.api.v1.GiveResourceResponse.result:type_name -> boonbane.game.v1.Report
+	80,  // 107: boonbane.api.v1.GiveResourceResponse.change:type_name -> boonbane.game.v1.Change
+	119, // 108: boonbane.api.v1.BatchRequest.command:type_name -> boonbane.game.v1.Batch
+	120, // 109: boonbane.api.v1.BatchResponse.result:type_name -> boonbane.game.v1.BatchResult
+	80,  // 110: boonbane.api.v1.BatchResponse.change:type_name -> boonbane.game.v1.Change
+	78,  // 111: boonbane.api.v1.PreviewActionRequest.action:type_name -> boonbane.game.v1.ResolveAction
+	81,  // 112: boonbane.api.v1.PreviewActionRequest.boost:type_name -> boonbane.game.v1.InvokeBoost
+	106, // 113: boonbane.api.v1.PreviewActionRequest.defence:type_name -> boonbane.game.v1.Defend
+	121, // 114: boonbane.api.v1.PreviewActionResponse.ability_die:type_name -> boonbane.game.v1.Die
+	121, // 115: boonbane.api.v1.PreviewActionResponse.difficulty_die:type_name -> boonbane.game.v1.Die
+	122, // 116: boonbane.api.v1.PreviewActionResponse.position:type_name -> boonbane.game.v1.Position
+	123, // 117: boonbane.api.v1.PreviewActionResponse.odds:type_name -> boonbane.game.v1.Odds
+	124, // 118: boonbane.api.v1.ListOptionsResponse.options:type_name -> boonbane.game.v1.Option
+	119, // [119:119] is the sub-list for method output_type
+	119, // [119:119] is the sub-list for method input_type
+	119, // [119:119] is the sub-list for extension type_name
+	119, // [119:119] is the sub-list for extension extendee
+	0,   // [0:119] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_api_v1_rules_messages_proto_init() }
@@ -5877,14 +6189,16 @@ func file_boonbane_api_v1_rules_messages_proto_init() {
 	file_boonbane_api_v1_rules_messages_proto_msgTypes[66].OneofWrappers = []any{}
 	file_boonbane_api_v1_rules_messages_proto_msgTypes[68].OneofWrappers = []any{}
 	file_boonbane_api_v1_rules_messages_proto_msgTypes[70].OneofWrappers = []any{}
-	file_boonbane_api_v1_rules_messages_proto_msgTypes[71].OneofWrappers = []any{}
+	file_boonbane_api_v1_rules_messages_proto_msgTypes[72].OneofWrappers = []any{}
+	file_boonbane_api_v1_rules_messages_proto_msgTypes[74].OneofWrappers = []any{}
+	file_boonbane_api_v1_rules_messages_proto_msgTypes[75].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_api_v1_rules_messages_proto_rawDesc), len(file_boonbane_api_v1_rules_messages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   74,
+			NumMessages:   78,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

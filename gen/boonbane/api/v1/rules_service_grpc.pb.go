@@ -55,6 +55,8 @@ const (
 	RulesService_Overcome_FullMethodName           = "/boonbane.api.v1.RulesService/Overcome"
 	RulesService_AwardMilestone_FullMethodName     = "/boonbane.api.v1.RulesService/AwardMilestone"
 	RulesService_SpendMilestone_FullMethodName     = "/boonbane.api.v1.RulesService/SpendMilestone"
+	RulesService_UseResource_FullMethodName        = "/boonbane.api.v1.RulesService/UseResource"
+	RulesService_GiveResource_FullMethodName       = "/boonbane.api.v1.RulesService/GiveResource"
 	RulesService_Batch_FullMethodName              = "/boonbane.api.v1.RulesService/Batch"
 	RulesService_PreviewAction_FullMethodName      = "/boonbane.api.v1.RulesService/PreviewAction"
 	RulesService_ListOptions_FullMethodName        = "/boonbane.api.v1.RulesService/ListOptions"
@@ -198,6 +200,14 @@ type RulesServiceClient interface {
 	//
 	// Example body: {"characterId": "wren", "addSignatureSkill": {"skillSet": "Ferry Pilot", "name": "Tow"}}
 	SpendMilestone(ctx context.Context, in *SpendMilestoneRequest, opts ...grpc.CallOption) (*SpendMilestoneResponse, error)
+	// Spends units of a resource.
+	//
+	// Example body: {"characterId": "tobit", "resource": "Skyrocket"}
+	UseResource(ctx context.Context, in *UseResourceRequest, opts ...grpc.CallOption) (*UseResourceResponse, error)
+	// Hands units of a resource to another character.
+	//
+	// Example body: {"characterId": "wren", "toCharacterId": "tobit", "resource": "Coil of rope"}
+	GiveResource(ctx context.Context, in *GiveResourceRequest, opts ...grpc.CallOption) (*GiveResourceResponse, error)
 	// Applies several commands and edits as one revision, or none of them.
 	//
 	// Example body: {"commands": [{"declareIntention": {"characterId": "wren", "intention": "Stop the winch"}},
@@ -559,6 +569,26 @@ func (c *rulesServiceClient) SpendMilestone(ctx context.Context, in *SpendMilest
 	return out, nil
 }
 
+func (c *rulesServiceClient) UseResource(ctx context.Context, in *UseResourceRequest, opts ...grpc.CallOption) (*UseResourceResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UseResourceResponse)
+	err := c.cc.Invoke(ctx, RulesService_UseResource_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *rulesServiceClient) GiveResource(ctx context.Context, in *GiveResourceRequest, opts ...grpc.CallOption) (*GiveResourceResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GiveResourceResponse)
+	err := c.cc.Invoke(ctx, RulesService_GiveResource_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *rulesServiceClient) Batch(ctx context.Context, in *BatchRequest, opts ...grpc.CallOption) (*BatchResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(BatchResponse)
@@ -727,6 +757,14 @@ type RulesServiceServer interface {
 	//
 	// Example body: {"characterId": "wren", "addSignatureSkill": {"skillSet": "Ferry Pilot", "name": "Tow"}}
 	SpendMilestone(context.Context, *SpendMilestoneRequest) (*SpendMilestoneResponse, error)
+	// Spends units of a resource.
+	//
+	// Example body: {"characterId": "tobit", "resource": "Skyrocket"}
+	UseResource(context.Context, *UseResourceRequest) (*UseResourceResponse, error)
+	// Hands units of a resource to another character.
+	//
+	// Example body: {"characterId": "wren", "toCharacterId": "tobit", "resource": "Coil of rope"}
+	GiveResource(context.Context, *GiveResourceRequest) (*GiveResourceResponse, error)
 	// Applies several commands and edits as one revision, or none of them.
 	//
 	// Example body: {"commands": [{"declareIntention": {"characterId": "wren", "intention": "Stop the winch"}},
@@ -849,6 +887,12 @@ func (UnimplementedRulesServiceServer) AwardMilestone(context.Context, *AwardMil
 }
 func (UnimplementedRulesServiceServer) SpendMilestone(context.Context, *SpendMilestoneRequest) (*SpendMilestoneResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SpendMilestone not implemented")
+}
+func (UnimplementedRulesServiceServer) UseResource(context.Context, *UseResourceRequest) (*UseResourceResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UseResource not implemented")
+}
+func (UnimplementedRulesServiceServer) GiveResource(context.Context, *GiveResourceRequest) (*GiveResourceResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GiveResource not implemented")
 }
 func (UnimplementedRulesServiceServer) Batch(context.Context, *BatchRequest) (*BatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Batch not implemented")
@@ -1492,6 +1536,42 @@ func _RulesService_SpendMilestone_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RulesService_UseResource_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UseResourceRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RulesServiceServer).UseResource(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RulesService_UseResource_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RulesServiceServer).UseResource(ctx, req.(*UseResourceRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RulesService_GiveResource_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GiveResourceRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RulesServiceServer).GiveResource(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RulesService_GiveResource_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RulesServiceServer).GiveResource(ctx, req.(*GiveResourceRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _RulesService_Batch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(BatchRequest)
 	if err := dec(in); err != nil {
@@ -1688,6 +1768,14 @@ var RulesService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SpendMilestone",
 			Handler:    _RulesService_SpendMilestone_Handler,
+		},
+		{
+			MethodName: "UseResource",
+			Handler:    _RulesService_UseResource_Handler,
+		},
+		{
+			MethodName: "GiveResource",
+			Handler:    _RulesService_GiveResource_Handler,
 		},
 		{
 			MethodName: "Batch",

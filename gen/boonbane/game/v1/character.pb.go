@@ -182,8 +182,13 @@ type Character struct {
 	MinorMilestones int32 `protobuf:"varint,19,opt,name=minor_milestones,json=minorMilestones,proto3" json:"minor_milestones,omitempty"`
 	// The major milestones that it has yet to spend.
 	MajorMilestones int32 `protobuf:"varint,20,opt,name=major_milestones,json=majorMilestones,proto3" json:"major_milestones,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Whether a common or complex character is on the players' side. While it is not hidden, they see
+	// its sheet and a seat can play it (Q1).
+	Ally bool `protobuf:"varint,21,opt,name=ally,proto3" json:"ally,omitempty"`
+	// From 2 to 50, this makes a common character a mob of that many (Q2). It is 0 for any other character.
+	Members       int32 `protobuf:"varint,22,opt,name=members,proto3" json:"members,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Character) Reset() {
@@ -352,6 +357,20 @@ func (x *Character) GetMinorMilestones() int32 {
 func (x *Character) GetMajorMilestones() int32 {
 	if x != nil {
 		return x.MajorMilestones
+	}
+	return 0
+}
+
+func (x *Character) GetAlly() bool {
+	if x != nil {
+		return x.Ally
+	}
+	return false
+}
+
+func (x *Character) GetMembers() int32 {
+	if x != nil {
+		return x.Members
 	}
 	return 0
 }
@@ -744,7 +763,7 @@ var File_boonbane_game_v1_character_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_character_proto_rawDesc = "" +
 	"\n" +
-	" boonbane/game/v1/character.proto\x12\x10boonbane.game.v1\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\"\xb9\v\n" +
+	" boonbane/game/v1/character.proto\x12\x10boonbane.game.v1\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\"\xb5\f\n" +
 	"\tCharacter\x124\n" +
 	"\x02id\x18\x01 \x01(\tB$\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{0,64}$\xe0\xef\"\x03\xe8\xef\"\x05R\x02id\x12$\n" +
 	"\x04name\x18\x02 \x01(\tB\x10\xbaH\x05r\x03\x18\xc8\x01\xe0\xef\"\x03\xe8\xef\"\x05R\x04name\x12g\n" +
@@ -784,7 +803,11 @@ const file_boonbane_game_v1_character_proto_rawDesc = "" +
 	"\x10minor_milestones\x18\x13 \x01(\x05B\"\xbaH\a\x1a\x05\x18\x90N(\x00\xe0\xef\"\x02\xf2\xef\"\x10\n" +
 	"\x0eset milestonesR\x0fminorMilestones\x12M\n" +
 	"\x10major_milestones\x18\x14 \x01(\x05B\"\xbaH\a\x1a\x05\x18\x90N(\x00\xe0\xef\"\x02\xf2\xef\"\x10\n" +
-	"\x0eset milestonesR\x0fmajorMilestones\x1a;\n" +
+	"\x0eset milestonesR\x0fmajorMilestones\x126\n" +
+	"\x04ally\x18\x15 \x01(\bB\"\xe0\xef\"\x03\xf2\xef\"\x1a\n" +
+	"\x18make a character an allyR\x04ally\x12B\n" +
+	"\amembers\x18\x16 \x01(\x05B(\xbaH\x06\x1a\x04\x182(\x00\xe0\xef\"\x03\xf2\xef\"\x17\n" +
+	"\x15set the size of a mobR\amembers\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x82\x02\n" +

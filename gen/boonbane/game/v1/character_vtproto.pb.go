@@ -37,6 +37,8 @@ func (m *Character) CloneVT() *Character {
 	r.Description = m.Description
 	r.MinorMilestones = m.MinorMilestones
 	r.MajorMilestones = m.MajorMilestones
+	r.Ally = m.Ally
+	r.Members = m.Members
 	if rhs := m.SkillSets; rhs != nil {
 		tmpContainer := make([]*SkillSet, len(rhs))
 		for k, v := range rhs {
@@ -366,6 +368,12 @@ func (this *Character) EqualVT(that *Character) bool {
 	if this.MajorMilestones != that.MajorMilestones {
 		return false
 	}
+	if this.Ally != that.Ally {
+		return false
+	}
+	if this.Members != that.Members {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -589,6 +597,25 @@ func (m *Character) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.Members != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Members))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xb0
+	}
+	if m.Ally {
+		i--
+		if m.Ally {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa8
 	}
 	if m.MajorMilestones != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.MajorMilestones))
@@ -1190,6 +1217,12 @@ func (m *Character) SizeVT() (n int) {
 	}
 	if m.MajorMilestones != 0 {
 		n += 2 + protohelpers.SizeOfVarint(uint64(m.MajorMilestones))
+	}
+	if m.Ally {
+		n += 3
+	}
+	if m.Members != 0 {
+		n += 2 + protohelpers.SizeOfVarint(uint64(m.Members))
 	}
 	n += len(m.unknownFields)
 	return n
@@ -1984,6 +2017,45 @@ func (m *Character) UnmarshalVT(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.MajorMilestones |= int32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 21:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Ally", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Ally = bool(v != 0)
+		case 22:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Members", wireType)
+			}
+			m.Members = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Members |= int32(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}

@@ -130,6 +130,8 @@ type Command struct {
 	//	*Command_Overcome
 	//	*Command_AwardMilestone
 	//	*Command_SpendMilestone
+	//	*Command_UseResource
+	//	*Command_GiveResource
 	//	*Command_Batch
 	Verb          isCommand_Verb `protobuf_oneof:"verb"`
 	unknownFields protoimpl.UnknownFields
@@ -542,6 +544,24 @@ func (x *Command) GetSpendMilestone() *SpendMilestone {
 	return nil
 }
 
+func (x *Command) GetUseResource() *UseResource {
+	if x != nil {
+		if x, ok := x.Verb.(*Command_UseResource); ok {
+			return x.UseResource
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetGiveResource() *GiveResource {
+	if x != nil {
+		if x, ok := x.Verb.(*Command_GiveResource); ok {
+			return x.GiveResource
+		}
+	}
+	return nil
+}
+
 func (x *Command) GetBatch() *Batch {
 	if x != nil {
 		if x, ok := x.Verb.(*Command_Batch); ok {
@@ -760,6 +780,16 @@ type Command_SpendMilestone struct {
 	SpendMilestone *SpendMilestone `protobuf:"bytes,41,opt,name=spend_milestone,json=spendMilestone,proto3,oneof"`
 }
 
+type Command_UseResource struct {
+	// Spend units of a resource.
+	UseResource *UseResource `protobuf:"bytes,42,opt,name=use_resource,json=useResource,proto3,oneof"`
+}
+
+type Command_GiveResource struct {
+	// Hand units of a resource to another character.
+	GiveResource *GiveResource `protobuf:"bytes,43,opt,name=give_resource,json=giveResource,proto3,oneof"`
+}
+
 type Command_Batch struct {
 	// Several of these as one.
 	Batch *Batch `protobuf:"bytes,50,opt,name=batch,proto3,oneof"`
@@ -846,6 +876,10 @@ func (*Command_Overcome) isCommand_Verb() {}
 func (*Command_AwardMilestone) isCommand_Verb() {}
 
 func (*Command_SpendMilestone) isCommand_Verb() {}
+
+func (*Command_UseResource) isCommand_Verb() {}
+
+func (*Command_GiveResource) isCommand_Verb() {}
 
 func (*Command_Batch) isCommand_Verb() {}
 
@@ -2727,7 +2761,7 @@ var File_boonbane_game_v1_commands_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_commands_proto_rawDesc = "" +
 	"\n" +
-	"\x1fboonbane/game/v1/commands.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/attacks.proto\x1a boonbane/game/v1/character.proto\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a!boonbane/game/v1/milestones.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1cboonbane/game/v1/story.proto\x1a\x1bbuf/validate/validate.proto\x1a google/protobuf/field_mask.proto\"\xe4\x1c\n" +
+	"\x1fboonbane/game/v1/commands.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/attacks.proto\x1a boonbane/game/v1/character.proto\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/gear.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a!boonbane/game/v1/milestones.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1cboonbane/game/v1/story.proto\x1a\x1bbuf/validate/validate.proto\x1a google/protobuf/field_mask.proto\"\xfb\x1d\n" +
 	"\aCommand\x12T\n" +
 	"\x0eresolve_action\x18\x01 \x01(\v2\x1f.boonbane.game.v1.ResolveActionB\n" +
 	"\xe8\xef\"\x01\xfa\xef\"\x02\x18\x01H\x00R\rresolveAction\x12H\n" +
@@ -2813,7 +2847,9 @@ const file_boonbane_game_v1_commands_proto_rawDesc = "" +
 	" say that an obstacle is overcomeH\x00R\bovercome\x12d\n" +
 	"\x0faward_milestone\x18( \x01(\v2 .boonbane.game.v1.AwardMilestoneB\x17\xf2\xef\"\x13\n" +
 	"\x11award a milestoneH\x00R\x0eawardMilestone\x12Q\n" +
-	"\x0fspend_milestone\x18) \x01(\v2 .boonbane.game.v1.SpendMilestoneB\x04\xe8\xef\"\x01H\x00R\x0espendMilestone\x125\n" +
+	"\x0fspend_milestone\x18) \x01(\v2 .boonbane.game.v1.SpendMilestoneB\x04\xe8\xef\"\x01H\x00R\x0espendMilestone\x12H\n" +
+	"\fuse_resource\x18* \x01(\v2\x1d.boonbane.game.v1.UseResourceB\x04\xe8\xef\"\x01H\x00R\vuseResource\x12K\n" +
+	"\rgive_resource\x18+ \x01(\v2\x1e.boonbane.game.v1.GiveResourceB\x04\xe8\xef\"\x01H\x00R\fgiveResource\x125\n" +
 	"\x05batch\x182 \x01(\v2\x17.boonbane.game.v1.BatchB\x04\xe8\xef\"\x01H\x00R\x05batchB\r\n" +
 	"\x04verb\x12\x05\xbaH\x02\b\x01\"S\n" +
 	"\x05Batch\x12J\n" +
@@ -3048,16 +3084,18 @@ var file_boonbane_game_v1_commands_proto_goTypes = []any{
 	(*Overcome)(nil),              // 43: boonbane.game.v1.Overcome
 	(*AwardMilestone)(nil),        // 44: boonbane.game.v1.AwardMilestone
 	(*SpendMilestone)(nil),        // 45: boonbane.game.v1.SpendMilestone
-	(Die)(0),                      // 46: boonbane.game.v1.Die
-	(*EnteredDice)(nil),           // 47: boonbane.game.v1.EnteredDice
-	(Position)(0),                 // 48: boonbane.game.v1.Position
-	(*Stakes)(nil),                // 49: boonbane.game.v1.Stakes
-	(*BenefitChoice)(nil),         // 50: boonbane.game.v1.BenefitChoice
-	(*Condition)(nil),             // 51: boonbane.game.v1.Condition
-	(GritReason)(0),               // 52: boonbane.game.v1.GritReason
-	(RestKind)(0),                 // 53: boonbane.game.v1.RestKind
-	(Activity)(0),                 // 54: boonbane.game.v1.Activity
-	(*fieldmaskpb.FieldMask)(nil), // 55: google.protobuf.FieldMask
+	(*UseResource)(nil),           // 46: boonbane.game.v1.UseResource
+	(*GiveResource)(nil),          // 47: boonbane.game.v1.GiveResource
+	(Die)(0),                      // 48: boonbane.game.v1.Die
+	(*EnteredDice)(nil),           // 49: boonbane.game.v1.EnteredDice
+	(Position)(0),                 // 50: boonbane.game.v1.Position
+	(*Stakes)(nil),                // 51: boonbane.game.v1.Stakes
+	(*BenefitChoice)(nil),         // 52: boonbane.game.v1.BenefitChoice
+	(*Condition)(nil),             // 53: boonbane.game.v1.Condition
+	(GritReason)(0),               // 54: boonbane.game.v1.GritReason
+	(RestKind)(0),                 // 55: boonbane.game.v1.RestKind
+	(Activity)(0),                 // 56: boonbane.game.v1.Activity
+	(*fieldmaskpb.FieldMask)(nil), // 57: google.protobuf.FieldMask
 }
 var file_boonbane_game_v1_commands_proto_depIdxs = []int32{
 	3,  // 0: boonbane.game.v1.Command.resolve_action:type_name -> boonbane.game.v1.ResolveAction
@@ -3101,42 +3139,44 @@ var file_boonbane_game_v1_commands_proto_depIdxs = []int32{
 	43, // 38: boonbane.game.v1.Command.overcome:type_name -> boonbane.game.v1.Overcome
 	44, // 39: boonbane.game.v1.Command.award_milestone:type_name -> boonbane.game.v1.AwardMilestone
 	45, // 40: boonbane.game.v1.Command.spend_milestone:type_name -> boonbane.game.v1.SpendMilestone
-	2,  // 41: boonbane.game.v1.Command.batch:type_name -> boonbane.game.v1.Batch
-	1,  // 42: boonbane.game.v1.Batch.commands:type_name -> boonbane.game.v1.Command
-	46, // 43: boonbane.game.v1.ResolveAction.ability_die:type_name -> boonbane.game.v1.Die
-	47, // 44: boonbane.game.v1.ResolveAction.dice:type_name -> boonbane.game.v1.EnteredDice
-	46, // 45: boonbane.game.v1.ResolveAction.difficulty:type_name -> boonbane.game.v1.Die
-	48, // 46: boonbane.game.v1.ResolveAction.position:type_name -> boonbane.game.v1.Position
-	49, // 47: boonbane.game.v1.ResolveAction.stakes:type_name -> boonbane.game.v1.Stakes
-	46, // 48: boonbane.game.v1.CallForRoll.difficulty:type_name -> boonbane.game.v1.Die
-	48, // 49: boonbane.game.v1.CallForRoll.position:type_name -> boonbane.game.v1.Position
-	49, // 50: boonbane.game.v1.CallForRoll.stakes:type_name -> boonbane.game.v1.Stakes
-	46, // 51: boonbane.game.v1.ResolveQuickAction.ability_die:type_name -> boonbane.game.v1.Die
-	46, // 52: boonbane.game.v1.ResolveQuickAction.difficulty:type_name -> boonbane.game.v1.Die
-	47, // 53: boonbane.game.v1.ResolveQuickAction.dice:type_name -> boonbane.game.v1.EnteredDice
-	46, // 54: boonbane.game.v1.AssistAction.ability_die:type_name -> boonbane.game.v1.Die
-	46, // 55: boonbane.game.v1.AssistAction.difficulty:type_name -> boonbane.game.v1.Die
-	47, // 56: boonbane.game.v1.AssistAction.dice:type_name -> boonbane.game.v1.EnteredDice
-	47, // 57: boonbane.game.v1.RerollAction.dice:type_name -> boonbane.game.v1.EnteredDice
-	50, // 58: boonbane.game.v1.InvokeBoost.benefits:type_name -> boonbane.game.v1.BenefitChoice
-	51, // 59: boonbane.game.v1.ApplyHarm.condition:type_name -> boonbane.game.v1.Condition
-	52, // 60: boonbane.game.v1.AwardGrit.reason:type_name -> boonbane.game.v1.GritReason
-	53, // 61: boonbane.game.v1.ApplyRest.kind:type_name -> boonbane.game.v1.RestKind
-	17, // 62: boonbane.game.v1.ApplyRest.characters:type_name -> boonbane.game.v1.RestingCharacter
-	18, // 63: boonbane.game.v1.RestingCharacter.treatments:type_name -> boonbane.game.v1.Treatment
-	0,  // 64: boonbane.game.v1.AdvanceRound.to:type_name -> boonbane.game.v1.AdvanceTo
-	54, // 65: boonbane.game.v1.TakeActivity.activity:type_name -> boonbane.game.v1.Activity
-	32, // 66: boonbane.game.v1.UpdateSession.session:type_name -> boonbane.game.v1.Session
-	55, // 67: boonbane.game.v1.UpdateSession.update_mask:type_name -> google.protobuf.FieldMask
-	33, // 68: boonbane.game.v1.UpdateCharacter.character:type_name -> boonbane.game.v1.Character
-	55, // 69: boonbane.game.v1.UpdateCharacter.update_mask:type_name -> google.protobuf.FieldMask
-	31, // 70: boonbane.game.v1.UpdateScene.scene:type_name -> boonbane.game.v1.Scene
-	55, // 71: boonbane.game.v1.UpdateScene.update_mask:type_name -> google.protobuf.FieldMask
-	72, // [72:72] is the sub-list for method output_type
-	72, // [72:72] is the sub-list for method input_type
-	72, // [72:72] is the sub-list for extension type_name
-	72, // [72:72] is the sub-list for extension extendee
-	0,  // [0:72] is the sub-list for field type_name
+	46, // 41: boonbane.game.v1.Command.use_resource:type_name -> boonbane.game.v1.UseResource
+	47, // 42: boonbane.game.v1.Command.give_resource:type_name -> boonbane.game.v1.GiveResource
+	2,  // 43: boonbane.game.v1.Command.batch:type_name -> boonbane.game.v1.Batch
+	1,  // 44: boonbane.game.v1.Batch.commands:type_name -> boonbane.game.v1.Command
+	48, // 45: boonbane.game.v1.ResolveAction.ability_die:type_name -> boonbane.game.v1.Die
+	49, // 46: boonbane.game.v1.ResolveAction.dice:type_name -> boonbane.game.v1.EnteredDice
+	48, // 47: boonbane.game.v1.ResolveAction.difficulty:type_name -> boonbane.game.v1.Die
+	50, // 48: boonbane.game.v1.ResolveAction.position:type_name -> boonbane.game.v1.Position
+	51, // 49: boonbane.game.v1.ResolveAction.stakes:type_name -> boonbane.game.v1.Stakes
+	48, // 50: boonbane.game.v1.CallForRoll.difficulty:type_name -> boonbane.game.v1.Die
+	50, // 51: boonbane.game.v1.CallForRoll.position:type_name -> boonbane.game.v1.Position
+	51, // 52: boonbane.game.v1.CallForRoll.stakes:type_name -> boonbane.game.v1.Stakes
+	48, // 53: boonbane.game.v1.ResolveQuickAction.ability_die:type_name -> boonbane.game.v1.Die
+	48, // 54: boonbane.game.v1.ResolveQuickAction.difficulty:type_name -> boonbane.game.v1.Die
+	49, // 55: boonbane.game.v1.ResolveQuickAction.dice:type_name -> boonbane.game.v1.EnteredDice
+	48, // 56: boonbane.game.v1.AssistAction.ability_die:type_name -> boonbane.game.v1.Die
+	48, // 57: boonbane.game.v1.AssistAction.difficulty:type_name -> boonbane.game.v1.Die
+	49, // 58: boonbane.game.v1.AssistAction.dice:type_name -> boonbane.game.v1.EnteredDice
+	49, // 59: boonbane.game.v1.RerollAction.dice:type_name -> boonbane.game.v1.EnteredDice
+	52, // 60: boonbane.game.v1.InvokeBoost.benefits:type_name -> boonbane.game.v1.BenefitChoice
+	53, // 61: boonbane.game.v1.ApplyHarm.condition:type_name -> boonbane.game.v1.Condition
+	54, // 62: boonbane.game.v1.AwardGrit.reason:type_name -> boonbane.game.v1.GritReason
+	55, // 63: boonbane.game.v1.ApplyRest.kind:type_name -> boonbane.game.v1.RestKind
+	17, // 64: boonbane.game.v1.ApplyRest.characters:type_name -> boonbane.game.v1.RestingCharacter
+	18, // 65: boonbane.game.v1.RestingCharacter.treatments:type_name -> boonbane.game.v1.Treatment
+	0,  // 66: boonbane.game.v1.AdvanceRound.to:type_name -> boonbane.game.v1.AdvanceTo
+	56, // 67: boonbane.game.v1.TakeActivity.activity:type_name -> boonbane.game.v1.Activity
+	32, // 68: boonbane.game.v1.UpdateSession.session:type_name -> boonbane.game.v1.Session
+	57, // 69: boonbane.game.v1.UpdateSession.update_mask:type_name -> google.protobuf.FieldMask
+	33, // 70: boonbane.game.v1.UpdateCharacter.character:type_name -> boonbane.game.v1.Character
+	57, // 71: boonbane.game.v1.UpdateCharacter.update_mask:type_name -> google.protobuf.FieldMask
+	31, // 72: boonbane.game.v1.UpdateScene.scene:type_name -> boonbane.game.v1.Scene
+	57, // 73: boonbane.game.v1.UpdateScene.update_mask:type_name -> google.protobuf.FieldMask
+	74, // [74:74] is the sub-list for method output_type
+	74, // [74:74] is the sub-list for method input_type
+	74, // [74:74] is the sub-list for extension type_name
+	74, // [74:74] is the sub-list for extension extendee
+	0,  // [0:74] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_commands_proto_init() }
@@ -3148,6 +3188,7 @@ func file_boonbane_game_v1_commands_proto_init() {
 	file_boonbane_game_v1_character_proto_init()
 	file_boonbane_game_v1_choices_proto_init()
 	file_boonbane_game_v1_dice_proto_init()
+	file_boonbane_game_v1_gear_proto_init()
 	file_boonbane_game_v1_marks_proto_init()
 	file_boonbane_game_v1_milestones_proto_init()
 	file_boonbane_game_v1_play_proto_init()
@@ -3196,6 +3237,8 @@ func file_boonbane_game_v1_commands_proto_init() {
 		(*Command_Overcome)(nil),
 		(*Command_AwardMilestone)(nil),
 		(*Command_SpendMilestone)(nil),
+		(*Command_UseResource)(nil),
+		(*Command_GiveResource)(nil),
 		(*Command_Batch)(nil),
 	}
 	file_boonbane_game_v1_commands_proto_msgTypes[2].OneofWrappers = []any{}

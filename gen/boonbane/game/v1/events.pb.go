@@ -41,6 +41,8 @@ const (
 	RefKind_REF_KIND_SCENE RefKind = 5
 	// The session's settings. They have no id.
 	RefKind_REF_KIND_SESSION RefKind = 6
+	// A complex or common character on the players' side.
+	RefKind_REF_KIND_ALLY RefKind = 7
 )
 
 // Enum value maps for RefKind.
@@ -53,6 +55,7 @@ var (
 		4: "REF_KIND_COUNTER",
 		5: "REF_KIND_SCENE",
 		6: "REF_KIND_SESSION",
+		7: "REF_KIND_ALLY",
 	}
 	RefKind_value = map[string]int32{
 		"REF_KIND_UNSPECIFIED": 0,
@@ -62,6 +65,7 @@ var (
 		"REF_KIND_COUNTER":     4,
 		"REF_KIND_SCENE":       5,
 		"REF_KIND_SESSION":     6,
+		"REF_KIND_ALLY":        7,
 	}
 )
 
@@ -209,6 +213,8 @@ type Event struct {
 	//	*Event_ObstacleOvercome
 	//	*Event_MilestoneAwarded
 	//	*Event_MilestoneSpent
+	//	*Event_ResourceUsed
+	//	*Event_ResourceGiven
 	Detail isEvent_Detail `protobuf_oneof:"detail"`
 	// It tells of an edit that changed nothing, or only metadata, so a chat can leave it out.
 	Quiet bool `protobuf:"varint,40,opt,name=quiet,proto3" json:"quiet,omitempty"`
@@ -699,6 +705,24 @@ func (x *Event) GetMilestoneSpent() *MilestoneSpent {
 	return nil
 }
 
+func (x *Event) GetResourceUsed() *ResourceUsed {
+	if x != nil {
+		if x, ok := x.Detail.(*Event_ResourceUsed); ok {
+			return x.ResourceUsed
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetResourceGiven() *ResourceGiven {
+	if x != nil {
+		if x, ok := x.Detail.(*Event_ResourceGiven); ok {
+			return x.ResourceGiven
+		}
+	}
+	return nil
+}
+
 func (x *Event) GetQuiet() bool {
 	if x != nil {
 		return x.Quiet
@@ -952,6 +976,16 @@ type Event_MilestoneSpent struct {
 	MilestoneSpent *MilestoneSpent `protobuf:"bytes,51,opt,name=milestone_spent,json=milestoneSpent,proto3,oneof"`
 }
 
+type Event_ResourceUsed struct {
+	// The subject spent units of a resource.
+	ResourceUsed *ResourceUsed `protobuf:"bytes,52,opt,name=resource_used,json=resourceUsed,proto3,oneof"`
+}
+
+type Event_ResourceGiven struct {
+	// The subject handed units of a resource to another character.
+	ResourceGiven *ResourceGiven `protobuf:"bytes,53,opt,name=resource_given,json=resourceGiven,proto3,oneof"`
+}
+
 func (*Event_Narrated) isEvent_Detail() {}
 
 func (*Event_RollCalled) isEvent_Detail() {}
@@ -1045,6 +1079,10 @@ func (*Event_ObstacleOvercome) isEvent_Detail() {}
 func (*Event_MilestoneAwarded) isEvent_Detail() {}
 
 func (*Event_MilestoneSpent) isEvent_Detail() {}
+
+func (*Event_ResourceUsed) isEvent_Detail() {}
+
+func (*Event_ResourceGiven) isEvent_Detail() {}
 
 // A character, obstacle or counter as it was when an event happened.
 type Ref struct {
@@ -1878,7 +1916,11 @@ type Harmed struct {
 	// The condition added to, if any.
 	Condition string `protobuf:"bytes,3,opt,name=condition,proto3" json:"condition,omitempty"`
 	// The severity really added.
-	Severity      int32 `protobuf:"varint,4,opt,name=severity,proto3" json:"severity,omitempty"`
+	Severity int32 `protobuf:"varint,4,opt,name=severity,proto3" json:"severity,omitempty"`
+	// For a mob, how many members this harm felled.
+	Felled int32 `protobuf:"varint,5,opt,name=felled,proto3" json:"felled,omitempty"`
+	// For a mob, how many members are left standing.
+	Standing      int32 `protobuf:"varint,6,opt,name=standing,proto3" json:"standing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1937,6 +1979,20 @@ func (x *Harmed) GetCondition() string {
 func (x *Harmed) GetSeverity() int32 {
 	if x != nil {
 		return x.Severity
+	}
+	return 0
+}
+
+func (x *Harmed) GetFelled() int32 {
+	if x != nil {
+		return x.Felled
+	}
+	return 0
+}
+
+func (x *Harmed) GetStanding() int32 {
+	if x != nil {
+		return x.Standing
 	}
 	return 0
 }
@@ -4170,11 +4226,140 @@ func (x *MilestoneSpent) GetKind() Milestone {
 	return Milestone_MILESTONE_UNSPECIFIED
 }
 
+// The subject spent units of a resource.
+type ResourceUsed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The resource's name, as the sheet spells it.
+	Resource string `protobuf:"bytes,1,opt,name=resource,proto3" json:"resource,omitempty"`
+	// How many units were spent.
+	Units int32 `protobuf:"varint,2,opt,name=units,proto3" json:"units,omitempty"`
+	// How many units are left.
+	Left          int32 `protobuf:"varint,3,opt,name=left,proto3" json:"left,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResourceUsed) Reset() {
+	*x = ResourceUsed{}
+	mi := &file_boonbane_game_v1_events_proto_msgTypes[55]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResourceUsed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResourceUsed) ProtoMessage() {}
+
+func (x *ResourceUsed) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_game_v1_events_proto_msgTypes[55]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResourceUsed.ProtoReflect.Descriptor instead.
+func (*ResourceUsed) Descriptor() ([]byte, []int) {
+	return file_boonbane_game_v1_events_proto_rawDescGZIP(), []int{55}
+}
+
+func (x *ResourceUsed) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
+}
+
+func (x *ResourceUsed) GetUnits() int32 {
+	if x != nil {
+		return x.Units
+	}
+	return 0
+}
+
+func (x *ResourceUsed) GetLeft() int32 {
+	if x != nil {
+		return x.Left
+	}
+	return 0
+}
+
+// The subject handed units of a resource to another character. Players get this event if they can
+// see the resources of either, and it has no subject for them if the giver is hidden.
+type ResourceGiven struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Who received them.
+	Receiver *Ref `protobuf:"bytes,1,opt,name=receiver,proto3,oneof" json:"receiver,omitempty"`
+	// The resource's name, as the giver's sheet spells it.
+	Resource string `protobuf:"bytes,2,opt,name=resource,proto3" json:"resource,omitempty"`
+	// How many units were given.
+	Units         int32 `protobuf:"varint,3,opt,name=units,proto3" json:"units,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResourceGiven) Reset() {
+	*x = ResourceGiven{}
+	mi := &file_boonbane_game_v1_events_proto_msgTypes[56]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResourceGiven) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResourceGiven) ProtoMessage() {}
+
+func (x *ResourceGiven) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_game_v1_events_proto_msgTypes[56]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResourceGiven.ProtoReflect.Descriptor instead.
+func (*ResourceGiven) Descriptor() ([]byte, []int) {
+	return file_boonbane_game_v1_events_proto_rawDescGZIP(), []int{56}
+}
+
+func (x *ResourceGiven) GetReceiver() *Ref {
+	if x != nil {
+		return x.Receiver
+	}
+	return nil
+}
+
+func (x *ResourceGiven) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
+}
+
+func (x *ResourceGiven) GetUnits() int32 {
+	if x != nil {
+		return x.Units
+	}
+	return 0
+}
+
 var File_boonbane_game_v1_events_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\n" +
-	"\x1dboonbane/game/v1/events.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\"\xa8\x1e\n" +
+	"\x1dboonbane/game/v1/events.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\"\xc5\x1f\n" +
 	"\x05Event\x12\x1e\n" +
 	"\asummary\x18\x01 \x01(\tB\x04\xe0\xef\"\x01R\asummary\x12:\n" +
 	"\asubject\x18\x02 \x01(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03H\x01R\asubject\x88\x01\x01\x12#\n" +
@@ -4237,7 +4422,9 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"turnsEnded\x12W\n" +
 	"\x11obstacle_overcome\x181 \x01(\v2\".boonbane.game.v1.ObstacleOvercomeB\x04\xe0\xef\"\x03H\x00R\x10obstacleOvercome\x12W\n" +
 	"\x11milestone_awarded\x182 \x01(\v2\".boonbane.game.v1.MilestoneAwardedB\x04\xe0\xef\"\x02H\x00R\x10milestoneAwarded\x12Q\n" +
-	"\x0fmilestone_spent\x183 \x01(\v2 .boonbane.game.v1.MilestoneSpentB\x04\xe0\xef\"\x02H\x00R\x0emilestoneSpent\x12\x1a\n" +
+	"\x0fmilestone_spent\x183 \x01(\v2 .boonbane.game.v1.MilestoneSpentB\x04\xe0\xef\"\x02H\x00R\x0emilestoneSpent\x12K\n" +
+	"\rresource_used\x184 \x01(\v2\x1e.boonbane.game.v1.ResourceUsedB\x04\xe0\xef\"\x02H\x00R\fresourceUsed\x12N\n" +
+	"\x0eresource_given\x185 \x01(\v2\x1f.boonbane.game.v1.ResourceGivenB\x04\xe0\xef\"\x03H\x00R\rresourceGiven\x12\x1a\n" +
 	"\x05quiet\x18( \x01(\bB\x04\xe0\xef\"\x03R\x05quiet\x12J\n" +
 	"\valterations\x18) \x01(\v2\x1d.boonbane.game.v1.AlterationsB\x04\xe0\xef\"\x03H\x03R\valterations\x88\x01\x01B\b\n" +
 	"\x06detailB\n" +
@@ -4311,12 +4498,14 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\n" +
 	"BoostEnded\x12\x1a\n" +
 	"\x05boost\x18\x01 \x01(\tB\x04\xe0\xef\"\x02R\x05boost\x126\n" +
-	"\x05cause\x18\x02 \x01(\x0e2\x1a.boonbane.game.v1.BoostEndB\x04\xe0\xef\"\x02R\x05cause\"\xb1\x01\n" +
+	"\x05cause\x18\x02 \x01(\x0e2\x1a.boonbane.game.v1.BoostEndB\x04\xe0\xef\"\x02R\x05cause\"\xf1\x01\n" +
 	"\x06Harmed\x128\n" +
 	"\x06source\x18\x01 \x01(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03H\x00R\x06source\x88\x01\x01\x12\x1c\n" +
 	"\x06stress\x18\x02 \x01(\x05B\x04\xe0\xef\"\x03R\x06stress\x12\"\n" +
 	"\tcondition\x18\x03 \x01(\tB\x04\xe0\xef\"\x03R\tcondition\x12 \n" +
-	"\bseverity\x18\x04 \x01(\x05B\x04\xe0\xef\"\x03R\bseverityB\t\n" +
+	"\bseverity\x18\x04 \x01(\x05B\x04\xe0\xef\"\x03R\bseverity\x12\x1c\n" +
+	"\x06felled\x18\x05 \x01(\x05B\x04\xe0\xef\"\x03R\x06felled\x12 \n" +
+	"\bstanding\x18\x06 \x01(\x05B\x04\xe0\xef\"\x03R\bstandingB\t\n" +
 	"\a_source\",\n" +
 	"\fTraumaGained\x12\x1c\n" +
 	"\x06trauma\x18\x01 \x01(\tB\x04\xe0\xef\"\x02R\x06trauma\"\x9c\x01\n" +
@@ -4453,7 +4642,16 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\x10MilestoneAwarded\x125\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1b.boonbane.game.v1.MilestoneB\x04\xe0\xef\"\x02R\x04kind\"G\n" +
 	"\x0eMilestoneSpent\x125\n" +
-	"\x04kind\x18\x01 \x01(\x0e2\x1b.boonbane.game.v1.MilestoneB\x04\xe0\xef\"\x02R\x04kind*\xa7\x01\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1b.boonbane.game.v1.MilestoneB\x04\xe0\xef\"\x02R\x04kind\"f\n" +
+	"\fResourceUsed\x12 \n" +
+	"\bresource\x18\x01 \x01(\tB\x04\xe0\xef\"\x02R\bresource\x12\x1a\n" +
+	"\x05units\x18\x02 \x01(\x05B\x04\xe0\xef\"\x02R\x05units\x12\x18\n" +
+	"\x04left\x18\x03 \x01(\x05B\x04\xe0\xef\"\x02R\x04left\"\x98\x01\n" +
+	"\rResourceGiven\x12<\n" +
+	"\breceiver\x18\x01 \x01(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03H\x00R\breceiver\x88\x01\x01\x12 \n" +
+	"\bresource\x18\x02 \x01(\tB\x04\xe0\xef\"\x03R\bresource\x12\x1a\n" +
+	"\x05units\x18\x03 \x01(\x05B\x04\xe0\xef\"\x03R\x05unitsB\v\n" +
+	"\t_receiver*\xba\x01\n" +
 	"\aRefKind\x12\x18\n" +
 	"\x14REF_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fREF_KIND_PLAYER\x10\x01\x12\x16\n" +
@@ -4461,7 +4659,8 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\x11REF_KIND_OBSTACLE\x10\x03\x12\x14\n" +
 	"\x10REF_KIND_COUNTER\x10\x04\x12\x12\n" +
 	"\x0eREF_KIND_SCENE\x10\x05\x12\x14\n" +
-	"\x10REF_KIND_SESSION\x10\x06*o\n" +
+	"\x10REF_KIND_SESSION\x10\x06\x12\x11\n" +
+	"\rREF_KIND_ALLY\x10\a*o\n" +
 	"\bBoostEnd\x12\x19\n" +
 	"\x15BOOST_END_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13BOOST_END_CANCELLED\x10\x01\x12\x14\n" +
@@ -4481,7 +4680,7 @@ func file_boonbane_game_v1_events_proto_rawDescGZIP() []byte {
 }
 
 var file_boonbane_game_v1_events_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_boonbane_game_v1_events_proto_msgTypes = make([]protoimpl.MessageInfo, 55)
+var file_boonbane_game_v1_events_proto_msgTypes = make([]protoimpl.MessageInfo, 57)
 var file_boonbane_game_v1_events_proto_goTypes = []any{
 	(RefKind)(0),                // 0: boonbane.game.v1.RefKind
 	(BoostEnd)(0),               // 1: boonbane.game.v1.BoostEnd
@@ -4540,17 +4739,19 @@ var file_boonbane_game_v1_events_proto_goTypes = []any{
 	(*ObstacleOvercome)(nil),    // 54: boonbane.game.v1.ObstacleOvercome
 	(*MilestoneAwarded)(nil),    // 55: boonbane.game.v1.MilestoneAwarded
 	(*MilestoneSpent)(nil),      // 56: boonbane.game.v1.MilestoneSpent
-	(Die)(0),                    // 57: boonbane.game.v1.Die
-	(Position)(0),               // 58: boonbane.game.v1.Position
-	(*Stakes)(nil),              // 59: boonbane.game.v1.Stakes
-	(*Roll)(nil),                // 60: boonbane.game.v1.Roll
-	(*WaitingBoost)(nil),        // 61: boonbane.game.v1.WaitingBoost
-	(*BenefitChoice)(nil),       // 62: boonbane.game.v1.BenefitChoice
-	(GritReason)(0),             // 63: boonbane.game.v1.GritReason
-	(RestKind)(0),               // 64: boonbane.game.v1.RestKind
-	(Activity)(0),               // 65: boonbane.game.v1.Activity
-	(Phase)(0),                  // 66: boonbane.game.v1.Phase
-	(Milestone)(0),              // 67: boonbane.game.v1.Milestone
+	(*ResourceUsed)(nil),        // 57: boonbane.game.v1.ResourceUsed
+	(*ResourceGiven)(nil),       // 58: boonbane.game.v1.ResourceGiven
+	(Die)(0),                    // 59: boonbane.game.v1.Die
+	(Position)(0),               // 60: boonbane.game.v1.Position
+	(*Stakes)(nil),              // 61: boonbane.game.v1.Stakes
+	(*Roll)(nil),                // 62: boonbane.game.v1.Roll
+	(*WaitingBoost)(nil),        // 63: boonbane.game.v1.WaitingBoost
+	(*BenefitChoice)(nil),       // 64: boonbane.game.v1.BenefitChoice
+	(GritReason)(0),             // 65: boonbane.game.v1.GritReason
+	(RestKind)(0),               // 66: boonbane.game.v1.RestKind
+	(Activity)(0),               // 67: boonbane.game.v1.Activity
+	(Phase)(0),                  // 68: boonbane.game.v1.Phase
+	(Milestone)(0),              // 69: boonbane.game.v1.Milestone
 }
 var file_boonbane_game_v1_events_proto_depIdxs = []int32{
 	3,  // 0: boonbane.game.v1.Event.subject:type_name -> boonbane.game.v1.Ref
@@ -4601,49 +4802,52 @@ var file_boonbane_game_v1_events_proto_depIdxs = []int32{
 	54, // 45: boonbane.game.v1.Event.obstacle_overcome:type_name -> boonbane.game.v1.ObstacleOvercome
 	55, // 46: boonbane.game.v1.Event.milestone_awarded:type_name -> boonbane.game.v1.MilestoneAwarded
 	56, // 47: boonbane.game.v1.Event.milestone_spent:type_name -> boonbane.game.v1.MilestoneSpent
-	45, // 48: boonbane.game.v1.Event.alterations:type_name -> boonbane.game.v1.Alterations
-	0,  // 49: boonbane.game.v1.Ref.kind:type_name -> boonbane.game.v1.RefKind
-	57, // 50: boonbane.game.v1.Terms.difficulty:type_name -> boonbane.game.v1.Die
-	3,  // 51: boonbane.game.v1.Terms.targets:type_name -> boonbane.game.v1.Ref
-	58, // 52: boonbane.game.v1.Terms.position:type_name -> boonbane.game.v1.Position
-	59, // 53: boonbane.game.v1.Terms.stakes:type_name -> boonbane.game.v1.Stakes
-	4,  // 54: boonbane.game.v1.RollCalled.terms:type_name -> boonbane.game.v1.Terms
-	4,  // 55: boonbane.game.v1.ActionResolved.terms:type_name -> boonbane.game.v1.Terms
-	3,  // 56: boonbane.game.v1.ActionResolved.helpers:type_name -> boonbane.game.v1.Ref
-	60, // 57: boonbane.game.v1.ActionResolved.roll:type_name -> boonbane.game.v1.Roll
-	49, // 58: boonbane.game.v1.ActionResolved.defence:type_name -> boonbane.game.v1.Blow
-	60, // 59: boonbane.game.v1.QuickActionResolved.roll:type_name -> boonbane.game.v1.Roll
-	3,  // 60: boonbane.game.v1.ActionAssisted.actor:type_name -> boonbane.game.v1.Ref
-	60, // 61: boonbane.game.v1.ActionAssisted.roll:type_name -> boonbane.game.v1.Roll
-	61, // 62: boonbane.game.v1.BoostInvoked.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
-	62, // 63: boonbane.game.v1.BoostInvoked.choices:type_name -> boonbane.game.v1.BenefitChoice
-	1,  // 64: boonbane.game.v1.BoostEnded.cause:type_name -> boonbane.game.v1.BoostEnd
-	3,  // 65: boonbane.game.v1.Harmed.source:type_name -> boonbane.game.v1.Ref
-	63, // 66: boonbane.game.v1.GritAwarded.reason:type_name -> boonbane.game.v1.GritReason
-	3,  // 67: boonbane.game.v1.GritAwarded.hook_owner:type_name -> boonbane.game.v1.Ref
-	64, // 68: boonbane.game.v1.Rested.kind:type_name -> boonbane.game.v1.RestKind
-	23, // 69: boonbane.game.v1.Rested.treatments:type_name -> boonbane.game.v1.TreatmentGiven
-	3,  // 70: boonbane.game.v1.TreatmentGiven.provider:type_name -> boonbane.game.v1.Ref
-	65, // 71: boonbane.game.v1.ActivityTaken.activity:type_name -> boonbane.game.v1.Activity
-	66, // 72: boonbane.game.v1.PhaseBegan.phase:type_name -> boonbane.game.v1.Phase
-	3,  // 73: boonbane.game.v1.WorldEventFired.arrivals:type_name -> boonbane.game.v1.Ref
-	46, // 74: boonbane.game.v1.Alterations.things:type_name -> boonbane.game.v1.Alteration
-	3,  // 75: boonbane.game.v1.Alteration.of:type_name -> boonbane.game.v1.Ref
-	47, // 76: boonbane.game.v1.Alteration.differences:type_name -> boonbane.game.v1.Difference
-	3,  // 77: boonbane.game.v1.Difference.order:type_name -> boonbane.game.v1.Ref
-	3,  // 78: boonbane.game.v1.Attacked.targets:type_name -> boonbane.game.v1.Ref
-	3,  // 79: boonbane.game.v1.Attacked.helpers:type_name -> boonbane.game.v1.Ref
-	3,  // 80: boonbane.game.v1.Blow.attacker:type_name -> boonbane.game.v1.Ref
-	49, // 81: boonbane.game.v1.DefenceOwed.blow:type_name -> boonbane.game.v1.Blow
-	4,  // 82: boonbane.game.v1.DefenceOwed.terms:type_name -> boonbane.game.v1.Terms
-	3,  // 83: boonbane.game.v1.TurnsBegan.order:type_name -> boonbane.game.v1.Ref
-	67, // 84: boonbane.game.v1.MilestoneAwarded.kind:type_name -> boonbane.game.v1.Milestone
-	67, // 85: boonbane.game.v1.MilestoneSpent.kind:type_name -> boonbane.game.v1.Milestone
-	86, // [86:86] is the sub-list for method output_type
-	86, // [86:86] is the sub-list for method input_type
-	86, // [86:86] is the sub-list for extension type_name
-	86, // [86:86] is the sub-list for extension extendee
-	0,  // [0:86] is the sub-list for field type_name
+	57, // 48: boonbane.game.v1.Event.resource_used:type_name -> boonbane.game.v1.ResourceUsed
+	58, // 49: boonbane.game.v1.Event.resource_given:type_name -> boonbane.game.v1.ResourceGiven
+	45, // 50: boonbane.game.v1.Event.alterations:type_name -> boonbane.game.v1.Alterations
+	0,  // 51: boonbane.game.v1.Ref.kind:type_name -> boonbane.game.v1.RefKind
+	59, // 52: boonbane.game.v1.Terms.difficulty:type_name -> boonbane.game.v1.Die
+	3,  // 53: boonbane.game.v1.Terms.targets:type_name -> boonbane.game.v1.Ref
+	60, // 54: boonbane.game.v1.Terms.position:type_name -> boonbane.game.v1.Position
+	61, // 55: boonbane.game.v1.Terms.stakes:type_name -> boonbane.game.v1.Stakes
+	4,  // 56: boonbane.game.v1.RollCalled.terms:type_name -> boonbane.game.v1.Terms
+	4,  // 57: boonbane.game.v1.ActionResolved.terms:type_name -> boonbane.game.v1.Terms
+	3,  // 58: boonbane.game.v1.ActionResolved.helpers:type_name -> boonbane.game.v1.Ref
+	62, // 59: boonbane.game.v1.ActionResolved.roll:type_name -> boonbane.game.v1.Roll
+	49, // 60: boonbane.game.v1.ActionResolved.defence:type_name -> boonbane.game.v1.Blow
+	62, // 61: boonbane.game.v1.QuickActionResolved.roll:type_name -> boonbane.game.v1.Roll
+	3,  // 62: boonbane.game.v1.ActionAssisted.actor:type_name -> boonbane.game.v1.Ref
+	62, // 63: boonbane.game.v1.ActionAssisted.roll:type_name -> boonbane.game.v1.Roll
+	63, // 64: boonbane.game.v1.BoostInvoked.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
+	64, // 65: boonbane.game.v1.BoostInvoked.choices:type_name -> boonbane.game.v1.BenefitChoice
+	1,  // 66: boonbane.game.v1.BoostEnded.cause:type_name -> boonbane.game.v1.BoostEnd
+	3,  // 67: boonbane.game.v1.Harmed.source:type_name -> boonbane.game.v1.Ref
+	65, // 68: boonbane.game.v1.GritAwarded.reason:type_name -> boonbane.game.v1.GritReason
+	3,  // 69: boonbane.game.v1.GritAwarded.hook_owner:type_name -> boonbane.game.v1.Ref
+	66, // 70: boonbane.game.v1.Rested.kind:type_name -> boonbane.game.v1.RestKind
+	23, // 71: boonbane.game.v1.Rested.treatments:type_name -> boonbane.game.v1.TreatmentGiven
+	3,  // 72: boonbane.game.v1.TreatmentGiven.provider:type_name -> boonbane.game.v1.Ref
+	67, // 73: boonbane.game.v1.ActivityTaken.activity:type_name -> boonbane.game.v1.Activity
+	68, // 74: boonbane.game.v1.PhaseBegan.phase:type_name -> boonbane.game.v1.Phase
+	3,  // 75: boonbane.game.v1.WorldEventFired.arrivals:type_name -> boonbane.game.v1.Ref
+	46, // 76: boonbane.game.v1.Alterations.things:type_name -> boonbane.game.v1.Alteration
+	3,  // 77: boonbane.game.v1.Alteration.of:type_name -> boonbane.game.v1.Ref
+	47, // 78: boonbane.game.v1.Alteration.differences:type_name -> boonbane.game.v1.Difference
+	3,  // 79: boonbane.game.v1.Difference.order:type_name -> boonbane.game.v1.Ref
+	3,  // 80: boonbane.game.v1.Attacked.targets:type_name -> boonbane.game.v1.Ref
+	3,  // 81: boonbane.game.v1.Attacked.helpers:type_name -> boonbane.game.v1.Ref
+	3,  // 82: boonbane.game.v1.Blow.attacker:type_name -> boonbane.game.v1.Ref
+	49, // 83: boonbane.game.v1.DefenceOwed.blow:type_name -> boonbane.game.v1.Blow
+	4,  // 84: boonbane.game.v1.DefenceOwed.terms:type_name -> boonbane.game.v1.Terms
+	3,  // 85: boonbane.game.v1.TurnsBegan.order:type_name -> boonbane.game.v1.Ref
+	69, // 86: boonbane.game.v1.MilestoneAwarded.kind:type_name -> boonbane.game.v1.Milestone
+	69, // 87: boonbane.game.v1.MilestoneSpent.kind:type_name -> boonbane.game.v1.Milestone
+	3,  // 88: boonbane.game.v1.ResourceGiven.receiver:type_name -> boonbane.game.v1.Ref
+	89, // [89:89] is the sub-list for method output_type
+	89, // [89:89] is the sub-list for method input_type
+	89, // [89:89] is the sub-list for extension type_name
+	89, // [89:89] is the sub-list for extension extendee
+	0,  // [0:89] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_events_proto_init() }
@@ -4704,6 +4908,8 @@ func file_boonbane_game_v1_events_proto_init() {
 		(*Event_ObstacleOvercome)(nil),
 		(*Event_MilestoneAwarded)(nil),
 		(*Event_MilestoneSpent)(nil),
+		(*Event_ResourceUsed)(nil),
+		(*Event_ResourceGiven)(nil),
 	}
 	file_boonbane_game_v1_events_proto_msgTypes[2].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[5].OneofWrappers = []any{}
@@ -4714,13 +4920,14 @@ func file_boonbane_game_v1_events_proto_init() {
 	file_boonbane_game_v1_events_proto_msgTypes[21].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[44].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[47].OneofWrappers = []any{}
+	file_boonbane_game_v1_events_proto_msgTypes[56].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_game_v1_events_proto_rawDesc), len(file_boonbane_game_v1_events_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   55,
+			NumMessages:   57,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -113,7 +113,9 @@ type PlayState struct {
 	// Harm took it out as a common adversary (C3).
 	Defeated bool `protobuf:"varint,14,opt,name=defeated,proto3" json:"defeated,omitempty"`
 	// The defence that it owes (J2).
-	Defence       *Defence `protobuf:"bytes,15,opt,name=defence,proto3,oneof" json:"defence,omitempty"`
+	Defence *Defence `protobuf:"bytes,15,opt,name=defence,proto3,oneof" json:"defence,omitempty"`
+	// How many of a mob's members are down (Q2).
+	Fallen        int32 `protobuf:"varint,16,opt,name=fallen,proto3" json:"fallen,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -251,6 +253,13 @@ func (x *PlayState) GetDefence() *Defence {
 		return x.Defence
 	}
 	return nil
+}
+
+func (x *PlayState) GetFallen() int32 {
+	if x != nil {
+		return x.Fallen
+	}
+	return 0
 }
 
 // The harm that an action can cause (C2). A side that is present causes harm.
@@ -737,7 +746,7 @@ type Defence struct {
 	Difficulty Die `protobuf:"varint,2,opt,name=difficulty,proto3,enum=boonbane.game.v1.Die" json:"difficulty,omitempty"`
 	// The defender's position.
 	Position Position `protobuf:"varint,3,opt,name=position,proto3,enum=boonbane.game.v1.Position" json:"position,omitempty"`
-	// Net shifts for the defender, from the attacker's boost and helpers.
+	// Net shifts for the defender, from the attacker's boost, helpers and numbers.
 	Shifts int32 `protobuf:"varint,4,opt,name=shifts,proto3" json:"shifts,omitempty"`
 	// Levels added to the harm of a failure.
 	EffectBonus int32 `protobuf:"varint,5,opt,name=effect_bonus,json=effectBonus,proto3" json:"effect_bonus,omitempty"`
@@ -841,7 +850,7 @@ var File_boonbane_game_v1_play_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_play_proto_rawDesc = "" +
 	"\n" +
-	"\x1bboonbane/game/v1/play.proto\x12\x10boonbane.game.v1\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bbuf/validate/validate.proto\"\xf1\x06\n" +
+	"\x1bboonbane/game/v1/play.proto\x12\x10boonbane.game.v1\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bbuf/validate/validate.proto\"\x98\a\n" +
 	"\tPlayState\x12\x1f\n" +
 	"\bhad_turn\x18\x01 \x01(\bB\x04\xe0\xef\"\x03R\ahadTurn\x12+\n" +
 	"\x0eturn_forfeited\x18\x02 \x01(\bB\x04\xe0\xef\"\x03R\rturnForfeited\x12X\n" +
@@ -863,7 +872,8 @@ const file_boonbane_game_v1_play_proto_rawDesc = "" +
 	"\tcooldowns\x18\f \x03(\v2\x1a.boonbane.game.v1.CooldownB\x04\xe0\xef\"\x02R\tcooldowns\x12 \n" +
 	"\bconceded\x18\r \x01(\bB\x04\xe0\xef\"\x03R\bconceded\x12 \n" +
 	"\bdefeated\x18\x0e \x01(\bB\x04\xe0\xef\"\x03R\bdefeated\x12>\n" +
-	"\adefence\x18\x0f \x01(\v2\x19.boonbane.game.v1.DefenceB\x04\xe0\xef\"\x03H\x03R\adefence\x88\x01\x01B\x0e\n" +
+	"\adefence\x18\x0f \x01(\v2\x19.boonbane.game.v1.DefenceB\x04\xe0\xef\"\x03H\x03R\adefence\x88\x01\x01\x12%\n" +
+	"\x06fallen\x18\x10 \x01(\x05B\r\xbaH\x06\x1a\x04\x182(\x00\xe0\xef\"\x03R\x06fallenB\x0e\n" +
 	"\f_called_rollB\x10\n" +
 	"\x0e_waiting_boostB\x0e\n" +
 	"\f_held_actionB\n" +
@@ -925,7 +935,7 @@ const file_boonbane_game_v1_play_proto_rawDesc = "" +
 	"difficulty\x18\x02 \x01(\x0e2\x15.boonbane.game.v1.DieB\x0f\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01\xe0\xef\"\x03R\n" +
 	"difficulty\x12G\n" +
 	"\bposition\x18\x03 \x01(\x0e2\x1a.boonbane.game.v1.PositionB\x0f\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01\xe0\xef\"\x03R\bposition\x12.\n" +
-	"\x06shifts\x18\x04 \x01(\x05B\x16\xbaH\x0f\x1a\r\x18\x14(\xec\xff\xff\xff\xff\xff\xff\xff\xff\x01\xe0\xef\"\x03R\x06shifts\x120\n" +
+	"\x06shifts\x18\x04 \x01(\x05B\x16\xbaH\x0f\x1a\r\x18\x16(\xea\xff\xff\xff\xff\xff\xff\xff\xff\x01\xe0\xef\"\x03R\x06shifts\x120\n" +
 	"\feffect_bonus\x18\x05 \x01(\x05B\r\xbaH\x06\x1a\x04\x18\n" +
 	"(\x00\xe0\xef\"\x03R\veffectBonus\x12*\n" +
 	"\tcondition\x18\x06 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xe0\xef\"\x03R\tcondition\x12*\n" +

@@ -36,6 +36,7 @@ func (m *PlayState) CloneVT() *PlayState {
 	r.Conceded = m.Conceded
 	r.Defeated = m.Defeated
 	r.Defence = m.Defence.CloneVT()
+	r.Fallen = m.Fallen
 	if rhs := m.ActivitiesUsed; rhs != nil {
 		tmpContainer := make([]Activity, len(rhs))
 		copy(tmpContainer, rhs)
@@ -331,6 +332,9 @@ func (this *PlayState) EqualVT(that *PlayState) bool {
 		return false
 	}
 	if !this.Defence.EqualVT(that.Defence) {
+		return false
+	}
+	if this.Fallen != that.Fallen {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -634,6 +638,13 @@ func (m *PlayState) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.Fallen != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Fallen))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x80
 	}
 	if m.Defence != nil {
 		size, err := m.Defence.MarshalToSizedBufferVT(dAtA[:i])
@@ -1368,6 +1379,9 @@ func (m *PlayState) SizeVT() (n int) {
 		l = m.Defence.SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
+	if m.Fallen != 0 {
+		n += 2 + protohelpers.SizeOfVarint(uint64(m.Fallen))
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -2058,6 +2072,25 @@ func (m *PlayState) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 16:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Fallen", wireType)
+			}
+			m.Fallen = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Fallen |= int32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

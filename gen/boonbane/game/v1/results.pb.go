@@ -69,6 +69,8 @@ type Result struct {
 	//	*Result_Overcome
 	//	*Result_AwardMilestone
 	//	*Result_SpendMilestone
+	//	*Result_UseResource
+	//	*Result_GiveResource
 	//	*Result_Batch
 	Verb          isResult_Verb `protobuf_oneof:"verb"`
 	unknownFields protoimpl.UnknownFields
@@ -463,6 +465,24 @@ func (x *Result) GetSpendMilestone() *Report {
 	return nil
 }
 
+func (x *Result) GetUseResource() *Report {
+	if x != nil {
+		if x, ok := x.Verb.(*Result_UseResource); ok {
+			return x.UseResource
+		}
+	}
+	return nil
+}
+
+func (x *Result) GetGiveResource() *Report {
+	if x != nil {
+		if x, ok := x.Verb.(*Result_GiveResource); ok {
+			return x.GiveResource
+		}
+	}
+	return nil
+}
+
 func (x *Result) GetBatch() *BatchResult {
 	if x != nil {
 		if x, ok := x.Verb.(*Result_Batch); ok {
@@ -671,6 +691,16 @@ type Result_SpendMilestone struct {
 	SpendMilestone *Report `protobuf:"bytes,41,opt,name=spend_milestone,json=spendMilestone,proto3,oneof"`
 }
 
+type Result_UseResource struct {
+	// The result of useResource.
+	UseResource *Report `protobuf:"bytes,42,opt,name=use_resource,json=useResource,proto3,oneof"`
+}
+
+type Result_GiveResource struct {
+	// The result of giveResource.
+	GiveResource *Report `protobuf:"bytes,43,opt,name=give_resource,json=giveResource,proto3,oneof"`
+}
+
 type Result_Batch struct {
 	// The result of batch.
 	Batch *BatchResult `protobuf:"bytes,50,opt,name=batch,proto3,oneof"`
@@ -753,6 +783,10 @@ func (*Result_Overcome) isResult_Verb() {}
 func (*Result_AwardMilestone) isResult_Verb() {}
 
 func (*Result_SpendMilestone) isResult_Verb() {}
+
+func (*Result_UseResource) isResult_Verb() {}
+
+func (*Result_GiveResource) isResult_Verb() {}
 
 func (*Result_Batch) isResult_Verb() {}
 
@@ -1062,7 +1096,7 @@ var File_boonbane_game_v1_results_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_results_proto_rawDesc = "" +
 	"\n" +
-	"\x1eboonbane/game/v1/results.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/play.proto\"\x9f\x13\n" +
+	"\x1eboonbane/game/v1/results.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/play.proto\"\x9f\x14\n" +
 	"\x06Result\x12?\n" +
 	"\x0eresolve_action\x18\x01 \x01(\v2\x16.boonbane.game.v1.RollH\x00R\rresolveAction\x12B\n" +
 	"\finvoke_boost\x18\x02 \x01(\v2\x1d.boonbane.game.v1.BoostResultH\x00R\vinvokeBoost\x129\n" +
@@ -1112,7 +1146,9 @@ const file_boonbane_game_v1_results_proto_rawDesc = "" +
 	"\x04hide\x18& \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\x04hide\x126\n" +
 	"\bovercome\x18' \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\bovercome\x12C\n" +
 	"\x0faward_milestone\x18( \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\x0eawardMilestone\x12C\n" +
-	"\x0fspend_milestone\x18) \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\x0espendMilestone\x125\n" +
+	"\x0fspend_milestone\x18) \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\x0espendMilestone\x12=\n" +
+	"\fuse_resource\x18* \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\vuseResource\x12?\n" +
+	"\rgive_resource\x18+ \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\fgiveResource\x125\n" +
 	"\x05batch\x182 \x01(\v2\x1d.boonbane.game.v1.BatchResultH\x00R\x05batchB\x06\n" +
 	"\x04verb\"[\n" +
 	"\vBatchResult\x122\n" +
@@ -1199,15 +1235,17 @@ var file_boonbane_game_v1_results_proto_depIdxs = []int32{
 	2,  // 36: boonbane.game.v1.Result.overcome:type_name -> boonbane.game.v1.Report
 	2,  // 37: boonbane.game.v1.Result.award_milestone:type_name -> boonbane.game.v1.Report
 	2,  // 38: boonbane.game.v1.Result.spend_milestone:type_name -> boonbane.game.v1.Report
-	1,  // 39: boonbane.game.v1.Result.batch:type_name -> boonbane.game.v1.BatchResult
-	0,  // 40: boonbane.game.v1.BatchResult.results:type_name -> boonbane.game.v1.Result
-	7,  // 41: boonbane.game.v1.BoostResult.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
-	8,  // 42: boonbane.game.v1.Option.cost:type_name -> boonbane.game.v1.Cost
-	43, // [43:43] is the sub-list for method output_type
-	43, // [43:43] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	2,  // 39: boonbane.game.v1.Result.use_resource:type_name -> boonbane.game.v1.Report
+	2,  // 40: boonbane.game.v1.Result.give_resource:type_name -> boonbane.game.v1.Report
+	1,  // 41: boonbane.game.v1.Result.batch:type_name -> boonbane.game.v1.BatchResult
+	0,  // 42: boonbane.game.v1.BatchResult.results:type_name -> boonbane.game.v1.Result
+	7,  // 43: boonbane.game.v1.BoostResult.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
+	8,  // 44: boonbane.game.v1.Option.cost:type_name -> boonbane.game.v1.Cost
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_results_proto_init() }
@@ -1258,6 +1296,8 @@ func file_boonbane_game_v1_results_proto_init() {
 		(*Result_Overcome)(nil),
 		(*Result_AwardMilestone)(nil),
 		(*Result_SpendMilestone)(nil),
+		(*Result_UseResource)(nil),
+		(*Result_GiveResource)(nil),
 		(*Result_Batch)(nil),
 	}
 	type x struct{}

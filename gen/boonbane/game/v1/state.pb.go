@@ -307,7 +307,9 @@ type Unharmed struct {
 	// The help given to it.
 	Assists []*Assist `protobuf:"bytes,7,rep,name=assists,proto3" json:"assists,omitempty"`
 	// What it could soak.
-	Soak          *SoakChance `protobuf:"bytes,8,opt,name=soak,proto3" json:"soak,omitempty"`
+	Soak *SoakChance `protobuf:"bytes,8,opt,name=soak,proto3" json:"soak,omitempty"`
+	// How many of its members were down, if it is a mob.
+	Fallen        int32 `protobuf:"varint,9,opt,name=fallen,proto3" json:"fallen,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -398,6 +400,13 @@ func (x *Unharmed) GetSoak() *SoakChance {
 	return nil
 }
 
+func (x *Unharmed) GetFallen() int32 {
+	if x != nil {
+		return x.Fallen
+	}
+	return 0
+}
+
 // What harm has added in this turn and soaking has not taken off.
 type SoakChance struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -486,7 +495,7 @@ const file_boonbane_game_v1_state_proto_rawDesc = "" +
 	"\fcharacter_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\vcharacterId\x12\x1e\n" +
 	"\x04grit\x18\x02 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\x90N(\x00R\x04grit\x126\n" +
-	"\bunharmed\x18\x03 \x01(\v2\x1a.boonbane.game.v1.UnharmedR\bunharmed\"\xb2\x03\n" +
+	"\bunharmed\x18\x03 \x01(\v2\x1a.boonbane.game.v1.UnharmedR\bunharmed\"\xd5\x03\n" +
 	"\bUnharmed\x12\"\n" +
 	"\x06stress\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\x90N(\x00R\x06stress\x12E\n" +
@@ -500,7 +509,8 @@ const file_boonbane_game_v1_state_proto_rawDesc = "" +
 	"heldAction\x12<\n" +
 	"\aassists\x18\a \x03(\v2\x18.boonbane.game.v1.AssistB\b\xbaH\x05\x92\x01\x02\x10\n" +
 	"R\aassists\x120\n" +
-	"\x04soak\x18\b \x01(\v2\x1c.boonbane.game.v1.SoakChanceR\x04soak\"\xa4\x01\n" +
+	"\x04soak\x18\b \x01(\v2\x1c.boonbane.game.v1.SoakChanceR\x04soak\x12!\n" +
+	"\x06fallen\x18\t \x01(\x05B\t\xbaH\x06\x1a\x04\x182(\x00R\x06fallen\"\xa4\x01\n" +
 	"\n" +
 	"SoakChance\x12\"\n" +
 	"\x06stress\x18\x01 \x01(\x05B\n" +

@@ -118,6 +118,7 @@ func (m *Unharmed) CloneVT() *Unharmed {
 	r.WaitingBoost = m.WaitingBoost.CloneVT()
 	r.HeldAction = m.HeldAction.CloneVT()
 	r.Soak = m.Soak.CloneVT()
+	r.Fallen = m.Fallen
 	if rhs := m.Conditions; rhs != nil {
 		tmpContainer := make([]*Condition, len(rhs))
 		for k, v := range rhs {
@@ -370,6 +371,9 @@ func (this *Unharmed) EqualVT(that *Unharmed) bool {
 		}
 	}
 	if !this.Soak.EqualVT(that.Soak) {
+		return false
+	}
+	if this.Fallen != that.Fallen {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -715,6 +719,11 @@ func (m *Unharmed) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Fallen != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Fallen))
+		i--
+		dAtA[i] = 0x48
+	}
 	if m.Soak != nil {
 		size, err := m.Soak.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -991,6 +1000,9 @@ func (m *Unharmed) SizeVT() (n int) {
 	if m.Soak != nil {
 		l = m.Soak.SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if m.Fallen != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.Fallen))
 	}
 	n += len(m.unknownFields)
 	return n
@@ -1944,6 +1956,25 @@ func (m *Unharmed) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Fallen", wireType)
+			}
+			m.Fallen = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Fallen |= int32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

@@ -9,13 +9,6 @@ import (
 	"hash/crc32"
 )
 
-// Version is the format that this release writes, and the newest that it reads.
-//
-// A value's version names the oldest release that can safely use it. Readers of
-// format 2 keep the fields that they do not know, so adding a field needs no new
-// version unless such a reader would go wrong by ignoring it.
-const Version = 2
-
 // Errors from Decode.
 var (
 	ErrDamaged = errors.New("it is damaged")
@@ -35,15 +28,15 @@ type Message interface {
 func Encode(message Message) []byte {
 	size := 1 + message.SizeVT()
 	encoded := make([]byte, size, size+crc32.Size)
-	encoded[0] = Version
+	encoded[0] = byte(FormatOf(message))
 	if _, err := message.MarshalToSizedBufferVT(encoded[1:]); err != nil {
 		panic(err) // Only a proto2 message with a required field can fail.
 	}
 	return binary.BigEndian.AppendUint32(encoded, crc32.Checksum(encoded, castagnoli))
 }
 
-// IsCurrent reports whether a value that has been decoded is in this release's format.
-func IsCurrent(encoded []byte) bool { return len(encoded) > 0 && encoded[0] == Version }
+// IsCurrent reports whether a value that has been decoded is in a format that this release writes.
+func IsCurrent(encoded []byte) bool { return len(encoded) > 0 && encoded[0] >= BaseVersion }
 
 // Payload returns the protobuf in a value, unchecked.
 func Payload(encoded []byte) []byte {

@@ -58,7 +58,9 @@ type Head struct {
 	TrustedAfter int32 `protobuf:"varint,16,opt,name=trusted_after,json=trustedAfter,proto3" json:"trusted_after,omitempty"`
 	// For a session that a person created and in which no person has a seat: when its last token
 	// expires. It is deleted then.
-	AbandonTime   *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=abandon_time,json=abandonTime,proto3" json:"abandon_time,omitempty"`
+	AbandonTime *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=abandon_time,json=abandonTime,proto3" json:"abandon_time,omitempty"`
+	// The highest stored format that any of the session's entries needs, or 0 if none needs more than 2.
+	Format        int32 `protobuf:"varint,18,opt,name=format,proto3" json:"format,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -189,6 +191,13 @@ func (x *Head) GetAbandonTime() *timestamppb.Timestamp {
 		return x.AbandonTime
 	}
 	return nil
+}
+
+func (x *Head) GetFormat() int32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
 }
 
 // What a list shows of a session. It stays small, and stays in Redis while the session is parked.
@@ -905,7 +914,7 @@ var File_boonbane_storage_v1_storage_proto protoreflect.FileDescriptor
 
 const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
-	"!boonbane/storage/v1/storage.proto\x12\x13boonbane.storage.v1\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/state.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xec\x03\n" +
+	"!boonbane/storage/v1/storage.proto\x12\x13boonbane.storage.v1\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/state.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x84\x04\n" +
 	"\x04Head\x12\x14\n" +
 	"\x05nonce\x18\x01 \x01(\x06R\x05nonce\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12\x14\n" +
@@ -924,7 +933,8 @@ const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"entry_time\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\tentryTime\x12\x19\n" +
 	"\bmoved_on\x18\f \x01(\x05R\amovedOn\x12#\n" +
 	"\rtrusted_after\x18\x10 \x01(\x05R\ftrustedAfter\x12=\n" +
-	"\fabandon_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\vabandonTime\"\xe1\x02\n" +
+	"\fabandon_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\vabandonTime\x12\x16\n" +
+	"\x06format\x18\x12 \x01(\x05R\x06format\"\xe1\x02\n" +
 	"\aSummary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12/\n" +
 	"\x05waits\x18\x02 \x03(\v2\x19.boonbane.storage.v1.WaitR\x05waits\x120\n" +

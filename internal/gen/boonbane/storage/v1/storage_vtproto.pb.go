@@ -42,6 +42,7 @@ func (m *Head) CloneVT() *Head {
 	r.MovedOn = m.MovedOn
 	r.TrustedAfter = m.TrustedAfter
 	r.AbandonTime = (*timestamppb.Timestamp)((*timestamppb1.Timestamp)(m.AbandonTime).CloneVT())
+	r.Format = m.Format
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -374,6 +375,9 @@ func (this *Head) EqualVT(that *Head) bool {
 		return false
 	}
 	if !(*timestamppb1.Timestamp)(this.AbandonTime).EqualVT((*timestamppb1.Timestamp)(that.AbandonTime)) {
+		return false
+	}
+	if this.Format != that.Format {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -796,6 +800,13 @@ func (m *Head) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.Format != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Format))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x90
 	}
 	if m.AbandonTime != nil {
 		size, err := (*timestamppb1.Timestamp)(m.AbandonTime).MarshalToSizedBufferVT(dAtA[:i])
@@ -1691,6 +1702,9 @@ func (m *Head) SizeVT() (n int) {
 		l = (*timestamppb1.Timestamp)(m.AbandonTime).SizeVT()
 		n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
+	if m.Format != 0 {
+		n += 2 + protohelpers.SizeOfVarint(uint64(m.Format))
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -2323,6 +2337,25 @@ func (m *Head) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 18:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Format", wireType)
+			}
+			m.Format = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Format |= int32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

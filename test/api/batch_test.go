@@ -185,7 +185,7 @@ func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 				}
 				var commands []*gamev1.Command
 				var refusal error
-				open := []string{openSecrets(start)}
+				open := []string{visibleText(start)}
 				// Most random commands are denied to a player, so a player gets more retries.
 				retries := g.rand.IntN(16)
 				if byPlayer {
@@ -194,7 +194,7 @@ func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 				for refusal == nil && len(commands) < 5 {
 					command := g.command()
 					if !byPlayer && g.rand.IntN(3) == 0 {
-						command = g.stagecraft()
+						command = g.visibilityChange()
 					}
 					verb, _ := verbs.Of(command)
 					if verb.Traits.GetNeedsLog() || verb.Name == "batch" || byPlayer && verb.Name == "createCharacter" || !isDeterministic(command, g.now) {
@@ -208,7 +208,7 @@ func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 					commands, refusal = append(commands, command), err
 					g.refresh()
 					if err == nil {
-						open = append(open, openSecrets(g.now), spoken(changeIn(reply)))
+						open = append(open, visibleText(g.now), spoken(changeIn(reply)))
 					}
 					if verb.Traits.GetRolls() {
 						break
@@ -226,7 +226,7 @@ func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
 				}
 				applied[byPlayer] += len(commands)
 				same(t, fmt.Sprint("the game after ", commands), game(whole.get()), game(g.now))
-				onlyOpen(t, "the players' change", heard(watch.news(), nil), open...)
+				onlyVisible(t, "the players' change", heard(watch.news(), nil), open...)
 				same(t, "the players' copy", game(watch.held), game(g.owner.spectator().get()))
 			}
 		})

@@ -19,7 +19,7 @@ import (
 	"github.com/boonbane/boonbane/service"
 )
 
-// inTurns is the mill, with a turn order.
+// inTurns returns the mill session with a turn order.
 func inTurns(order ...string) *gamev1.Session {
 	session := mill()
 	session.Scene.TurnOrder = order
@@ -213,7 +213,8 @@ func TestTheRightSeatsAreToldOfEachWait(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			// One webhook keeps up, and the other hears of it all when the game has moved on.
+			// One webhook gets each event at once. The other is disabled until the end, and then gets the
+			// backlog.
 			owner := s.newTenant(`{}`).key().under(t)
 			prompt, late := owner.newWebhook(), owner.newWebhook()
 			late.setDisabled(true)
@@ -246,7 +247,7 @@ func TestTheRightSeatsAreToldOfEachWait(t *testing.T) {
 	}
 }
 
-// waitsIn is the test's own reading of who is waited on.
+// waitsIn lists the player characters that a session waits for, independently of the server's code.
 func waitsIn(session *gamev1.Session) (waits []string) {
 	for _, c := range session.GetCharacters() {
 		for reason, holds := range map[apiv1.Waiting]bool{
@@ -275,7 +276,7 @@ func TestEveryWaitOfARandomGameIsToldWithNoSecret(t *testing.T) {
 		for turn := range 150 {
 			command, before := g.command(), waitsIn(g.now)
 			if turn%4 == 0 {
-				command = g.stagecraft()
+				command = g.visibilityChange()
 			} else if turn%8 == 1 {
 				command = g.calledRoll()
 			}
@@ -293,7 +294,7 @@ func TestEveryWaitOfARandomGameIsToldWithNoSecret(t *testing.T) {
 					want = append(want, fmt.Sprint("seat.waiting ", g.now.GetRevision(), " ", wait))
 				}
 			}
-			open[g.now.GetRevision()] = openSecrets(g.now)
+			open[g.now.GetRevision()] = visibleText(g.now)
 		}
 		last := changeIn(g.owner.do(`updateSession {"session": {"name": "The end"}}`)).GetRevision()
 
@@ -302,7 +303,7 @@ func TestEveryWaitOfARandomGameIsToldWithNoSecret(t *testing.T) {
 		for _, d := range hook.Await(g.owner.session, fmt.Sprint("session.changed ", last)) {
 			if d.GetType() == "seat.waiting" {
 				got = append(got, d.String())
-				onlyOpen(t, "a notice", d.GetData().GetSummary()+" "+d.GetData().GetCharacterId(), open[d.Revision()])
+				onlyVisible(t, "a notice", d.GetData().GetSummary()+" "+d.GetData().GetCharacterId(), open[d.Revision()])
 			}
 		}
 		equal(t, "the notices", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))

@@ -15,7 +15,7 @@ import (
 	"github.com/boonbane/boonbane/service"
 )
 
-// An audience is the least of those who may make a call.
+// An audience is the least privileged group of callers that may make a call.
 type audience int
 
 const (
@@ -51,8 +51,8 @@ const (
 	inesRolls7 = `resolveAction {"characterId": "ines", "ability": "Sling", "difficulty": "DIE_D6", "dice": {"ability": [7], "difficulty": 2}}`
 )
 
-// calls has, for each RPC, a request that succeeds for those who may make it,
-// once the key has made the calls before it.
+// calls has, for each RPC, a request that succeeds for its audience, once the tenant's key has made
+// the calls in before.
 var calls = []struct {
 	audience audience
 	line     string
@@ -145,26 +145,27 @@ var calls = []struct {
 	{anyone, `createGuest {"tenant": "guild"}`, nil},
 }
 
-// A place is all that a kind of caller can be made from.
-type place struct {
-	// owner is the key in the session that is called on, and elsewhere directs another.
+// A callerFixture has what is needed to construct each kind of caller.
+type callerFixture struct {
+	// owner is the tenant's key, in the session under test. elsewhere is the director of another
+	// session.
 	owner, elsewhere                caller
 	guild                           tenant
 	issuer                          *issuertest.Issuer
 	key, relay, revoked, rivalRelay caller
 }
 
-func (p place) holding(token string) caller { return p.guild.holder(token) }
+func (p callerFixture) holding(token string) caller { return p.guild.holder(token) }
 
-// outcomes are what a caller gets from the calls of each audience.
+// outcomes has, for each audience, the reason that a caller gets from its calls.
 type outcomes [claimants + 1]string
 
 var (
-	shutOut = outcomes{
+	rejected = outcomes{
 		unauthenticated, unauthenticated, unauthenticated, unauthenticated, unauthenticated, unauthenticated, unauthenticated, accepted,
 		unauthenticated, unauthenticated, unauthenticated,
 	}
-	onlooker  = outcomes{accepted, accepted, denied, denied, denied, denied, denied, accepted, denied, denied, denied}
+	readOnly  = outcomes{accepted, accepted, denied, denied, denied, denied, denied, accepted, denied, denied, denied}
 	playing   = outcomes{accepted, accepted, accepted, denied, denied, denied, denied, accepted, denied, denied, denied}
 	directing = outcomes{accepted, accepted, accepted, accepted, denied, denied, denied, accepted, denied, denied, denied}
 	keyed     = outcomes{accepted, accepted, accepted, accepted, accepted, accepted, denied, accepted, accepted, accepted, denied}
@@ -181,7 +182,7 @@ func (o outcomes) in(a audience, token string) string {
 	return o[keysOnly]
 }
 
-// ofAPerson returns what a person gets from the seat whose token gets these.
+// ofAPerson converts the outcomes of a seat's token to those of a person in the same seat.
 func (o outcomes) ofAPerson() outcomes {
 	o[keysAndPeople], o[claimants] = accepted, notFound
 	return o
@@ -189,61 +190,63 @@ func (o outcomes) ofAPerson() outcomes {
 
 var callers = []struct {
 	name string
-	is   func(place) caller
+	is   func(callerFixture) caller
 	gets outcomes
 }{
-	{"no token", func(p place) caller { return p.holding("") }, shutOut},
-	{"a bad token", func(p place) caller { return p.holding("not-a-key-of-anybody") }, shutOut},
-	{"a seat's token with another secret", func(p place) caller { return p.owner.director().guessed() }, shutOut},
-	{"a seat's token moved to this session", func(p place) caller {
+	{"no token", func(p callerFixture) caller { return p.holding("") }, rejected},
+	{"a bad token", func(p callerFixture) caller { return p.holding("not-a-key-of-anybody") }, rejected},
+	{"a seat's token with another secret", func(p callerFixture) caller { return p.owner.director().guessed() }, rejected},
+	{"a seat's token moved to this session", func(p callerFixture) caller {
 		return p.holding(strings.Replace(p.elsewhere.token, p.elsewhere.session, p.owner.session, 1))
-	}, shutOut},
-	{"a deleted seat", func(p place) caller {
+	}, rejected},
+	{"a deleted seat", func(p callerFixture) caller {
 		seat := p.owner.director()
 		p.owner.do(`deleteSeat {"seatId": "` + seat.seatID + `"}`)
 		return seat
-	}, shutOut},
-	{"a stored key with another secret", func(p place) caller { return p.key.guessed() }, shutOut},
-	{"a revoked key", func(p place) caller { return p.revoked }, shutOut},
-	{"a relay key that names nobody", func(p place) caller { return p.relay }, shutOut},
-	{"a guest's token with another signature", func(p place) caller { return p.guild.guest().guessed() }, shutOut},
-	{"an expired JWT", func(p place) caller { return p.guild.signedIn(p.issuer.TokenUntil("noor", time.Unix(1, 0))) }, shutOut},
+	}, rejected},
+	{"a stored key with another secret", func(p callerFixture) caller { return p.key.guessed() }, rejected},
+	{"a revoked key", func(p callerFixture) caller { return p.revoked }, rejected},
+	{"a relay key that names nobody", func(p callerFixture) caller { return p.relay }, rejected},
+	{"a guest's token with another signature", func(p callerFixture) caller { return p.guild.guest().guessed() }, rejected},
+	{"an expired JWT", func(p callerFixture) caller { return p.guild.signedIn(p.issuer.TokenUntil("noor", time.Unix(1, 0))) }, rejected},
 
-	{"another tenant's key", func(p place) caller { return p.holding(rivalKey) },
+	{"another tenant's key", func(p callerFixture) caller { return p.holding(rivalKey) },
 		outcomes{accepted, noSession, noSession, noSession, accepted, denied, denied, accepted, accepted, noSession, denied}},
-	{"another tenant's person", func(p place) caller { return p.rivalRelay.speakingFor("noor") }, seatless},
-	{"a relayed person with no seat", func(p place) caller { return p.relay.speakingFor("noor") }, seatless},
-	{"a signed-in person with no seat", func(p place) caller { return p.guild.signedIn(p.issuer.Token("noor")) }, seatless},
-	{"a guest with no seat", func(p place) caller { return p.guild.guest() }, seatless},
-	{"another session's director", func(p place) caller { return p.elsewhere },
+	{"another tenant's person", func(p callerFixture) caller { return p.rivalRelay.speakingFor("noor") }, seatless},
+	{"a relayed person with no seat", func(p callerFixture) caller { return p.relay.speakingFor("noor") }, seatless},
+	{"a signed-in person with no seat", func(p callerFixture) caller { return p.guild.signedIn(p.issuer.Token("noor")) }, seatless},
+	{"a guest with no seat", func(p callerFixture) caller { return p.guild.guest() }, seatless},
+	{"another session's director", func(p callerFixture) caller { return p.elsewhere },
 		outcomes{accepted, noSession, noSession, noSession, denied, denied, denied, accepted, denied, denied, denied}},
-	{"a spectator", func(p place) caller { return p.owner.seat(apiv1.Role_ROLE_SPECTATOR, "ines") }, onlooker},
-	{"another character's player", func(p place) caller { return p.owner.player("bram") }, onlooker},
-	{"the character's player", func(p place) caller { return p.owner.player("ines") }, playing},
-	{"a director", func(p place) caller { return p.owner.director() }, directing},
-	{"a person who directs elsewhere", func(p place) caller { return p.owner.in(p.elsewhere.session).seating(p.guild.guest(), asDirector) }, seatless},
-	{"a person whose seat was deleted", func(p place) caller {
+	{"a spectator", func(p callerFixture) caller { return p.owner.seat(apiv1.Role_ROLE_SPECTATOR, "ines") }, readOnly},
+	{"another character's player", func(p callerFixture) caller { return p.owner.player("bram") }, readOnly},
+	{"the character's player", func(p callerFixture) caller { return p.owner.player("ines") }, playing},
+	{"a director", func(p callerFixture) caller { return p.owner.director() }, directing},
+	{"a person who directs elsewhere", func(p callerFixture) caller {
+		return p.owner.in(p.elsewhere.session).seating(p.guild.guest(), asDirector)
+	}, seatless},
+	{"a person whose seat was deleted", func(p callerFixture) caller {
 		person := p.owner.seating(p.guild.guest(), asDirector)
 		p.owner.do(remove(person))
 		return person
 	}, seatless},
-	{"a director's namesake in another tenant", func(p place) caller {
+	{"a director's namesake in another tenant", func(p callerFixture) caller {
 		name := rand.Text()
 		p.owner.seating(p.relay.speakingFor(name), asDirector)
 		return p.rivalRelay.speakingFor(name)
 	}, seatless},
-	{"a guest who watches", func(p place) caller { return p.owner.seating(p.guild.guest(), asSpectator, "ines") }, onlooker.ofAPerson()},
-	{"a guest who plays another character", func(p place) caller { return p.owner.seating(p.guild.guest(), asPlayer, "bram") }, onlooker.ofAPerson()},
-	{"a signed-in person who plays the character", func(p place) caller {
+	{"a guest who watches", func(p callerFixture) caller { return p.owner.seating(p.guild.guest(), asSpectator, "ines") }, readOnly.ofAPerson()},
+	{"a guest who plays another character", func(p callerFixture) caller { return p.owner.seating(p.guild.guest(), asPlayer, "bram") }, readOnly.ofAPerson()},
+	{"a signed-in person who plays the character", func(p callerFixture) caller {
 		return p.owner.seating(p.guild.signedIn(p.issuer.Token(rand.Text())), asPlayer, "ines")
 	}, playing.ofAPerson()},
-	{"a relayed person who directs", func(p place) caller { return p.owner.seating(p.relay.speakingFor(rand.Text()), asDirector) }, directing.ofAPerson()},
-	{"the key", func(p place) caller { return p.owner }, keyed},
-	{"the tenant's second key", func(p place) caller { return p.holding(rotatedKey) }, keyed},
-	{"a stored key", func(p place) caller { return p.key }, keyed},
-	{"a key that names a person", func(p place) caller { return p.key.speakingFor("noor") },
+	{"a relayed person who directs", func(p callerFixture) caller { return p.owner.seating(p.relay.speakingFor(rand.Text()), asDirector) }, directing.ofAPerson()},
+	{"the key", func(p callerFixture) caller { return p.owner }, keyed},
+	{"the tenant's second key", func(p callerFixture) caller { return p.holding(rotatedKey) }, keyed},
+	{"a stored key", func(p callerFixture) caller { return p.key }, keyed},
+	{"a key that names a person", func(p callerFixture) caller { return p.key.speakingFor("noor") },
 		outcomes{denied, denied, denied, denied, denied, denied, denied, accepted, denied, denied, denied}},
-	{"the admin", func(p place) caller { return p.guild.admin },
+	{"the admin", func(p callerFixture) caller { return p.guild.admin },
 		outcomes{denied, denied, denied, denied, denied, accepted, accepted, accepted, denied, denied, denied}},
 }
 
@@ -253,8 +256,8 @@ func (c caller) guessed() caller {
 	return c
 }
 
-func newPlace(s *server) place {
-	p := place{issuer: issuertest.Start(s.t), rivalRelay: s.named("rivals").relayKey()}
+func newCallerFixture(s *server) callerFixture {
+	p := callerFixture{issuer: issuertest.Start(s.t), rivalRelay: s.named("rivals").relayKey()}
 	p.guild = s.named("guild").welcome(p.issuer)
 	revoked, revoke := p.guild.newKey(false)
 	p.guild.admin.do(revoke)
@@ -277,7 +280,7 @@ func TestEveryRPCIsInTheTableOfCalls(t *testing.T) {
 func TestEveryCallerAgainstEveryRPC(t *testing.T) {
 	eachFace(t, func(t *testing.T, f face) {
 		s := f.onFile(t)
-		p, export := newPlace(s), s.open(mill()).export()
+		p, export := newCallerFixture(s), s.open(mill()).export()
 		s.newTenant(`{"id": "spare"}`)
 		spareKey := must[*apiv1.CreateKeyResponse](p.guild.admin, &apiv1.CreateKeyRequest{TenantId: "guild"}).GetKey().GetId()
 		for _, call := range calls {

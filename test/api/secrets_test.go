@@ -14,17 +14,17 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
 
-// The generator makes each id, name and text a word that nothing else has, so each
-// is a marker. Narration is for every seat.
+// markerPattern matches the unique ids, names and texts that randomgame generates. The tests use
+// them as canaries for leaks, except for narration, which every seat may see.
 var markerPattern = regexp.MustCompile(`(c|o|k|e|[A-Z][a-z]+)(-SECRET)?-[0-9]+x`)
 
 func markersIn(text string) []string {
 	return slices.DeleteFunc(markerPattern.FindAllString(text, -1), func(marker string) bool { return strings.HasPrefix(marker, "Narration") })
 }
 
-// openSecrets returns what players may see of a director's session, as text. It is
-// the test's own reading of the rule, and shares no code with the server's.
-func openSecrets(session *gamev1.Session) string {
+// visibleText returns what players may see of a director's session, as text. It implements the rule
+// independently of the server's code.
+func visibleText(session *gamev1.Session) string {
 	open := []any{session.GetName(), session.GetMetadata(), session.GetScene().GetName(), session.GetScene().GetDescription(), session.GetScene().GetMetadata()}
 	for _, c := range session.GetCharacters() {
 		if c.GetHidden() {
@@ -55,7 +55,7 @@ func openSecrets(session *gamev1.Session) string {
 	return fmt.Sprintln(open...)
 }
 
-// spoken returns what shown characters say in a director's change.
+// spoken returns what the characters that are not hidden say in a director's change.
 func spoken(change *gamev1.Change) (words string) {
 	for _, event := range change.GetEvents() {
 		if !event.GetSubject().GetHidden() {
@@ -66,8 +66,8 @@ func spoken(change *gamev1.Change) (words string) {
 	return words
 }
 
-// stagecraft returns a move that changes what players may see.
-func (g *randomGame) stagecraft() *gamev1.Command {
+// visibilityChange returns a move that changes what players may see.
+func (g *randomGame) visibilityChange() *gamev1.Command {
 	if g.rand.IntN(5) == 0 {
 		return undo
 	}
@@ -112,8 +112,8 @@ func (g *randomGame) calledRoll() *gamev1.Command {
 	return g.command()
 }
 
-// ambush returns the next step of an attack on anybody by anybody, hidden or not: the
-// attack, some help, or the defence.
+// ambush returns the next step of an attack between any two characters, hidden or not: the attack,
+// an assist, or the defence.
 func (g *randomGame) ambush() *gamev1.Command {
 	other := pick(g, g.now.GetCharacters())
 	for _, c := range g.now.GetCharacters() {
@@ -132,8 +132,8 @@ func (g *randomGame) ambush() *gamev1.Command {
 	}}}
 }
 
-// onlyOpen fails if a text has a marker that the open ones do not.
-func onlyOpen(t testing.TB, what, text string, open ...string) {
+// onlyVisible fails the test if text has a marker that is in none of the open texts.
+func onlyVisible(t testing.TB, what, text string, open ...string) {
 	t.Helper()
 	allowed := markersIn(strings.Join(open, " "))
 	for _, marker := range markersIn(text) {
@@ -156,51 +156,51 @@ func TestNoSecretReachesAPlayerOrASpectator(t *testing.T) {
 				command := g.command()
 				switch turn % 6 {
 				case 0:
-					command = g.stagecraft()
+					command = g.visibilityChange()
 				case 1, 2:
 					command = g.calledRoll()
 				case 3:
 					command = g.ambush()
 				}
 				request := with(requestFor(command), requestID(fmt.Sprint("turn ", turn)))
-				player, before, asked := g.player(), openSecrets(g.now), heard(request, nil)
+				player, before, asked := g.player(), visibleText(g.now), heard(request, nil)
 
 				for _, question := range questionsAbout(command) {
-					onlyOpen(t, fmt.Sprint("the answer to ", question), heard(player.call(question)), before, heard(question, nil))
+					onlyVisible(t, fmt.Sprint("the answer to ", question), heard(player.call(question)), before, heard(question, nil))
 				}
 				// The player tries each move first, and the director makes those that it may not.
 				reply, err := player.call(request)
 				if err != nil {
-					onlyOpen(t, fmt.Sprint("the refusal of ", request), heard(reply, err), before, asked)
+					onlyVisible(t, fmt.Sprint("the refusal of ", request), heard(reply, err), before, asked)
 					if _, err := g.owner.call(request); err != nil {
 						continue
 					}
 				}
 				g.refresh()
-				after, said := openSecrets(g.now), spoken(whole.news().GetChange())
+				after, said := visibleText(g.now), spoken(whole.news().GetChange())
 				change := watch.news().GetChange()
 				streamed = append(streamed, change)
-				onlyOpen(t, fmt.Sprint("the change for ", request), heard(change, nil), before, after, said)
+				onlyVisible(t, fmt.Sprint("the change for ", request), heard(change, nil), before, after, said)
 				seen := player.get()
-				onlyOpen(t, "the session", heard(seen, nil)+heard(player.try(`getMe`)), after)
-				onlyOpen(t, "what should be shown, but is not,", after, heard(seen, nil))
+				onlyVisible(t, "the session", heard(seen, nil)+heard(player.try(`getMe`)), after)
+				onlyVisible(t, "what should be shown, but is not,", after, heard(seen, nil))
 				same(t, "the copy from the stream", watch.held, seen)
 				withheld += len(markersIn(heard(g.now, nil))) - len(markersIn(heard(seen, nil)))
 
 				if err == nil {
 					same(t, "the change in the player's answer", changeIn(reply), change)
-					onlyOpen(t, "the player's answer", heard(reply, nil), before, after, said)
+					onlyVisible(t, "the player's answer", heard(reply, nil), before, after, said)
 				}
 				if reply, err = player.call(request); err != nil {
-					onlyOpen(t, "the refusal of a replay", heard(reply, err), after, asked)
+					onlyVisible(t, "the refusal of a replay", heard(reply, err), after, asked)
 					continue
 				}
 				replayed++
 				same(t, "the change in a replay", changeIn(reply), change)
-				onlyOpen(t, "a replay", heard(reply, nil), before, after, said)
+				onlyVisible(t, "a replay", heard(reply, nil), before, after, said)
 			}
 
-			// The log tells the same story, whatever has been hidden or revealed since.
+			// The log has the same changes as the stream, whatever has been hidden or revealed since.
 			log := spectator.log()
 			equal(t, "the log beside the stream", log, streamed)
 			for _, change := range log {

@@ -1,4 +1,4 @@
-// Package hooktest receives a test's webhooks, and remembers all that it is sent.
+// Package hooktest is a webhook receiver for tests, which records every request.
 package hooktest
 
 import (
@@ -20,7 +20,7 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/process"
 )
 
-// Range is what a server must be allowed to reach.
+// Range is the CIDR range that the server under test must be allowed to connect to.
 const Range = "127.0.0.1/32"
 
 // A Delivery is one attempt.
@@ -30,17 +30,18 @@ type Delivery struct {
 	Header http.Header
 	Body   []byte
 	Time   time.Time
-	// Status is 0 until it is answered, and stays so if the sender has left by then.
+	// Status is the response's status. It is 0 before the response, or if the sender disconnected
+	// first.
 	Status int
 }
 
-// Revision returns the revision that it tells of, or 0.
+// Revision returns the revision in the event, or 0.
 func (d Delivery) Revision() int32 {
 	data := d.GetData()
 	return max(data.GetSession().GetRevision(), data.GetChange().GetRevision(), data.GetRevision())
 }
 
-// String gives its type and revision, and for a wait the character and the reason.
+// String returns the event's type and revision, and its character and reason if it has a reason.
 func (d Delivery) String() string {
 	if data := d.GetData(); data.Reason != nil {
 		return fmt.Sprint(d.GetType(), " ", d.Revision(), " ", data.GetCharacterId(), " ", data.GetReason())
@@ -54,13 +55,14 @@ func (d Delivery) IsSignedWith(secret string) bool {
 	return err == nil && verifier.VerifyIgnoringTimestamp(d.Body, d.Header) == nil
 }
 
-// An Answer chooses a status, or 0 to break the connection. ctx ends when the sender leaves.
+// An Answer returns the response's status, or 0 to break the connection. ctx is cancelled when the
+// sender disconnects.
 type Answer func(ctx context.Context, d Delivery) int
 
-// Status is the answer that is always the same.
+// Status returns an Answer that always responds with status.
 func Status(status int) Answer { return func(context.Context, Delivery) int { return status } }
 
-// Hang is the answer that never comes.
+// Hang is an Answer that blocks until the sender disconnects.
 func Hang(ctx context.Context, _ Delivery) int {
 	<-ctx.Done()
 	return 0
@@ -76,7 +78,7 @@ type Receiver struct {
 	deliveries []Delivery
 }
 
-// New returns a receiver that listens nowhere.
+// New returns a receiver without a listener, for a test that serves it itself.
 func New(t testing.TB) *Receiver { return &Receiver{t: t, answer: Status(http.StatusNoContent)} }
 
 // Start returns a receiver that listens on loopback until the test ends.
@@ -127,7 +129,7 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	_, _ = io.WriteString(w, Words)
 }
 
-// Words is the body of every answer, which no error may quote.
+// Words is the body of every response. Tests check that the server's errors never quote it.
 const Words = "the receiver's own words"
 
 // Heard returns every attempt about a session, or with the empty id about any, in order of arrival.
@@ -142,12 +144,13 @@ func (r *Receiver) Heard(session string) (heard []Delivery) {
 	return heard
 }
 
-// Accepted returns those of them that got a 2xx.
+// Accepted returns the attempts about a session that got a 2xx response.
 func (r *Receiver) Accepted(session string) []Delivery {
 	return slices.DeleteFunc(r.Heard(session), func(d Delivery) bool { return d.Status/100 != 2 })
 }
 
-// Await waits until an event that prints as last is accepted, and returns all that have been.
+// Await waits until a delivery whose String equals last is accepted, and returns all the accepted
+// ones.
 func (r *Receiver) Await(session, last string) (accepted []Delivery) {
 	r.t.Helper()
 	process.Await(r.t, last+" of "+session, func() bool {
@@ -157,7 +160,7 @@ func (r *Receiver) Await(session, last string) (accepted []Delivery) {
 	return accepted
 }
 
-// Lines prints some deliveries.
+// Lines returns the String of each delivery.
 func Lines(deliveries []Delivery) (lines []string) {
 	for _, d := range deliveries {
 		lines = append(lines, d.String())

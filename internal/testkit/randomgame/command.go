@@ -11,13 +11,13 @@ import (
 	"github.com/boonbane/boonbane/internal/verbs"
 )
 
-// A turn is the making of one command.
+// A turn generates one command for the session in its current state.
 type turn struct {
 	*Generator
 	session *gamev1.Session
 }
 
-// A maker makes up the bodies of one verb. Its weight is its share of the commands.
+// A maker generates the bodies of one verb. Its weight is its relative frequency.
 type maker struct {
 	name   string
 	weight int
@@ -126,7 +126,8 @@ func (t turn) anyone() *gamev1.Character {
 	return cmp.Or(pick(t.Generator, t.session.Characters...), &gamev1.Character{Id: "nobody"})
 }
 
-// likely is nearly always a character that fits, if one does.
+// likely returns a character for which fits is true nine times in ten, if there is one, and
+// otherwise any character.
 func (t turn) likely(fits func(*gamev1.Character) bool) *gamev1.Character {
 	if fitting := where(t.session.Characters, fits); len(fitting) > 0 && t.percent(90) {
 		return pick(t.Generator, fitting...)
@@ -142,12 +143,12 @@ func (t turn) hasAction(c *gamev1.Character) bool {
 	return t.mayAct(c) || c.GetPlay().GetHeldAction() != nil
 }
 
-// words are what a character says, which is secret if the character is.
+// words returns text for a character to say. It contains the secret if the character is secret.
 func (t turn) words(c *gamev1.Character) string { return t.unique("Words", t.isSecret(c.Id)) }
 
 func (t turn) narration() string { return pick(t.Generator, "", "", t.unique("Narration", false)) }
 
-// ability gives a name or a bare die.
+// ability returns either the name of one of the character's abilities or a die.
 func (t turn) ability(c *gamev1.Character) (string, gamev1.Die) {
 	skillSet := pick(t.Generator, c.SkillSets...)
 	if skillSet == nil || t.percent(15) {
@@ -156,7 +157,7 @@ func (t turn) ability(c *gamev1.Character) (string, gamev1.Die) {
 	return pick(t.Generator, slices.Concat([]string{skillSet.Name}, skillSet.SignatureSkills[:min(1, len(skillSet.SignatureSkills))], namesOf(skillSet.Specializations))...), 0
 }
 
-// dice are nil for the server's, or else faces that nearly always fit.
+// dice returns nil to have the server roll, or else entered faces that are nearly always valid.
 func (t turn) dice(count int) *gamev1.EnteredDice {
 	if !t.options.EnteredDice && t.percent(70) {
 		return nil
@@ -169,7 +170,7 @@ func (t turn) dice(count int) *gamev1.EnteredDice {
 	return dice
 }
 
-// terms are those of a call, which an action may also state.
+// terms returns the terms of a roll, for either a CallForRoll or a ResolveAction.
 func (t turn) terms(c *gamev1.Character) *gamev1.CallForRoll {
 	terms := &gamev1.CallForRoll{
 		CharacterId:         c.Id,
@@ -228,7 +229,7 @@ func (t turn) resolveAction() proto.Message {
 	return action
 }
 
-// actionDice are those of a roll that can be rerolled.
+// actionDice is like dice, and remembers the roll for a later reroll.
 func (t turn) actionDice(c *gamev1.Character, position gamev1.Position, hindering []string) *gamev1.EnteredDice {
 	t.lastActor, t.lastDice = c.Id, 1
 	against := position == gamev1.Position_POSITION_DISADVANTAGE || len(hindering) > 0

@@ -12,7 +12,8 @@ const (
 	minion  = gamev1.CharacterKind_CHARACTER_KIND_COMMON
 )
 
-// Few names, some spelt two ways, make harm pile up.
+// There are few names, so that conditions often stack. Each has two spellings, which the engine
+// must treat as equal.
 var conditionNames = []string{"Cut", "cut ", "Brûlé", "BRU\u0302LE\u0301", "Widow's kiss", "widow\u2019s kiss\u200b"}
 
 // Session makes up a valid session with no id. It has at least two player characters.
@@ -43,7 +44,8 @@ func (g *Generator) houseRules() *gamev1.HouseRules {
 
 func (g *Generator) die() gamev1.Die { return gamev1.Die(2 * g.between(2, 6)) }
 
-// visibility is never secret without being hidden.
+// visibility chooses whether a thing starts hidden, and whether it is secret: hidden and never
+// revealed.
 func (g *Generator) visibility() (hidden, secret bool) {
 	hidden = g.percent(40)
 	return hidden, hidden && g.percent(50)

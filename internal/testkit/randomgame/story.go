@@ -18,7 +18,7 @@ func (t turn) endTurn() proto.Message {
 	return &gamev1.EndTurn{CharacterId: t.likely(func(c *gamev1.Character) bool { return c.Id == t.session.Scene.ActiveCharacterId }).Id}
 }
 
-// showable picks a character, an obstacle or a counter, but not one that stays hidden for good.
+// showable picks a character, an obstacle or a counter that is not secret, and so may be revealed.
 func (t turn) showable() *gamev1.Reveal {
 	one := func(ids []string) string { return pick(t.Generator, slices.DeleteFunc(ids, t.isSecret)...) }
 	character := &gamev1.Reveal{CharacterId: one(idsOf(t.session.Characters))}

@@ -46,7 +46,7 @@ func TestExamplesGiveTheAnswersShown(t *testing.T) {
 			}
 			for _, block := range examples {
 				shell := exec.Command("sh", "-e", "-c", strings.ReplaceAll(block[1], "127.0.0.1:8080", server.HTTPAddr))
-				shell.Dir = root
+				shell.Dir = t.TempDir() // The examples must not need the checkout.
 				out, err := shell.Output()
 				if err != nil {
 					t.Fatalf("%s: %v", block[1], err)

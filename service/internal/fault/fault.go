@@ -45,7 +45,7 @@ var ErrOverloaded = errors.New("the replica has no room for the call")
 // domain is the ErrorInfo domain of every reason.
 const domain = "boonbane"
 
-// Any reason that is not here is one of the rules', and a failed precondition.
+// codeOf maps reasons to gRPC codes. Any other reason comes from a game rule, and is FAILED_PRECONDITION.
 var codeOf = map[engine.Reason]codes.Code{
 	engine.InvalidRequest: codes.InvalidArgument,
 	engine.LimitExceeded:  codes.InvalidArgument,
@@ -69,39 +69,39 @@ var codeOf = map[engine.Reason]codes.Code{
 	Internal:              codes.Internal,
 }
 
-// Status describes err to a caller. It never repeats the text of an unexpected
+// Status converts err to the status that a caller gets. It never includes the text of an unexpected
 // or store error, which may name addresses and paths.
 func Status(err error) *status.Status {
 	if errors.Is(err, ErrOverloaded) {
 		err = Later(time.Second, Refuse(Overloaded, "The server has too much to do, and has not acted on this call. Wait a moment and send it again."))
 	}
-	if wait, ok := errors.AsType[postponed](err); ok {
-		return describe(wait.refusal, &errdetails.RetryInfo{RetryDelay: durationpb.New(wait.after)})
+	if wait, ok := errors.AsType[retryable](err); ok {
+		return toStatus(wait.refusal, &errdetails.RetryInfo{RetryDelay: durationpb.New(wait.after)})
 	}
 	if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
-		return describe(refusal)
+		return toStatus(refusal)
 	}
 	if known, ok := status.FromError(err); ok {
 		return known
 	}
 	switch {
 	case errors.Is(err, store.ErrNotFound):
-		return describe(NoSession())
+		return toStatus(NoSession())
 	case errors.Is(err, store.ErrDamaged):
-		return describe(Refuse(SessionUnreadable,
+		return toStatus(Refuse(SessionUnreadable,
 			"This session's stored data is damaged, and has been left as it is. Restore it from a backup, or delete it."))
 	case errors.Is(err, context.Canceled):
 		return status.FromContextError(context.Canceled)
 	case errors.Is(err, store.ErrUnavailable), errors.Is(err, context.DeadlineExceeded):
-		return describe(Refuse(StoreUnavailable,
+		return toStatus(Refuse(StoreUnavailable,
 			"The store is unreachable or full, so the outcome is unknown. Send the request again with the same requestId."))
 	default:
-		return describe(Refuse(Internal, "The server failed on this call. Its log has the cause."))
+		return toStatus(Refuse(Internal, "The server failed on this call. Its log has the cause."))
 	}
 }
 
-// NoSession is the one answer for a session that does not exist and for one that
-// is somebody else's.
+// NoSession is the error both for a session that does not exist and for one that
+// the caller may not see, so that it does not reveal which.
 func NoSession() *engine.Refusal {
 	return Refuse(SessionNotFound, "There is no such session. Check the id, and that the token is for it.")
 }
@@ -111,18 +111,18 @@ func Throttled(retryAfter time.Duration, message string) error {
 	return Later(retryAfter, &engine.Refusal{Reason: RateLimited, Message: message})
 }
 
-// Later adds to a refusal how soon the call may be sent again.
+// Later attaches a retry delay to a refusal, which Status sends as RetryInfo.
 func Later(retryAfter time.Duration, refusal *engine.Refusal) error {
-	return postponed{refusal, retryAfter}
+	return retryable{refusal, retryAfter}
 }
 
-type postponed struct {
+type retryable struct {
 	refusal *engine.Refusal
 	after   time.Duration
 }
 
-func (p postponed) Error() string { return p.refusal.Error() }
-func (p postponed) Unwrap() error { return p.refusal }
+func (p retryable) Error() string { return p.refusal.Error() }
+func (p retryable) Unwrap() error { return p.refusal }
 
 // ReasonOf returns the reason that a status carries, if any.
 func ReasonOf(s *status.Status) engine.Reason {
@@ -144,7 +144,7 @@ func IsOurs(s *status.Status) bool {
 	}
 }
 
-func describe(refusal *engine.Refusal, more ...proto.Message) *status.Status {
+func toStatus(refusal *engine.Refusal, more ...proto.Message) *status.Status {
 	return fit(refusal, func(part *engine.Refusal) *status.Status { return statusOf(part, more) })
 }
 
@@ -162,12 +162,12 @@ func statusOf(refusal *engine.Refusal, more []proto.Message) *status.Status {
 		}
 		details = append(details, bad)
 	}
-	described := &spb.Status{Code: int32(code), Message: refusal.Message}
+	result := &spb.Status{Code: int32(code), Message: refusal.Message}
 	for _, detail := range details {
-		// In a fixed order, so that equal refusals are equal to the byte.
+		// Deterministic, so that equal refusals have identical bytes.
 		if packed := new(anypb.Any); anypb.MarshalFrom(packed, detail, proto.MarshalOptions{Deterministic: true}) == nil {
-			described.Details = append(described.Details, packed)
+			result.Details = append(result.Details, packed)
 		}
 	}
-	return status.FromProto(described)
+	return status.FromProto(result)
 }

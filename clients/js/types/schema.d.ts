@@ -7,105 +7,105 @@ export type Status = {
   details: { "@type"?: string; [key: string]: unknown }[];
 };
 
-/** The answer of AdvanceRound. */
+/** The response of AdvanceRound. */
 export type AdvanceRoundResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of ApplyHarm. */
+/** The response of ApplyHarm. */
 export type ApplyHarmResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of ApplyRest. */
+/** The response of ApplyRest. */
 export type ApplyRestResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of AssistAction. */
+/** The response of AssistAction. */
 export type AssistActionResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Roll;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of Attack. */
+/** The response of Attack. */
 export type AttackResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of AwardGrit. */
+/** The response of AwardGrit. */
 export type AwardGritResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of AwardMilestone. */
+/** The response of AwardMilestone. */
 export type AwardMilestoneResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of Batch. */
+/** The response of Batch. */
 export type BatchResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: BatchResult;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of BeginTurns. */
+/** The response of BeginTurns. */
 export type BeginTurnsResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of BringBack. */
+/** The response of BringBack. */
 export type BringBackResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of CallForRoll. */
+/** The response of CallForRoll. */
 export type CallForRollResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of CancelBoost. */
+/** The response of CancelBoost. */
 export type CancelBoostResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of CancelCall. */
+/** The response of CancelCall. */
 export type CancelCallResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
@@ -117,7 +117,7 @@ export type ClaimSeatRequest = {
   token: string;
 };
 
-/** The answer of ClaimSeat. */
+/** The response of ClaimSeat. */
 export type ClaimSeatResponse = {
   /** The session that the seat is in. */
   sessionId: string;
@@ -125,21 +125,21 @@ export type ClaimSeatResponse = {
   seat: Seat;
 };
 
-/** The answer of Concede. */
+/** The response of Concede. */
 export type ConcedeResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of CopySession. */
+/** The response of CopySession. */
 export type CopySessionResponse = {
   /** The copy, at revision 1. */
   session: Session;
 };
 
-/** The answer of CreateCharacter. */
+/** The response of CreateCharacter. */
 export type CreateCharacterResponse = {
   /** What it changed. */
   change: Change;
@@ -167,7 +167,7 @@ export type CreateKeyResponse = {
   secret: string;
 };
 
-/** The answer of CreateSeat. */
+/** The response of CreateSeat. */
 export type CreateSeatResponse = {
   /** The new seat. */
   seat: Seat;
@@ -175,7 +175,7 @@ export type CreateSeatResponse = {
   token: string;
 };
 
-/** The answer of CreateSession. */
+/** The response of CreateSession. */
 export type CreateSessionResponse = {
   /** The session at revision 1. */
   session: Session;
@@ -187,7 +187,7 @@ export type CreateTenantResponse = {
   tenant: Tenant;
 };
 
-/** The answer of CreateWebhook. */
+/** The response of CreateWebhook. */
 export type CreateWebhookResponse = {
   /** The new webhook. */
   webhook: Webhook;
@@ -195,23 +195,23 @@ export type CreateWebhookResponse = {
   secret: string;
 };
 
-/** The answer of DeclareIntention. */
+/** The response of DeclareIntention. */
 export type DeclareIntentionResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of Defend. */
+/** The response of Defend. */
 export type DefendResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Roll;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of DeleteCharacter. */
+/** The response of DeleteCharacter. */
 export type DeleteCharacterResponse = {
   /** What it changed. */
   change: Change;
@@ -220,40 +220,40 @@ export type DeleteCharacterResponse = {
 /** The answer of DeleteKey. */
 export type DeleteKeyResponse = Record<string, never>;
 
-/** The answer of DeleteSeat. */
+/** The response of DeleteSeat. */
 export type DeleteSeatResponse = Record<string, never>;
 
-/** The answer of DeleteSession. */
+/** The response of DeleteSession. */
 export type DeleteSessionResponse = Record<string, never>;
 
 /** The answer of DeleteTenant. */
 export type DeleteTenantResponse = Record<string, never>;
 
-/** The answer of DeleteUser. */
+/** The response of DeleteUser. */
 export type DeleteUserResponse = Record<string, never>;
 
-/** The answer of DeleteWebhook. */
+/** The response of DeleteWebhook. */
 export type DeleteWebhookResponse = Record<string, never>;
 
-/** The answer of EndScene. */
+/** The response of EndScene. */
 export type EndSceneResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of EndTurn. */
+/** The response of EndTurn. */
 export type EndTurnResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of EndTurns. */
+/** The response of EndTurns. */
 export type EndTurnsResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
@@ -319,9 +319,9 @@ export type ErrorReason =
 
 /** The request of Evaluate. */
 export type EvaluateRequest = {
-  /** The session. What differs from the last answer's counts as an edit. */
+  /** The session. What differs from the last response's counts as an edit. */
   session: Session;
-  /** The last answer's memory, or nothing for a new session. */
+  /** The last response's memory, or nothing for a new session. */
   memory: string;
   /** The commands to apply, in order. At most 1,000. */
   commands: Command[];
@@ -329,7 +329,7 @@ export type EvaluateRequest = {
   seed?: string;
 };
 
-/** The answer of Evaluate. */
+/** The response of Evaluate. */
 export type EvaluateResponse = {
   /** The session after every command. */
   session: Session;
@@ -339,21 +339,21 @@ export type EvaluateResponse = {
   steps: Step[];
 };
 
-/** The answer of FireEvent. */
+/** The response of FireEvent. */
 export type FireEventResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of GetCharacter. */
+/** The response of GetCharacter. */
 export type GetCharacterResponse = {
   /** The character now. */
   character: Character;
 };
 
-/** The answer of GetMe. */
+/** The response of GetMe. */
 export type GetMeResponse = {
   /** For an API key or a person, the tenant. */
   tenant: string;
@@ -365,13 +365,13 @@ export type GetMeResponse = {
   userId: string;
 };
 
-/** The answer of GetOdds. */
+/** The response of GetOdds. */
 export type GetOddsResponse = {
   /** The odds. */
   odds: Odds;
 };
 
-/** The answer of GetSession. */
+/** The response of GetSession. */
 export type GetSessionResponse = {
   /** The session now. */
   session: Session;
@@ -383,15 +383,15 @@ export type GetTenantResponse = {
   tenant: Tenant;
 };
 
-/** The answer of GetWebhook. */
+/** The response of GetWebhook. */
 export type GetWebhookResponse = {
   /** The webhook. */
   webhook: Webhook;
 };
 
-/** The answer of GiveResource. */
+/** The response of GiveResource. */
 export type GiveResourceResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
@@ -403,17 +403,17 @@ export type Heartbeat = {
   cursor: string;
 };
 
-/** The answer of Hide. */
+/** The response of Hide. */
 export type HideResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of HoldAction. */
+/** The response of HoldAction. */
 export type HoldActionResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
@@ -427,15 +427,15 @@ export type Identity = {
   audience: string;
 };
 
-/** The answer of ImportSession. */
+/** The response of ImportSession. */
 export type ImportSessionResponse = {
   /** The session, one revision past the export. */
   session: Session;
 };
 
-/** The answer of InvokeBoost. */
+/** The response of InvokeBoost. */
 export type InvokeBoostResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: BoostResult;
   /** What it changed. */
   change: Change;
@@ -453,11 +453,11 @@ export type Key = {
   readonly createTime: string;
 };
 
-/** The answer of ListChanges. */
+/** The response of ListChanges. */
 export type ListChangesResponse = {
   /** One page of changes, with no gaps. */
   changes: Change[];
-  /** Gets the next page. Only an empty one is the end. */
+  /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;
 };
 
@@ -469,25 +469,25 @@ export type ListKeysResponse = {
   nextPageToken: string;
 };
 
-/** The answer of ListOptions. */
+/** The response of ListOptions. */
 export type ListOptionsResponse = {
   /** Each verb, then each boost with each of its costs: for invokeBoost, and again for defend. */
   options: Option[];
 };
 
-/** The answer of ListSeats. */
+/** The response of ListSeats. */
 export type ListSeatsResponse = {
   /** One page of seats. */
   seats: Seat[];
-  /** Gets the next page. Only an empty one is the end. */
+  /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;
 };
 
-/** The answer of ListSessions. */
+/** The response of ListSessions. */
 export type ListSessionsResponse = {
   /** One page of sessions. */
   sessions: SessionSummary[];
-  /** Gets the next page. Only an empty one is the end. */
+  /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;
 };
 
@@ -499,25 +499,25 @@ export type ListTenantsResponse = {
   nextPageToken: string;
 };
 
-/** The answer of ListWebhooks. */
+/** The response of ListWebhooks. */
 export type ListWebhooksResponse = {
   /** One page of webhooks. */
   webhooks: Webhook[];
-  /** Gets the next page. Only an empty one is the end. */
+  /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;
 };
 
-/** The answer of Narrate. */
+/** The response of Narrate. */
 export type NarrateResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of Overcome. */
+/** The response of Overcome. */
 export type OvercomeResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
@@ -533,7 +533,7 @@ export type PreviewActionRequest = {
   defence?: Defend;
 };
 
-/** The answer of PreviewAction. */
+/** The response of PreviewAction. */
 export type PreviewActionResponse = {
   /** The ability die, after shifts. */
   abilityDie: Die;
@@ -563,31 +563,31 @@ export type Quotas = {
   maxSessionsPerUser: number;
 };
 
-/** The answer of RerollAction. */
+/** The response of RerollAction. */
 export type RerollActionResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Roll;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of ResolveAction. */
+/** The response of ResolveAction. */
 export type ResolveActionResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Roll;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of ResolveQuickAction. */
+/** The response of ResolveQuickAction. */
 export type ResolveQuickActionResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Roll;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of RevealDice. */
+/** The response of RevealDice. */
 export type RevealDiceResponse = {
   /** The secret, in lower-case hex. */
   secret: string;
@@ -595,9 +595,9 @@ export type RevealDiceResponse = {
   change: Change;
 };
 
-/** The answer of Reveal. */
+/** The response of Reveal. */
 export type RevealResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
@@ -613,7 +613,7 @@ export type Role =
 /** The request of RotateSecret. */
 export type RotateSecretRequest = Record<string, never>;
 
-/** The answer of RotateSecret. */
+/** The response of RotateSecret. */
 export type RotateSecretResponse = {
   /** The webhook. */
   webhook: Webhook;
@@ -635,9 +635,9 @@ export type Seat = {
   metadata: { [key: string]: string };
   /** The person whose seat it is, in place of a token. It never changes, and only a key and that person see it. */
   userId: string;
-  /** Its token is also an invitation, which one person can claim. That ends the token, this and expireTime. */
+  /** Whether its token is also an invitation, which one person can claim. A claim revokes the token, and clears this field and expireTime. */
   claimable: boolean;
-  /** When its token becomes void. */
+  /** When its token expires. */
   expireTime?: string;
 };
 
@@ -667,25 +667,25 @@ export type SessionSummary = {
   waiting: Wait[];
 };
 
-/** The answer of SoakHarm. */
+/** The response of SoakHarm. */
 export type SoakHarmResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of SpendMilestone. */
+/** The response of SpendMilestone. */
 export type SpendMilestoneResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of StartScene. */
+/** The response of StartScene. */
 export type StartSceneResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
@@ -693,7 +693,7 @@ export type StartSceneResponse = {
 
 /** What one evaluated command did. */
 export type Step = {
-  /** What came of it. */
+  /** The command's result. */
   result: Result;
   /** What it changed. */
   change: Change;
@@ -709,9 +709,9 @@ export type StuckSession = {
   lastError: string;
 };
 
-/** The answer of TakeActivity. */
+/** The response of TakeActivity. */
 export type TakeActivityResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
@@ -735,41 +735,41 @@ export type Tenant = {
   readonly sessionCount: number;
 };
 
-/** The answer of TickCounter. */
+/** The response of TickCounter. */
 export type TickCounterResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of Undo. */
+/** The response of Undo. */
 export type UndoResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: UndoResult;
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of UpdateCharacter. */
+/** The response of UpdateCharacter. */
 export type UpdateCharacterResponse = {
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of UpdateScene. */
+/** The response of UpdateScene. */
 export type UpdateSceneResponse = {
   /** What it changed. */
   change: Change;
 };
 
-/** The answer of UpdateSeat. */
+/** The response of UpdateSeat. */
 export type UpdateSeatResponse = {
   /** The seat now. */
   seat: Seat;
 };
 
-/** The answer of UpdateSession. */
+/** The response of UpdateSession. */
 export type UpdateSessionResponse = {
   /** What it changed. */
   change: Change;
@@ -781,15 +781,15 @@ export type UpdateTenantResponse = {
   tenant: Tenant;
 };
 
-/** The answer of UpdateWebhook. */
+/** The response of UpdateWebhook. */
 export type UpdateWebhookResponse = {
   /** The webhook now. */
   webhook: Webhook;
 };
 
-/** The answer of UseResource. */
+/** The response of UseResource. */
 export type UseResourceResponse = {
-  /** What came of it. */
+  /** The command's result. */
   result: Report;
   /** What it changed. */
   change: Change;
@@ -828,7 +828,7 @@ export type Webhook = {
   url: string;
   /** The types of event to send: session.created, session.changed, seat.waiting and session.deleted. Empty means all. */
   types: string[];
-  /** While it is set nothing is sent, and nothing is lost. The server sets it after an answer of 410, or 3 days of failure. */
+  /** Pauses deliveries. Events are kept, and sent once it is cleared. The server sets it after a 410 response, or 3 days of failure. */
   disabled: boolean;
   /** When it was made. */
   readonly createTime: string;
@@ -850,7 +850,7 @@ export type WebhookEvent = {
   data: WebhookEventData;
 };
 
-/** What a delivery tells. Its type decides which fields it has. */
+/** A delivery's payload. The event's type decides which fields it has. */
 export type WebhookEventData = {
   /** The session that it is about. */
   sessionId: string;
@@ -1467,7 +1467,7 @@ export type Concede = {
   characterId: string;
 };
 
-/** A lasting hurt. */
+/** An injury or other harmful state, which lasts until it is treated. */
 export type Condition = {
   /** What it is called. */
   name: string;
@@ -1481,7 +1481,7 @@ export type Consequence =
   | "CONSEQUENCE_BOON"
   | "CONSEQUENCE_BANE"
 
-/** A boost that is resting. */
+/** A boost that is on cooldown. */
 export type Cooldown = {
   /** The boost's name. */
   boost: string;
@@ -1500,7 +1500,7 @@ export type Cost =
   | "COST_COOLDOWN"
   | "COST_RUNUP"
 
-/** A clock. */
+/** A progress counter, which fills from 0 to its size. */
 export type Counter = {
   /** Unique among the scene's counters. Generated if left out. */
   id: string;
@@ -1600,7 +1600,7 @@ export type Defend = {
 
 /** Removes a character from the session, the turn order and the world events. */
 export type DeleteCharacter = {
-  /** Who goes. */
+  /** The character to delete. */
   characterId: string;
 };
 
@@ -1623,9 +1623,9 @@ export type Die =
   | "DIE_D10"
   | "DIE_D12"
 
-/** One value, before and after. A text, a map or a rearranged list has only its field. */
+/** One field's value, before and after. For a text, a map or a reordered list, only the field's name is given. */
 export type Difference = {
-  /** The field's JSON name. `id` is for a thing that came or went. */
+  /** The field's JSON name. `id` is for a thing that was added or removed. */
   field: string;
   /** In a list, the item's name. */
   item: string;
@@ -1681,7 +1681,7 @@ export type Event = {
   summary: string;
   /** Who or what it is about, unless that is the whole table. */
   subject?: Ref;
-  /** In a batch, the place of its command, from 0. The players' view counts only those that it shows. */
+  /** In a batch, the index of its command, from 0. The players' view counts only the commands that it shows. */
   command?: number;
   /** The director, or the subject, said something. */
   narrated?: Narrated;
@@ -1781,7 +1781,7 @@ export type Event = {
   resourceUsed?: ResourceUsed;
   /** The subject handed units of a resource to another character. */
   resourceGiven?: ResourceGiven;
-  /** It tells of an edit that changed nothing, or only metadata, so a chat can leave it out. */
+  /** The event is about an edit that changed nothing, or only metadata, so a chat can leave it out. */
   quiet: boolean;
   /** What an edit, an undo or a milestone changed, or what a reroll took back. Older entries of a log have none. */
   alterations?: Alterations;
@@ -1950,7 +1950,7 @@ export type MilestoneSpent = {
   kind: Milestone;
 };
 
-/** Words for the log. They change nothing, and undo passes over them (L1). */
+/** Words for the log. They change nothing, and undo skips them (L1). */
 export type Narrate = {
   /** What is said. */
   text: string;
@@ -2346,7 +2346,7 @@ export type Result = {
 export type Returned = {
   /** The director brought it back. */
   broughtBack: boolean;
-  /** Its stress keeps it out all the same. */
+  /** It stays taken out, because its stress is at the maximum. */
   stillOut: boolean;
 };
 
@@ -2410,17 +2410,17 @@ export type RollCalled = {
 /** A hidden character's roll was taken back, to be made again. Players do not see its reroll, so this event has the alterations. */
 export type RollTakenBack = Record<string, never>;
 
-/** A stretch of play in one place. */
+/** A period of play in one place. */
 export type Scene = {
   /** What the table calls it. */
   name: string;
-  /** A conflict is no place for a long rest (H2). */
+  /** Whether it is a conflict, during which only a momentary rest is allowed (H2). */
   conflict: boolean;
   /** The ids of those who take turns. A scene begun without any is free play (G8). */
   turnOrder: string[];
   /** Challenges that are not characters. */
   obstacles: Obstacle[];
-  /** Clocks that fill as things go on. */
+  /** Progress counters. */
   counters: Counter[];
   /** What may happen at the end of a round, in the order checked (G6). */
   worldEvents: WorldEvent[];
@@ -2574,9 +2574,9 @@ export type Stake = {
 
 /** The harm that an action can cause (C2). A side that is present causes harm. */
 export type Stakes = {
-  /** Falls on each target character. */
+  /** The harm to each target character if the action succeeds. */
   onSuccess?: Stake;
-  /** Falls on the actor. */
+  /** The harm to the actor if the action fails. */
   onFailure?: Stake;
 };
 
@@ -2686,7 +2686,7 @@ export type UndoResult = {
 export type Undone = {
   /** Its revision. */
   revision: number;
-  /** The summary of its first event, narration apart. */
+  /** The summary of its first event that is not narration. */
   undoneSummary: string;
 };
 

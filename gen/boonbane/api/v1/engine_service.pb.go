@@ -117,7 +117,7 @@ func (x *GetOddsRequest) GetHouseRules() *v1.HouseRules {
 	return nil
 }
 
-// The answer of GetOdds.
+// The response of GetOdds.
 type GetOddsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The odds.
@@ -166,9 +166,9 @@ func (x *GetOddsResponse) GetOdds() *v1.Odds {
 // The request of Evaluate.
 type EvaluateRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The session. What differs from the last answer's counts as an edit.
+	// The session. What differs from the last response's counts as an edit.
 	Session *v1.Session `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
-	// The last answer's memory, or nothing for a new session.
+	// The last response's memory, or nothing for a new session.
 	Memory []byte `protobuf:"bytes,2,opt,name=memory,proto3" json:"memory,omitempty"`
 	// The commands to apply, in order. At most 1,000.
 	Commands []*v1.Command `protobuf:"bytes,3,rep,name=commands,proto3" json:"commands,omitempty"`
@@ -236,7 +236,7 @@ func (x *EvaluateRequest) GetSeed() int64 {
 	return 0
 }
 
-// The answer of Evaluate.
+// The response of Evaluate.
 type EvaluateResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The session after every command.
@@ -303,7 +303,7 @@ func (x *EvaluateResponse) GetSteps() []*Step {
 // What one evaluated command did.
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What came of it.
+	// The command's result.
 	Result *v1.Result `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
 	// What it changed.
 	Change        *v1.Change `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`

@@ -33,7 +33,7 @@ const (
 type EngineServiceClient interface {
 	// Counts the outcomes of a roll exactly.
 	GetOdds(ctx context.Context, in *GetOddsRequest, opts ...grpc.CallOption) (*GetOddsResponse, error)
-	// Applies commands to a session that the caller keeps. One refusal refuses the call.
+	// Applies commands to a session that the caller keeps. If one is refused, the whole call fails.
 	//
 	// Example body: {"session": {"characters": [{"id": "wren"}]}, "commands": [{"applyHarm": {"characterId": "wren", "stress": 3}}]}
 	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
@@ -75,7 +75,7 @@ func (c *engineServiceClient) Evaluate(ctx context.Context, in *EvaluateRequest,
 type EngineServiceServer interface {
 	// Counts the outcomes of a roll exactly.
 	GetOdds(context.Context, *GetOddsRequest) (*GetOddsResponse, error)
-	// Applies commands to a session that the caller keeps. One refusal refuses the call.
+	// Applies commands to a session that the caller keeps. If one is refused, the whole call fails.
 	//
 	// Example body: {"session": {"characters": [{"id": "wren"}]}, "commands": [{"applyHarm": {"characterId": "wren", "stress": 3}}]}
 	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)

@@ -31,13 +31,13 @@ const (
 	ErrorReason_ERROR_REASON_UNSPECIFIED ErrorReason = 0
 	// The request is malformed. A BadRequest detail names each field.
 	ErrorReason_INVALID_REQUEST ErrorReason = 1
-	// It is past the limit that the message names.
+	// The request exceeds the limit that the message names.
 	ErrorReason_LIMIT_EXCEEDED ErrorReason = 2
-	// That request id went with a different command.
+	// The request id was already used for a different command.
 	ErrorReason_REQUEST_ID_REUSED ErrorReason = 3
 	// The token is missing or not valid.
 	ErrorReason_UNAUTHENTICATED ErrorReason = 4
-	// It is not this caller's to do.
+	// The caller does not have permission.
 	ErrorReason_PERMISSION_DENIED ErrorReason = 5
 	// There is no such session for this caller.
 	ErrorReason_SESSION_NOT_FOUND ErrorReason = 6
@@ -45,15 +45,15 @@ const (
 	ErrorReason_NOT_FOUND ErrorReason = 7
 	// The id is taken.
 	ErrorReason_ALREADY_EXISTS ErrorReason = 8
-	// The session has moved on from the revision that the request names.
+	// The session is no longer at the revision that the request names.
 	ErrorReason_REVISION_MISMATCH ErrorReason = 9
-	// The turn, phase or scene is not that of seen_revision.
+	// The turn, phase or scene has changed since seen_revision.
 	ErrorReason_PLAY_MOVED_ON ErrorReason = 10
 	// The seat or its tenant must wait, for as long as RetryInfo says.
 	ErrorReason_RATE_LIMITED ErrorReason = 11
-	// The replica has no room for the call. Nothing was applied: wait as RetryInfo says.
+	// The replica is overloaded. Nothing was applied: wait as RetryInfo says.
 	ErrorReason_OVERLOADED ErrorReason = 12
-	// The tenant or the person has all the sessions that it may.
+	// The tenant or the person has reached the quota of sessions.
 	ErrorReason_QUOTA_EXCEEDED ErrorReason = 13
 	// A tenant that still has sessions cannot be deleted.
 	ErrorReason_TENANT_NOT_EMPTY ErrorReason = 14
@@ -61,7 +61,7 @@ const (
 	ErrorReason_LAST_DIRECTOR ErrorReason = 15
 	// The session's stored data is damaged, or from a newer release.
 	ErrorReason_SESSION_UNREADABLE ErrorReason = 16
-	// A fault of the server's, which its log explains.
+	// An internal error, which the server's log explains.
 	ErrorReason_INTERNAL ErrorReason = 17
 	// The store is down or full. The command applied wholly or not at all: retry it with the same request id.
 	ErrorReason_STORE_UNAVAILABLE ErrorReason = 18
@@ -87,7 +87,7 @@ const (
 	ErrorReason_NOT_IN_TURN_ORDER ErrorReason = 28
 	// Everyone in the order is taken out (G7).
 	ErrorReason_NO_ONE_CAN_ACT ErrorReason = 29
-	// The character is out of the action (C3).
+	// The character is taken out (C3).
 	ErrorReason_TAKEN_OUT ErrorReason = 30
 	// The character is in a runup (E5).
 	ErrorReason_CONCENTRATING ErrorReason = 31
@@ -95,17 +95,17 @@ const (
 	ErrorReason_CANNOT_BRING_BACK ErrorReason = 32
 	// A common adversary has no grit, rest or milestones (A4).
 	ErrorReason_COMMON_ADVERSARY ErrorReason = 33
-	// There is too little to pay with (D6, E3, M2).
+	// The character cannot pay the cost (D6, E3, M2).
 	ErrorReason_CANNOT_AFFORD ErrorReason = 34
 	// That cost does not apply (E3, J4).
 	ErrorReason_COST_NOT_ALLOWED ErrorReason = 35
 	// The boost's condition does not hold (E2).
 	ErrorReason_CONDITION_NOT_MET ErrorReason = 36
-	// The boost is resting (E3).
+	// The boost is on cooldown (E3).
 	ErrorReason_BOOST_ON_COOLDOWN ErrorReason = 37
 	// Several targets need a narrative benefit (B10).
 	ErrorReason_NEEDS_NARRATIVE_BENEFIT ErrorReason = 38
-	// The action has all the help that it can (F2).
+	// The action already has the most helpers allowed (F2).
 	ErrorReason_TOO_MANY_HELPERS ErrorReason = 39
 	// No roll has been called for (B11).
 	ErrorReason_NO_ROLL_CALLED ErrorReason = 40
@@ -119,11 +119,11 @@ const (
 	ErrorReason_NOTHING_TO_SOAK ErrorReason = 44
 	// No command is left to take back.
 	ErrorReason_NOTHING_TO_UNDO ErrorReason = 45
-	// That needs a longer rest (H1).
+	// A momentary rest can treat only a mild condition (H1).
 	ErrorReason_CONDITION_NOT_MILD ErrorReason = 46
-	// That needs a safer scene (H2).
+	// That rest is not allowed during a conflict (H2).
 	ErrorReason_UNSAFE_TO_REST ErrorReason = 47
-	// A world event fires once (G6).
+	// The world event has already fired (G6).
 	ErrorReason_EVENT_ALREADY_FIRED ErrorReason = 48
 	// A defence must be settled first (J).
 	ErrorReason_DEFENCE_PENDING ErrorReason = 49
@@ -131,9 +131,9 @@ const (
 	ErrorReason_NOTHING_TO_DEFEND ErrorReason = 50
 	// The scene already has turns, or already is free play (L2).
 	ErrorReason_WRONG_KIND_OF_SCENE ErrorReason = 51
-	// The obstacle is no longer in the way (L5).
+	// The obstacle has already been overcome (L5).
 	ErrorReason_ALREADY_OVERCOME ErrorReason = 52
-	// That waits until the conflict is over (M2).
+	// That is not allowed during a conflict (M2).
 	ErrorReason_IN_CONFLICT ErrorReason = 53
 	// The ability has the largest die of its tier (M2).
 	ErrorReason_ALREADY_AT_BEST ErrorReason = 54

@@ -66,7 +66,7 @@ type SessionServiceClient interface {
 	//
 	// Example body: {"houseRules": {"playersEnterDice": true}}
 	UpdateSession(ctx context.Context, in *UpdateSessionRequest, opts ...grpc.CallOption) (*UpdateSessionResponse, error)
-	// Erases all that is stored of a session. Its watchers are cut off.
+	// Erases all that is stored of a session. Its watch streams end.
 	DeleteSession(ctx context.Context, in *DeleteSessionRequest, opts ...grpc.CallOption) (*DeleteSessionResponse, error)
 	// Lists the tenant's sessions, or one person's, in order of id.
 	ListSessions(ctx context.Context, in *ListSessionsRequest, opts ...grpc.CallOption) (*ListSessionsResponse, error)
@@ -96,7 +96,7 @@ type SessionServiceClient interface {
 	ExportSession(ctx context.Context, in *ExportSessionRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportSessionResponse], error)
 	// Makes a session from an export.
 	ImportSession(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[ImportSessionRequest, ImportSessionResponse], error)
-	// Adds a seat, and gives its token this once.
+	// Adds a seat, and gives its token only this once.
 	//
 	// Example body: {"name": "Wren's player", "role": "ROLE_PLAYER", "characterIds": ["wren"]}
 	CreateSeat(ctx context.Context, in *CreateSeatRequest, opts ...grpc.CallOption) (*CreateSeatResponse, error)
@@ -108,9 +108,9 @@ type SessionServiceClient interface {
 	UpdateSeat(ctx context.Context, in *UpdateSeatRequest, opts ...grpc.CallOption) (*UpdateSeatResponse, error)
 	// Removes a seat. Its token stops working and its streams end. A person may remove their own.
 	DeleteSeat(ctx context.Context, in *DeleteSeatRequest, opts ...grpc.CallOption) (*DeleteSeatResponse, error)
-	// Makes a claimable seat the caller's, and ends its token.
+	// Makes a claimable seat the caller's, and revokes its token.
 	ClaimSeat(ctx context.Context, in *ClaimSeatRequest, opts ...grpc.CallOption) (*ClaimSeatResponse, error)
-	// Forgets a person: removes their seats, and the sessions that they created and that are left with none.
+	// Deletes a person's seats, and the sessions that they created and that then have no seat.
 	DeleteUser(ctx context.Context, in *DeleteUserRequest, opts ...grpc.CallOption) (*DeleteUserResponse, error)
 	// Says whose token this is.
 	GetMe(ctx context.Context, in *GetMeRequest, opts ...grpc.CallOption) (*GetMeResponse, error)
@@ -395,7 +395,7 @@ type SessionServiceServer interface {
 	//
 	// Example body: {"houseRules": {"playersEnterDice": true}}
 	UpdateSession(context.Context, *UpdateSessionRequest) (*UpdateSessionResponse, error)
-	// Erases all that is stored of a session. Its watchers are cut off.
+	// Erases all that is stored of a session. Its watch streams end.
 	DeleteSession(context.Context, *DeleteSessionRequest) (*DeleteSessionResponse, error)
 	// Lists the tenant's sessions, or one person's, in order of id.
 	ListSessions(context.Context, *ListSessionsRequest) (*ListSessionsResponse, error)
@@ -425,7 +425,7 @@ type SessionServiceServer interface {
 	ExportSession(*ExportSessionRequest, grpc.ServerStreamingServer[ExportSessionResponse]) error
 	// Makes a session from an export.
 	ImportSession(grpc.ClientStreamingServer[ImportSessionRequest, ImportSessionResponse]) error
-	// Adds a seat, and gives its token this once.
+	// Adds a seat, and gives its token only this once.
 	//
 	// Example body: {"name": "Wren's player", "role": "ROLE_PLAYER", "characterIds": ["wren"]}
 	CreateSeat(context.Context, *CreateSeatRequest) (*CreateSeatResponse, error)
@@ -437,9 +437,9 @@ type SessionServiceServer interface {
 	UpdateSeat(context.Context, *UpdateSeatRequest) (*UpdateSeatResponse, error)
 	// Removes a seat. Its token stops working and its streams end. A person may remove their own.
 	DeleteSeat(context.Context, *DeleteSeatRequest) (*DeleteSeatResponse, error)
-	// Makes a claimable seat the caller's, and ends its token.
+	// Makes a claimable seat the caller's, and revokes its token.
 	ClaimSeat(context.Context, *ClaimSeatRequest) (*ClaimSeatResponse, error)
-	// Forgets a person: removes their seats, and the sessions that they created and that are left with none.
+	// Deletes a person's seats, and the sessions that they created and that then have no seat.
 	DeleteUser(context.Context, *DeleteUserRequest) (*DeleteUserResponse, error)
 	// Says whose token this is.
 	GetMe(context.Context, *GetMeRequest) (*GetMeResponse, error)

@@ -33,9 +33,9 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// A tenant's webhooks, of which it may have 10. A change holds on every replica within 5 seconds.
+// A tenant's webhooks, of which it may have 10. A change takes effect on every replica within 5 seconds.
 type WebhookServiceClient interface {
-	// Makes a webhook, and gives its secret this once.
+	// Makes a webhook, and gives its secret only this once.
 	//
 	// Example body: {"url": "https://app.example/boonbane", "types": ["seat.waiting"]}
 	CreateWebhook(ctx context.Context, in *CreateWebhookRequest, opts ...grpc.CallOption) (*CreateWebhookResponse, error)
@@ -45,9 +45,9 @@ type WebhookServiceClient interface {
 	GetWebhook(ctx context.Context, in *GetWebhookRequest, opts ...grpc.CallOption) (*GetWebhookResponse, error)
 	// Edits a webhook. Whatever it changes, deliveries that have failed are tried again at once.
 	UpdateWebhook(ctx context.Context, in *UpdateWebhookRequest, opts ...grpc.CallOption) (*UpdateWebhookResponse, error)
-	// Deletes a webhook. What it has not been sent, it never is.
+	// Deletes a webhook. Its undelivered events are dropped.
 	DeleteWebhook(ctx context.Context, in *DeleteWebhookRequest, opts ...grpc.CallOption) (*DeleteWebhookResponse, error)
-	// Gives a webhook a new secret. The old one signs beside it for a day.
+	// Gives a webhook a new secret. For a day, deliveries are signed with both the old and the new.
 	RotateSecret(ctx context.Context, in *RotateSecretRequest, opts ...grpc.CallOption) (*RotateSecretResponse, error)
 }
 
@@ -123,9 +123,9 @@ func (c *webhookServiceClient) RotateSecret(ctx context.Context, in *RotateSecre
 // All implementations must embed UnimplementedWebhookServiceServer
 // for forward compatibility.
 //
-// A tenant's webhooks, of which it may have 10. A change holds on every replica within 5 seconds.
+// A tenant's webhooks, of which it may have 10. A change takes effect on every replica within 5 seconds.
 type WebhookServiceServer interface {
-	// Makes a webhook, and gives its secret this once.
+	// Makes a webhook, and gives its secret only this once.
 	//
 	// Example body: {"url": "https://app.example/boonbane", "types": ["seat.waiting"]}
 	CreateWebhook(context.Context, *CreateWebhookRequest) (*CreateWebhookResponse, error)
@@ -135,9 +135,9 @@ type WebhookServiceServer interface {
 	GetWebhook(context.Context, *GetWebhookRequest) (*GetWebhookResponse, error)
 	// Edits a webhook. Whatever it changes, deliveries that have failed are tried again at once.
 	UpdateWebhook(context.Context, *UpdateWebhookRequest) (*UpdateWebhookResponse, error)
-	// Deletes a webhook. What it has not been sent, it never is.
+	// Deletes a webhook. Its undelivered events are dropped.
 	DeleteWebhook(context.Context, *DeleteWebhookRequest) (*DeleteWebhookResponse, error)
-	// Gives a webhook a new secret. The old one signs beside it for a day.
+	// Gives a webhook a new secret. For a day, deliveries are signed with both the old and the new.
 	RotateSecret(context.Context, *RotateSecretRequest) (*RotateSecretResponse, error)
 	mustEmbedUnimplementedWebhookServiceServer()
 }

@@ -704,7 +704,7 @@ func (x *Resource) GetUnits() int32 {
 	return 0
 }
 
-// A lasting hurt.
+// An injury or other harmful state, which lasts until it is treated.
 type Condition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What it is called.

@@ -40,7 +40,7 @@ const (
 	Cost_COST_RESOURCE Cost = 4
 	// One shift against the actor.
 	Cost_COST_DIFFICULTY Cost = 5
-	// The boost rests for some rounds, or for the scene.
+	// The boost cannot be used again for some rounds, or for the rest of the scene.
 	Cost_COST_COOLDOWN Cost = 6
 	// One more turn of preparation (E5).
 	Cost_COST_RUNUP Cost = 7

@@ -85,7 +85,7 @@ func (AdvanceTo) EnumDescriptor() ([]byte, []int) {
 // One command or edit.
 type Command struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What is asked, named as in its route.
+	// The command, named as in its route.
 	//
 	// Types that are valid to be assigned to Verb:
 	//
@@ -2659,7 +2659,7 @@ func (x *UpdateCharacter) GetUpdateMask() *fieldmaskpb.FieldMask {
 // Removes a character from the session, the turn order and the world events.
 type DeleteCharacter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Who goes.
+	// The character to delete.
 	CharacterId   string `protobuf:"bytes,1,opt,name=character_id,json=characterId,proto3" json:"character_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -160,7 +160,8 @@ type Event struct {
 	Summary string `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
 	// Who or what it is about, unless that is the whole table.
 	Subject *Ref `protobuf:"bytes,2,opt,name=subject,proto3,oneof" json:"subject,omitempty"`
-	// In a batch, the place of its command, from 0. The players' view counts only those that it shows.
+	// In a batch, the index of its command, from 0. The players' view counts only the commands that
+	// it shows.
 	Command *int32 `protobuf:"varint,60,opt,name=command,proto3,oneof" json:"command,omitempty"`
 	// What happened. Later releases add more kinds.
 	//
@@ -216,7 +217,7 @@ type Event struct {
 	//	*Event_ResourceUsed
 	//	*Event_ResourceGiven
 	Detail isEvent_Detail `protobuf_oneof:"detail"`
-	// It tells of an edit that changed nothing, or only metadata, so a chat can leave it out.
+	// The event is about an edit that changed nothing, or only metadata, so a chat can leave it out.
 	Quiet bool `protobuf:"varint,40,opt,name=quiet,proto3" json:"quiet,omitempty"`
 	// What an edit, an undo or a milestone changed, or what a reroll took back. Older entries of a log have none.
 	Alterations   *Alterations `protobuf:"bytes,41,opt,name=alterations,proto3,oneof" json:"alterations,omitempty"`
@@ -2167,7 +2168,7 @@ type Returned struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The director brought it back.
 	BroughtBack bool `protobuf:"varint,1,opt,name=brought_back,json=broughtBack,proto3" json:"brought_back,omitempty"`
-	// Its stress keeps it out all the same.
+	// It stays taken out, because its stress is at the maximum.
 	StillOut      bool `protobuf:"varint,2,opt,name=still_out,json=stillOut,proto3" json:"still_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3368,7 +3369,7 @@ type Undone struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its revision.
 	Revision int32 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	// The summary of its first event, narration apart.
+	// The summary of its first event that is not narration.
 	UndoneSummary string `protobuf:"bytes,2,opt,name=undone_summary,json=undoneSummary,proto3" json:"undone_summary,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3667,10 +3668,11 @@ func (x *Alteration) GetDifferences() []*Difference {
 	return nil
 }
 
-// One value, before and after. A text, a map or a rearranged list has only its field.
+// One field's value, before and after. For a text, a map or a reordered list, only the field's name
+// is given.
 type Difference struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The field's JSON name. `id` is for a thing that came or went.
+	// The field's JSON name. `id` is for a thing that was added or removed.
 	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
 	// In a list, the item's name.
 	Item string `protobuf:"bytes,2,opt,name=item,proto3" json:"item,omitempty"`

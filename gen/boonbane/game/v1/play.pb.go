@@ -265,9 +265,9 @@ func (x *PlayState) GetFallen() int32 {
 // The harm that an action can cause (C2). A side that is present causes harm.
 type Stakes struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Falls on each target character.
+	// The harm to each target character if the action succeeds.
 	OnSuccess *Stake `protobuf:"bytes,1,opt,name=on_success,json=onSuccess,proto3,oneof" json:"on_success,omitempty"`
-	// Falls on the actor.
+	// The harm to the actor if the action fails.
 	OnFailure     *Stake `protobuf:"bytes,2,opt,name=on_failure,json=onFailure,proto3,oneof" json:"on_failure,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -682,7 +682,7 @@ func (x *Assist) GetSucceeded() bool {
 	return false
 }
 
-// A boost that is resting.
+// A boost that is on cooldown.
 type Cooldown struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The boost's name.

@@ -37,7 +37,7 @@ const (
 	Phase_PHASE_INTENTIONS Phase = 2
 	// Everyone takes a turn.
 	Phase_PHASE_ACTIONS Phase = 3
-	// The world moves.
+	// Counters advance, and world events fire.
 	Phase_PHASE_EVENTS Phase = 4
 )
 
@@ -86,18 +86,18 @@ func (Phase) EnumDescriptor() ([]byte, []int) {
 	return file_boonbane_game_v1_scene_proto_rawDescGZIP(), []int{0}
 }
 
-// A stretch of play in one place.
+// A period of play in one place.
 type Scene struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What the table calls it.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// A conflict is no place for a long rest (H2).
+	// Whether it is a conflict, during which only a momentary rest is allowed (H2).
 	Conflict bool `protobuf:"varint,2,opt,name=conflict,proto3" json:"conflict,omitempty"`
 	// The ids of those who take turns. A scene begun without any is free play (G8).
 	TurnOrder []string `protobuf:"bytes,3,rep,name=turn_order,json=turnOrder,proto3" json:"turn_order,omitempty"`
 	// Challenges that are not characters.
 	Obstacles []*Obstacle `protobuf:"bytes,4,rep,name=obstacles,proto3" json:"obstacles,omitempty"`
-	// Clocks that fill as things go on.
+	// Progress counters.
 	Counters []*Counter `protobuf:"bytes,5,rep,name=counters,proto3" json:"counters,omitempty"`
 	// What may happen at the end of a round, in the order checked (G6).
 	WorldEvents []*WorldEvent `protobuf:"bytes,6,rep,name=world_events,json=worldEvents,proto3" json:"world_events,omitempty"`
@@ -313,7 +313,7 @@ func (x *Obstacle) GetOvercome() bool {
 	return false
 }
 
-// A clock.
+// A progress counter, which fills from 0 to its size.
 type Counter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique among the scene's counters. Generated if left out.

@@ -88,7 +88,7 @@ func (x *State) GetCharacters() []*CharacterState {
 	return nil
 }
 
-// A character, and what it can still take back.
+// A character, with the state needed to reroll its last action or soak its last harm.
 type CharacterState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The sheet and play state.
@@ -152,7 +152,7 @@ func (x *CharacterState) GetSoak() *SoakChance {
 	return nil
 }
 
-// What it takes to make an action roll again.
+// The state needed to roll an action again.
 type RerollChance struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The action as it was logged, without its roll.
@@ -161,7 +161,7 @@ type RerollChance struct {
 	Pool *Pool `protobuf:"bytes,2,opt,name=pool,proto3" json:"pool,omitempty"`
 	// The boost that it used.
 	Boost *WaitingBoost `protobuf:"bytes,3,opt,name=boost,proto3" json:"boost,omitempty"`
-	// How those whom the roll changed stood before it did.
+	// Each character that the roll changed, as it was before the roll.
 	Before        []*Standing `protobuf:"bytes,4,rep,name=before,proto3" json:"before,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -232,7 +232,7 @@ type Standing struct {
 	CharacterId string `protobuf:"bytes,1,opt,name=character_id,json=characterId,proto3" json:"character_id,omitempty"`
 	// Its grit, with any awarded since.
 	Grit int32 `protobuf:"varint,2,opt,name=grit,proto3" json:"grit,omitempty"`
-	// The rest, if the roll harmed it.
+	// The other parts, if the roll harmed it.
 	Unharmed      *Unharmed `protobuf:"bytes,3,opt,name=unharmed,proto3" json:"unharmed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

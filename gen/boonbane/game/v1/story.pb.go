@@ -24,7 +24,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Words for the log. They change nothing, and undo passes over them (L1).
+// Words for the log. They change nothing, and undo skips them (L1).
 type Narrate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What is said.

@@ -25,7 +25,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Where a stored session stands. Every write replaces it, and compares the old one first.
+// A stored session's metadata. Every write replaces it by compare-and-swap.
 type Head struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Random, and new with every write, since revisions repeat after a failover or a delete.
@@ -40,18 +40,21 @@ type Head struct {
 	LogBytes int64 `protobuf:"varint,5,opt,name=log_bytes,json=logBytes,proto3" json:"log_bytes,omitempty"`
 	// How many fields the session has, so that a lost one is noticed.
 	Fields int32 `protobuf:"varint,6,opt,name=fields,proto3" json:"fields,omitempty"`
-	// Random, and kept from the session's first write, to tell it from another with its id.
+	// The session's generation: random, and fixed at its first write, to distinguish it from an
+	// earlier session with the same id.
 	Birth uint64 `protobuf:"fixed64,7,opt,name=birth,proto3" json:"birth,omitempty"`
-	// When a caller last wrote to it, in Unix milliseconds. With 0, the latest entry tells.
+	// When a caller last wrote to it, in Unix milliseconds. If 0, use the time of the latest entry.
 	WriteTime int64 `protobuf:"varint,8,opt,name=write_time,json=writeTime,proto3" json:"write_time,omitempty"`
-	// The nonce of the latest write that its log entry does not tell in full, such as a change
-	// of seats. While it stays the same, the log leads from one state to the next.
+	// The nonce of the latest write that its log entry does not fully describe, such as a change of
+	// seats. While it is unchanged, a cached state can be brought up to date from the log alone.
 	Unlogged uint64 `protobuf:"fixed64,9,opt,name=unlogged,proto3" json:"unlogged,omitempty"`
-	// When the session came to this store. Format 1 has neither time, and its log tells.
+	// When the session was created in or imported to this store. Format 1 has neither this nor
+	// entry_time, and they are read from the log.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// The time of the latest log entry.
 	EntryTime *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=entry_time,json=entryTime,proto3" json:"entry_time,omitempty"`
-	// The latest revision that began or ended a turn, phase or scene, or undid one. With 0, the log tells.
+	// The latest revision that began or ended a turn, phase or scene, or undid one. If 0, it is found
+	// by reading the log.
 	MovedOn int32 `protobuf:"varint,12,opt,name=moved_on,json=movedOn,proto3" json:"moved_on,omitempty"`
 	// Entries after this revision were made by a server. Earlier ones may have been imported, so an
 	// undo validates the state that they lead back to. With 0, that goes for every entry.
@@ -369,7 +372,7 @@ type Creator struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The hash of their user id, which names their index.
 	Person string `protobuf:"bytes,1,opt,name=person,proto3" json:"person,omitempty"`
-	// The stamp of the session's link in that index.
+	// The stamp of the session's entry in that index, so that removing this entry never removes another.
 	LinkStamp     string `protobuf:"bytes,2,opt,name=link_stamp,json=linkStamp,proto3" json:"link_stamp,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -432,7 +435,7 @@ type Entry struct {
 	SeatId string `protobuf:"bytes,4,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
 	// The request id that it was sent with.
 	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// What was asked. An import has none.
+	// The command. An import has none.
 	Command *v1.Command `protobuf:"bytes,6,opt,name=command,proto3" json:"command,omitempty"`
 	// What happened.
 	Events []*v1.Event `protobuf:"bytes,7,rep,name=events,proto3" json:"events,omitempty"`
@@ -440,11 +443,12 @@ type Entry struct {
 	Before *v1.State `protobuf:"bytes,8,opt,name=before,proto3" json:"before,omitempty"`
 	// The parts that it changed or added, as they became.
 	After *v1.State `protobuf:"bytes,9,opt,name=after,proto3" json:"after,omitempty"`
-	// What the players' view needs besides, if anything.
+	// Extra data for the players' view, if it needs any.
 	Sight *Sight `protobuf:"bytes,10,opt,name=sight,proto3" json:"sight,omitempty"`
 	// The undo target before it, which is the target again once it is undone.
 	PreviousUndoTarget int32 `protobuf:"varint,11,opt,name=previous_undo_target,json=previousUndoTarget,proto3" json:"previous_undo_target,omitempty"`
-	// For an undo, the target that it leaves. Format 1 has none, and the undone entry tells.
+	// For an undo, the undo target after it. Format 1 lacks this, and it is read from the undone
+	// entry.
 	NextUndoTarget *int32 `protobuf:"varint,14,opt,name=next_undo_target,json=nextUndoTarget,proto3,oneof" json:"next_undo_target,omitempty"`
 	// In a copy's first entry, a hash of the id of the session that was copied.
 	CopyOf        string `protobuf:"bytes,15,opt,name=copy_of,json=copyOf,proto3" json:"copy_of,omitempty"`
@@ -573,7 +577,8 @@ func (x *Entry) GetCopyOf() string {
 	return ""
 }
 
-// What players could not see at an entry, so that filtering it reads nothing else.
+// What was hidden from players at an entry, so that the entry can be filtered without reading
+// others.
 type Sight struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The ids that the entry's parts name, and that were hidden or absent before it.
@@ -582,9 +587,10 @@ type Sight struct {
 	UnseenAfter []string `protobuf:"bytes,2,rep,name=unseen_after,json=unseenAfter,proto3" json:"unseen_after,omitempty"`
 	// Unchanged parts that name something which it hid or revealed.
 	Affected *v1.State `protobuf:"bytes,3,opt,name=affected,proto3" json:"affected,omitempty"`
-	// For a batch: the places of the events that players did not see at their own step.
+	// For a batch: the indexes of the events that were hidden from players when their command ran.
 	WithheldEvents []int32 `protobuf:"varint,4,rep,packed,name=withheld_events,json=withheldEvents,proto3" json:"withheld_events,omitempty"`
-	// For a batch: how it left each thing that is more secret than one of its events says.
+	// For a batch: the final Ref of each thing that ended up more secret than one of the events shows
+	// it.
 	Veiled        []*v1.Ref `protobuf:"bytes,5,rep,name=veiled,proto3" json:"veiled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -672,11 +678,11 @@ type Seat struct {
 	Metadata map[string]string `protobuf:"bytes,6,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The person whose seat it is, if it is anyone's.
 	UserId string `protobuf:"bytes,7,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	// The stamp of its link in that person's index.
+	// The stamp of its entry in that person's index, so that removing this entry never removes another.
 	LinkStamp string `protobuf:"bytes,8,opt,name=link_stamp,json=linkStamp,proto3" json:"link_stamp,omitempty"`
 	// Whether its token is an invitation too.
 	Claimable bool `protobuf:"varint,9,opt,name=claimable,proto3" json:"claimable,omitempty"`
-	// When its token becomes void.
+	// When its token expires.
 	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	// The SHA-256 of the invitation that its person claimed it with.
 	ClaimedHash []byte `protobuf:"bytes,11,opt,name=claimed_hash,json=claimedHash,proto3" json:"claimed_hash,omitempty"`

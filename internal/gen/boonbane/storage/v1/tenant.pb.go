@@ -27,9 +27,9 @@ const (
 // A tenant's record. Every replica holds all of them in memory.
 type Tenant struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Marks an id that is never given again. Nothing else is left of the tenant.
+	// A tombstone, so that the id is never reused. The other fields are then empty.
 	Deleted bool `protobuf:"varint,1,opt,name=deleted,proto3" json:"deleted,omitempty"`
-	// Random, and kept from the first write. It signs the tokens of the tenant's guests.
+	// The key that signs the tokens of the tenant's guests. It is random, and never changes.
 	Secret []byte `protobuf:"bytes,2,opt,name=secret,proto3" json:"secret,omitempty"`
 	// What the operator has set.
 	Settings *TenantSettings `protobuf:"bytes,3,opt,name=settings,proto3" json:"settings,omitempty"`
@@ -229,7 +229,7 @@ type Key struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What it is called.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Whether it speaks for people, and never for itself.
+	// Whether it is a relay key, which acts only on behalf of a person.
 	Relay bool `protobuf:"varint,2,opt,name=relay,proto3" json:"relay,omitempty"`
 	// When it was made.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`

@@ -35,7 +35,8 @@ type Webhook struct {
 	Disabled bool `protobuf:"varint,3,opt,name=disabled,proto3" json:"disabled,omitempty"`
 	// When it was made. It is sent every log entry from then on.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	// Counts its edits. A failure counts only against the version that it happened to.
+	// Counts its edits. A failed delivery is recorded only if the version has not changed since the
+	// attempt began.
 	Version int64 `protobuf:"varint,5,opt,name=version,proto3" json:"version,omitempty"`
 	// When it was last edited.
 	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
@@ -224,7 +225,7 @@ func (x *StuckSession) GetLastError() string {
 	return ""
 }
 
-// A webhook's secret. Signing needs the secret itself, so no hash will do.
+// A webhook's secret. It is not hashed, since signing needs the secret itself.
 type SigningKey struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Random bytes.

@@ -7,6 +7,7 @@ import (
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/fault"
@@ -78,7 +79,7 @@ func (r *rateLimiter) chargeWork(c access.Caller, work int) {
 func (r *rateLimiter) pace(ctx context.Context, c access.Caller, work int) error {
 	for key, limited := keyOf(c); limited; {
 		wait := r.calls.spend(key, callBurst/2, callsFor(work))
-		if err := sleep(ctx, wait); err != nil || wait == 0 {
+		if err := sleep.For(ctx, wait); err != nil || wait == 0 {
 			return err
 		}
 	}
@@ -104,7 +105,7 @@ func (r *rateLimiter) lookUpSeat(ctx context.Context, read func() error) error {
 	if r.misses.spend(bucketKey{}, -missesQueued, 1) > 0 {
 		return fault.ErrOverloaded
 	}
-	if err := sleep(ctx, r.misses.charge(bucketKey{}, 0)); err != nil {
+	if err := sleep.For(ctx, r.misses.charge(bucketKey{}, 0)); err != nil {
 		return err
 	}
 	err := read()
@@ -112,18 +113,6 @@ func (r *rateLimiter) lookUpSeat(ctx context.Context, read func() error) error {
 		r.misses.charge(bucketKey{}, -1)
 	}
 	return err
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	if duration <= 0 {
-		return nil
-	}
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // openStream counts one stream until closeStream, which is nil if there is nothing to count, is called.

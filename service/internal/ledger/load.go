@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"github.com/boonbane/boonbane/engine"
+	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
@@ -91,4 +93,22 @@ func (l *Ledger) loadWhole(ctx context.Context, key store.Key) (snapshot *Snapsh
 		return nil, fmt.Errorf("load the session: %w", err)
 	}
 	return snapshot, nil
+}
+
+// DecodeHead decodes a head as the store returns it.
+func DecodeHead(encoded []byte) (*storagev1.Head, error) {
+	head := &storagev1.Head{}
+	if err := codec.Decode(encoded, head); err != nil {
+		return nil, unreadable("head", err)
+	}
+	return head, nil
+}
+
+// ReadWithHead is Read for a caller that has just read the session's head from the store. It
+// saves a round trip if the cached snapshot has that head.
+func (l *Ledger) ReadWithHead(ctx context.Context, key store.Key, encodedHead []byte) (*Snapshot, error) {
+	if cached, ok := l.cache.GetIfPresent(key); ok && bytes.Equal(cached.encodedHead, encodedHead) {
+		return cached, nil
+	}
+	return l.Read(ctx, key)
 }

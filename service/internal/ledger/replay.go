@@ -5,15 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/internal/fieldmask"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/outputonly"
 	"github.com/boonbane/boonbane/internal/verbs"
@@ -83,21 +79,9 @@ func canonical(command *gamev1.Command) *gamev1.Command {
 	command = command.CloneVT()
 	outputonly.Clear(command.ProtoReflect())
 	for _, each := range verbs.Each(command) {
-		normalizeMask(each.GetUpdateSession().GetUpdateMask(), each.GetUpdateSession().GetSession())
-		normalizeMask(each.GetUpdateCharacter().GetUpdateMask(), each.GetUpdateCharacter().GetCharacter())
-		normalizeMask(each.GetUpdateScene().GetUpdateMask(), each.GetUpdateScene().GetScene())
+		fieldmask.Normalize(each.GetUpdateSession().GetUpdateMask(), each.GetUpdateSession().GetSession())
+		fieldmask.Normalize(each.GetUpdateCharacter().GetUpdateMask(), each.GetUpdateCharacter().GetCharacter())
+		fieldmask.Normalize(each.GetUpdateScene().GetUpdateMask(), each.GetUpdateScene().GetScene())
 	}
 	return command
-}
-
-func normalizeMask(mask *fieldmaskpb.FieldMask, of proto.Message) {
-	if mask == nil {
-		return
-	}
-	fields := of.ProtoReflect().Descriptor().Fields()
-	mask.Paths = slices.DeleteFunc(mask.Paths, func(path string) bool {
-		field := fields.ByName(protoreflect.Name(path))
-		return field != nil && outputonly.Is(field)
-	})
-	mask.Normalize()
 }

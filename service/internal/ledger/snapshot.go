@@ -37,6 +37,16 @@ func (s *Snapshot) Cursor() Cursor {
 	return Cursor{Revision: s.head.GetRevision(), Token: s.head.GetToken()}
 }
 
+// Birth returns the random number that tells this session from any other that has had its id.
+func (s *Snapshot) Birth() uint64 { return s.head.GetBirth() }
+
+// AsOf returns a snapshot of the same session at an earlier entry, given its state then. The
+// result has no seats or dice secret, and is only for rendering.
+func (s *Snapshot) AsOf(entry *storagev1.Entry, state *gamev1.State) *Snapshot {
+	head := &storagev1.Head{Revision: entry.GetRevision(), Token: entry.GetToken(), UndoTarget: entry.GetPreviousUndoTarget()}
+	return &Snapshot{key: s.key, State: state, head: head}
+}
+
 // UndoTarget returns the revision that an undo would take back, or 0.
 func (s *Snapshot) UndoTarget() int32 { return s.head.GetUndoTarget() }
 

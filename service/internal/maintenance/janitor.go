@@ -20,6 +20,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"golang.org/x/time/rate"
 
+	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -122,7 +123,7 @@ func (j *Janitor) Run(ctx context.Context) {
 		if renew() {
 			j.lead(ctx, renew)
 		} else {
-			rest(ctx, renewEvery)
+			_ = sleep.For(ctx, renewEvery)
 		}
 	}
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTime)
@@ -154,12 +155,12 @@ func (j *Janitor) lead(ctx context.Context, renew func() bool) {
 	running.Go(func() { j.keepSweeping(ctx) })
 	for _, task := range j.tasks {
 		running.Go(func() {
-			for more := true; more; more = rest(ctx, task.Interval) {
+			for more := true; more; more = sleep.For(ctx, task.Interval) == nil {
 				j.report(ctx, task.Name, store.Key{}, task.Do(ctx))
 			}
 		})
 	}
-	for rest(ctx, renewEvery) {
+	for sleep.For(ctx, renewEvery) == nil {
 		if !renew() {
 			return
 		}
@@ -176,13 +177,4 @@ func (j *Janitor) report(ctx context.Context, name string, key store.Key, err er
 		j.config.Logger.Warn("background work failed, and will be tried again",
 			"job", name, "tenant", key.Tenant, "session_id", key.Session, "error", err)
 	})
-}
-
-// rest waits, and reports whether ctx has lasted.
-func rest(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

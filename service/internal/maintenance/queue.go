@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -52,7 +53,7 @@ func (q *queue) work(ctx context.Context, report func(store.Key, error)) {
 		case key := <-q.waiting:
 			err := q.run(ctx, key)
 			if report(key, err); errors.Is(err, store.ErrUnavailable) {
-				rest(ctx, outagePause)
+				_ = sleep.For(ctx, outagePause)
 			}
 		case <-ctx.Done():
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -35,7 +36,7 @@ func (j *Janitor) keepSweeping(ctx context.Context) {
 	}
 	for len(rounds) > 0 {
 		next := slices.MinFunc(rounds, func(a, b *round) int { return a.due.Compare(b.due) })
-		if !rest(ctx, time.Until(next.due)) {
+		if sleep.For(ctx, time.Until(next.due)) != nil {
 			return
 		}
 		began := time.Now()

@@ -3,13 +3,13 @@ package permit
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/internal/fieldmask"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/fault"
@@ -63,11 +63,7 @@ func changedFields(old, edit *gamev1.Character, paths []string) []protoreflect.F
 	var changed []protoreflect.FieldDescriptor
 	for i, fields := 0, was.Descriptor().Fields(); i < fields.Len(); i++ {
 		field := fields.Get(i)
-		given := len(paths) == 0 && now.Has(field) || slices.ContainsFunc(paths, func(path string) bool {
-			outermost, _, _ := strings.Cut(path, ".")
-			return outermost == field.TextName()
-		})
-		if given && !was.Get(field).Equal(now.Get(field)) {
+		if fieldmask.Touches(edit, paths, field.Name()) && !was.Get(field).Equal(now.Get(field)) {
 			changed = append(changed, field)
 		}
 	}

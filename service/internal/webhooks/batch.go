@@ -135,7 +135,8 @@ func (b *batch) sendAll(ctx context.Context) error {
 		return nil
 	}
 
-	now, err := b.config.Ledger.ReadKnowing(ctx, b.key.Key, b.lease.Head)
+	now, err := b.config.Ledger.ReadWithHead(ctx, b.key.Key, b.lease.Head)
+	log := history{b.config.Ledger, now}
 	switch {
 	case err != nil:
 		return err
@@ -144,11 +145,11 @@ func (b *batch) sendAll(ctx context.Context) error {
 	case budget.From(ctx).Take(memoryGrowth*now.Size()) != nil: // Counted here, since the cache may evict it while we hold it.
 		return fault.ErrOverloaded
 	case !started:
-		if at, err = b.start(ctx, now, head); err != nil {
+		if at, err = b.start(ctx, log, head); err != nil {
 			return err
 		}
 	}
-	return b.sendLog(ctx, now, head, at)
+	return b.sendLog(ctx, log, head, at)
 }
 
 func (b *batch) sendDeletions(ctx context.Context) error {
@@ -172,13 +173,13 @@ func (b *batch) sendDeletions(ctx context.Context) error {
 // start computes a webhook's first cursor in a session: at the session's creation, or after the
 // last entry that is older than the webhook. Doing this lazily keeps webhooks out of the commit
 // path. It also drops the cursors of deleted webhooks.
-func (b *batch) start(ctx context.Context, now *ledger.Snapshot, head *storagev1.Head) (cursor, error) {
+func (b *batch) start(ctx context.Context, log history, head *storagev1.Head) (cursor, error) {
 	since := b.hook.GetCreateTime().AsTime()
-	entry, err := b.config.Ledger.BackTo(ctx, now, head.GetRevision(), since)
+	entry, err := log.lastEntryBefore(ctx, head.GetRevision(), since)
 	if err != nil {
 		return cursor{}, err
 	}
-	at := cursorAt(now.Birth(), entry, noneSent)
+	at := cursorAt(head.GetBirth(), entry, noneSent)
 	if entry.GetTime().AsTime().Before(since) {
 		at.sent = allSent
 	}
@@ -194,27 +195,27 @@ func (b *batch) start(ctx context.Context, now *ledger.Snapshot, head *storagev1
 	return at, nil
 }
 
-func (b *batch) sendLog(ctx context.Context, now *ledger.Snapshot, head *storagev1.Head, at cursor) error {
+func (b *batch) sendLog(ctx context.Context, log history, head *storagev1.Head, at cursor) error {
 	entries := int32(maxBatchEntries)
 	if b.retry.failures > 0 {
 		entries = 1 // A retry is likely to fail again, so read little.
 	}
 	last := at.revision + min(entries, head.GetRevision()-at.revision)
-	for entry, err := range b.config.Ledger.Walk(ctx, now, at.revision, last) {
+	for entry, err := range log.entries(ctx, at.revision, last) {
 		switch {
 		case err != nil:
 			return err
 		case entry.GetRevision() > at.revision:
 			at = cursorAt(at.generation, entry, noneSent)
 		case !at.isAt(entry): // The log is not the one that the cursor was made in. Start again: repeats are better than a gap.
-			if _, err := b.start(ctx, now, head); err != nil {
+			if _, err := b.start(ctx, log, head); err != nil {
 				return err
 			}
 			return errBatchOver
 		case at.sent == allSent:
 			continue
 		}
-		if err := b.sendEntry(ctx, now, entry, at); err != nil {
+		if err := b.sendEntry(ctx, log, entry, at); err != nil {
 			return err
 		}
 	}
@@ -224,8 +225,8 @@ func (b *batch) sendLog(ctx context.Context, now *ledger.Snapshot, head *storage
 	return nil
 }
 
-func (b *batch) sendEntry(ctx context.Context, now *ledger.Snapshot, entry *storagev1.Entry, at cursor) error {
-	events, err := eventsOf(ctx, b.config.Ledger, now, entry, b.hook)
+func (b *batch) sendEntry(ctx context.Context, log history, entry *storagev1.Entry, at cursor) error {
+	events, err := eventsOf(ctx, log, entry, b.hook)
 	if err != nil {
 		return err
 	}

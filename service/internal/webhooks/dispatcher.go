@@ -29,9 +29,15 @@ import (
 	"github.com/boonbane/boonbane/service/internal/tenants"
 )
 
+// A Store has the webhooks' cursors and leases, and lists the sessions that a scan looks at.
+type Store interface {
+	store.Outbox
+	List(ctx context.Context, tenant, after string, limit int, field string) (page []store.Listing, next string, err error)
+}
+
 // Config has a dispatcher's dependencies.
 type Config struct {
-	Store   store.Store
+	Store   Store
 	Ledger  *ledger.Ledger
 	Tenants *tenants.Registry
 	Janitor *maintenance.Janitor

@@ -10,7 +10,6 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
-	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/render"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/view"
@@ -55,25 +54,25 @@ func deletionEvent(deletion store.Notice) event {
 }
 
 // eventsOf returns the events of a log entry that a webhook subscribes to, in order of name.
-func eventsOf(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, entry *storagev1.Entry, hook *storagev1.Webhook) ([]event, error) {
-	if ledger.Begins(entry) {
+func eventsOf(ctx context.Context, log history, entry *storagev1.Entry, hook *storagev1.Webhook) ([]event, error) {
+	if isCreation(entry) {
 		if !wants(hook, sessionCreated) {
 			return nil, nil
 		}
-		began, err := log.Began(ctx, now, entry)
+		created, err := log.atCreation(ctx, entry)
 		if err != nil {
 			return nil, err
 		}
-		return []event{sessionEvent(sessionCreated, entry.GetTime(), &apiv1.WebhookEventData{Session: render.Session(view.Director, began)})}, nil
+		return []event{sessionEvent(sessionCreated, entry.GetTime(), &apiv1.WebhookEventData{Session: render.Session(view.Director, created)})}, nil
 	}
 
 	var events []event
 	if wants(hook, sessionChanged) {
 		events = append(events, sessionEvent(sessionChanged, entry.GetTime(), &apiv1.WebhookEventData{Change: render.Change(view.Director, entry)}))
 	}
-	if !wants(hook, seatWaiting) || len(now.Seats) == 0 {
+	if !wants(hook, seatWaiting) || len(log.now.Seats) == 0 {
 		return events, nil
 	}
-	waits, err := waitEvents(ctx, log, now, entry)
+	waits, err := waitEvents(ctx, log, entry)
 	return append(events, waits...), err
 }

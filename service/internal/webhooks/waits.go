@@ -10,15 +10,14 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/view"
 	"github.com/boonbane/boonbane/service/internal/waiting"
 )
 
 // waitEvents returns a seat.waiting event for each wait that an entry began, for each seat
 // that now controls the character.
-func waitEvents(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, entry *storagev1.Entry) ([]event, error) {
-	untouched, err := untouchedParts(ctx, log, now, entry)
+func waitEvents(ctx context.Context, log history, entry *storagev1.Entry) ([]event, error) {
+	untouched, err := untouchedParts(ctx, log, entry)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +35,7 @@ func waitEvents(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, e
 
 	shown := view.Players.Change(entry).GetEvents()
 	var events []event
-	for id, seat := range now.Seats {
+	for id, seat := range log.now.Seats {
 		for _, wait := range waiting.On(seat, began) {
 			events = append(events, event{
 				name: waitPrefix + strings.Join([]string{wait.CharacterID, wait.Reason.String(), id}, ":"),
@@ -53,13 +52,13 @@ func waitEvents(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, e
 
 // untouchedParts returns the scene or character, as of an entry, that the entry does not store.
 // Finding whose turn began needs both, and an undo or an edit may change only one.
-func untouchedParts(ctx context.Context, log *ledger.Ledger, now *ledger.Snapshot, entry *storagev1.Entry) (*gamev1.State, error) {
+func untouchedParts(ctx context.Context, log history, entry *storagev1.Entry) (*gamev1.State, error) {
 	before, after := entry.GetBefore(), entry.GetAfter()
 	if after.GetScene() == nil {
 		if !slices.ContainsFunc(after.GetCharacters(), func(state *gamev1.CharacterState) bool { return changedSideOrVisibility(before, state.GetCharacter()) }) {
 			return &gamev1.State{}, nil
 		}
-		parts, err := log.PartAt(ctx, now, entry.GetRevision(), func(parts *gamev1.State) bool { return parts.GetScene() != nil })
+		parts, err := log.partAt(ctx, entry.GetRevision(), func(parts *gamev1.State) bool { return parts.GetScene() != nil })
 		return &gamev1.State{Scene: parts.GetScene()}, err
 	}
 
@@ -72,7 +71,7 @@ func untouchedParts(ctx context.Context, log *ledger.Ledger, now *ledger.Snapsho
 	if active == "" || sameTurn || hasActive(after) {
 		return &gamev1.State{}, nil
 	}
-	parts, err := log.PartAt(ctx, now, entry.GetRevision(), hasActive)
+	parts, err := log.partAt(ctx, entry.GetRevision(), hasActive)
 	character, _ := engine.CharacterOf(parts, active)
 	return &gamev1.State{Characters: []*gamev1.CharacterState{{Character: character}}}, err
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
@@ -69,10 +70,8 @@ func (r *Reservation) Await(ctx context.Context, n int, maxWait time.Duration) e
 			return fault.ErrOverloaded
 		}
 		// It polls, because waiting is rare and a queue would have to be ordered by every owner's share.
-		select {
-		case <-time.After(10*time.Millisecond + rand.N(200*time.Millisecond)):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := sleep.For(ctx, 10*time.Millisecond+rand.N(200*time.Millisecond)); err != nil {
+			return err
 		}
 	}
 	return nil

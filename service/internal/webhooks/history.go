@@ -1,0 +1,117 @@
+package webhooks
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/boonbane/boonbane/engine"
+	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/service/internal/ledger"
+)
+
+// maxReadEntries is the most entries that one read of the log asks for.
+const maxReadEntries = 500
+
+// A history is a session's log up to a snapshot. An event describes the session as of its own
+// entry, and the state of that time is rebuilt from the before-images of later entries.
+type history struct {
+	ledger *ledger.Ledger
+	now    *ledger.Snapshot
+}
+
+// entries yields the entries from one revision to another, inclusive, and stops after an error.
+// Its reads start small and double, since a caller may stop early.
+func (h history) entries(ctx context.Context, from, to int32) iter.Seq2[*storagev1.Entry, error] {
+	return func(yield func(*storagev1.Entry, error) bool) {
+		last := min(to, h.now.Cursor().Revision)
+		for after, limit := from-1, 32; after < last; limit = min(2*limit, maxReadEntries) {
+			entries, err := h.ledger.Entries(ctx, h.now, after, min(limit, int(last-after)))
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, entry := range entries {
+				if !yield(entry, nil) {
+					return
+				}
+			}
+			after += int32(len(entries))
+		}
+	}
+}
+
+func (h history) entriesAfter(ctx context.Context, revision int32) iter.Seq2[*storagev1.Entry, error] {
+	return h.entries(ctx, revision+1, h.now.Cursor().Revision)
+}
+
+// isCreation reports whether an entry created, copied or imported its session.
+func isCreation(entry *storagev1.Entry) bool {
+	return entry.GetRevision() == 1 || entry.GetCommand() == nil
+}
+
+// lastEntryBefore searches backwards from a revision, and returns the first entry that is
+// older than a time or is the session's creation.
+func (h history) lastEntryBefore(ctx context.Context, revision int32, before time.Time) (*storagev1.Entry, error) {
+	for limit := 2; ; limit = min(8*limit, maxReadEntries) {
+		entries, err := h.ledger.LastEntries(ctx, h.now, revision, limit)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range slices.Backward(entries) {
+			if isCreation(entry) || entry.GetTime().AsTime().Before(before) {
+				return entry, nil
+			}
+		}
+		revision -= int32(len(entries))
+	}
+}
+
+// partAt finds one part of the state, such as the scene, as it was at a revision. contains
+// reports whether a partial state has that part. The result is the before-image of the next
+// entry that changed the part, or else the current state, so only that part of it is meaningful.
+func (h history) partAt(ctx context.Context, revision int32, contains func(*gamev1.State) bool) (*gamev1.State, error) {
+	for later, err := range h.entriesAfter(ctx, revision) {
+		if err != nil || contains(later.GetBefore()) {
+			return later.GetBefore(), err
+		}
+	}
+	return h.now.State, nil
+}
+
+// atCreation returns the session as it was just after the entry that created it.
+func (h history) atCreation(ctx context.Context, entry *storagev1.Entry) (*ledger.Snapshot, error) {
+	if entry.GetRevision() == 1 {
+		return h.now.AsOf(entry, entry.GetAfter()), nil
+	}
+	state, err := h.stateAt(ctx, entry.GetRevision()) // An import's entry has only the part that it changed.
+	return h.now.AsOf(entry, state), err
+}
+
+// stateAt rebuilds the whole state at a revision. Each part comes from the before-image of the
+// first later entry that changed it, and characters that were added later are removed.
+func (h history) stateAt(ctx context.Context, revision int32) (*gamev1.State, error) {
+	added, restored := &gamev1.State{}, &gamev1.State{}
+	seen := map[string]bool{}
+	firstSeen := func(parts *gamev1.State) []*gamev1.CharacterState {
+		return slices.DeleteFunc(slices.Clone(parts.GetCharacters()), func(state *gamev1.CharacterState) bool {
+			id := state.GetCharacter().GetId()
+			wasSeen := seen[id]
+			seen[id] = true
+			return wasSeen
+		})
+	}
+	for later, err := range h.entriesAfter(ctx, revision) {
+		if err != nil {
+			return nil, err
+		}
+		restored.Settings = cmp.Or(restored.Settings, later.GetBefore().GetSettings())
+		restored.Scene = cmp.Or(restored.Scene, later.GetBefore().GetScene())
+		restored.Characters = append(restored.Characters, firstSeen(later.GetBefore())...)
+		added.Characters = append(added.Characters, firstSeen(later.GetAfter())...)
+	}
+	return engine.Patch(engine.Patch(h.now.State, added, &gamev1.State{}), &gamev1.State{}, restored), nil
+}

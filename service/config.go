@@ -28,6 +28,9 @@ type Config struct {
 
 	// RedisURL names a Redis server, Sentinel group or Cluster to store games in.
 	RedisURL string
+	// RedisMayLoseData accepts a Redis with no persistence or with eviction, and never waits
+	// for a Redis replica. It is for throw-away games.
+	RedisMayLoseData bool
 	// DataFile stores them when there is no RedisURL.
 	DataFile string
 	// MaxLogBytes limits each session's log, by default to 256 MiB.

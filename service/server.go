@@ -25,6 +25,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/outbound"
 	"github.com/boonbane/boonbane/service/internal/rpc"
+	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/telemetry"
 	"github.com/boonbane/boonbane/service/internal/tenants"
 	"github.com/boonbane/boonbane/service/internal/transport/conn"
@@ -48,7 +49,8 @@ type Server struct {
 	config    Config
 	telemetry *telemetry.Telemetry
 	store     namedStore
-	cold      cold.Store // nil unless sessions are parked
+	cold      cold.Store   // nil unless sessions are parked
+	parker    store.Parker // nil if there is no cold store
 	tenants   *tenants.Registry
 	extension page.Extension
 	keys      staticKeys
@@ -100,12 +102,13 @@ func (s *Server) open(ctx context.Context) error {
 	if s.telemetry, err = telemetry.New(ctx, s.config.Logger, s.config.MetricsAddr != ""); err != nil {
 		return err
 	}
-	store, err := openStore(s.config, s.telemetry.TracerProvider)
-	if err != nil {
+	if err := s.openStore(); err != nil {
 		return err
 	}
-	s.store = store
-	s.tenants = tenants.Open(store, s.namedTenants(), s.config.Logger)
+	if err := s.verifyStore(ctx); err != nil {
+		return err
+	}
+	s.tenants = tenants.Open(s.store, s.namedTenants(), s.config.Logger)
 	if err := s.assemble(tlsConfig); err != nil {
 		return err
 	}
@@ -137,7 +140,7 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 		Authenticators: s.authenticators(), Ledger: s.ledger, Tenants: s.tenants,
 		PlayerLogBytes: s.config.PlayerLogBytes, Streams: s.streams, Logger: logger,
 	})
-	table := rpc.NewTable(s.telemetry.Observe, admit.Middleware)
+	table := rpc.NewTable(s.telemetry.Observe, durableReads, admit.Middleware)
 	s.api.Register(table)
 
 	s.grpc = grpctransport.New(grpctransport.Config{
@@ -201,7 +204,6 @@ func (s *Server) Serve(ctx context.Context) error {
 	s.announce()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	go s.warnAboutStore(ctx)
 	awaitJanitor := s.runJanitor(ctx)
 
 	failed := make(chan error, 3)
@@ -297,9 +299,11 @@ func (s *Server) release() error {
 		}
 	}
 	s.outbound.Close()
+	if s.tenants != nil {
+		s.tenants.Close()
+	}
 	if s.store == nil {
 		return nil
 	}
-	s.tenants.Close()
 	return s.store.Close()
 }

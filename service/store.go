@@ -2,15 +2,21 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/adrg/xdg"
-	"go.opentelemetry.io/otel/trace"
 
+	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/cold"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
 	"github.com/boonbane/boonbane/service/internal/store/redisstore"
 )
+
+// coldVerifyTime bounds the check of the cold store at start-up. It is repeated before each use.
+const coldVerifyTime = 4 * time.Second
 
 // A namedStore says where it is, with no password.
 type namedStore interface {
@@ -19,37 +25,81 @@ type namedStore interface {
 	fmt.Stringer
 }
 
-func openStore(config Config, traces trace.TracerProvider) (namedStore, error) {
-	if config.RedisURL != "" {
-		if config.DataFile != "" {
-			config.Logger.Warn("the data file is not used, since games are stored in Redis", "file", config.DataFile)
-		}
-		return redisstore.Open(config.RedisURL, redisstore.Options{TracerProvider: traces})
+// openStore sets s.store, and with a cold store also s.cold and s.parker.
+func (s *Server) openStore() error {
+	if s.config.RedisURL != "" {
+		return s.openRedis()
 	}
-	if config.DataFile != "" {
-		return boltstore.Open(config.DataFile)
+	if s.config.ColdStoreURL != "" {
+		s.config.Logger.Warn("the cold store is not used, since only sessions in Redis are parked")
+	}
+	path, err := s.config.dataFile()
+	if err != nil {
+		return err
+	}
+	file, err := boltstore.Open(path)
+	if err == nil {
+		s.store = file
+	}
+	return err
+}
+
+func (c Config) dataFile() (string, error) {
+	if c.DataFile != "" {
+		return c.DataFile, nil
 	}
 	path, err := xdg.DataFile("boonbane/boonbane.db")
 	if err != nil {
-		return nil, fmt.Errorf("finding a place for the data file (name one with --data): %w", err)
+		return "", fmt.Errorf("finding a place for the data file (name one with --data): %w", err)
 	}
-	return boltstore.Open(path)
+	return path, nil
 }
 
-// warnAboutStore reports a Redis that is down, or is set up in a way that can
-// lose games. Neither stops the server.
-func (s *Server) warnAboutStore(ctx context.Context) {
-	redis, ok := s.store.(*redisstore.Store)
+func (s *Server) openRedis() error {
+	config := s.config
+	if config.DataFile != "" {
+		config.Logger.Warn("the data file is not used, since games are stored in Redis", "file", config.DataFile)
+	}
+	redis, err := redisstore.Open(config.RedisURL, redisstore.Options{
+		MayLoseData: config.RedisMayLoseData, Logger: config.Logger, Meter: s.telemetry.Meter, TracerProvider: s.telemetry.TracerProvider,
+	})
+	if err != nil {
+		return err
+	}
+	s.store = redis
+	if config.ColdStoreURL == "" {
+		return nil
+	}
+	if s.cold, err = cold.Open(config.ColdStoreURL); err != nil {
+		return fmt.Errorf("the cold store (--cold-store) is not usable: %w", err)
+	}
+	s.parker, err = redis.ParkIn(redisstore.ParkingOptions{Cold: s.cold, Reserve: budget.Reserve, Logger: config.Logger, Meter: s.telemetry.Meter})
+	return err
+}
+
+// verifyStore fails if the store or the cold store is known to put games at risk. One that
+// cannot be reached does not stop the server, since each is checked again before it is written to.
+func (s *Server) verifyStore(ctx context.Context) error {
+	verifier, ok := s.store.(store.Verifier)
 	if !ok {
-		return
+		return nil
 	}
-	if err := redis.Ping(ctx); err != nil {
-		if ctx.Err() == nil {
-			s.config.Logger.Warn("Redis cannot be reached; calls fail until it can", "error", err)
-		}
-		return
+	if err := verifier.Verify(ctx); errors.Is(err, store.ErrUnsafe) {
+		return err
+	} else if err != nil {
+		s.config.Logger.Warn("Redis cannot be used yet; calls fail until it can", "error", err)
+		return nil
 	}
-	for _, warning := range redis.Warnings(ctx) {
+	for _, warning := range verifier.Warnings(ctx) {
 		s.config.Logger.Warn(warning)
 	}
+	if s.parker == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, coldVerifyTime)
+	defer cancel()
+	if err := s.parker.Verify(ctx); errors.Is(err, store.ErrWrongColdStore) {
+		return err
+	}
+	return nil // probeColdStore logs a cold store that does not work.
 }

@@ -2,13 +2,12 @@ package service
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/boonbane/boonbane/service/internal/cold"
 	"github.com/boonbane/boonbane/service/internal/maintenance"
-	"github.com/boonbane/boonbane/service/internal/store/redisstore"
+	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/webhooks"
 )
 
@@ -25,37 +24,18 @@ func (s *Server) setUpMaintenance() (err error) {
 	if err != nil {
 		return err
 	}
-	if _, canFailOver := s.store.(*redisstore.Store); canFailOver {
+	if reindexer, canFailOver := s.store.(store.Reindexer); canFailOver {
+		s.janitor.AddTask(maintenance.Task{Name: "reindex", Interval: time.Second, Do: reindexer.Reindex})
 		s.janitor.AddTask(maintenance.Task{Name: "relink", Interval: 30 * time.Minute, Do: s.ledger.Relink})
 	}
 	s.webhooks, err = webhooks.New(webhooks.Config{
 		Store: s.store, Ledger: s.ledger, Tenants: s.tenants, Janitor: s.janitor, Budget: s.deliveries,
 		Client: s.outbound.Client(), Logger: s.config.Logger, Meter: s.telemetry.Meter,
 	})
-	if err != nil {
+	if err != nil || s.parker == nil {
 		return err
 	}
-	return s.setUpParking(sealer)
-}
-
-func (s *Server) setUpParking(sealer *maintenance.Sealer) error {
-	if s.config.ColdStoreURL == "" {
-		return nil
-	}
-	redis, ok := s.store.(*redisstore.Store)
-	if !ok {
-		s.config.Logger.Warn("the cold store is not used, since only sessions in Redis are parked")
-		return nil
-	}
-	var err error
-	if s.cold, err = cold.Open(s.config.ColdStoreURL); err != nil {
-		return fmt.Errorf("the cold store (--cold-store) is not usable: %w", err)
-	}
-	parking, err := redis.ParkIn(redisstore.ParkingOptions{Cold: s.cold, Logger: s.config.Logger, Meter: s.telemetry.Meter})
-	if err != nil {
-		return err
-	}
-	s.janitor.AddParking(maintenance.Parking{Ledger: s.ledger, Parker: parking, Sealer: sealer, After: s.config.ParkAfter, InUse: s.webhooks.Owes})
+	s.janitor.AddParking(maintenance.Parking{Ledger: s.ledger, Parker: s.parker, Sealer: sealer, After: s.config.ParkAfter, InUse: s.webhooks.Owes})
 	s.config.Logger.Info("parking idle sessions", "cold_store", s.cold.String(), "after", s.config.ParkAfter)
 	return nil
 }

@@ -71,7 +71,7 @@ func (h *harness) startService(store *redis.Client, flags ...string) *server {
 	if store != nil {
 		where = "--redis=redis://" + store.Options().Addr
 	}
-	args := []string{"serve", where, "--api-key", apiKey, "--log-level", "error", "--metrics-addr", "127.0.0.1:0", "--allow-outbound", "127.0.0.1"}
+	args := []string{"serve", where, "--redis-may-lose-data", "--api-key", apiKey, "--log-level", "error", "--metrics-addr", "127.0.0.1:0", "--allow-outbound", "127.0.0.1"}
 	return h.startServer(servertest.Command(h, append(args, flags...)...))
 }
 

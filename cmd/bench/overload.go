@@ -113,7 +113,7 @@ func (t *target) measure(ctx context.Context, name string, f flood) (err error) 
 // start runs the server, and creates the quiet table.
 func (t *target) start(ctx context.Context) (err error) {
 	t.store = t.harness.startRedis()
-	t.server = t.harness.startServer(servertest.Command(t.harness, "serve", "--redis=redis://"+t.store.Options().Addr,
+	t.server = t.harness.startServer(servertest.Command(t.harness, "serve", "--redis-may-lose-data", "--redis=redis://"+t.store.Options().Addr,
 		"--api-key", apiKey, "--api-key", "quiet:"+quietKey, "--log-level", "error"))
 	conn, err := t.dial()
 	if err != nil {

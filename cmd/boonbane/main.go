@@ -38,21 +38,11 @@ func main() {
 		// A secret or a number may begin with a hyphen.
 		kong.WithHyphenPrefixedParameters(true),
 	)...)
-	unsetEmptyVariables()
+	emptyVariables := unsetEmptyVariables()
 	command, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(withoutStrayArgument(err))
+	parser.FatalIfErrorf(refuseEmptyLocations(command, emptyVariables))
 	parser.FatalIfErrorf(command.Run())
-}
-
-// unsetEmptyVariables gives the default to a setting that a Compose file or a
-// manifest passes on with no value. An empty key stays, to be refused: the default
-// would be a server with no key.
-func unsetEmptyVariables() {
-	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "BOONBANE_") && value == "" && name != "BOONBANE_API_KEY" && name != "BOONBANE_ADMIN_KEY" {
-			_ = os.Unsetenv(name) // fails only for a name that could not have been set
-		}
-	}
 }
 
 // withoutStrayArgument keeps out of an error any argument that is long enough to

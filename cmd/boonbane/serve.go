@@ -29,6 +29,8 @@ type serveCommand struct {
 	Redis       string   `group:"Storing" env:"BOONBANE_REDIS" placeholder:"URL" help:"Store games in Redis instead, such as redis://127.0.0.1:6379."`
 	MaxLogBytes byteSize `group:"Storing" env:"BOONBANE_MAX_LOG_BYTES" default:"256MiB" help:"Limit on each session's log."`
 
+	RedisMayLoseData bool `group:"Storing" env:"BOONBANE_REDIS_MAY_LOSE_DATA" help:"For a throw-away Redis: accept settings that can lose games, and never wait for a Redis replica."`
+
 	ColdStore string        `group:"Storing" env:"BOONBANE_COLD_STORE" placeholder:"URL" help:"Move idle games out of Redis, to file:///folder or s3://bucket/prefix?endpoint=URL&region=NAME."`
 	ParkAfter time.Duration `group:"Storing" env:"BOONBANE_PARK_AFTER" default:"24h" help:"How long a game is idle before it moves there, such as 90m or 7d."`
 
@@ -82,26 +84,27 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	tuning.Runtime()
 
 	server, err := service.Listen(ctx, service.Config{
-		GRPCAddr:       c.GRPCAddr,
-		HTTPAddr:       c.HTTPAddr,
-		MetricsAddr:    c.MetricsAddr,
-		RedisURL:       c.Redis,
-		DataFile:       c.Data,
-		ColdStoreURL:   c.ColdStore,
-		ParkAfter:      c.ParkAfter,
-		MaxLogBytes:    int64(c.MaxLogBytes),
-		PlayerLogBytes: cmp.Or(int64(c.PlayerLogBytes), -1),
-		InFlightBytes:  int(c.InFlightBytes),
-		MaxStreams:     c.MaxStreams,
-		APIKeys:        c.APIKey,
-		AdminKeys:      c.AdminKey,
-		AllowOutbound:  c.AllowOutbound,
-		CORSOrigins:    c.CORSOrigin,
-		TLSCertFile:    c.TLSCert,
-		TLSKeyFile:     c.TLSKey,
-		OwlbearDir:     c.OwlbearDir,
-		NoTable:        c.NoTable,
-		Logger:         logger,
+		GRPCAddr:         c.GRPCAddr,
+		HTTPAddr:         c.HTTPAddr,
+		MetricsAddr:      c.MetricsAddr,
+		RedisURL:         c.Redis,
+		RedisMayLoseData: c.RedisMayLoseData,
+		DataFile:         c.Data,
+		ColdStoreURL:     c.ColdStore,
+		ParkAfter:        c.ParkAfter,
+		MaxLogBytes:      int64(c.MaxLogBytes),
+		PlayerLogBytes:   cmp.Or(int64(c.PlayerLogBytes), -1),
+		InFlightBytes:    int(c.InFlightBytes),
+		MaxStreams:       c.MaxStreams,
+		APIKeys:          c.APIKey,
+		AdminKeys:        c.AdminKey,
+		AllowOutbound:    c.AllowOutbound,
+		CORSOrigins:      c.CORSOrigin,
+		TLSCertFile:      c.TLSCert,
+		TLSKeyFile:       c.TLSKey,
+		OwlbearDir:       c.OwlbearDir,
+		NoTable:          c.NoTable,
+		Logger:           logger,
 	})
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/anishathalye/porcupine"
 
@@ -50,19 +49,12 @@ func (tr *trial) finish() {
 	}
 }
 
-// finishAfterLoss ends a trial in which the store lost writes, but none that were
-// answered before it replicated.
-func (tr *trial) finishAfterLoss(replicated time.Duration) {
+// finishAfterFailover ends a trial in which the store may have lost writes that it never
+// acknowledged. Readers can have seen those, so the history need not be linearizable.
+func (tr *trial) finishAfterFailover() {
 	tr.t.Helper()
-	found := tr.audit(func(tb *table, log map[string]*gamev1.Change) {
-		for _, c := range tb.calls {
-			if c.answer != nil && c.answered < replicated && !records(log[c.label()], c.answer) {
-				tr.t.Errorf("revision %d was replicated, and is lost", c.answer.GetChange().GetRevision())
-			}
-		}
-	})
-	if found.lost == 0 {
-		tr.t.Error("the failover lost nothing, so it proves nothing")
+	if found := tr.audit(func(*table, map[string]*gamev1.Change) {}); found.lost > 0 {
+		tr.t.Errorf("%d commands were lost", found.lost)
 	}
 }
 

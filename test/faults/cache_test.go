@@ -85,7 +85,7 @@ func labelling(id string, entries int, value string) *apiv1.UpdateCharacterReque
 func TestRevisionsRepeatAfterAFailover(t *testing.T) {
 	t.Parallel()
 	set := redistest.StartSentinel(t, "")
-	replicas := startReplicas(t, 3, set.URL)
+	replicas := startReplicas(t, 3, set.URL, mayLoseData)
 	stale, busy, watched := replicas[0], replicas[1], replicas[2]
 	created := stale.create("game")
 	kept := stale.roll("game")

@@ -36,10 +36,10 @@ func replicaOf(t *testing.T, server *servertest.Server) replica {
 	return replica{server, apiv1.NewRulesServiceClient(server.Conn), apiv1.NewSessionServiceClient(server.Conn), t}
 }
 
-func startReplicas(t *testing.T, count int, redisURL string) (replicas []replica) {
+func startReplicas(t *testing.T, count int, redisURL string, args ...string) (replicas []replica) {
 	t.Helper()
 	for range count {
-		replicas = append(replicas, startReplica(t, "--redis", redisURL))
+		replicas = append(replicas, startReplica(t, append([]string{"--redis", redisURL}, args...)...))
 	}
 	return replicas
 }

@@ -193,19 +193,19 @@ func TestASecondServerOnOneFileSaysWhyItExits(t *testing.T) {
 	first.roll("game")
 }
 
-func TestRedisWithTLSAPasswordAndRiskySettings(t *testing.T) {
+func TestRedisWithTLSAndAPassword(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS == "darwin" {
 		t.Skip("Go does not read SSL_CERT_FILE on macOS")
 	}
 	const password = "not-for-the-log"
 	certificate := redistest.NewCertificate(t)
-	redis := redistest.StartTLS(t, certificate, "--requirepass", password, "--maxmemory-policy", "allkeys-lru")
+	redis := redistest.StartTLS(t, certificate, "--requirepass", password)
 
 	trusting := replicaOf(t, servertest.StartWithEnv(t, []string{"SSL_CERT_FILE=" + certificate.File}, "--redis", redis.URL))
 	trusting.create("game")
-	trusting.awaitLog("maxmemory-policy allkeys-lru")
-	trusting.awaitLog("appendonly no")
+	redis.Do("CONFIG", "SET", "maxmemory-policy", "allkeys-lru")
+	trusting.awaitLog("--tls config set maxmemory-policy noeviction")
 
 	wary := startReplica(t, "--redis", redis.URL)
 	wary.awaitLog("certificate signed by unknown authority")

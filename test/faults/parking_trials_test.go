@@ -197,7 +197,7 @@ func TestParkingWhileSlotsMove(t *testing.T) {
 	})
 }
 
-func TestAFailoverBringsBackAStubThatStillWakes(t *testing.T) {
+func TestAFailoverDuringParkingLosesNothing(t *testing.T) {
 	repeat(t, func(t *testing.T) {
 		set := redistest.StartSentinel(t, "")
 		replicas := startParkingReplicas(t, set.URL)
@@ -205,17 +205,25 @@ func TestAFailoverBringsBackAStubThatStillWakes(t *testing.T) {
 		resting := replicas[0].create("resting")
 		awaitParked(t, set.Master, "resting")
 		tr.awaitUpkeep(only(set.Master))
-		replicated := time.Since(tr.began)
-		set.AwaitReplication()
-		tr.strike(set.CutReplication)
-		replicas[1].roll("resting")
-		tr.awaitUpkeep(only(set.Master))
-		tr.strike(set.FailOver)
+		tr.failOver(set.Master, func() { set.Promote(set.Sentinel) })
 		tr.awaitUpkeep(only(set.Replica))
 
-		tr.finishAfterLoss(replicated)
-		wantSame(t, "the session whose wake was lost", replicas[2].get("resting"), resting)
+		tr.finishAfterFailover()
+		wantSame(t, "the parked session", replicas[2].get("resting"), resting)
 	})
+}
+
+func TestAFailoverBringsBackAStubThatStillWakes(t *testing.T) {
+	t.Parallel()
+	set := redistest.StartSentinel(t, "")
+	server := startReplica(t, "--redis", set.URL, mayLoseData, "--cold-store", "file://"+t.TempDir(), "--park-after", "10ms")
+	resting := server.create("resting")
+	awaitParked(t, set.Master, "resting")
+	set.AwaitReplication()
+	set.CutReplication()
+	server.roll("resting")
+	set.FailOver()
+	wantSame(t, "the session whose wake was lost", server.get("resting"), resting)
 }
 
 func awaitParked(t *testing.T, redis *redistest.Server, id string) {

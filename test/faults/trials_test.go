@@ -99,14 +99,26 @@ func TestSlotsMoveInACluster(t *testing.T) {
 	})
 }
 
-func TestAFailoverLosesOnlyTheNewestWrites(t *testing.T) {
-	repeat(t, func(t *testing.T) {
-		set := redistest.StartSentinel(t, "a password")
-		tr := startTrial(t, startReplicas(t, 3, set.URL)...)
-		replicated := time.Since(tr.began)
-		set.AwaitReplication()
-		tr.strike(set.CutReplication)
-		tr.strike(set.FailOver)
-		tr.finishAfterLoss(replicated)
+// failOver cuts replication during play, and once clients have felt that, replaces the master.
+func (tr *trial) failOver(master *redistest.Server, promote func()) {
+	tr.strike(func() {
+		master.CutReplication()
+		tr.awaitFailures()
+		master.Kill()
+		promote()
 	})
+}
+
+func TestAFailoverLosesNothing(t *testing.T) {
+	t.Parallel()
+	for name, start := range replicatedSetUps {
+		t.Run(name, func(t *testing.T) {
+			repeat(t, func(t *testing.T) {
+				redis := start(t, stateKey("table0"))
+				tr := startTrial(t, startReplicas(t, 3, redis.url)...)
+				tr.failOver(redis.master, redis.promote)
+				tr.finishAfterFailover()
+			})
+		})
+	}
 }

@@ -94,10 +94,25 @@ func TestWebhooksThroughSealingAndParkingOnACluster(t *testing.T) {
 	})
 }
 
+func TestWebhooksDeliverNothingThatAFailoverLoses(t *testing.T) {
+	repeat(t, func(t *testing.T) {
+		set := redistest.StartSentinel(t, "")
+		tr := startHookTrial(t, 2, "--redis", set.URL)
+		tr.strike(func() {
+			set.CutReplication()
+			tr.replicas[0].awaitLog("no replica of the Redis master")
+			set.FailOver()
+		})
+		if _, lost := tr.finish(); lost > 0 {
+			t.Errorf("%d events were delivered and then lost", lost)
+		}
+	})
+}
+
 func TestWebhooksFollowALogThatAFailoverRewinds(t *testing.T) {
 	repeat(t, func(t *testing.T) {
 		set := redistest.StartSentinel(t, "a password")
-		tr := startHookTrial(t, 2, "--redis", set.URL)
+		tr := startHookTrial(t, 2, "--redis", set.URL, mayLoseData)
 		set.AwaitReplication()
 		tr.strike(set.CutReplication)
 		tr.strike(set.FailOver)

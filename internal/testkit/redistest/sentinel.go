@@ -62,10 +62,7 @@ sentinel auth-pass %[1]s %[3]s
 func (s *SentinelSet) AwaitReplication() { s.Master.AwaitReplica(s.Replica) }
 
 // CutReplication keeps the master's later writes from reaching the replica.
-func (s *SentinelSet) CutReplication() {
-	s.Master.Do("ACL", "SETUSER", admin, "-psync", "-sync")
-	s.Master.Do("CLIENT", "KILL", "TYPE", "replica")
-}
+func (s *SentinelSet) CutReplication() { s.Master.CutReplication() }
 
 // FailOver kills the master, and waits until the sentinel has promoted the replica.
 func (s *SentinelSet) FailOver() {

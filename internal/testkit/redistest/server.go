@@ -40,8 +40,8 @@ type Server struct {
 	process    *process.Process
 }
 
-// Start starts a server that saves nothing, unless extra arguments such as
-// "--appendonly", "yes" say otherwise. "--requirepass" is reflected in its URL.
+// Start starts a server with an append-only file that it never syncs, which is quick and survives
+// a kill. Extra arguments such as "--appendonly", "no" override that. "--requirepass" is reflected in its URL.
 func Start(t testing.TB, extraArgs ...string) *Server {
 	t.Helper()
 	return start(t, "", nil, extraArgs)
@@ -70,6 +70,9 @@ func start(t testing.TB, config string, certificate *Certificate, extraArgs []st
 	}
 	s.isSentinel = slices.Contains(extraArgs, "--sentinel")
 	s.args = []string{configFile, "--bind", "127.0.0.1", "--dir", dir, "--save", "", "--repl-diskless-sync-delay", "0"}
+	if !s.isSentinel {
+		s.args = append(s.args, "--appendonly", "yes", "--appendfsync", "no")
+	}
 	if certificate == nil {
 		s.args = append(s.args, "--port", s.Port())
 	} else {
@@ -84,8 +87,26 @@ func start(t testing.TB, config string, certificate *Certificate, extraArgs []st
 	s.args = append(s.args, extraArgs...)
 	s.URL, s.Client = address.String(), redis.NewClient(options)
 	t.Cleanup(func() { _ = s.Client.Close() })
-	s.Restart()
+	if at := slices.Index(extraArgs, "--dir"); at >= 0 {
+		s.startFromSnapshot(extraArgs[at+1])
+	} else {
+		s.Restart()
+	}
 	return s
+}
+
+// startFromSnapshot starts a server in a folder of the test's. Redis ignores a snapshot there
+// while the append-only file is on, so that is turned on afterwards.
+func (s *Server) startFromSnapshot(dir string) {
+	s.t.Cleanup(func() { _ = os.RemoveAll(filepath.Join(dir, "appendonlydir")) })
+	args := s.args
+	s.args = append(slices.Clip(args), "--appendonly", "no")
+	s.Restart()
+	s.args = args
+	s.Do("CONFIG", "SET", "appendonly", "yes")
+	process.Await(s.t, "the append-only file to be written", func() bool {
+		return strings.Contains(s.Do("INFO", "persistence").(string), "aof_rewrite_in_progress:0")
+	})
 }
 
 // Require skips the test if redis-server is not installed, or fails it in CI.
@@ -134,6 +155,13 @@ func (s *Server) AwaitReplica(replica *Server) {
 		role := replica.Do("ROLE").([]any)
 		return role[3] == "connected" && role[4].(int64) >= offset
 	})
+}
+
+// CutReplication disconnects the server's replicas, until heal lets them connect again.
+func (s *Server) CutReplication() (heal func()) {
+	s.Do("ACL", "SETUSER", admin, "-psync", "-sync")
+	s.Do("CLIENT", "KILL", "TYPE", "replica")
+	return func() { s.Do("ACL", "SETUSER", admin, "+psync", "+sync") }
 }
 
 // Do runs a command that must succeed, and returns its reply.

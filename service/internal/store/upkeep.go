@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -13,6 +14,8 @@ var (
 	ErrParked = fmt.Errorf("%w: the session is parked", ErrUnavailable)
 	// ErrColdDamaged means that the cold store does not have what was put there.
 	ErrColdDamaged = fmt.Errorf("%w in the cold store", ErrDamaged)
+	// ErrWrongColdStore means that the cold store is not the one that this installation has used.
+	ErrWrongColdStore = errors.New("the cold store is not this installation's")
 )
 
 // A Sweeper lets one replica at a time visit every session.
@@ -38,6 +41,10 @@ type Sealer interface {
 
 // A Parker moves sessions to a cold store, from which they come back when a call needs them.
 type Parker interface {
+	// Verify fails with ErrWrongColdStore unless the cold store is this installation's. An
+	// installation adopts the first one that it is given. Nothing is parked in any other.
+	Verify(ctx context.Context) error
+
 	// Park moves a session's log and receipts, and the fields that leaves accepts. It
 	// takes as long as that needs. It fails with ErrConflict, and moves nothing, unless
 	// the session has this head throughout. A full store takes it.

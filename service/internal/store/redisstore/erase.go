@@ -25,8 +25,6 @@ const (
 	erasuresPage   = 200
 )
 
-var eraseAtScript = evenIfFull("redis.call('ZADD', KEYS[1], ARGV[1], ARGV[2]); return COMMITTED")
-
 // An erasure is the intent to delete a session. It is stored first, so that it survives
 // a crash, and is carried out only if the session has gone.
 type erasure struct {
@@ -59,7 +57,7 @@ func (s *Store) planErasure(ctx context.Context, key store.Key, birth string) er
 func (s *Store) eraseAt(ctx context.Context, e erasure, due time.Time) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return s.run(ctx, eraseAtScript, []string{erasuresKey}, []any{due.UnixMilli(), e.String()})
+	return s.doEvenIfFull(ctx, "ZADD", erasuresKey, due.UnixMilli(), e.String())
 }
 
 // Erase implements [store.Parker].
@@ -76,6 +74,10 @@ func (p *Parking) Erase(ctx context.Context) error {
 		cancel()
 		if err != nil || len(due) == 0 {
 			return classify(err)
+		}
+		// Erasing from another cold store would succeed, and leave the data in the real one.
+		if err := p.Verify(ctx); err != nil {
+			return err
 		}
 		var group errgroup.Group
 		group.SetLimit(erasuresAtOnce)

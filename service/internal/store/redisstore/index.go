@@ -18,6 +18,9 @@ import (
 // session. A member is the id, a space and the birth mark, so a delete cannot
 // remove the member of a session that is being created under the same id.
 
+// indexedTenantsKey is the set of tenants that have an index, so that finding them needs no SCAN.
+const indexedTenantsKey = keyPrefix + ".tenants}:indexed"
+
 func member(session, birth string) string { return session + " " + birth }
 
 // beyond is the bound that follows every member for a session: "!" sorts after a
@@ -26,15 +29,40 @@ func beyond(session string) string { return "(" + session + "!" }
 
 // create indexes the session that write makes.
 func (s *Store) create(ctx context.Context, key store.Key, birth string, write func() error) error {
-	index, name := indexKey(key.Tenant), member(key.Session, birth)
-	if err := s.client.ZAdd(ctx, index, redis.Z{Member: name}).Err(); err != nil {
-		return classify(err)
+	if err := s.addToIndex(ctx, key, birth); err != nil {
+		return err
 	}
 	err := write()
 	if err != nil && !errors.Is(err, store.ErrUnavailable) {
-		s.client.ZRem(ctx, index, name) // if this fails, List skips it
+		s.removeFromIndex(ctx, key.Tenant, member(key.Session, birth))
 	}
 	return err
+}
+
+// addToIndex adds the member before the tenant, which removeFromIndex relies on.
+func (s *Store) addToIndex(ctx context.Context, key store.Key, birth string) error {
+	if err := s.client.ZAdd(ctx, indexKey(key.Tenant), redis.Z{Member: member(key.Session, birth)}).Err(); err != nil {
+		return classify(err)
+	}
+	return classify(s.client.SAdd(ctx, indexedTenantsKey, key.Tenant).Err())
+}
+
+// removeFromIndex ignores failures, since List skips a member that has no session.
+func (s *Store) removeFromIndex(ctx context.Context, tenant string, members ...string) {
+	isEmpty := func(ctx context.Context) bool {
+		count, err := s.client.Exists(ctx, indexKey(tenant)).Result()
+		return err == nil && count == 0
+	}
+	if len(members) == 0 || s.client.ZRem(ctx, indexKey(tenant), members).Err() != nil || !isEmpty(ctx) {
+		return
+	}
+	// A session may be created meanwhile, so look again afterwards, even if the caller has gone.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	defer cancel()
+	s.client.SRem(ctx, indexedTenantsKey, tenant)
+	if !isEmpty(ctx) {
+		_ = s.doEvenIfFull(ctx, "SADD", indexedTenantsKey, tenant)
+	}
 }
 
 // destroy drops from the index the session that erase deletes.
@@ -48,9 +76,7 @@ func (s *Store) destroy(ctx context.Context, key store.Key, birth string, erase 
 	if err := erase(); err != nil {
 		return err
 	}
-	if len(names) > 0 {
-		s.client.ZRem(ctx, index, names) // if this fails, List skips them
-	}
+	s.removeFromIndex(ctx, key.Tenant, names...)
 	return nil
 }
 

@@ -57,7 +57,7 @@ func (r *logReader) stretchAt(ctx context.Context, from int32, maxEntries, maxBy
 	if r.hasBlocks {
 		keys = append(keys, blocksKey(r.key))
 	}
-	reply, err := readLogScript.Run(ctx, r.store.client, keys, from, maxEntries, maxBytes).Slice()
+	reply, err := readLogScript.RunRO(ctx, r.store.client, keys, from, maxEntries, maxBytes).Slice()
 	if err != nil {
 		return stretch{}, classify(err)
 	}

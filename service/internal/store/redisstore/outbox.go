@@ -127,7 +127,7 @@ func (s *Store) Notices(ctx context.Context, lane store.Lane) ([]store.Notice, e
 		return nil, err
 	}
 	deletions := notice.Notices(names)
-	birth, err := birthScript.Run(ctx, s.client, allKeys(lane.Key)).Text()
+	birth, err := birthScript.RunRO(ctx, s.client, sessionKeys(lane.Key)).Text()
 	if errors.Is(err, redis.Nil) {
 		return deletions, nil
 	} else if err != nil {

@@ -52,6 +52,9 @@ func (p *Parking) Park(ctx context.Context, key store.Key, head []byte, leaves f
 	ctx, cancel := context.WithTimeout(ctx, parkTime)
 	defer cancel()
 
+	if err := p.Verify(ctx); err != nil {
+		return err
+	}
 	id, err := p.storeID(ctx)
 	if err != nil {
 		return err
@@ -108,7 +111,10 @@ func (u *upload) copy(ctx context.Context, state map[string]string, leaves func(
 	if err := u.copyReceipts(ctx); err != nil {
 		return err
 	}
-	return u.send(ctx)
+	if err := u.send(ctx); err != nil {
+		return err
+	}
+	return u.Verify(ctx) // A volume may have been unmounted during the upload.
 }
 
 func (u *upload) copyLog(ctx context.Context) error {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"strconv"
 	"strings"
+	"time"
 
 	"go.opentelemetry.io/otel/metric"
 	"golang.org/x/sync/singleflight"
@@ -20,6 +21,7 @@ import (
 //
 //	<store id>/<tenant>.<session>.<birth>/<random>.<n>       the upload's parcels, from 0
 //	<store id>/<tenant>.<session>.<birth>/<random>.unused    since when nothing has named them
+//	<store id>/marker.<random>                               see marker.go
 //
 // An upload never changes, and outlasts the wake, since a failover can bring its stub back.
 const (
@@ -29,13 +31,15 @@ const (
 	erasuresKey = keyPrefix + ".cold}:erasures"
 )
 
-var storeIDScript = evenIfFull("redis.call('SET', KEYS[1], ARGV[1], 'NX'); return redis.call('GET', KEYS[1])")
+var setOnceScript = evenIfFull("redis.call('SET', KEYS[1], ARGV[1], 'NX'); return redis.call('GET', KEYS[1])")
 
 // ParkingOptions are what parking needs.
 type ParkingOptions struct {
-	Cold   cold.Store
-	Logger *slog.Logger
-	Meter  metric.Meter
+	Cold cold.Store
+	// Reserve, unless nil, reserves memory for a wake in the share of the caller that ctx carries.
+	Reserve func(ctx context.Context, bytes int, maxWait time.Duration) (release func(), err error)
+	Logger  *slog.Logger
+	Meter   metric.Meter
 }
 
 // Parking is a store's [store.Parker].
@@ -72,10 +76,15 @@ func (s *Store) ParkIn(options ParkingOptions) (*Parking, error) {
 // storeID returns the installation's id, which it makes if there is none. It is never
 // cached, so that a Redis which has been emptied is another installation.
 func (p *Parking) storeID(ctx context.Context) (string, error) {
+	return p.store.setOnce(ctx, storeIDKey, rand.Text())
+}
+
+// setOnce sets a key unless it exists, and returns its value.
+func (s *Store) setOnce(ctx context.Context, key, value string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	id, err := storeIDScript.Run(ctx, p.store.client, []string{storeIDKey}, rand.Text()).Text()
-	return id, classify(err)
+	value, err := setOnceScript.Run(ctx, s.client, []string{key}, value).Text()
+	return value, classify(err)
 }
 
 // A folder holds the cold data of one session. Its birth mark tells it from any other

@@ -73,7 +73,7 @@ func (s *Store) Check(ctx context.Context, key store.Key, requestID string) (sta
 }
 
 func (s *Store) status(ctx context.Context, key store.Key, requestID string) (store.Status, error) {
-	reply, err := checkScript.Run(ctx, s.client, sessionKeys(key), requestID).StringSlice()
+	reply, err := checkScript.RunRO(ctx, s.client, sessionKeys(key), requestID).StringSlice()
 	if errors.Is(err, redis.Nil) {
 		return store.Status{}, store.ErrNotFound
 	} else if err != nil {

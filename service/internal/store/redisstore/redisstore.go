@@ -8,75 +8,70 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/redis/go-redis/v9"
-	"go.opentelemetry.io/otel/trace"
 
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/store/redisclient"
 )
 
-// callTimeout bounds a call, with all of go-redis's retries.
-const callTimeout = 4 * time.Second
+const callTimeout = redisclient.CallTimeout
 
-// Options are the optional parts of a [Store].
-type Options struct {
-	// TracerProvider, unless nil, gets a span for each Redis command of a traced call,
-	// without its arguments.
-	TracerProvider trace.TracerProvider
-}
+// Options configure a [Store].
+type Options = redisclient.Options
 
 // Store is a [store.Store] in Redis.
 type Store struct {
-	client        redis.UniversalClient
-	stopFollowing func() // nil on a Cluster
-	where         string
+	client *redisclient.Client
 	// writer names this replica in a session's queue of writers.
 	writer        string
 	subscriptions *subscriptions
-	batcher       *batcher // nil if each commit goes alone
+	batcher       *batcher // nil if commits are not batched
 	parking       *Parking // nil with no cold store
+	reindexed     reindexState
 }
 
-var _ store.Store = (*Store)(nil)
+var _ interface {
+	store.Store
+	store.Verifier
+	store.MemoryGauge
+	store.Reindexer
+} = (*Store)(nil)
 
 // Open prepares a store for the Redis at url. It does not connect, so only a bad
 // URL makes it fail.
 func Open(url string, options Options) (*Store, error) {
-	u, err := parseURL(url)
+	client, err := redisclient.Open(url, options)
 	if err != nil {
-		return nil, fmt.Errorf("the Redis URL is not usable: %w", err)
+		return nil, err
 	}
-	client, follower, err := newClient(*u)
-	if err != nil {
-		return nil, fmt.Errorf("the Redis URL is not usable: %w", err)
+	s := &Store{
+		client:        client,
+		writer:        rand.Text()[:writerSize],
+		subscriptions: newSubscriptions(client),
+		reindexed:     reindexState{running: make(chan struct{}, 1)},
 	}
-	if options.TracerProvider != nil {
-		if err := instrument(client, options.TracerProvider); err != nil {
-			return nil, errors.Join(err, client.Close())
-		}
-	}
-	s := &Store{client: client, where: withoutSecrets(u), writer: rand.Text()[:writerSize]}
-	if follower != nil {
-		s.stopFollowing = follower.start()
-	}
-	s.subscriptions = newSubscriptions(client)
 	// A batch belongs to no one trace, and on a Cluster it would wait for its slowest node.
-	if _, isCluster := client.(*redis.ClusterClient); !isCluster && options.TracerProvider == nil {
+	if !client.IsCluster() && options.TracerProvider == nil {
 		s.batcher = newBatcher(client)
 	}
 	return s, nil
 }
 
 // String says where the sessions are kept. It has no password.
-func (s *Store) String() string { return s.where }
+func (s *Store) String() string { return s.client.String() }
 
 // Ping implements [store.Store]. On a Cluster it asks every master that has slots.
-func (s *Store) Ping(ctx context.Context) error {
-	return classify(s.eachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
-		return master.Ping(ctx).Err()
-	}))
-}
+func (s *Store) Ping(ctx context.Context) error { return classify(s.client.Ready(ctx)) }
+
+// Verify implements [store.Verifier].
+func (s *Store) Verify(ctx context.Context) error { return s.client.Verify(ctx) }
+
+// Warnings implements [store.Verifier].
+func (s *Store) Warnings(ctx context.Context) []string { return s.client.Warnings(ctx) }
+
+// MemoryInUse implements [store.MemoryGauge].
+func (s *Store) MemoryInUse() (used, limit int64) { return s.client.MemoryInUse() }
 
 // Close implements [store.Store].
 func (s *Store) Close() error {
@@ -86,20 +81,7 @@ func (s *Store) Close() error {
 	if s.batcher != nil {
 		s.batcher.stop()
 	}
-	if s.stopFollowing != nil {
-		s.stopFollowing()
-	}
 	return s.subscriptions.closeWith(s.client.Close)
-}
-
-// eachMaster visits the servers that take writes, at the same time.
-func (s *Store) eachMaster(ctx context.Context, visit func(context.Context, *redis.Client) error) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	if cluster, ok := s.client.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, visit)
-	}
-	return visit(ctx, s.client.(*redis.Client))
 }
 
 // signsOfDamage are how Redis and our scripts report a key that is not as we left it.

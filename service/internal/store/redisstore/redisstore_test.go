@@ -72,7 +72,7 @@ func TestOnlyStagingExpiresAndADeleteLeavesNothing(t *testing.T) {
 	storetest.Advance(t, s, key, first)
 	storetest.WantError(t, s.Commit(t.Context(), key, storetest.Next(first)), store.ErrConflict)
 	storetest.WantError(t, s.Commit(t.Context(), key, storetest.Next(store.Write{})), store.ErrConflict)
-	wantKeyspace("keys=4,expires=0")
+	wantKeyspace("keys=5,expires=0")
 
 	storetest.WantError(t, s.Delete(t.Context(), key), nil)
 	if left := server.Do("KEYS", "*").([]any); len(left) > 0 {
@@ -134,7 +134,7 @@ func TestOnlyATracedCallHasSpansAndTheyHoldNoArguments(t *testing.T) {
 	for _, span := range recorder.Ended() {
 		names = append(names, span.Name())
 	}
-	if want := []string{"zadd", "evalsha", "eval"}; !slices.Equal(names, want) {
+	if want := []string{"zadd", "sadd", "evalsha", "eval"}; !slices.Equal(names, want) {
 		t.Errorf("the spans are %q, want %q", names, want)
 	}
 	for _, span := range recorder.Ended() {

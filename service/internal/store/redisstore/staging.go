@@ -50,15 +50,16 @@ func (g *staging) send(ctx context.Context, entries []store.Entry) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 
-	args := []any{int(stagedLifetime.Seconds()), g.length}
+	args := []any{int(stagedLifetime.Seconds()), g.length, g.hasReceipts}
+	hasReceipts := g.hasReceipts
 	for _, entry := range entries {
 		args = append(args, tokenOf(entry), entry.RequestID, entry.Data)
-		g.hasReceipts = g.hasReceipts || entry.RequestID != ""
+		hasReceipts = hasReceipts || entry.RequestID != ""
 	}
 	if err := g.store.run(ctx, stageScript, g.keys, args); err != nil {
 		return err
 	}
-	g.length += len(entries)
+	g.length, g.hasReceipts = g.length+len(entries), hasReceipts
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/internal/waker"
+	"github.com/boonbane/boonbane/service/internal/store/redisclient"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 // channels in one command, which a cluster refuses. So a connection that fails is
 // dropped, and each of its sessions is placed afresh.
 type subscriptions struct {
-	client redis.UniversalClient
+	client *redisclient.Client
 	wakers waker.Set
 
 	mu      sync.Mutex
@@ -57,7 +58,7 @@ type backlog struct {
 	troubled bool
 }
 
-func newSubscriptions(client redis.UniversalClient) *subscriptions {
+func newSubscriptions(client *redisclient.Client) *subscriptions {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &subscriptions{
 		client:  client,
@@ -133,9 +134,7 @@ func (s *subscriptions) settle(ctx context.Context, todo backlog) {
 		s.drop(l)
 	}
 	if todo.troubled {
-		if cluster, ok := s.client.(*redis.ClusterClient); ok {
-			cluster.ReloadState(ctx)
-		}
+		s.client.ReloadSlots(ctx)
 		select {
 		case <-time.After(recoveryPause):
 		case <-ctx.Done():
@@ -149,20 +148,13 @@ func (s *subscriptions) settle(ctx context.Context, todo backlog) {
 	for key := range todo.sessions {
 		if !s.wakers.Has(key) {
 			s.unsubscribe(ctx, key)
-		} else if master, err := s.masterOf(ctx, key); err != nil || ctx.Err() != nil || down[master] {
+		} else if master, err := s.client.MasterForKey(ctx, stateKey(key)); err != nil || ctx.Err() != nil || down[master] {
 			s.retry(key)
 		} else if err := s.subscribe(ctx, master, key); err != nil {
 			down[master] = true
 			s.retry(key)
 		}
 	}
-}
-
-func (s *subscriptions) masterOf(ctx context.Context, key store.Key) (*redis.Client, error) {
-	if cluster, ok := s.client.(*redis.ClusterClient); ok {
-		return cluster.MasterForKey(ctx, stateKey(key))
-	}
-	return s.client.(*redis.Client), nil
 }
 
 func (s *subscriptions) subscribe(ctx context.Context, master *redis.Client, key store.Key) error {

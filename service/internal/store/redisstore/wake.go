@@ -12,7 +12,6 @@ import (
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/tuning"
-	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/cold"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/internal/packed"
@@ -59,9 +58,8 @@ func (s *Store) awake(ctx context.Context, key store.Key, call func(context.Cont
 
 // await waits for a session to wake, which goes on even if ctx ends.
 func (p *Parking) await(ctx context.Context, key store.Key) error {
-	reservation := budget.From(ctx).Fork()
 	woken := p.wakes.DoChan(stateKey(key), func() (any, error) {
-		err := p.wake(key, reservation)
+		err := p.wake(context.WithoutCancel(ctx), key)
 		if err == nil {
 			return nil, nil
 		}
@@ -82,7 +80,7 @@ func (p *Parking) await(ctx context.Context, key store.Key) error {
 	}
 }
 
-func (p *Parking) wake(key store.Key, reservation *budget.Reservation) error {
+func (p *Parking) wake(caller context.Context, key store.Key) error {
 	select {
 	case p.waking <- struct{}{}:
 		defer func() { <-p.waking }()
@@ -96,11 +94,14 @@ func (p *Parking) wake(key store.Key, reservation *budget.Reservation) error {
 	if err != nil || from == "" {
 		return err
 	}
-	// This is no OVERLOADED, which says that nothing was applied: a write may be on its second try.
-	if reservation.Await(ctx, wakeBytes, roomWait) != nil {
-		return errors.New("the replica has too many bytes in flight")
+	if p.Reserve != nil {
+		release, err := p.Reserve(caller, wakeBytes, roomWait)
+		if err != nil {
+			// Not OVERLOADED, which promises that nothing was applied: a write may be on its second try.
+			return errors.New("the replica has too many bytes in flight")
+		}
+		defer release()
 	}
-	defer reservation.Release()
 	d := newDownload(p, key, from)
 	if err = d.run(ctx); err == nil {
 		p.woken.Add(ctx, 1)
@@ -180,7 +181,12 @@ func (d *download) run(ctx context.Context) error {
 
 func (d *download) fetch(ctx context.Context, name string) (*storagev1.Parcel, error) {
 	data, err := d.Cold.Get(ctx, name, packed.MaxSize)
-	if err != nil && !errors.Is(err, cold.ErrMissing) {
+	if errors.Is(err, cold.ErrMissing) {
+		// The session is not damaged if this is the wrong cold store.
+		if err := d.Verify(ctx); err != nil {
+			return nil, err
+		}
+	} else if err != nil {
 		return nil, err
 	}
 	parcel := &storagev1.Parcel{}

@@ -95,6 +95,13 @@ func (s *Store) run(ctx context.Context, script *redis.Script, keys []string, ar
 	return errorOf(script.Run(ctx, s.client, keys, args...).Int())
 }
 
+var commandScript = evenIfFull("redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2)); return COMMITTED")
+
+// doEvenIfFull runs one small write inside a script, so that a full Redis accepts it.
+func (s *Store) doEvenIfFull(ctx context.Context, command, key string, args ...any) error {
+	return s.run(ctx, commandScript, []string{key}, append([]any{command}, args...))
+}
+
 func errorOf(outcome int, err error) error {
 	switch {
 	case err != nil:
@@ -121,7 +128,7 @@ func (s *Store) DeleteWith(ctx context.Context, key store.Key, deletion store.De
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 
-	birth, err := birthScript.Run(ctx, s.client, allKeys(key)).Text()
+	birth, err := birthScript.RunRO(ctx, s.client, sessionKeys(key)).Text()
 	if errors.Is(err, redis.Nil) {
 		return store.ErrNotFound
 	} else if err != nil {

@@ -1,4 +1,4 @@
-package redisstore
+package redisclient
 
 import (
 	"context"
@@ -15,14 +15,14 @@ import (
 )
 
 const (
-	// pollInterval is how often the sentinels are asked where the master is.
-	pollInterval = 500 * time.Millisecond
-	// pollTimeout leaves time, within a dial's, to connect to the master.
-	pollTimeout = time.Second
+	// sentinelInterval is how often the sentinels are asked where the master is.
+	sentinelInterval = 500 * time.Millisecond
+	// sentinelTimeout leaves time, within a dial's, to connect to the master.
+	sentinelTimeout = time.Second
 )
 
-// sentinels finds the master by asking all of a set's sentinels at once, so that a
-// silent or outdated one does not matter.
+// sentinels finds the master by asking all of a set's sentinels at once, so that an
+// unresponsive or outdated one does not matter.
 type sentinels struct {
 	name    string
 	listed  []string // the addresses in the URL
@@ -30,7 +30,7 @@ type sentinels struct {
 	dialer  *dialer // the master's
 
 	mu      sync.Mutex
-	clients map[string]*redis.SentinelClient // of those listed, and those that they know
+	clients map[string]*redis.SentinelClient // by address: the listed sentinels and their peers
 	closed  bool
 	master  string
 }
@@ -47,25 +47,25 @@ func newSentinels(o *redis.FailoverOptions, master *dialer) *sentinels {
 		name: o.MasterName, listed: o.SentinelAddrs, dialer: master, clients: map[string]*redis.SentinelClient{},
 		options: redis.Options{
 			Username: o.SentinelUsername, Password: o.SentinelPassword, AuthEmptyPassword: o.SentinelAuthEmptyPassword,
-			ClientName: o.ClientName, Dialer: newDialer(pollTimeout, o.TLSConfig).dial,
+			ClientName: o.ClientName, Dialer: newDialer(sentinelTimeout, o.TLSConfig).dial,
 			Protocol: protocol, ContextTimeoutEnabled: true, DialerRetries: 1, MaxRetries: -1, PoolSize: 4,
 		},
 	}
 }
 
-// follow keeps up with the master's address until ctx ends.
-func (s *sentinels) follow(ctx context.Context) {
+// run polls the sentinels until ctx ends.
+func (s *sentinels) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		select {
-		case <-time.After(pollInterval):
-			_ = s.poll(ctx) // If none answers, the last master stands.
+		case <-time.After(sentinelInterval):
+			_ = s.poll(ctx) // If none answers, the last known master is kept.
 		case <-ctx.Done():
 		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
-	s.keepOnly(nil)
+	s.setClients(nil)
 }
 
 func (s *sentinels) dialMaster(ctx context.Context, network, _ string) (net.Conn, error) {
@@ -121,13 +121,13 @@ func (s *sentinels) poll(ctx context.Context) error {
 	if elected == "" {
 		return errors.Join(errs...)
 	}
-	s.adopt(elected, peers)
+	s.setMaster(elected, peers)
 	return nil
 }
 
-// ask has a deadline of its own, so that a late answer does not cost its connection.
+// ask has a deadline of its own, so that its connection stays open if poll returns before the answer.
 func (s *sentinels) ask(at string, client *redis.SentinelClient) vote {
-	ctx, cancel := context.WithTimeout(context.Background(), pollTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), sentinelTimeout)
 	defer cancel()
 	addr, err := client.GetMasterAddrByName(ctx, s.name).Result()
 	if errors.Is(err, redis.Nil) || err == nil && len(addr) != 2 {
@@ -149,27 +149,27 @@ func (s *sentinels) ask(at string, client *redis.SentinelClient) vote {
 	return v
 }
 
-func (s *sentinels) adopt(master string, peers []string) {
+func (s *sentinels) setMaster(master string, peers []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.master != master {
 		s.master = master
-		s.dialer.generation().hangUp()
+		s.dialer.generation().closeAll()
 	}
-	s.keepOnly(peers)
+	s.setClients(peers)
 }
 
 func (s *sentinels) known() map[string]*redis.SentinelClient {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.clients) == 0 {
-		s.keepOnly(s.listed)
+		s.setClients(s.listed)
 	}
 	return maps.Clone(s.clients)
 }
 
-// keepOnly makes the clients those of the given addresses. The caller holds mu.
-func (s *sentinels) keepOnly(addrs []string) {
+// setClients opens and closes clients to match addrs. The caller holds mu.
+func (s *sentinels) setClients(addrs []string) {
 	for addr, client := range s.clients {
 		if !slices.Contains(addrs, addr) {
 			_ = client.Close()

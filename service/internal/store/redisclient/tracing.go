@@ -1,4 +1,4 @@
-package redisstore
+package redisclient
 
 import (
 	"context"
@@ -9,13 +9,16 @@ import (
 )
 
 func instrument(client redis.UniversalClient, provider trace.TracerProvider) error {
+	if provider == nil {
+		return nil
+	}
 	return redisotel.InstrumentTracing(client,
 		redisotel.WithTracerProvider(childrenOnly{provider}),
 		redisotel.WithDBStatement(false),
-		redisotel.WithCommandsFilter(asksRole)) // which is a command that has its span already
+		redisotel.WithCommandsFilter(endsWithRoleQuery)) // Such a pipeline wraps one command, which has its own span.
 }
 
-// childrenOnly starts no trace of its own, or each poll and probe would be one.
+// childrenOnly records only spans that have a parent, so that polls and probes start no traces.
 type childrenOnly struct{ trace.TracerProvider }
 
 func (p childrenOnly) Tracer(name string, options ...trace.TracerOption) trace.Tracer {

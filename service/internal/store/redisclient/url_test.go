@@ -1,14 +1,32 @@
-package redisstore
+package redisclient
 
 import (
-	"slices"
+	"cmp"
+	"errors"
+	"log/slog"
 	"strings"
 	"testing"
 
 	"github.com/boonbane/boonbane/internal/testkit/redistest"
-	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/store/storetest"
 )
+
+func open(t *testing.T, url string) *Client { return openWith(t, url, Options{}) }
+
+func openWith(t *testing.T, url string, options Options) *Client {
+	t.Helper()
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	c, err := Open(url, options)
+	must(t, err)
+	t.Cleanup(func() { must(t, c.Close()) })
+	return c
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 func TestAURLIsShownWithoutItsPassword(t *testing.T) {
 	for url, want := range map[string]string{
@@ -60,7 +78,7 @@ func TestAPasswordNeedsEncodingOnlyWhereTheAdviceSays(t *testing.T) {
 		"redis://default:" + password + "@" + set.Sentinel.Addr + "?master_name=games",
 		"redis://" + set.Sentinel.Addr + "?master_name=games&password=" + password,
 	} {
-		if err := open(t, url).Ping(t.Context()); err != nil {
+		if err := open(t, url).Ready(t.Context()); err != nil {
 			t.Errorf("%s: %v", url, err)
 		}
 	}
@@ -68,18 +86,14 @@ func TestAPasswordNeedsEncodingOnlyWhereTheAdviceSays(t *testing.T) {
 
 func TestAReplicaIsNotRead(t *testing.T) {
 	t.Parallel()
-	set, key := redistest.StartSentinel(t, ""), storetest.NewKey()
-	storetest.Create(t, open(t, set.URL), key)
-	set.AwaitReplication()
-
-	s := open(t, set.Replica.URL)
-	_, loadErr := s.Load(t.Context(), key)
-	_, checkErr := s.Check(t.Context(), key, "")
-	_, logErr := s.ReadLog(t.Context(), key, 1, 1, 1)
-	_, _, listErr := s.List(t.Context(), key.Tenant, "", 1, "n")
-	for _, err := range []error{loadErr, checkErr, logErr, listErr, s.Ping(t.Context())} {
-		storetest.WantError(t, err, store.ErrUnavailable)
-		storetest.WantError(t, err, errReplica)
+	c, ctx := open(t, redistest.StartSentinel(t, "").Replica.URL), t.Context()
+	pipeline := c.Pipeline()
+	pipelined := pipeline.Exists(ctx, key)
+	_, _ = pipeline.Exec(ctx)
+	for _, err := range []error{c.Exists(ctx, key).Err(), c.EvalRO(ctx, "return 1", []string{key}).Err(), pipelined.Err(), c.Ready(ctx), c.Verify(ctx)} {
+		if !errors.Is(err, errReplica) {
+			t.Errorf("got %v, want %v", err, errReplica)
+		}
 	}
 }
 
@@ -89,41 +103,11 @@ func TestAPlainURLForAnotherKindOfServerSaysWhatToType(t *testing.T) {
 		"redis+cluster://": redistest.StartCluster(t).Nodes[0].URL,
 		"master_name=":     redistest.StartSentinel(t, "").Sentinel.URL,
 	} {
-		s := open(t, url)
-		err := s.Commit(t.Context(), storetest.NewKey(), storetest.Next(store.Write{}))
-		storetest.WantError(t, err, store.ErrUnavailable)
-		for _, said := range []string{err.Error(), s.Ping(t.Context()).Error(), strings.Join(s.Warnings(t.Context()), "")} {
-			if !strings.Contains(said, want) {
-				t.Errorf("%q does not mention %q", said, want)
+		c := open(t, url)
+		for _, err := range []error{write(t, c), c.Ready(t.Context()), c.Verify(t.Context())} {
+			if err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%v does not mention %q", err, want)
 			}
 		}
-	}
-}
-
-func TestWarnings(t *testing.T) {
-	durable := []string{"--appendonly", "yes", "--appendfsync", "always"}
-	for name, test := range map[string]struct {
-		args []string
-		want string
-	}{
-		"safe":           {durable, ""},
-		"no persistence": {nil, "appendonly no"},
-		"lazy sync":      {[]string{"--appendonly", "yes"}, "appendfsync everysec"},
-		"eviction":       {slices.Concat(durable, []string{"--maxmemory-policy", "allkeys-lru"}), "maxmemory-policy allkeys-lru"},
-		"no CONFIG":      {[]string{"--rename-command", "CONFIG", ""}, "appendonly no"},
-		"no INFO":        {[]string{"--rename-command", "INFO", ""}, ""},
-	} {
-		t.Run(name, func(t *testing.T) {
-			server := redistest.Start(t, test.args...)
-			if name == "lazy sync" || name == "safe" {
-				server.Do("ACL", "SETUSER", "default", "+config|get")
-			}
-			s := open(t, server.URL)
-			storetest.Create(t, s, storetest.NewKey())
-			got := s.Warnings(t.Context())
-			if test.want == "" && len(got) > 0 || test.want != "" && (len(got) != 1 || !strings.Contains(got[0], test.want)) {
-				t.Errorf("the warnings are %q, want one with %q", got, test.want)
-			}
-		})
 	}
 }

@@ -1,4 +1,4 @@
-package redisstore
+package redisclient
 
 import (
 	"errors"
@@ -20,7 +20,7 @@ var (
 
 var (
 	userInfo = regexp.MustCompile(`^[^/]*//[^/?#]*@`)
-	// literal matches what means only itself in a password, but that net/url refuses.
+	// literal matches the characters that are unambiguous in a password, but that net/url rejects.
 	literal = regexp.MustCompile(`[^\w%:/@!$&'()*+,;=.~-]`)
 )
 

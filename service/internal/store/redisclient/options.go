@@ -1,4 +1,4 @@
-package redisstore
+package redisclient
 
 import (
 	"cmp"
@@ -13,26 +13,21 @@ import (
 
 // Settings that a URL may override.
 const (
-	// replyTimeout leaves time, within callTimeout, to send a command again.
+	// replyTimeout leaves time, within CallTimeout, to send a command again.
 	replyTimeout = 1500 * time.Millisecond
 	dialRetries  = 2
-	// redirects also counts the retries that see a call through the move of a slot.
+	// redirects also limits the retries of a call while its slot is migrating.
 	redirects = 8
-	// slotsLifetime is how long a cluster's shape is trusted. A master that freezes
-	// sends no redirect, so nothing else tells of its replacement.
+	// slotsLifetime is how long a Cluster's slot map is cached. A frozen master sends
+	// no redirect, so only a reload finds its replacement.
 	slotsLifetime = time.Second
 	// protocol is RESP2, with which go-redis does not poll for pushes at every command.
 	protocol = 2
 )
 
-// A wrongMode is a server that needs another URL.
-type wrongMode string
-
-func (m wrongMode) Error() string { return string(m) }
-
-// newClient returns the kind of client that a URL asks for. Unless that is a
-// cluster's, it comes with the follower that must keep it on the master.
-func newClient(u url.URL) (client redis.UniversalClient, f *follower, err error) {
+// newClient returns the kind of client that a URL asks for. Unless it is for a Cluster, it
+// comes with a failoverHook, which the caller must add to it.
+func newClient(u url.URL) (client redis.UniversalClient, f *failoverHook, err error) {
 	var topology string
 	u.Scheme, topology, _ = strings.Cut(u.Scheme, "+")
 	switch {
@@ -41,14 +36,14 @@ func newClient(u url.URL) (client redis.UniversalClient, f *follower, err error)
 	case topology == "cluster":
 		client, err = newClusterClient(u)
 	case topology == "sentinel", topology == "" && u.Query().Has("master_name"):
-		f, err = followSentinels(u)
+		f, err = newSentinelClient(u)
 	case topology == "":
-		f, err = followAddress(u)
+		f, err = newAddressClient(u)
 	default:
 		err = errScheme
 	}
 	if err != nil && u.Query().Has("password") && strings.Contains(err.Error(), "unexpected option") {
-		err = errOption // What it names may be the rest of the password.
+		err = errOption // The unexpected option may be the rest of the password.
 	}
 	if f != nil {
 		client = f.client
@@ -56,19 +51,19 @@ func newClient(u url.URL) (client redis.UniversalClient, f *follower, err error)
 	return client, f, err
 }
 
-func followAddress(u url.URL) (*follower, error) {
+func newAddressClient(u url.URL) (*failoverHook, error) {
 	o, err := parseOptions(u)
 	if err != nil {
 		return nil, err
 	}
 	d := newDialer(o.DialTimeout, o.TLSConfig)
 	o.Dialer, o.OnConnect = d.dial, requireSingleServer
-	return newFollower(o, d, nil), nil
+	return newFailoverHook(o, d, nil), nil
 }
 
-// followSentinels does without go-redis's own client for Sentinel, which listens to
-// one sentinel at a time, and clings to one that has frozen.
-func followSentinels(u url.URL) (*follower, error) {
+// newSentinelClient does not use go-redis's Sentinel client, which listens to one
+// sentinel at a time and does not leave one that has frozen.
+func newSentinelClient(u url.URL) (*failoverHook, error) {
 	failover, err := redis.ParseFailoverURL(u.String())
 	switch {
 	case err != nil:
@@ -100,7 +95,7 @@ func followSentinels(u url.URL) (*follower, error) {
 	d := newDialer(o.DialTimeout, o.TLSConfig)
 	s := newSentinels(failover, d)
 	o.Dialer = s.dialMaster
-	return newFollower(o, d, s), nil
+	return newFailoverHook(o, d, s), nil
 }
 
 func parseOptions(u url.URL) (*redis.Options, error) {
@@ -128,7 +123,7 @@ func newClusterClient(u url.URL) (redis.UniversalClient, error) {
 	o.ClusterStateReloadInterval = cmp.Or(o.ClusterStateReloadInterval, slotsLifetime)
 	o.Dialer = newDialer(o.DialTimeout, o.TLSConfig).dial
 	cluster := redis.NewClusterClient(o)
-	cluster.OnNewNode(func(node *redis.Client) { node.AddHook(slotsOnly{}) })
+	cluster.OnNewNode(func(node *redis.Client) { node.AddHook(clusterSlotsHook{}) })
 	return cluster, nil
 }
 
@@ -142,30 +137,30 @@ func setDefaults(dialTimeout, readTimeout *time.Duration, dialerRetries, version
 // requireSingleServer refuses a connection to a cluster node, where only the
 // sessions in that node's slots would work, or to a sentinel.
 func requireSingleServer(ctx context.Context, conn *redis.Conn) error {
-	// A server that keeps INFO from us gets the benefit of the doubt.
+	// If INFO is forbidden, the reply is empty and the connection is accepted.
 	switch info := conn.Info(ctx, "server").Val(); {
 	case strings.Contains(info, "_mode:cluster"):
-		return wrongMode("this Redis is a node of a cluster: start its URL with redis+cluster:// (rediss+cluster:// for TLS)")
+		return errors.New("this Redis is a node of a cluster: start its URL with redis+cluster:// (rediss+cluster:// for TLS)")
 	case strings.Contains(info, "_mode:sentinel"):
-		return wrongMode("this Redis is a sentinel: add ?master_name= and the name of its master to the URL")
+		return errors.New("this Redis is a sentinel: add ?master_name= and the name of its master to the URL")
 	}
 	return nil
 }
 
-// slotsOnly is a hook that has go-redis learn a cluster's shape from CLUSTER SLOTS,
-// its second choice. CLUSTER SHARDS goes on listing a master that has been replaced.
-type slotsOnly struct{}
+// clusterSlotsHook fails CLUSTER SHARDS, which keeps listing a master that has been
+// replaced, so that go-redis falls back to CLUSTER SLOTS.
+type clusterSlotsHook struct{}
 
-func (slotsOnly) DialHook(next redis.DialHook) redis.DialHook { return next }
+func (clusterSlotsHook) DialHook(next redis.DialHook) redis.DialHook { return next }
 
-func (slotsOnly) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+func (clusterSlotsHook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
 	return next
 }
 
-func (slotsOnly) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+func (clusterSlotsHook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	return func(ctx context.Context, cmd redis.Cmder) error {
 		if _, ok := cmd.(*redis.ClusterShardsCmd); ok {
-			// go-redis reports this error if both fail, so it had better be the real one.
+			// go-redis reports this error if both commands fail, so PING finds the real cause.
 			return cmp.Or(next(ctx, redis.NewStatusCmd(ctx, "ping")), errors.New("the node refuses CLUSTER SLOTS"))
 		}
 		return next(ctx, cmd)

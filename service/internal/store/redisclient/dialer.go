@@ -1,4 +1,4 @@
-package redisstore
+package redisclient
 
 import (
 	"context"
@@ -13,28 +13,28 @@ import (
 	"time"
 )
 
-// A dialer makes connections, and can hang up on all of them at once. go-redis
-// would find out for each by itself that the server behind it is no longer the one.
+// A dialer makes connections, and can close all of them at once. After a failover,
+// go-redis would otherwise find each stale connection separately, by a failed call.
 type dialer struct {
 	timeout time.Duration
 	tls     *tls.Config // nil for none
-	// patience, unless 0, is how long a reply that never came must have been awaited
-	// for the server to count as silent. A shorter wait was only a caller's haste.
-	patience time.Duration
+	// unresponsiveAfter, unless 0, is how long a read must have waited before its timeout
+	// is blamed on the server. An earlier timeout comes from the caller's deadline.
+	unresponsiveAfter time.Duration
 
 	mu      sync.Mutex
 	current *generation
 }
 
-// A generation is the connections that were made since the last hang-up.
+// A generation is the connections that were made since the last closeAll.
 type generation struct {
 	mu    sync.Mutex
 	open  map[net.Conn]struct{}
 	ended atomic.Bool
 }
 
-// hangUp closes the connections, and any that are still being made.
-func (g *generation) hangUp() {
+// closeAll closes the connections, and any that are still being made.
+func (g *generation) closeAll() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.ended.Store(true)
@@ -110,33 +110,33 @@ func (d *dialer) connect(ctx context.Context, g *generation, network, addr strin
 		_ = conn.Close()
 	}
 	g.open[conn] = struct{}{}
-	return &connection{socket: conn.(socket), generation: g, patience: d.patience}, nil
+	return &connection{socket: conn.(socket), generation: g, unresponsiveAfter: d.unresponsiveAfter}, nil
 }
 
-// A socket is a TCP or Unix connection. go-redis peeks into an idle one before use.
+// A socket is a TCP or Unix connection. go-redis needs syscall.Conn to check an idle one before use.
 type socket interface {
 	net.Conn
 	syscall.Conn
 }
 
-// A connection hangs up on its whole generation if the server falls silent.
+// A connection closes its whole generation if the server stops responding.
 type connection struct {
 	socket
-	generation *generation
-	patience   time.Duration
-	asked      atomic.Pointer[time.Time] // nil unless a reply is due
+	generation        *generation
+	unresponsiveAfter time.Duration
+	requestTime       atomic.Pointer[time.Time] // nil unless a reply is due
 }
 
 func (c *connection) Write(p []byte) (int, error) {
-	c.asked.Store(new(time.Now()))
+	c.requestTime.Store(new(time.Now()))
 	return c.socket.Write(p)
 }
 
 func (c *connection) Read(p []byte) (int, error) {
 	n, err := c.socket.Read(p)
-	asked := c.asked.Swap(nil)
-	if errors.Is(err, os.ErrDeadlineExceeded) && asked != nil && c.patience > 0 && time.Since(*asked) >= c.patience {
-		c.generation.hangUp()
+	sent := c.requestTime.Swap(nil)
+	if errors.Is(err, os.ErrDeadlineExceeded) && sent != nil && c.unresponsiveAfter > 0 && time.Since(*sent) >= c.unresponsiveAfter {
+		c.generation.closeAll()
 	}
 	return n, err
 }

@@ -19,6 +19,7 @@ func TestAnOperatorManagesTenantsAndKeys(t *testing.T) {
 	run("tenant", "create", "guild", "--name", "The\tGuild", "--guests", "--max-sessions", "5", "--calls-per-second", "100",
 		"--issuer", "https://issuer.example", "--audience", "app").succeeds(t, `"guests": true`, `"maxSessions": 5`, `"audience": "app"`)
 	run("tenant", "update", "guild").fails(t, "give a setting")
+	run("tenant", "update", "guild", "--max-sessions", "0500", "--max-log-bytes", "256MiB").succeeds(t, `"maxSessions": 500`, `"maxLogBytes": 268435456`)
 	run("tenant", "update", "guild", "--no-guests", "--max-sessions", "0").succeeds(t, `"guests": false`, `"maxSessions": 0`, `"callsPerSecond": 100`, `"audience": "app"`)
 	if out := run("tenant", "update", "guild", "--issuer=", "--audience=").succeeds(t); strings.Contains(out, "identity") {
 		t.Errorf("the issuer is still trusted: %s", out)

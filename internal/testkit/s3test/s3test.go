@@ -24,7 +24,8 @@ const (
 	// Domain is the host name under which MinIO also takes BUCKET.Domain. It does not resolve.
 	Domain = "s3.test"
 	// AccessKey and SecretKey may do everything.
-	AccessKey, SecretKey = "boonbane", "a-secret-for-tests"
+	AccessKey = "boonbane"
+	SecretKey = "a-secret-for-tests"
 
 	region = "us-east-1"
 )

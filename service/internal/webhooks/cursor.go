@@ -25,7 +25,7 @@ func cursorAt(generation uint64, entry *storagev1.Entry, sent string) cursor {
 	return cursor{generation, entry.GetRevision(), entry.GetToken(), sent}
 }
 
-// tipOf returns the cursor of a webhook with no pending events.
+// cursorAtHead returns the cursor of a webhook with no pending events.
 func cursorAtHead(head *storagev1.Head) cursor {
 	return cursor{head.GetBirth(), head.GetRevision(), head.GetToken(), allSent}
 }

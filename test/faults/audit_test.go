@@ -27,15 +27,17 @@ type sessionOrChange interface {
 
 func positionOf(at sessionOrChange) position { return position{at.GetRevision(), at.GetCursor()} }
 
-// A tally is what an audit found.
+// A tally has the counts from an audit.
 type tally struct {
-	// commands were acknowledged; lost ones are not in the log as their callers saw them.
+	// commands counts the acknowledged commands. Of those, lost ones are not in the log as their
+	// callers saw them. doubled counts the duplicates in the log.
 	commands, lost, doubled int
-	// unanswered commands had no request id and met a fault; landed ones are in the log.
+	// unanswered commands had no request id and failed with an unknown outcome. Of those, landed ones
+	// are in the log.
 	unanswered, landed int
 }
 
-// finish ends a trial in which the store kept all that it acknowledged.
+// finish ends a trial in which the store lost no acknowledged write, and checks linearizability.
 func (tr *trial) finish() {
 	tr.t.Helper()
 	found := tr.audit(func(tb *table, log map[string]*gamev1.Change) {
@@ -58,15 +60,15 @@ func (tr *trial) finishAfterFailover() {
 	}
 }
 
-// audit stops play, and checks what holds even if the store has lost its newest
-// writes. Then it gives more each session's log, by the intentions of its rolls.
+// audit stops the clients, and checks the invariants that hold even if the store has lost its
+// newest writes. Then it calls more with each session's log, keyed by call.label.
 func (tr *trial) audit(more func(*table, map[string]*gamev1.Change)) (found tally) {
 	t := tr.t
 	t.Helper()
 	tr.stop()
 	tr.clients.Wait()
 	for _, tb := range tr.tables {
-		// After one more write, none that is still on its way can land.
+		// This write fences off any that is still in flight, whose compare-and-swap will now fail.
 		id := tb.created.GetId()
 		tr.replicas[0].roll(id)
 		changes, log := tr.replicas[0].changes(id), map[string]*gamev1.Change{}
@@ -96,9 +98,9 @@ func (tr *trial) audit(more func(*table, map[string]*gamev1.Change)) (found tall
 	return found
 }
 
-// replay returns the session that a log of rolls leads to. Each roll's grit must
-// add to the last, which it would not if it had been made on a stale state, and
-// each undo must bring back the characters as the latest roll that stands found them.
+// replay applies a log of rolls and undos to a session, and returns the result. It checks that each
+// roll adds its grit to the previous total, which fails if the roll was made on stale state, and
+// that each undo restores the characters to their state before the roll that it undoes.
 func replay(t *testing.T, session *gamev1.Session, changes []*gamev1.Change) *gamev1.Session {
 	t.Helper()
 	grit := func() (total int32) {
@@ -155,7 +157,7 @@ func (tb *table) count(t *testing.T, log map[string]*gamev1.Change, found *tally
 	}
 }
 
-// records reports whether a logged change is the one in an answer, with the same dice.
+// records reports whether a logged change equals the one in a response, with the same dice.
 func records(logged *gamev1.Change, answer answer) bool {
 	rolled, _ := answer.(*apiv1.ResolveActionResponse)
 	seen, stored := rolled.GetResult(), actionIn(logged).GetRoll()
@@ -184,7 +186,7 @@ type step struct {
 	wrote, read position
 }
 
-// model is a session on a single server that takes one call at a time.
+// model is the sequential specification of a session, for porcupine's linearizability check.
 func (tb *table) model() porcupine.Model {
 	return porcupine.Model{
 		Init: func() any { return positionOf(tb.created) },
@@ -202,9 +204,9 @@ func (tb *table) model() porcupine.Model {
 	}
 }
 
-// history returns the calls for porcupine. The two of a double click are one
-// operation, which happened after the first was sent and before either was
-// answered. A roll with no answer may have landed at any later time.
+// history returns the calls as porcupine operations. Two calls with the same request id are merged
+// into one, which took effect after the first was sent and before either was answered. A roll with
+// no response may have taken effect at any later time.
 func (tb *table) history(log map[string]*gamev1.Change) (operations []porcupine.Operation) {
 	index := map[string]int{}
 	for _, c := range tb.calls {

@@ -57,7 +57,7 @@ func TestNothingIsDecidedFromAStaleCache(t *testing.T) {
 			stale.roll(id)
 			wantSame(t, "the session", stale.get(id), replay(t, created, other.changes(id)))
 		},
-		"replay-with-a-map": func(t *testing.T, id string) { // whose bytes differ each time
+		"replay-with-a-map": func(t *testing.T, id string) { // a map's encoding differs each time
 			edit := labelling(id, 20, "x")
 			first := patiently(t, other.UpdateCharacter, edit)
 			for range 5 {
@@ -70,7 +70,7 @@ func TestNothingIsDecidedFromAStaleCache(t *testing.T) {
 	}
 }
 
-// labelling returns an edit that gives a character so many entries of metadata.
+// labelling returns an edit that sets a character's metadata to the given number of entries.
 func labelling(id string, entries int, value string) *apiv1.UpdateCharacterRequest {
 	labels := map[string]string{}
 	for i := range entries {
@@ -104,7 +104,8 @@ func TestRevisionsRepeatAfterAFailover(t *testing.T) {
 		t.Fatalf("play went on at revision %d, want %d again", rival.GetRevision(), lost.GetRevision())
 	}
 
-	// The receipt went with the write, and the cache that has it counts for nothing.
+	// The failover lost the receipt with the write, so the retry is applied again although this
+	// replica has it cached.
 	if again := patiently(t, stale.ResolveAction, lostRoll).GetChange(); again.GetRevision() != lost.GetRevision()+1 {
 		t.Errorf("the retry is at revision %d, want %d", again.GetRevision(), lost.GetRevision()+1)
 	}

@@ -25,19 +25,20 @@ const (
 	hookPlayers  = 4
 )
 
-// A hookTrial plays many sessions while a webhook listens. It keeps deleting and remaking one
-// more, the phoenix, and in the saga a seat is waited on at every change.
+// A hookTrial is a trial with a webhook. Besides the sessions that get rolls, it has two more:
+// recreatedID is deleted and created again and again, and every change in turnsID causes a
+// seat.waiting event.
 type hookTrial struct {
 	*trial
 	*hooktest.Receiver
 	id, secret string
-	// remade counts the sessions that have had the phoenix's id.
-	remade int
-	// told is what the saga's webhook must hear.
+	// recreations counts the sessions that have had the id recreatedID.
+	recreations int
+	// told has the events that the webhook must get for turnsID, in order.
 	told []string
 }
 
-const phoenix, saga = "phoenix", "saga"
+const recreatedID, turnsID = "phoenix", "saga"
 
 func hookSession(i int64) string { return fmt.Sprint("table", i%hookSessions) }
 
@@ -55,7 +56,7 @@ func startHookTrial(t *testing.T, count int, args ...string) *hookTrial {
 	for i := range int64(hookSessions) {
 		tr.replicas[0].create(hookSession(i))
 	}
-	tr.beginSaga()
+	tr.createTurnsSession()
 
 	var playing context.Context
 	playing, tr.stop = context.WithCancel(t.Context())
@@ -89,41 +90,41 @@ func (tr *hookTrial) setDisabled(disabled bool) {
 	}
 }
 
-func (tr *hookTrial) beginSaga() {
+func (tr *hookTrial) createTurnsSession() {
 	t, r := tr.t, tr.replicas[0]
 	patiently(t, r.CreateSession, &apiv1.CreateSessionRequest{RequestId: rand.Text(), Session: &gamev1.Session{
-		Id: saga, Characters: []*gamev1.Character{{Id: cast[0], Name: cast[0]}}, Scene: &gamev1.Scene{TurnOrder: cast[:1]},
+		Id: turnsID, Characters: []*gamev1.Character{{Id: cast[0], Name: cast[0]}}, Scene: &gamev1.Scene{TurnOrder: cast[:1]},
 	}})
 	patiently(t, r.CreateSeat, &apiv1.CreateSeatRequest{
-		SessionId: saga, RequestId: rand.Text(), Seat: &apiv1.Seat{Role: apiv1.Role_ROLE_PLAYER, CharacterIds: cast[:1]},
+		SessionId: turnsID, RequestId: rand.Text(), Seat: &apiv1.Seat{Role: apiv1.Role_ROLE_PLAYER, CharacterIds: cast[:1]},
 	})
 	tr.told = []string{"session.created 1"}
 }
 
-// takeTurns plays in the saga, on each replica in turn.
+// takeTurns advances the turn in turnsID count times, rotating through the replicas.
 func (tr *hookTrial) takeTurns(count int) {
 	for i := range count {
 		revision := patiently(tr.t, tr.replicas[i%len(tr.replicas)].AdvanceRound, &apiv1.AdvanceRoundRequest{
-			SessionId: saga, RequestId: rand.Text(), Command: &gamev1.AdvanceRound{To: gamev1.AdvanceTo_ADVANCE_TO_TURN},
+			SessionId: turnsID, RequestId: rand.Text(), Command: &gamev1.AdvanceRound{To: gamev1.AdvanceTo_ADVANCE_TO_TURN},
 		}).GetChange().GetRevision()
 		tr.told = append(tr.told, fmt.Sprint("session.changed ", revision), fmt.Sprint("seat.waiting ", revision, " ", cast[0], " WAITING_TURN"))
 	}
 }
 
-// remake makes the phoenix, plays in it and deletes it, each on another replica.
-func (tr *hookTrial) remake() {
+// recreate creates recreatedID, rolls in it and deletes it, each on a different replica.
+func (tr *hookTrial) recreate() {
 	t := tr.t
-	on := func(step int) replica { return tr.replicas[(tr.remade+step)%len(tr.replicas)] }
-	on(0).create(phoenix)
-	on(1).roll(phoenix)
+	on := func(step int) replica { return tr.replicas[(tr.recreations+step)%len(tr.replicas)] }
+	on(0).create(recreatedID)
+	on(1).roll(recreatedID)
 	process.Await(t, "the deletion", func() bool {
-		_, err := on(2).DeleteSession(t.Context(), &apiv1.DeleteSessionRequest{SessionId: phoenix})
+		_, err := on(2).DeleteSession(t.Context(), &apiv1.DeleteSessionRequest{SessionId: recreatedID})
 		return !outcomeUnknown(err)
 	})
-	tr.remade++
+	tr.recreations++
 }
 
-// during runs a fault while the receiver gives an answer, from when it has given a few.
+// during makes the receiver respond with answer, waits for a few deliveries, and then runs fault.
 func (tr *hookTrial) during(answer hooktest.Answer, fault func()) {
 	tr.strike(func() {
 		var given atomic.Int64
@@ -132,14 +133,15 @@ func (tr *hookTrial) during(answer hooktest.Answer, fault func()) {
 			return answer(ctx, d)
 		})
 		process.Await(tr.t, "deliveries", func() bool { return given.Load() >= 3 })
-		tr.remake()
+		tr.recreate()
 		tr.takeTurns(3)
 		fault()
 		tr.AnswerWith(hooktest.Status(http.StatusOK))
 	})
 }
 
-// slowly keeps deliveries in flight, so that a fault falls between an answer and its cursor.
+// slowly delays each response, so that a fault is likely to come after a delivery is accepted and
+// before the server stores its cursor.
 func slowly(context.Context, hooktest.Delivery) int {
 	time.Sleep(50 * time.Millisecond)
 	return http.StatusOK
@@ -157,8 +159,8 @@ func tooLate() hooktest.Answer {
 	}
 }
 
-// finish stops play and waits for the rest. It compares what was heard with each log, and
-// returns how many events came more than once, and how many were of writes that were lost.
+// finish stops the clients and waits for the remaining deliveries. It compares the deliveries with
+// each log, and returns how many were repeats, and how many were of writes that the store lost.
 func (tr *hookTrial) finish() (repeats, lost int) {
 	t := tr.t
 	tr.stop()
@@ -170,32 +172,32 @@ func (tr *hookTrial) finish() (repeats, lost int) {
 		process.Await(t, "the last change of "+id, func() bool {
 			return slices.ContainsFunc(tr.Accepted(id), func(d hooktest.Delivery) bool { return d.GetData().GetChange().GetCursor() == last.GetCursor() })
 		})
-		changes, firsts := tr.replicas[0].changes(id), tr.firsts(id)
-		events, repeats = events+len(firsts), repeats+len(tr.Heard(id))-len(firsts)
-		logged := slices.DeleteFunc(slices.Clone(firsts[1:]), func(d hooktest.Delivery) bool {
+		changes, firstAttempts := tr.replicas[0].changes(id), tr.firstAttempts(id)
+		events, repeats = events+len(firstAttempts), repeats+len(tr.Heard(id))-len(firstAttempts)
+		logged := slices.DeleteFunc(slices.Clone(firstAttempts[1:]), func(d hooktest.Delivery) bool {
 			return !slices.ContainsFunc(changes, func(c *gamev1.Change) bool { return c.GetCursor() == d.GetData().GetChange().GetCursor() })
 		})
-		lost += len(firsts) - 1 - len(logged)
-		if firsts[0].String() != "session.created 1" || len(logged) != len(changes) {
-			t.Fatalf("%s has %d changes, and told of %v", id, len(changes), hooktest.Lines(firsts))
+		lost += len(firstAttempts) - 1 - len(logged)
+		if firstAttempts[0].String() != "session.created 1" || len(logged) != len(changes) {
+			t.Fatalf("%s has %d changes, and told of %v", id, len(changes), hooktest.Lines(firstAttempts))
 		}
 		for i, change := range changes {
 			wantSame(t, "a change that was delivered", logged[i].GetData().GetChange(), change)
 		}
 	}
-	tr.Await(saga, tr.told[len(tr.told)-1])
-	if heard := hooktest.Lines(tr.firsts(saga)); !slices.Equal(heard, tr.told) {
-		t.Errorf("the saga told of\n%v\nwant\n%v", heard, tr.told)
+	tr.Await(turnsID, tr.told[len(tr.told)-1])
+	if heard := hooktest.Lines(tr.firstAttempts(turnsID)); !slices.Equal(heard, tr.told) {
+		t.Errorf("the session of turns told of\n%v\nwant\n%v", heard, tr.told)
 	}
-	events, repeats = events+len(tr.told), repeats+len(tr.Heard(saga))-len(tr.told)
+	events, repeats = events+len(tr.told), repeats+len(tr.Heard(turnsID))-len(tr.told)
 	tr.wantEachDeletion()
 	t.Logf("%d events through %d faults: %d repeats, %d of lost writes", events, tr.faults, repeats, lost)
 	return repeats, lost
 }
 
-// firsts returns the first attempt at each of a session's events. Every event but the last
+// firstAttempts returns the first attempt at each of a session's events. Every event but the last
 // must have been accepted before the next was first tried, and a repeat must be the same.
-func (tr *hookTrial) firsts(session string) (firsts []hooktest.Delivery) {
+func (tr *hookTrial) firstAttempts(session string) (firstAttempts []hooktest.Delivery) {
 	t := tr.t
 	bodies, accepted := map[string]string{}, map[string]bool{}
 	for _, d := range tr.Heard(session) {
@@ -204,27 +206,28 @@ func (tr *hookTrial) firsts(session string) (firsts []hooktest.Delivery) {
 		case !d.IsSignedWith(tr.secret), repeat && body != string(d.Body):
 			t.Errorf("%s of %s is not signed, or has another's id", d, session)
 		case repeat:
-		case len(firsts) > 0 && !accepted[firsts[len(firsts)-1].ID] && session != phoenix:
-			t.Errorf("%s of %s came before %s was accepted", d, session, firsts[len(firsts)-1])
+		case len(firstAttempts) > 0 && !accepted[firstAttempts[len(firstAttempts)-1].ID] && session != recreatedID:
+			t.Errorf("%s of %s came before %s was accepted", d, session, firstAttempts[len(firstAttempts)-1])
 		default:
-			bodies[d.ID], firsts = string(d.Body), append(firsts, d)
+			bodies[d.ID], firstAttempts = string(d.Body), append(firstAttempts, d)
 		}
 		accepted[d.ID] = accepted[d.ID] || d.Status/100 == 2
 	}
-	return firsts
+	return firstAttempts
 }
 
-// wantEachDeletion checks that each remade session's events, which may stop short, end in its deletion.
+// wantEachDeletion checks that the events of each session with the id recreatedID end in
+// session.deleted. Earlier events may be missing, since a deletion drops those not yet sent.
 func (tr *hookTrial) wantEachDeletion() {
 	var lives []string
 	process.Await(tr.t, "each deletion", func() bool {
-		lives = strings.SplitAfter(strings.Join(hooktest.Lines(tr.firsts(phoenix)), ""), "session.deleted")
-		return len(lives) > tr.remade
+		lives = strings.SplitAfter(strings.Join(hooktest.Lines(tr.firstAttempts(recreatedID)), ""), "session.deleted")
+		return len(lives) > tr.recreations
 	})
 	whole := "session.created 1session.changed 2"
 	for i, life := range lives {
-		if told, ended := strings.CutSuffix(life, "session.deleted"); !strings.HasPrefix(whole, told) || ended != (i < tr.remade) || !ended && told != "" {
-			tr.t.Errorf("%d sessions of one id told %q", tr.remade, lives)
+		if told, ended := strings.CutSuffix(life, "session.deleted"); !strings.HasPrefix(whole, told) || ended != (i < tr.recreations) || !ended && told != "" {
+			tr.t.Errorf("%d sessions of one id told %q", tr.recreations, lives)
 		}
 	}
 }

@@ -19,7 +19,8 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
-// promised is the time within which a call fails in an outage, and a server stops.
+// promised is the documented limit on how long a call takes to fail in an outage, and a server
+// takes to stop.
 const promised = 5 * time.Second
 
 // probe returns the HTTP status of a path, or 0.
@@ -40,7 +41,8 @@ func (r replica) awaitLog(text string) {
 // wantOutage checks how a server answers while its store does not.
 func (r replica) wantOutage(id string) {
 	var calls sync.WaitGroup
-	// The first in the session's queue gives up early, which must not start the others' wait afresh.
+	// The first call in the session's queue times out early. That must not restart the others'
+	// timeouts.
 	calls.Go(func() {
 		ctx, cancel := context.WithTimeout(r.t.Context(), promised*4/5)
 		defer cancel()
@@ -76,7 +78,7 @@ func (r replica) wantOutage(id string) {
 	calls.Wait()
 }
 
-// It runs alone, since it holds the server to a deadline.
+// This test is not parallel, since it checks a deadline.
 func TestRedisGoesDownAndComesBack(t *testing.T) {
 	redis := redistest.Start(t, "--appendonly", "yes", "--appendfsync", "always")
 	redis.Kill()
@@ -141,7 +143,7 @@ func inFlight(t *testing.T, to replica, roll *apiv1.ResolveActionRequest) func()
 	}
 }
 
-// It runs alone, since it holds the server to a deadline.
+// This test is not parallel, since it checks a deadline.
 func TestSIGTERMEndsStreamsAndFinishesCommands(t *testing.T) {
 	redis := redistest.Start(t)
 	server := startReplica(t, "--redis", redis.URL+"?read_timeout=1m")

@@ -18,18 +18,18 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
-// In these trials the tables take turns to fall idle, for about as long as it takes to
-// park one. So calls meet sessions that are being sealed, parked and woken.
+// In these trials each session in turn is left idle for about as long as it takes to park it. So
+// calls race with sealing, parking and waking.
 const (
-	parkAfter = "--park-after=10ms"
-	lull      = 130 * time.Millisecond
-	// longUndo reaches past the entries that stay unsealed.
+	parkAfter  = "--park-after=10ms"
+	idlePeriod = 130 * time.Millisecond
+	// longUndo is enough undos in a row to reach a sealed entry.
 	longUndo = 12
 )
 
 type parkingTrial struct {
 	*trial
-	// resting, unless nil, is the table that stays idle until further notice.
+	// resting, if not nil, is the table to keep idle, in place of the rotation.
 	resting atomic.Pointer[table]
 }
 
@@ -38,7 +38,7 @@ func startParkingTrial(t *testing.T, replicas ...replica) *parkingTrial {
 	tr := &parkingTrial{}
 	tr.trial = startTrialOf(t, func(c client) {
 		tb := pick(c, c.tables)
-		if tb == cmp.Or(tr.resting.Load(), c.tables[int(time.Since(c.began)/lull)%trialSessions]) {
+		if tb == cmp.Or(tr.resting.Load(), c.tables[int(time.Since(c.began)/idlePeriod)%trialSessions]) {
 			return
 		}
 		switch n := c.random.IntN(100); {
@@ -114,7 +114,7 @@ func (tr *trial) crashAll(redis *redistest.Server) {
 		r.Kill()
 	}
 	for _, lease := range redis.Do("KEYS", "boonbane:{.janitor}:*").([]any) {
-		redis.Do("DEL", lease) // as if its term had passed
+		redis.Do("DEL", lease) // as if it had expired
 	}
 	for _, r := range tr.replicas {
 		r.Restart()
@@ -136,20 +136,20 @@ func testParkingInS3(t *testing.T, s3 *s3test.Server) {
 	tr := startParkingTrial(t, replicas...)
 	briefly := func(heal func()) {
 		defer heal()
-		time.Sleep(3 * lull)
+		time.Sleep(3 * idlePeriod)
 	}
 	for _, fault := range []func(){
 		func() { tr.crashAll(redis) },
 		func() { briefly(toS3.DropReplies()) },
 		func() { // in the middle of an upload or a download
 			defer toS3.DropReplies()()
-			time.Sleep(3 * lull)
+			time.Sleep(3 * idlePeriod)
 			tr.crashAll(redis)
 		},
 		func() { briefly(toRedis.DropReplies()) },
 		func() { // between one script and the next
 			defer toRedis.DelayReplies(15 * time.Millisecond)()
-			time.Sleep(3 * lull)
+			time.Sleep(3 * idlePeriod)
 			tr.crashAll(redis)
 		},
 		func() {
@@ -190,7 +190,7 @@ func TestParkingWhileSlotsMove(t *testing.T) {
 		}
 		for _, key := range keys {
 			tr.awaitUpkeep(cluster.Owner)
-			tr.strike(func() { cluster.MoveSlot(key, func() { time.Sleep(lull) }) })
+			tr.strike(func() { cluster.MoveSlot(key, func() { time.Sleep(idlePeriod) }) })
 		}
 		tr.awaitUpkeep(cluster.Owner)
 		tr.finish()

@@ -44,7 +44,7 @@ func TestThreeReplicasOnOneRedis(t *testing.T) {
 				redis.Restart()
 			})
 			tr.strike(func() { redis.Do("CLIENT", "KILL", "TYPE", "pubsub") })
-			tr.strike(func() { // so briefly that the replica itself sends the write again
+			tr.strike(func() { // brief enough that the replica retries the write itself
 				defer networks[i].DropReplies()()
 				time.Sleep(200 * time.Millisecond)
 			})
@@ -59,7 +59,7 @@ func TestThreeReplicasOnOneRedis(t *testing.T) {
 			defer networks[0].DelayReplies(10 * time.Millisecond)()
 			tr.awaitCommands()
 		})
-		tr.strike(func() { // for so long that clients are told, and try another replica
+		tr.strike(func() { // long enough that clients get errors, and try another replica
 			defer networks[1].DropReplies()()
 			defer networks[2].DelayReplies(2 * time.Second)()
 			tr.awaitFailures()

@@ -29,7 +29,7 @@ func TestWebhooksThroughCrashesAndOutages(t *testing.T) {
 		if repeats, lost := tr.finish(); repeats == 0 || lost > 0 {
 			t.Errorf("%d repeats prove nothing, or %d events were never stored", repeats, lost)
 		}
-		for _, pattern := range []string{"*" + phoenix + "*", deletionsKey, "*:lease:*"} {
+		for _, pattern := range []string{"*" + recreatedID + "*", deletionsKey, "*:lease:*"} {
 			process.Await(t, "no key to be left like "+pattern, func() bool { return len(redis.Do("KEYS", pattern).([]any)) == 0 })
 		}
 	})
@@ -51,7 +51,7 @@ func TestWebhooksRepeatNothingAsSlotsMoveAndReplicasAreReplaced(t *testing.T) {
 	repeat(t, func(t *testing.T) {
 		cluster := redistest.StartCluster(t)
 		tr := startHookTrial(t, 3, "--redis", cluster.URL)
-		for i, key := range []string{stateKey(hookSession(0)), stateKey(phoenix), deletionsKey} {
+		for i, key := range []string{stateKey(hookSession(0)), stateKey(recreatedID), deletionsKey} {
 			tr.during(slowly, func() {
 				cluster.MoveSlot(key, func() { time.Sleep(100 * time.Millisecond) })
 				tr.redeploy(tr.replicas[i])
@@ -67,15 +67,15 @@ func TestWebhooksThroughSealingAndParkingOnACluster(t *testing.T) {
 	repeat(t, func(t *testing.T) {
 		cluster := redistest.StartCluster(t, "--appendonly", "yes", "--appendfsync", "always")
 		tr := startHookTrial(t, 3, "--redis", cluster.URL, "--cold-store", "file://"+t.TempDir(), "--park-after", "50ms")
-		node := cluster.Owner(stateKey(saga))
-		is := func(state string) bool { return node.Do("HEXISTS", stateKey(saga), state) == int64(1) }
-		await := func(state string) { process.Await(t, "the saga to be "+state, func() bool { return is(state) }) }
+		node := cluster.Owner(stateKey(turnsID))
+		is := func(state string) bool { return node.Do("HEXISTS", stateKey(turnsID), state) == int64(1) }
+		await := func(state string) { process.Await(t, "the session to be "+state, func() bool { return is(state) }) }
 
 		tr.during(hooktest.Status(http.StatusInternalServerError), func() {
 			tr.takeTurns(80)
 			await("sealed")
 			if is("parked") {
-				t.Error("the saga was parked while it owed events")
+				t.Error("the session was parked while it owed events")
 			}
 			tr.setDisabled(true)
 			await("parked")

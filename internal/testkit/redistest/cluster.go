@@ -21,7 +21,7 @@ type Cluster struct {
 	URL   string
 	Nodes []*Server
 
-	// moved has the owner of each slot that is no longer where it began.
+	// moved maps each slot that MoveSlot has moved to its new owner.
 	moved    map[int64]*Server
 	firstBus string
 }
@@ -73,7 +73,7 @@ func startNode(t testing.TB, certificate *Certificate, extraArgs []string) (node
 	return start(t, "", certificate, slices.Concat([]string{"--cluster-enabled", "yes", "--cluster-port", bus}, extraArgs)), bus
 }
 
-// AddReplica gives a master a replica, and returns a function that has it take over.
+// AddReplica gives a master a replica, and returns a function that promotes the replica.
 func (c *Cluster) AddReplica(master *Server) (replica *Server, promote func()) {
 	t := master.t
 	t.Helper()
@@ -93,7 +93,8 @@ func (c *Cluster) AddReplica(master *Server) (replica *Server, promote func()) {
 		}
 	}
 	awaitKnown("slave")
-	replica.awaitEverySlot() // It learns of the others from the node that it met, which may be the one to die.
+	// The replica learns of the other nodes from the first, which the test may kill next.
+	replica.awaitEverySlot()
 	return replica, func() {
 		replica.Do("CLUSTER", "FAILOVER", "TAKEOVER")
 		awaitKnown("master")

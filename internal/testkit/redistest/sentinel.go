@@ -47,8 +47,8 @@ func startSentinel(t testing.TB, password string, sentinel, data *Certificate) *
 	return s
 }
 
-// AddSentinel starts a sentinel that the URL does not name. It never finds the
-// master down by itself, which a busy machine could bring about.
+// AddSentinel starts a sentinel that the URL does not name. Its down-after-milliseconds is long, so
+// that a busy machine cannot trigger a failover.
 func (s *SentinelSet) AddSentinel() *Server {
 	config := fmt.Sprintf(`sentinel monitor %[1]s 127.0.0.1 %[2]s 1
 sentinel down-after-milliseconds %[1]s 600000

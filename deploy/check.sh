@@ -9,13 +9,13 @@ fail() {
   exit 1
 }
 
-compose() { docker-compose --env-file /dev/null config --quiet; }
+compose() { docker-compose --env-file /dev/null -f compose.yaml -f compose.backup.yaml --profile backup config --quiet; }
 
-export BOONBANE_API_KEY=only-for-this-check REDIS_PASSWORD=only-for-this-check
+export BOONBANE_API_KEY=only-for-this-check BOONBANE_ADMIN_KEY=only-for-this-check REDIS_PASSWORD=only-for-this-check
 compose
-for secret in BOONBANE_API_KEY REDIS_PASSWORD; do
+for secret in BOONBANE_API_KEY BOONBANE_ADMIN_KEY REDIS_PASSWORD; do
   if (unset "$secret" && compose 2>/dev/null); then
-    fail "compose.yaml has a default for $secret"
+    fail "the Compose files have a default for $secret"
   fi
 done
 

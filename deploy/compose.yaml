@@ -9,7 +9,7 @@ services:
     environment:
       BOONBANE_API_KEY: ${BOONBANE_API_KEY:?make one with openssl rand -hex 24}
       BOONBANE_REDIS: redis://:${REDIS_PASSWORD:?make one with openssl rand -hex 24}@redis:6379
-      # Idle games move here, and this is then their only copy. Back it up with redis-data.
+      # Idle games move here. A backup (see compose.backup.yaml) includes them.
       BOONBANE_COLD_STORE: file:///data/cold
       BOONBANE_LOG_FORMAT: json
     volumes:

@@ -191,7 +191,7 @@ func readWorkload(t *testing.T, name string, c *container) (service string) {
 }
 
 func (k kubernetesContainer) applyTo(c *container) {
-	secrets := map[string]string{"boonbane/api-keys": apiKey, "boonbane/redis-password": redisPassword}
+	secrets := map[string]string{"boonbane/api-keys": apiKey, "boonbane/redis-password": redisPassword, "boonbane-admin/BOONBANE_ADMIN_KEY": adminKey}
 	// As in Kubernetes, $(NAME) sees only the variables declared before it.
 	expand := func(text string) string {
 		for name, value := range c.env {

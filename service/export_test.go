@@ -10,6 +10,7 @@ import (
 type wrappedStore struct {
 	store.Store
 	store.Registry
+	store.Dumper
 	name string
 }
 
@@ -18,7 +19,7 @@ func (w wrappedStore) String() string { return w.name }
 // WrapStore wraps a server's store, so that a test can inject faults or count calls.
 func (s *Server) WrapStore(wrap func(store.Store) store.Store) error {
 	s.grpc.Stop()
-	s.store = wrappedStore{wrap(s.store), s.store, s.store.String()}
+	s.store = wrappedStore{wrap(s.store), s.store, s.store, s.store.String()}
 	return s.assemble(nil)
 }
 

@@ -134,7 +134,8 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 	}
 	logger := s.config.Logger
 	s.api = handlers.New(handlers.Config{
-		Ledger: s.ledger, Watchers: watchers, Webhooks: s.webhooks, Tenants: s.tenants, Outbound: s.outbound, Keyless: s.config.keyless(),
+		Ledger: s.ledger, Watchers: watchers, Webhooks: s.webhooks, Tenants: s.tenants, Outbound: s.outbound,
+		Backups: s.store, Keyless: s.config.keyless(),
 	})
 	admit := admission.New(admission.Config{
 		Authenticators: s.authenticators(), Ledger: s.ledger, Tenants: s.tenants,

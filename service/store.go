@@ -22,6 +22,7 @@ const coldVerifyTime = 4 * time.Second
 type namedStore interface {
 	store.Store
 	store.Registry
+	store.Dumper
 	fmt.Stringer
 }
 
@@ -86,6 +87,8 @@ func (s *Server) verifyStore(ctx context.Context) error {
 	}
 	if err := verifier.Verify(ctx); errors.Is(err, store.ErrUnsafe) {
 		return err
+	} else if errors.Is(err, store.ErrUnfinishedRestore) {
+		return fmt.Errorf("%s: %w", s.store, err)
 	} else if err != nil {
 		s.config.Logger.Warn("Redis cannot be used yet; calls fail until it can", "error", err)
 		return nil

@@ -34,6 +34,7 @@ type measureCommand struct {
 	Quick  bool          `help:"Measure only the ratios to the floor and between callers, in under a minute."`
 	JSON   bool          `help:"Print the figures as one JSON object."`
 	Only   string        `placeholder:"TEXT" help:"Measure only the parts whose names have this text, such as watchers."`
+	Games  int           `default:"10000" help:"How many games the larger backup has. The smaller has a tenth as many."`
 	Rounds int           `default:"5" help:"How many times each variant runs, in turn with the others."`
 	Length time.Duration `help:"How long each run lasts. By default 3s, or 1s with --quick."`
 }
@@ -50,7 +51,10 @@ func (c *measureCommand) Run(ctx context.Context) error {
 	if c.Rounds < 1 || c.Length < 0 {
 		return errors.New("--rounds and --length must be above 0")
 	}
-	b := &bench{rounds: c.Rounds, length: 3 * time.Second, quick: c.Quick}
+	if c.Games < 10 {
+		return errors.New("--games must be 10 or more")
+	}
+	b := &bench{rounds: c.Rounds, games: c.Games, length: 3 * time.Second, quick: c.Quick}
 	parts := []part{
 		{"throughput and latency", b.throughput},
 		{"keys, seats and people", b.kindsOfCaller},
@@ -67,6 +71,7 @@ func (c *measureCommand) Run(ctx context.Context) error {
 		{"webhooks: idle sessions", b.idleSessions},
 		{"long campaigns: the rate while sealing", b.sealingRate},
 		{"long campaigns: bytes, old pages and wakes", b.campaigns},
+		{"backup and restore", b.backups},
 		{"the engine alone", b.engineAlone},
 	}
 	parts = append(parts, b.floods()...)
@@ -91,6 +96,7 @@ func (c *measureCommand) Run(ctx context.Context) error {
 // A bench is one run of the program.
 type bench struct {
 	rounds  int
+	games   int
 	length  time.Duration
 	quick   bool
 	figures figures

@@ -20,15 +20,22 @@ type exportCommand struct {
 
 // Run saves an export, checking it as it arrives.
 func (c *exportCommand) Run(ctx context.Context) error {
-	var header archive.Header
-	err := writeOutput(c.File, func(out io.Writer) (err error) {
-		header, err = c.download(ctx, out)
+	out, err := createOutput(c.File)
+	if err != nil {
 		return err
-	})
-	if err == nil && c.File != standardStream {
+	}
+	defer out.discard()
+	header, err := c.download(ctx, out.File)
+	if err != nil {
+		return err
+	}
+	if err := out.commit(); err != nil {
+		return err
+	}
+	if c.File != standardStream {
 		fmt.Fprintf(os.Stderr, "Exported %q at revision %d to %s.\n", header.SessionID, header.Revision, c.File)
 	}
-	return err
+	return nil
 }
 
 func (c *exportCommand) download(ctx context.Context, out io.Writer) (archive.Header, error) {

@@ -25,7 +25,7 @@ func openInput(ctx context.Context, name string) (in io.ReadCloser, size int64, 
 	case err != nil:
 		return nil, 0, errors.Join(err, file.Close())
 	case info.IsDir():
-		return nil, 0, errors.Join(fmt.Errorf("%s is a folder, not an export", name), file.Close())
+		return nil, 0, errors.Join(fmt.Errorf("%s is a folder, not a file", name), file.Close())
 	case info.Mode().IsRegular() && info.Size() > 0:
 		size = info.Size()
 	default:
@@ -43,46 +43,68 @@ func openInput(ctx context.Context, name string) (in io.ReadCloser, size int64, 
 	return in, size, nil
 }
 
-// writeOutput gives write a place to write to. A regular file appears, or is
-// replaced, only once write has succeeded.
-func writeOutput(name string, write func(io.Writer) error) error {
-	if name == standardStream {
-		return write(os.Stdout)
-	}
-	info, err := os.Stat(name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return replaceFile(name, 0o600, write) // an export holds the director's secrets
-	case err != nil:
-		return err
-	case info.Mode().IsRegular():
-		target, err := filepath.EvalSymlinks(name)
-		if err != nil {
-			return err
-		}
-		return replaceFile(target, info.Mode().Perm(), write)
-	}
-	// A device or a pipe must be written to, not replaced.
-	device, err := os.OpenFile(name, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(device), device.Close())
+// ownerOnly is the mode of a new export or backup, since both hold secrets.
+const ownerOnly fs.FileMode = 0o600
+
+// An output is where a command writes its result. A regular file is replaced atomically: the
+// data goes to a temporary file, which commit renames.
+type output struct {
+	*os.File
+	// target and mode are those of the finished file. target is empty for a stream or device.
+	target string
+	mode   fs.FileMode
 }
 
-func replaceFile(name string, mode fs.FileMode, write func(io.Writer) error) error {
-	partial, err := os.CreateTemp(filepath.Dir(name), ".boonbane-*.partial")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
+// createOutput opens an output. The caller must call discard, also after commit.
+func createOutput(name string) (*output, error) {
+	if name == standardStream {
+		return &output{File: os.Stdout}, nil
 	}
-	defer os.Remove(partial.Name())
-	defer partial.Close()
+	out := &output{target: name, mode: ownerOnly}
+	switch info, err := os.Stat(name); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return nil, err
+	case info.Mode().IsRegular():
+		out.mode = info.Mode().Perm()
+		if out.target, err = filepath.EvalSymlinks(name); err != nil {
+			return nil, err
+		}
+	default: // A device or a pipe must be written to, not replaced.
+		device, err := os.OpenFile(name, os.O_WRONLY, 0)
+		return &output{File: device}, err
+	}
+	var err error
+	if out.File, err = os.CreateTemp(filepath.Dir(out.target), ".boonbane-*.partial"); err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
+	}
+	return out, nil
+}
 
-	if err := write(partial); err != nil {
+func (o *output) isTemporary() bool { return o.target != "" }
+
+// commit closes the output, and moves a temporary file into place.
+func (o *output) commit() error {
+	if !o.isTemporary() {
+		return o.Close()
+	}
+	if err := errors.Join(o.Chmod(o.mode), o.Sync(), o.Close()); err != nil {
 		return err
 	}
-	if err := errors.Join(partial.Chmod(mode), partial.Sync(), partial.Close()); err != nil {
+	if err := os.Rename(o.Name(), o.target); err != nil {
 		return err
 	}
-	return os.Rename(partial.Name(), name)
+	// Syncing the folder makes the rename durable. Windows and some file systems cannot do it.
+	if folder, err := os.Open(filepath.Dir(o.target)); err == nil {
+		_ = errors.Join(folder.Sync(), folder.Close())
+	}
+	return nil
+}
+
+// discard closes the output, and removes a temporary file that was not committed.
+func (o *output) discard() {
+	_ = o.Close()
+	if o.isTemporary() {
+		_ = os.Remove(o.Name())
+	}
 }

@@ -41,6 +41,7 @@ spec:
           # AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Then restart the pods, as docs/operating.md shows.
           envFrom:
             - secretRef: {name: boonbane-cold-store, optional: true}
+            - secretRef: {name: boonbane-admin, optional: true} # for kubernetes/backup.yaml
           env:
             - name: BOONBANE_API_KEY
               valueFrom:

@@ -43,6 +43,8 @@ type Caller struct {
 	Grant *tenants.Grant
 	// Relayed means that a relay key named the person.
 	Relayed bool
+	// Keyless means that the call has no token, and the server has no keys.
+	Keyless bool
 }
 
 // View returns what the caller sees of a session.

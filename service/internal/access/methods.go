@@ -50,6 +50,9 @@ func (c Caller) isIn(group apiv1.Callers) bool {
 	if least, ok := leastRankIn[group]; ok {
 		return c.hasRank(least)
 	}
+	if group == apiv1.Callers_CALLERS_OPERATORS {
+		return c.Kind == Admin || c.Keyless
+	}
 	return c.Kind != Nobody && c.Kind == kindIn[group]
 }
 
@@ -84,6 +87,8 @@ func (c Caller) MayCall(p Permission, sessionID string) error {
 		return Denied("An admin key only manages tenants. To play, use a tenant's key.")
 	case slices.Contains(p.groups, apiv1.Callers_CALLERS_ADMINS):
 		return Denied("Managing tenants needs an admin key.")
+	case slices.Contains(p.groups, apiv1.Callers_CALLERS_OPERATORS):
+		return Denied("That covers every tenant, so it needs an admin key.")
 	case c.Kind == Person:
 		return Denied("That needs one of the tenant's keys.")
 	default:

@@ -60,7 +60,7 @@ func (NoKeyNeeded) Authenticate(_ context.Context, token string) (access.Caller,
 	if token != "" {
 		return access.Caller{}, nil
 	}
-	return access.Caller{Kind: access.Key, Tenant: DefaultTenant}, nil
+	return access.Caller{Kind: access.Key, Tenant: DefaultTenant, Keyless: true}, nil
 }
 
 func noToken() error {

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc"
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
+	"github.com/boonbane/boonbane/service/internal/backup"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/outbound"
 	"github.com/boonbane/boonbane/service/internal/tenants"
@@ -21,6 +22,8 @@ type Config struct {
 	Webhooks *webhooks.Dispatcher
 	Tenants  *tenants.Registry
 	Outbound *outbound.Guard
+	// Backups is the store that a backup reads.
+	Backups backup.Source
 	// Keyless means that the server has no keys, so a call needs no token.
 	Keyless bool
 }
@@ -38,6 +41,7 @@ type API struct {
 	webhooks *webhooks.Dispatcher
 	tenants  *tenants.Registry
 	outbound *outbound.Guard
+	backups  backup.Source
 	keyless  bool
 
 	serving    context.Context // ends with EndStreams
@@ -48,7 +52,7 @@ type API struct {
 func New(config Config) *API {
 	a := &API{
 		ledger: config.Ledger, watchers: config.Watchers, webhooks: config.Webhooks,
-		tenants: config.Tenants, outbound: config.Outbound, keyless: config.Keyless,
+		tenants: config.Tenants, outbound: config.Outbound, backups: config.Backups, keyless: config.Keyless,
 	}
 	a.serving, a.endStreams = context.WithCancel(context.Background())
 	return a

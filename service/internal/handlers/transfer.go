@@ -21,7 +21,12 @@ func (a *API) ExportSession(r *apiv1.ExportSessionRequest, stream grpc.ServerStr
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(chunkWriter{stream, c.Pace}, chunkBytes)
+	out := bufio.NewWriterSize(chunkWriter(func(chunk []byte) error {
+		if err := c.Pace(len(chunk)); err != nil {
+			return err
+		}
+		return stream.Send(&apiv1.ExportSessionResponse{Chunk: chunk})
+	}), chunkBytes)
 	if err := a.ledger.Export(stream.Context(), now, out); err != nil {
 		return err
 	}
@@ -47,19 +52,13 @@ func (a *API) ImportSession(stream grpc.ClientStreamingServer[apiv1.ImportSessio
 	return stream.SendAndClose(&apiv1.ImportSessionResponse{Session: imported})
 }
 
-type chunkWriter struct {
-	stream grpc.ServerStreamingServer[apiv1.ExportSessionResponse]
-	// pace waits until the caller may have a chunk of this size.
-	pace func(size int) error
-}
+// A chunkWriter sends each write as one or more messages of a stream.
+type chunkWriter func(chunk []byte) error
 
-func (w chunkWriter) Write(p []byte) (written int, err error) {
+func (send chunkWriter) Write(p []byte) (written int, err error) {
 	for chunk := range slices.Chunk(p, chunkBytes) {
-		if err := w.pace(len(chunk)); err != nil {
-			return written, err
-		}
 		// A message may still be read after Send returns, and p is used again.
-		if err := w.stream.Send(&apiv1.ExportSessionResponse{Chunk: bytes.Clone(chunk)}); err != nil {
+		if err := send(bytes.Clone(chunk)); err != nil {
 			return written, err
 		}
 		written += len(chunk)

@@ -156,6 +156,8 @@ func (w *writer) message(message proto.Message) {
 		w.writeDeleteKeyResponse(m)
 	case *v1.CreateGuestResponse:
 		w.writeCreateGuestResponse(m)
+	case *v1.DownloadBackupResponse:
+		w.writeDownloadBackupResponse(m)
 	case *v1.WebhookEvent:
 		w.writeWebhookEvent(m)
 	case *v1.CreateWebhookResponse:
@@ -1019,6 +1021,13 @@ func (w *writer) writeCreateGuestResponse(m *v1.CreateGuestResponse) {
 	w.string(m.GetUserId())
 	w.key(`"token":`)
 	w.string(m.GetToken())
+	w.close('}')
+}
+
+func (w *writer) writeDownloadBackupResponse(m *v1.DownloadBackupResponse) {
+	w.open('{')
+	w.key(`"chunk":`)
+	w.bytes(m.GetChunk())
 	w.close('}')
 }
 

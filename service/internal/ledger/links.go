@@ -81,6 +81,22 @@ func (s *Snapshot) links() []link {
 	return links
 }
 
+// LinksOf yields the links that people's indexes should have for a stored session. A session
+// whose seats cannot be read has none.
+func LinksOf(key store.Key, record store.Record) iter.Seq2[store.Index, store.Link] {
+	return func(yield func(store.Index, store.Link) bool) {
+		session, err := decodeSeats(key, record)
+		if err != nil {
+			return
+		}
+		for _, link := range session.links() {
+			if !yield(link.index, link.Link) {
+				return
+			}
+		}
+	}
+}
+
 func (l *Ledger) link(ctx context.Context, links ...link) error {
 	for _, link := range links {
 		if err := l.store.AddLink(ctx, link.index, link.Link); err != nil {

@@ -45,6 +45,8 @@ const (
 	Callers_CALLERS_PEOPLE Callers = 6
 	// Anyone at all. No token is looked at.
 	Callers_CALLERS_ANYONE Callers = 7
+	// The operator's admin keys or, on a server with no keys, a call with no token.
+	Callers_CALLERS_OPERATORS Callers = 8
 )
 
 // Enum value maps for Callers.
@@ -58,6 +60,7 @@ var (
 		5: "CALLERS_ADMINS",
 		6: "CALLERS_PEOPLE",
 		7: "CALLERS_ANYONE",
+		8: "CALLERS_OPERATORS",
 	}
 	Callers_value = map[string]int32{
 		"CALLERS_UNSPECIFIED": 0,
@@ -68,6 +71,7 @@ var (
 		"CALLERS_ADMINS":      5,
 		"CALLERS_PEOPLE":      6,
 		"CALLERS_ANYONE":      7,
+		"CALLERS_OPERATORS":   8,
 	}
 )
 
@@ -121,7 +125,7 @@ var File_boonbane_api_v1_callers_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_callers_proto_rawDesc = "" +
 	"\n" +
-	"\x1dboonbane/api/v1/callers.proto\x12\x0fboonbane.api.v1\x1a google/protobuf/descriptor.proto*\xb4\x01\n" +
+	"\x1dboonbane/api/v1/callers.proto\x12\x0fboonbane.api.v1\x1a google/protobuf/descriptor.proto*\xcb\x01\n" +
 	"\aCallers\x12\x17\n" +
 	"\x13CALLERS_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fCALLERS_KEYS\x10\x01\x12\x15\n" +
@@ -130,7 +134,8 @@ const file_boonbane_api_v1_callers_proto_rawDesc = "" +
 	"\x12CALLERS_SPECTATORS\x10\x04\x12\x12\n" +
 	"\x0eCALLERS_ADMINS\x10\x05\x12\x12\n" +
 	"\x0eCALLERS_PEOPLE\x10\x06\x12\x12\n" +
-	"\x0eCALLERS_ANYONE\x10\a:T\n" +
+	"\x0eCALLERS_ANYONE\x10\a\x12\x15\n" +
+	"\x11CALLERS_OPERATORS\x10\b:T\n" +
 	"\acallers\x12\x1e.google.protobuf.MethodOptions\x18\xfc\xad\x04 \x03(\x0e2\x18.boonbane.api.v1.CallersR\acallersB8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var (

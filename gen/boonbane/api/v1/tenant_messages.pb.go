@@ -1237,6 +1237,89 @@ func (x *CreateGuestResponse) GetToken() string {
 	return ""
 }
 
+// The request of DownloadBackup.
+type DownloadBackupRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DownloadBackupRequest) Reset() {
+	*x = DownloadBackupRequest{}
+	mi := &file_boonbane_api_v1_tenant_messages_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DownloadBackupRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DownloadBackupRequest) ProtoMessage() {}
+
+func (x *DownloadBackupRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_tenant_messages_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DownloadBackupRequest.ProtoReflect.Descriptor instead.
+func (*DownloadBackupRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_tenant_messages_proto_rawDescGZIP(), []int{22}
+}
+
+// One message of DownloadBackup.
+type DownloadBackupResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next bytes of the backup.
+	Chunk         []byte `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DownloadBackupResponse) Reset() {
+	*x = DownloadBackupResponse{}
+	mi := &file_boonbane_api_v1_tenant_messages_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DownloadBackupResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DownloadBackupResponse) ProtoMessage() {}
+
+func (x *DownloadBackupResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_tenant_messages_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DownloadBackupResponse.ProtoReflect.Descriptor instead.
+func (*DownloadBackupResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_tenant_messages_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *DownloadBackupResponse) GetChunk() []byte {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
 var File_boonbane_api_v1_tenant_messages_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_tenant_messages_proto_rawDesc = "" +
@@ -1312,7 +1395,10 @@ const file_boonbane_api_v1_tenant_messages_proto_rawDesc = "" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\"I\n" +
 	"\x13CreateGuestResponse\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x19\n" +
-	"\x05token\x18\x02 \x01(\tB\x03\x80\x01\x01R\x05tokenB8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
+	"\x05token\x18\x02 \x01(\tB\x03\x80\x01\x01R\x05token\"\x17\n" +
+	"\x15DownloadBackupRequest\"3\n" +
+	"\x16DownloadBackupResponse\x12\x19\n" +
+	"\x05chunk\x18\x01 \x01(\fB\x03\x80\x01\x01R\x05chunkB8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var (
 	file_boonbane_api_v1_tenant_messages_proto_rawDescOnce sync.Once
@@ -1326,43 +1412,45 @@ func file_boonbane_api_v1_tenant_messages_proto_rawDescGZIP() []byte {
 	return file_boonbane_api_v1_tenant_messages_proto_rawDescData
 }
 
-var file_boonbane_api_v1_tenant_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_boonbane_api_v1_tenant_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_boonbane_api_v1_tenant_messages_proto_goTypes = []any{
-	(*Tenant)(nil),                // 0: boonbane.api.v1.Tenant
-	(*Identity)(nil),              // 1: boonbane.api.v1.Identity
-	(*Quotas)(nil),                // 2: boonbane.api.v1.Quotas
-	(*Key)(nil),                   // 3: boonbane.api.v1.Key
-	(*CreateTenantRequest)(nil),   // 4: boonbane.api.v1.CreateTenantRequest
-	(*CreateTenantResponse)(nil),  // 5: boonbane.api.v1.CreateTenantResponse
-	(*ListTenantsRequest)(nil),    // 6: boonbane.api.v1.ListTenantsRequest
-	(*ListTenantsResponse)(nil),   // 7: boonbane.api.v1.ListTenantsResponse
-	(*GetTenantRequest)(nil),      // 8: boonbane.api.v1.GetTenantRequest
-	(*GetTenantResponse)(nil),     // 9: boonbane.api.v1.GetTenantResponse
-	(*UpdateTenantRequest)(nil),   // 10: boonbane.api.v1.UpdateTenantRequest
-	(*UpdateTenantResponse)(nil),  // 11: boonbane.api.v1.UpdateTenantResponse
-	(*DeleteTenantRequest)(nil),   // 12: boonbane.api.v1.DeleteTenantRequest
-	(*DeleteTenantResponse)(nil),  // 13: boonbane.api.v1.DeleteTenantResponse
-	(*CreateKeyRequest)(nil),      // 14: boonbane.api.v1.CreateKeyRequest
-	(*CreateKeyResponse)(nil),     // 15: boonbane.api.v1.CreateKeyResponse
-	(*ListKeysRequest)(nil),       // 16: boonbane.api.v1.ListKeysRequest
-	(*ListKeysResponse)(nil),      // 17: boonbane.api.v1.ListKeysResponse
-	(*DeleteKeyRequest)(nil),      // 18: boonbane.api.v1.DeleteKeyRequest
-	(*DeleteKeyResponse)(nil),     // 19: boonbane.api.v1.DeleteKeyResponse
-	(*CreateGuestRequest)(nil),    // 20: boonbane.api.v1.CreateGuestRequest
-	(*CreateGuestResponse)(nil),   // 21: boonbane.api.v1.CreateGuestResponse
-	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil), // 23: google.protobuf.FieldMask
+	(*Tenant)(nil),                 // 0: boonbane.api.v1.Tenant
+	(*Identity)(nil),               // 1: boonbane.api.v1.Identity
+	(*Quotas)(nil),                 // 2: boonbane.api.v1.Quotas
+	(*Key)(nil),                    // 3: boonbane.api.v1.Key
+	(*CreateTenantRequest)(nil),    // 4: boonbane.api.v1.CreateTenantRequest
+	(*CreateTenantResponse)(nil),   // 5: boonbane.api.v1.CreateTenantResponse
+	(*ListTenantsRequest)(nil),     // 6: boonbane.api.v1.ListTenantsRequest
+	(*ListTenantsResponse)(nil),    // 7: boonbane.api.v1.ListTenantsResponse
+	(*GetTenantRequest)(nil),       // 8: boonbane.api.v1.GetTenantRequest
+	(*GetTenantResponse)(nil),      // 9: boonbane.api.v1.GetTenantResponse
+	(*UpdateTenantRequest)(nil),    // 10: boonbane.api.v1.UpdateTenantRequest
+	(*UpdateTenantResponse)(nil),   // 11: boonbane.api.v1.UpdateTenantResponse
+	(*DeleteTenantRequest)(nil),    // 12: boonbane.api.v1.DeleteTenantRequest
+	(*DeleteTenantResponse)(nil),   // 13: boonbane.api.v1.DeleteTenantResponse
+	(*CreateKeyRequest)(nil),       // 14: boonbane.api.v1.CreateKeyRequest
+	(*CreateKeyResponse)(nil),      // 15: boonbane.api.v1.CreateKeyResponse
+	(*ListKeysRequest)(nil),        // 16: boonbane.api.v1.ListKeysRequest
+	(*ListKeysResponse)(nil),       // 17: boonbane.api.v1.ListKeysResponse
+	(*DeleteKeyRequest)(nil),       // 18: boonbane.api.v1.DeleteKeyRequest
+	(*DeleteKeyResponse)(nil),      // 19: boonbane.api.v1.DeleteKeyResponse
+	(*CreateGuestRequest)(nil),     // 20: boonbane.api.v1.CreateGuestRequest
+	(*CreateGuestResponse)(nil),    // 21: boonbane.api.v1.CreateGuestResponse
+	(*DownloadBackupRequest)(nil),  // 22: boonbane.api.v1.DownloadBackupRequest
+	(*DownloadBackupResponse)(nil), // 23: boonbane.api.v1.DownloadBackupResponse
+	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),  // 25: google.protobuf.FieldMask
 }
 var file_boonbane_api_v1_tenant_messages_proto_depIdxs = []int32{
 	1,  // 0: boonbane.api.v1.Tenant.identity:type_name -> boonbane.api.v1.Identity
 	2,  // 1: boonbane.api.v1.Tenant.quotas:type_name -> boonbane.api.v1.Quotas
-	22, // 2: boonbane.api.v1.Key.create_time:type_name -> google.protobuf.Timestamp
+	24, // 2: boonbane.api.v1.Key.create_time:type_name -> google.protobuf.Timestamp
 	0,  // 3: boonbane.api.v1.CreateTenantRequest.tenant:type_name -> boonbane.api.v1.Tenant
 	0,  // 4: boonbane.api.v1.CreateTenantResponse.tenant:type_name -> boonbane.api.v1.Tenant
 	0,  // 5: boonbane.api.v1.ListTenantsResponse.tenants:type_name -> boonbane.api.v1.Tenant
 	0,  // 6: boonbane.api.v1.GetTenantResponse.tenant:type_name -> boonbane.api.v1.Tenant
 	0,  // 7: boonbane.api.v1.UpdateTenantRequest.tenant:type_name -> boonbane.api.v1.Tenant
-	23, // 8: boonbane.api.v1.UpdateTenantRequest.update_mask:type_name -> google.protobuf.FieldMask
+	25, // 8: boonbane.api.v1.UpdateTenantRequest.update_mask:type_name -> google.protobuf.FieldMask
 	0,  // 9: boonbane.api.v1.UpdateTenantResponse.tenant:type_name -> boonbane.api.v1.Tenant
 	3,  // 10: boonbane.api.v1.CreateKeyRequest.key:type_name -> boonbane.api.v1.Key
 	3,  // 11: boonbane.api.v1.CreateKeyResponse.key:type_name -> boonbane.api.v1.Key
@@ -1386,7 +1474,7 @@ func file_boonbane_api_v1_tenant_messages_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_api_v1_tenant_messages_proto_rawDesc), len(file_boonbane_api_v1_tenant_messages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

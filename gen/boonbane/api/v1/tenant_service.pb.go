@@ -27,7 +27,7 @@ var File_boonbane_api_v1_tenant_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_tenant_service_proto_rawDesc = "" +
 	"\n" +
-	"$boonbane/api/v1/tenant_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a%boonbane/api/v1/tenant_messages.proto\x1a\x1cgoogle/api/annotations.proto2\x8d\t\n" +
+	"$boonbane/api/v1/tenant_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a%boonbane/api/v1/tenant_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xfc\t\n" +
 	"\rTenantService\x12}\n" +
 	"\fCreateTenant\x12$.boonbane.api.v1.CreateTenantRequest\x1a%.boonbane.api.v1.CreateTenantResponse\" \xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x15:\x06tenant\"\v/v1/tenants\x12r\n" +
 	"\vListTenants\x12#.boonbane.api.v1.ListTenantsRequest\x1a$.boonbane.api.v1.ListTenantsResponse\"\x18\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\r\x12\v/v1/tenants\x12y\n" +
@@ -38,27 +38,30 @@ const file_boonbane_api_v1_tenant_service_proto_rawDesc = "" +
 	"\bListKeys\x12 .boonbane.api.v1.ListKeysRequest\x1a!.boonbane.api.v1.ListKeysResponse\")\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/tenants/{tenant_id}/keys\x12\x86\x01\n" +
 	"\tDeleteKey\x12!.boonbane.api.v1.DeleteKeyRequest\x1a\".boonbane.api.v1.DeleteKeyResponse\"2\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02'*%/v1/tenants/{tenant_id}/keys/{key_id}\x12t\n" +
 	"\vCreateGuest\x12#.boonbane.api.v1.CreateGuestRequest\x1a$.boonbane.api.v1.CreateGuestResponse\"\x1a\xe2\xef\"\x01\a\x82\xd3\xe4\x93\x02\x0f:\x01*\"\n" +
-	"/v1/guestsB8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
+	"/v1/guests\x12m\n" +
+	"\x0eDownloadBackup\x12&.boonbane.api.v1.DownloadBackupRequest\x1a'.boonbane.api.v1.DownloadBackupResponse\"\b\xe2\xef\"\x01\b\x90\x02\x010\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var file_boonbane_api_v1_tenant_service_proto_goTypes = []any{
-	(*CreateTenantRequest)(nil),  // 0: boonbane.api.v1.CreateTenantRequest
-	(*ListTenantsRequest)(nil),   // 1: boonbane.api.v1.ListTenantsRequest
-	(*GetTenantRequest)(nil),     // 2: boonbane.api.v1.GetTenantRequest
-	(*UpdateTenantRequest)(nil),  // 3: boonbane.api.v1.UpdateTenantRequest
-	(*DeleteTenantRequest)(nil),  // 4: boonbane.api.v1.DeleteTenantRequest
-	(*CreateKeyRequest)(nil),     // 5: boonbane.api.v1.CreateKeyRequest
-	(*ListKeysRequest)(nil),      // 6: boonbane.api.v1.ListKeysRequest
-	(*DeleteKeyRequest)(nil),     // 7: boonbane.api.v1.DeleteKeyRequest
-	(*CreateGuestRequest)(nil),   // 8: boonbane.api.v1.CreateGuestRequest
-	(*CreateTenantResponse)(nil), // 9: boonbane.api.v1.CreateTenantResponse
-	(*ListTenantsResponse)(nil),  // 10: boonbane.api.v1.ListTenantsResponse
-	(*GetTenantResponse)(nil),    // 11: boonbane.api.v1.GetTenantResponse
-	(*UpdateTenantResponse)(nil), // 12: boonbane.api.v1.UpdateTenantResponse
-	(*DeleteTenantResponse)(nil), // 13: boonbane.api.v1.DeleteTenantResponse
-	(*CreateKeyResponse)(nil),    // 14: boonbane.api.v1.CreateKeyResponse
-	(*ListKeysResponse)(nil),     // 15: boonbane.api.v1.ListKeysResponse
-	(*DeleteKeyResponse)(nil),    // 16: boonbane.api.v1.DeleteKeyResponse
-	(*CreateGuestResponse)(nil),  // 17: boonbane.api.v1.CreateGuestResponse
+	(*CreateTenantRequest)(nil),    // 0: boonbane.api.v1.CreateTenantRequest
+	(*ListTenantsRequest)(nil),     // 1: boonbane.api.v1.ListTenantsRequest
+	(*GetTenantRequest)(nil),       // 2: boonbane.api.v1.GetTenantRequest
+	(*UpdateTenantRequest)(nil),    // 3: boonbane.api.v1.UpdateTenantRequest
+	(*DeleteTenantRequest)(nil),    // 4: boonbane.api.v1.DeleteTenantRequest
+	(*CreateKeyRequest)(nil),       // 5: boonbane.api.v1.CreateKeyRequest
+	(*ListKeysRequest)(nil),        // 6: boonbane.api.v1.ListKeysRequest
+	(*DeleteKeyRequest)(nil),       // 7: boonbane.api.v1.DeleteKeyRequest
+	(*CreateGuestRequest)(nil),     // 8: boonbane.api.v1.CreateGuestRequest
+	(*DownloadBackupRequest)(nil),  // 9: boonbane.api.v1.DownloadBackupRequest
+	(*CreateTenantResponse)(nil),   // 10: boonbane.api.v1.CreateTenantResponse
+	(*ListTenantsResponse)(nil),    // 11: boonbane.api.v1.ListTenantsResponse
+	(*GetTenantResponse)(nil),      // 12: boonbane.api.v1.GetTenantResponse
+	(*UpdateTenantResponse)(nil),   // 13: boonbane.api.v1.UpdateTenantResponse
+	(*DeleteTenantResponse)(nil),   // 14: boonbane.api.v1.DeleteTenantResponse
+	(*CreateKeyResponse)(nil),      // 15: boonbane.api.v1.CreateKeyResponse
+	(*ListKeysResponse)(nil),       // 16: boonbane.api.v1.ListKeysResponse
+	(*DeleteKeyResponse)(nil),      // 17: boonbane.api.v1.DeleteKeyResponse
+	(*CreateGuestResponse)(nil),    // 18: boonbane.api.v1.CreateGuestResponse
+	(*DownloadBackupResponse)(nil), // 19: boonbane.api.v1.DownloadBackupResponse
 }
 var file_boonbane_api_v1_tenant_service_proto_depIdxs = []int32{
 	0,  // 0: boonbane.api.v1.TenantService.CreateTenant:input_type -> boonbane.api.v1.CreateTenantRequest
@@ -70,17 +73,19 @@ var file_boonbane_api_v1_tenant_service_proto_depIdxs = []int32{
 	6,  // 6: boonbane.api.v1.TenantService.ListKeys:input_type -> boonbane.api.v1.ListKeysRequest
 	7,  // 7: boonbane.api.v1.TenantService.DeleteKey:input_type -> boonbane.api.v1.DeleteKeyRequest
 	8,  // 8: boonbane.api.v1.TenantService.CreateGuest:input_type -> boonbane.api.v1.CreateGuestRequest
-	9,  // 9: boonbane.api.v1.TenantService.CreateTenant:output_type -> boonbane.api.v1.CreateTenantResponse
-	10, // 10: boonbane.api.v1.TenantService.ListTenants:output_type -> boonbane.api.v1.ListTenantsResponse
-	11, // 11: boonbane.api.v1.TenantService.GetTenant:output_type -> boonbane.api.v1.GetTenantResponse
-	12, // 12: boonbane.api.v1.TenantService.UpdateTenant:output_type -> boonbane.api.v1.UpdateTenantResponse
-	13, // 13: boonbane.api.v1.TenantService.DeleteTenant:output_type -> boonbane.api.v1.DeleteTenantResponse
-	14, // 14: boonbane.api.v1.TenantService.CreateKey:output_type -> boonbane.api.v1.CreateKeyResponse
-	15, // 15: boonbane.api.v1.TenantService.ListKeys:output_type -> boonbane.api.v1.ListKeysResponse
-	16, // 16: boonbane.api.v1.TenantService.DeleteKey:output_type -> boonbane.api.v1.DeleteKeyResponse
-	17, // 17: boonbane.api.v1.TenantService.CreateGuest:output_type -> boonbane.api.v1.CreateGuestResponse
-	9,  // [9:18] is the sub-list for method output_type
-	0,  // [0:9] is the sub-list for method input_type
+	9,  // 9: boonbane.api.v1.TenantService.DownloadBackup:input_type -> boonbane.api.v1.DownloadBackupRequest
+	10, // 10: boonbane.api.v1.TenantService.CreateTenant:output_type -> boonbane.api.v1.CreateTenantResponse
+	11, // 11: boonbane.api.v1.TenantService.ListTenants:output_type -> boonbane.api.v1.ListTenantsResponse
+	12, // 12: boonbane.api.v1.TenantService.GetTenant:output_type -> boonbane.api.v1.GetTenantResponse
+	13, // 13: boonbane.api.v1.TenantService.UpdateTenant:output_type -> boonbane.api.v1.UpdateTenantResponse
+	14, // 14: boonbane.api.v1.TenantService.DeleteTenant:output_type -> boonbane.api.v1.DeleteTenantResponse
+	15, // 15: boonbane.api.v1.TenantService.CreateKey:output_type -> boonbane.api.v1.CreateKeyResponse
+	16, // 16: boonbane.api.v1.TenantService.ListKeys:output_type -> boonbane.api.v1.ListKeysResponse
+	17, // 17: boonbane.api.v1.TenantService.DeleteKey:output_type -> boonbane.api.v1.DeleteKeyResponse
+	18, // 18: boonbane.api.v1.TenantService.CreateGuest:output_type -> boonbane.api.v1.CreateGuestResponse
+	19, // 19: boonbane.api.v1.TenantService.DownloadBackup:output_type -> boonbane.api.v1.DownloadBackupResponse
+	10, // [10:20] is the sub-list for method output_type
+	0,  // [0:10] is the sub-list for method input_type
 	0,  // [0:0] is the sub-list for extension type_name
 	0,  // [0:0] is the sub-list for extension extendee
 	0,  // [0:0] is the sub-list for field type_name

@@ -21,15 +21,16 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	TenantService_CreateTenant_FullMethodName = "/boonbane.api.v1.TenantService/CreateTenant"
-	TenantService_ListTenants_FullMethodName  = "/boonbane.api.v1.TenantService/ListTenants"
-	TenantService_GetTenant_FullMethodName    = "/boonbane.api.v1.TenantService/GetTenant"
-	TenantService_UpdateTenant_FullMethodName = "/boonbane.api.v1.TenantService/UpdateTenant"
-	TenantService_DeleteTenant_FullMethodName = "/boonbane.api.v1.TenantService/DeleteTenant"
-	TenantService_CreateKey_FullMethodName    = "/boonbane.api.v1.TenantService/CreateKey"
-	TenantService_ListKeys_FullMethodName     = "/boonbane.api.v1.TenantService/ListKeys"
-	TenantService_DeleteKey_FullMethodName    = "/boonbane.api.v1.TenantService/DeleteKey"
-	TenantService_CreateGuest_FullMethodName  = "/boonbane.api.v1.TenantService/CreateGuest"
+	TenantService_CreateTenant_FullMethodName   = "/boonbane.api.v1.TenantService/CreateTenant"
+	TenantService_ListTenants_FullMethodName    = "/boonbane.api.v1.TenantService/ListTenants"
+	TenantService_GetTenant_FullMethodName      = "/boonbane.api.v1.TenantService/GetTenant"
+	TenantService_UpdateTenant_FullMethodName   = "/boonbane.api.v1.TenantService/UpdateTenant"
+	TenantService_DeleteTenant_FullMethodName   = "/boonbane.api.v1.TenantService/DeleteTenant"
+	TenantService_CreateKey_FullMethodName      = "/boonbane.api.v1.TenantService/CreateKey"
+	TenantService_ListKeys_FullMethodName       = "/boonbane.api.v1.TenantService/ListKeys"
+	TenantService_DeleteKey_FullMethodName      = "/boonbane.api.v1.TenantService/DeleteKey"
+	TenantService_CreateGuest_FullMethodName    = "/boonbane.api.v1.TenantService/CreateGuest"
+	TenantService_DownloadBackup_FullMethodName = "/boonbane.api.v1.TenantService/DownloadBackup"
 )
 
 // TenantServiceClient is the client API for TenantService service.
@@ -62,6 +63,8 @@ type TenantServiceClient interface {
 	DeleteKey(ctx context.Context, in *DeleteKeyRequest, opts ...grpc.CallOption) (*DeleteKeyResponse, error)
 	// Makes a guest of a tenant that takes them. It needs no token, and stores nothing.
 	CreateGuest(ctx context.Context, in *CreateGuestRequest, opts ...grpc.CallOption) (*CreateGuestResponse, error)
+	// Streams a backup of every tenant and session, which `boonbane restore` reads.
+	DownloadBackup(ctx context.Context, in *DownloadBackupRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadBackupResponse], error)
 }
 
 type tenantServiceClient struct {
@@ -162,6 +165,25 @@ func (c *tenantServiceClient) CreateGuest(ctx context.Context, in *CreateGuestRe
 	return out, nil
 }
 
+func (c *tenantServiceClient) DownloadBackup(ctx context.Context, in *DownloadBackupRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadBackupResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &TenantService_ServiceDesc.Streams[0], TenantService_DownloadBackup_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[DownloadBackupRequest, DownloadBackupResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TenantService_DownloadBackupClient = grpc.ServerStreamingClient[DownloadBackupResponse]
+
 // TenantServiceServer is the server API for TenantService service.
 // All implementations must embed UnimplementedTenantServiceServer
 // for forward compatibility.
@@ -192,6 +214,8 @@ type TenantServiceServer interface {
 	DeleteKey(context.Context, *DeleteKeyRequest) (*DeleteKeyResponse, error)
 	// Makes a guest of a tenant that takes them. It needs no token, and stores nothing.
 	CreateGuest(context.Context, *CreateGuestRequest) (*CreateGuestResponse, error)
+	// Streams a backup of every tenant and session, which `boonbane restore` reads.
+	DownloadBackup(*DownloadBackupRequest, grpc.ServerStreamingServer[DownloadBackupResponse]) error
 	mustEmbedUnimplementedTenantServiceServer()
 }
 
@@ -228,6 +252,9 @@ func (UnimplementedTenantServiceServer) DeleteKey(context.Context, *DeleteKeyReq
 }
 func (UnimplementedTenantServiceServer) CreateGuest(context.Context, *CreateGuestRequest) (*CreateGuestResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateGuest not implemented")
+}
+func (UnimplementedTenantServiceServer) DownloadBackup(*DownloadBackupRequest, grpc.ServerStreamingServer[DownloadBackupResponse]) error {
+	return status.Error(codes.Unimplemented, "method DownloadBackup not implemented")
 }
 func (UnimplementedTenantServiceServer) mustEmbedUnimplementedTenantServiceServer() {}
 func (UnimplementedTenantServiceServer) testEmbeddedByValue()                       {}
@@ -412,6 +439,17 @@ func _TenantService_CreateGuest_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TenantService_DownloadBackup_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(DownloadBackupRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(TenantServiceServer).DownloadBackup(m, &grpc.GenericServerStream[DownloadBackupRequest, DownloadBackupResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TenantService_DownloadBackupServer = grpc.ServerStreamingServer[DownloadBackupResponse]
+
 // TenantService_ServiceDesc is the grpc.ServiceDesc for TenantService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -456,6 +494,12 @@ var TenantService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _TenantService_CreateGuest_Handler,
 		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "DownloadBackup",
+			Handler:       _TenantService_DownloadBackup_Handler,
+			ServerStreams: true,
+		},
+	},
 	Metadata: "boonbane/api/v1/tenant_service.proto",
 }

@@ -46,16 +46,21 @@ func Payload(encoded []byte) []byte {
 	return encoded[1 : len(encoded)-crc32.Size]
 }
 
+// IsIntact reports whether a value matches its checksum, whatever its format.
+func IsIntact(encoded []byte) bool {
+	end := len(encoded) - crc32.Size
+	return end >= 1 && binary.BigEndian.Uint32(encoded[end:]) == crc32.Checksum(encoded[:end], castagnoli)
+}
+
 // Decode reads what Encode gave into message.
 func Decode(encoded []byte, message Message) error {
-	end := len(encoded) - crc32.Size
-	if end < 1 || binary.BigEndian.Uint32(encoded[end:]) != crc32.Checksum(encoded[:end], castagnoli) {
+	if !IsIntact(encoded) {
 		return ErrDamaged
 	}
 	if version := encoded[0]; version > Version {
 		return fmt.Errorf("%w (format %d; this release reads up to %d)", ErrTooNew, version, Version)
 	}
-	if message.UnmarshalVT(encoded[1:end]) != nil {
+	if message.UnmarshalVT(Payload(encoded)) != nil {
 		return ErrDamaged
 	}
 	return nil

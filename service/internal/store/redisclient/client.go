@@ -29,6 +29,8 @@ type Options struct {
 	// ReplicaGrace is how long writes fail after a master's last replica stops confirming
 	// them. After that the master takes writes alone. The default is a minute.
 	ReplicaGrace time.Duration
+	// Restoring is for the client of a restore, which alone may use a Redis that has [RestoringKey].
+	Restoring bool
 
 	Logger *slog.Logger
 	Meter  metric.Meter
@@ -40,6 +42,7 @@ type Options struct {
 type Client struct {
 	redis.UniversalClient
 	monitor  *monitor
+	restore  restoreGate
 	location string
 
 	stop    context.CancelFunc
@@ -65,7 +68,10 @@ func Open(url string, options Options) (*Client, error) {
 
 	var ctx context.Context
 	ctx, c.stop = context.WithCancel(context.Background())
-	// Hooks run in the order that they are added: tracing, then failover, then the guard.
+	// Hooks run in the order that they are added: tracing, the restore gate, failover, then the guard.
+	c.restore.client = client
+	c.restore.open.Store(options.Restoring)
+	client.AddHook(&c.restore)
 	if cluster, ok := client.(*redis.ClusterClient); ok {
 		cluster.OnNewNode(func(node *redis.Client) {
 			c.monitor.addGuard(node, func() string { return node.Options().Addr }, true)

@@ -83,9 +83,15 @@ func (c *Client) pollMasters(ctx context.Context) {
 }
 
 // Verify reads the settings of every master. It fails with [store.ErrUnsafe] if one can lose
-// data, and with another error if one cannot be checked yet.
+// data, with [store.ErrUnfinishedRestore] during a restore, and with another error if one
+// cannot be checked yet.
 func (c *Client) Verify(ctx context.Context) error {
-	return c.poll(ctx, func(context.Context, *guard) {})
+	if err := c.poll(ctx, func(context.Context, *guard) {}); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
+	defer cancel()
+	return c.restore.check(ctx)
 }
 
 // poll is Verify, and also calls then for each master that answered.
@@ -125,6 +131,9 @@ func (c *Client) poll(ctx context.Context, then func(context.Context, *guard)) e
 func (c *Client) Ready(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
+	if err := c.restore.check(ctx); err != nil {
+		return err
+	}
 	return c.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
 		if err := master.Ping(ctx).Err(); err != nil || c.monitor.MayLoseData {
 			return err

@@ -139,32 +139,44 @@ func (u *upload) copyLog(ctx context.Context) error {
 }
 
 func (u *upload) copyReceipts(ctx context.Context) error {
-	// A scan can give a receipt twice, which would hide from the count one that it
-	// missed. No two share a revision.
+	return u.store.scanReceipts(ctx, u.key, func(receipts []store.Receipt) error {
+		if err := u.makeRoom(ctx); err != nil {
+			return err
+		}
+		for _, receipt := range receipts {
+			u.add(&u.parcel.Receipts, []byte(receipt.RequestID), fmt.Append(nil, receipt.Revision))
+		}
+		u.receipts += len(receipts)
+		return nil
+	})
+}
+
+// scanReceipts passes a session's receipts to visit, a page at a time, each at most once.
+func (s *Store) scanReceipts(ctx context.Context, key store.Key, visit func([]store.Receipt) error) error {
+	// HSCAN can repeat a receipt, which would hide a missed one from the caller's count. No two
+	// receipts share a revision, so a bit set of revisions finds the repeats.
 	var seen big.Int
 	for cursor := uint64(0); ; {
 		call, cancel := context.WithTimeout(ctx, callTimeout)
-		pairs, next, err := u.store.client.HScan(call, receiptsKey(u.key), cursor, "", scanKeys).Result()
+		pairs, next, err := s.client.HScan(call, receiptsKey(key), cursor, "", scanKeys).Result()
 		cancel()
 		if err != nil {
 			return classify(err)
 		}
-		if err := u.makeRoom(ctx); err != nil {
-			return err
-		}
+		var page []store.Receipt
 		for i := 0; i < len(pairs); i += 2 {
-			revision := int(int32(numberOf(pairs[i+1])))
+			revision := int32(numberOf(pairs[i+1]))
 			if revision < 1 {
 				return fmt.Errorf("%w: a receipt is not a revision", store.ErrDamaged)
-			} else if seen.Bit(revision) == 0 {
-				seen.SetBit(&seen, revision, 1)
-				u.add(&u.parcel.Receipts, []byte(pairs[i]), []byte(pairs[i+1]))
-				u.receipts++
+			} else if seen.Bit(int(revision)) == 0 {
+				seen.SetBit(&seen, int(revision), 1)
+				page = append(page, store.Receipt{RequestID: pairs[i], Revision: revision})
 			}
 		}
-		if cursor = next; next == 0 {
-			return nil
+		if err := visit(page); err != nil || next == 0 {
+			return err
 		}
+		cursor = next
 	}
 }
 

@@ -179,11 +179,11 @@ func (d *download) run(ctx context.Context) error {
 	return d.store.run(ctx, wakeScript, append(allKeys(d.key), d.stagedKeys()...), append(args, d.fields...))
 }
 
-func (d *download) fetch(ctx context.Context, name string) (*storagev1.Parcel, error) {
-	data, err := d.Cold.Get(ctx, name, packed.MaxSize)
+func (p *Parking) fetch(ctx context.Context, name string) (*storagev1.Parcel, error) {
+	data, err := p.Cold.Get(ctx, name, packed.MaxSize)
 	if errors.Is(err, cold.ErrMissing) {
 		// The session is not damaged if this is the wrong cold store.
-		if err := d.Verify(ctx); err != nil {
+		if err := p.Verify(ctx); err != nil {
 			return nil, err
 		}
 	} else if err != nil {

@@ -11,20 +11,25 @@ import (
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 )
 
-// A download is an exchange whose response body is the raw export file.
-type download struct{ *exchange }
+// A download is an exchange whose response body is a raw export or backup file.
+type download struct {
+	*exchange
+	contentType string
+}
 
-func serveExport(e *exchange) {
-	err := e.rpc.Serve(download{e})
-	switch {
-	case err != nil && e.responding:
-		// The 200 status has been sent, so abort, or the client would take a truncated export for a complete one.
-		if !e.r.ProtoAtLeast(1, 1) {
-			resetConnection(e.w)
+func serveDownload(contentType string) func(*exchange) {
+	return func(e *exchange) {
+		err := e.rpc.Serve(download{e, contentType})
+		switch {
+		case err != nil && e.responding:
+			// The 200 status has been sent, so abort, or the client would take a truncated file for a complete one.
+			if !e.r.ProtoAtLeast(1, 1) {
+				resetConnection(e.w)
+			}
+			panic(http.ErrAbortHandler)
+		case err != nil:
+			e.refuse(err)
 		}
-		panic(http.ErrAbortHandler)
-	case err != nil:
-		e.refuse(err)
 	}
 }
 
@@ -39,13 +44,13 @@ func resetConnection(w http.ResponseWriter) {
 		conn = secure.NetConn()
 	}
 	if tcp, ok := conn.(interface{ SetLinger(int) error }); ok {
-		_ = tcp.SetLinger(0) // If that fails, an import still notices that the last line is missing.
+		_ = tcp.SetLinger(0) // If that fails, an import or restore still notices that the end is missing.
 	}
 	_ = conn.Close()
 }
 
 func (d download) SendMsg(message any) error {
-	return d.stream(jsonLines, message.(*apiv1.ExportSessionResponse).GetChunk())
+	return d.stream(d.contentType, message.(interface{ GetChunk() []byte }).GetChunk())
 }
 
 // An upload is an exchange whose request body is the raw export file.

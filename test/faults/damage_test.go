@@ -24,7 +24,7 @@ var damages = map[string]struct {
 	"flipped-bit": {func(value []byte) []byte { value[len(value)/2] ^= 1; return value }, "backup"},
 	"cut-short":   {func(value []byte) []byte { return value[:2] }, "backup"},
 	"too-new": {func(value []byte) []byte {
-		value[0]++
+		value[0] = 0xff // Several formats are readable, so the next one up may be too.
 		body := value[:len(value)-crc32.Size]
 		return binary.BigEndian.AppendUint32(body, crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli)))
 	}, "Upgrade"},

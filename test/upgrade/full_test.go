@@ -68,7 +68,7 @@ func TestALargeLogSealsParksAndWakesInBoundedMemory(t *testing.T) {
 				return
 			}
 		}
-		awaitField(t, redis, sessionID, field)
+		awaitField(t, redis, field)
 	}
 	await("parked")
 	current.send("GET", sessionPath+"/changes?pageSize=1", nil) // The request may time out before the wake finishes.

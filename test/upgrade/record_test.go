@@ -36,14 +36,14 @@ func recordFixtures(t *testing.T, dir string) {
 	redis := redistest.Start(t, "--dir", dir, "--dbfilename", "saving")
 	onRedis := servertest.Start(t, "--redis", redis.URL)
 	writeJSON(t, filepath.Join(dir, redisFile+".json"), playOpening(t, onRedis))
-	awaitField(t, redis, sessionID, "sealed")
+	awaitField(t, redis, "sealed")
 	save := func(file string) {
 		redis.Do("SAVE")
 		must(t, os.Rename(filepath.Join(dir, "saving"), filepath.Join(dir, file)))
 	}
 	save(redisFile)
 	servertest.Start(t, "--redis", redis.URL, "--cold-store", "file://"+filepath.Join(dir, coldFolder), "--park-after", "10ms")
-	awaitField(t, redis, sessionID, "parked")
+	awaitField(t, redis, "parked")
 	save(parkedFile)
 
 	evaluated := client{t: t, server: onRedis}.ok("POST", "/v1/evaluate", object{

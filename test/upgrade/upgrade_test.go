@@ -90,7 +90,7 @@ func TestStoredGamesPlayOn(t *testing.T) {
 			redis.Do("CONFIG", "SET", "maxmemory", 1)
 			cold := "--cold-store=file://" + t.TempDir()
 			parker := servertest.Start(t, "--redis", redis.URL, cold, "--park-after", "10ms")
-			awaitField(t, redis, sessionID, "parked")
+			awaitField(t, redis, "parked")
 			parker.Terminate()
 			redis.Do("CONFIG", "SET", "maxmemory", 0)
 			server := servertest.Start(t, "--redis", redis.URL, cold)
@@ -188,9 +188,9 @@ func checkKept(t *testing.T, then, now any) {
 
 func stateKey(id string) string { return "boonbane:{default:" + id + "}:state" }
 
-func awaitField(t *testing.T, redis *redistest.Server, id, field string) {
+func awaitField(t *testing.T, redis *redistest.Server, field string) {
 	t.Helper()
-	process.Await(t, id+" to be "+field, func() bool { return redis.Do("HEXISTS", stateKey(id), field) == int64(1) })
+	process.Await(t, "the session to be "+field, func() bool { return redis.Do("HEXISTS", stateKey(sessionID), field) == int64(1) })
 }
 
 func at(value any, path ...any) any {

@@ -115,5 +115,5 @@ func Denied(sentence fact.Sentence, facts ...fact.Fact) error {
 
 // BadToken is the one answer for every token that is not, or is no longer, valid.
 func BadToken() error {
-	return fault.Refuse(fault.Unauthenticated, "The token is not a key that is in use, the token of a seat that still exists, or a signed JWT.")
+	return fault.Refuse(fault.Unauthenticated, "The token is not a key that is in use, the token of a seat that still exists, or a JWT that is signed with RSA, ECDSA or Ed25519.")
 }

@@ -2,20 +2,18 @@ package rpc
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 )
 
-// OnlyReads reports whether the method's name says that it changes nothing.
+// OnlyReads reports whether the method changes nothing, which its proto declares with
+// idempotency_level = NO_SIDE_EFFECTS. Only such a call may be refused after it has run.
 func (m *Method) OnlyReads() bool {
-	return slices.ContainsFunc([]string{"Get", "List", "Preview", "Evaluate", "Watch", "Export"}, func(verb string) bool {
-		return strings.HasPrefix(string(m.Descriptor.Name()), verb)
-	})
+	return m.Descriptor.Options().(*descriptorpb.MethodOptions).GetIdempotencyLevel() == descriptorpb.MethodOptions_NO_SIDE_EFFECTS
 }
 
 // SizeOf returns a response's size as protobuf.

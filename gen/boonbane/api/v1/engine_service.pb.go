@@ -386,11 +386,11 @@ const file_boonbane_api_v1_engine_service_proto_rawDesc = "" +
 	"\x05steps\x18\x03 \x03(\v2\x15.boonbane.api.v1.StepR\x05steps\"j\n" +
 	"\x04Step\x120\n" +
 	"\x06result\x18\x01 \x01(\v2\x18.boonbane.game.v1.ResultR\x06result\x120\n" +
-	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change2\xe5\x01\n" +
-	"\rEngineService\x12d\n" +
-	"\aGetOdds\x12\x1f.boonbane.api.v1.GetOddsRequest\x1a .boonbane.api.v1.GetOddsResponse\"\x16\xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\n" +
-	"\x12\b/v1/odds\x12n\n" +
-	"\bEvaluate\x12 .boonbane.api.v1.EvaluateRequest\x1a!.boonbane.api.v1.EvaluateResponse\"\x1d\xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/evaluateB8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
+	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change2\xeb\x01\n" +
+	"\rEngineService\x12g\n" +
+	"\aGetOdds\x12\x1f.boonbane.api.v1.GetOddsRequest\x1a .boonbane.api.v1.GetOddsResponse\"\x19\xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\n" +
+	"\x12\b/v1/odds\x90\x02\x01\x12q\n" +
+	"\bEvaluate\x12 .boonbane.api.v1.EvaluateRequest\x1a!.boonbane.api.v1.EvaluateResponse\" \xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/evaluate\x90\x02\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var (
 	file_boonbane_api_v1_engine_service_proto_rawDescOnce sync.Once

@@ -27,7 +27,7 @@ var File_boonbane_api_v1_rules_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_rules_service_proto_rawDesc = "" +
 	"\n" +
-	"#boonbane/api/v1/rules_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a$boonbane/api/v1/rules_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xc6+\n" +
+	"#boonbane/api/v1/rules_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a$boonbane/api/v1/rules_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xcc+\n" +
 	"\fRulesService\x12\x98\x01\n" +
 	"\rResolveAction\x12%.boonbane.api.v1.ResolveActionRequest\x1a&.boonbane.api.v1.ResolveActionResponse\"8\x82\xd3\xe4\x93\x022:\acommand\"'/v1/sessions/{session_id}:resolveAction\x12\x90\x01\n" +
 	"\vInvokeBoost\x12#.boonbane.api.v1.InvokeBoostRequest\x1a$.boonbane.api.v1.InvokeBoostResponse\"6\x82\xd3\xe4\x93\x020:\acommand\"%/v1/sessions/{session_id}:invokeBoost\x12\x88\x01\n" +
@@ -69,9 +69,9 @@ const file_boonbane_api_v1_rules_service_proto_rawDesc = "" +
 	"\x0eSpendMilestone\x12&.boonbane.api.v1.SpendMilestoneRequest\x1a'.boonbane.api.v1.SpendMilestoneResponse\"9\x82\xd3\xe4\x93\x023:\acommand\"(/v1/sessions/{session_id}:spendMilestone\x12\x90\x01\n" +
 	"\vUseResource\x12#.boonbane.api.v1.UseResourceRequest\x1a$.boonbane.api.v1.UseResourceResponse\"6\x82\xd3\xe4\x93\x020:\acommand\"%/v1/sessions/{session_id}:useResource\x12\x94\x01\n" +
 	"\fGiveResource\x12$.boonbane.api.v1.GiveResourceRequest\x1a%.boonbane.api.v1.GiveResourceResponse\"7\x82\xd3\xe4\x93\x021:\acommand\"&/v1/sessions/{session_id}:giveResource\x12x\n" +
-	"\x05Batch\x12\x1d.boonbane.api.v1.BatchRequest\x1a\x1e.boonbane.api.v1.BatchResponse\"0\x82\xd3\xe4\x93\x02*:\acommand\"\x1f/v1/sessions/{session_id}:batch\x12\x97\x01\n" +
-	"\rPreviewAction\x12%.boonbane.api.v1.PreviewActionRequest\x1a&.boonbane.api.v1.PreviewActionResponse\"7\xe2\xef\"\x01\x03\x82\xd3\xe4\x93\x02,:\x01*\"'/v1/sessions/{session_id}:previewAction\x12\xa2\x01\n" +
-	"\vListOptions\x12#.boonbane.api.v1.ListOptionsRequest\x1a$.boonbane.api.v1.ListOptionsResponse\"H\xe2\xef\"\x01\x03\x82\xd3\xe4\x93\x02=\x12;/v1/sessions/{session_id}/characters/{character_id}:optionsB8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
+	"\x05Batch\x12\x1d.boonbane.api.v1.BatchRequest\x1a\x1e.boonbane.api.v1.BatchResponse\"0\x82\xd3\xe4\x93\x02*:\acommand\"\x1f/v1/sessions/{session_id}:batch\x12\x9a\x01\n" +
+	"\rPreviewAction\x12%.boonbane.api.v1.PreviewActionRequest\x1a&.boonbane.api.v1.PreviewActionResponse\":\xe2\xef\"\x01\x03\x82\xd3\xe4\x93\x02,:\x01*\"'/v1/sessions/{session_id}:previewAction\x90\x02\x01\x12\xa5\x01\n" +
+	"\vListOptions\x12#.boonbane.api.v1.ListOptionsRequest\x1a$.boonbane.api.v1.ListOptionsResponse\"K\xe2\xef\"\x01\x03\x82\xd3\xe4\x93\x02=\x12;/v1/sessions/{session_id}/characters/{character_id}:options\x90\x02\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var file_boonbane_api_v1_rules_service_proto_goTypes = []any{
 	(*ResolveActionRequest)(nil),       // 0: boonbane.api.v1.ResolveActionRequest

@@ -27,37 +27,37 @@ var File_boonbane_api_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xcf\x18\n" +
+	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xe8\x18\n" +
 	"\x0eSessionService\x12\x83\x01\n" +
 	"\rCreateSession\x12%.boonbane.api.v1.CreateSessionRequest\x1a&.boonbane.api.v1.CreateSessionResponse\"#\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x17:\asession\"\f/v1/sessions\x12\x8c\x01\n" +
-	"\vCopySession\x12#.boonbane.api.v1.CopySessionRequest\x1a$.boonbane.api.v1.CopySessionResponse\"2\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02&:\x04copy\"\x1e/v1/sessions/{session_id}:copy\x12}\n" +
+	"\vCopySession\x12#.boonbane.api.v1.CopySessionRequest\x1a$.boonbane.api.v1.CopySessionResponse\"2\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02&:\x04copy\"\x1e/v1/sessions/{session_id}:copy\x12\x80\x01\n" +
 	"\n" +
-	"GetSession\x12\".boonbane.api.v1.GetSessionRequest\x1a#.boonbane.api.v1.GetSessionResponse\"&\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/sessions/{session_id}\x12\x8a\x01\n" +
+	"GetSession\x12\".boonbane.api.v1.GetSessionRequest\x1a#.boonbane.api.v1.GetSessionResponse\")\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/sessions/{session_id}\x90\x02\x01\x12\x8a\x01\n" +
 	"\rUpdateSession\x12%.boonbane.api.v1.UpdateSessionRequest\x1a&.boonbane.api.v1.UpdateSessionResponse\"*\x82\xd3\xe4\x93\x02$:\asession2\x19/v1/sessions/{session_id}\x12\x86\x01\n" +
-	"\rDeleteSession\x12%.boonbane.api.v1.DeleteSessionRequest\x1a&.boonbane.api.v1.DeleteSessionResponse\"&\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02\x1b*\x19/v1/sessions/{session_id}\x12w\n" +
-	"\fListSessions\x12$.boonbane.api.v1.ListSessionsRequest\x1a%.boonbane.api.v1.ListSessionsResponse\"\x1a\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/sessions\x12\x9d\x01\n" +
-	"\x0fCreateCharacter\x12'.boonbane.api.v1.CreateCharacterRequest\x1a(.boonbane.api.v1.CreateCharacterResponse\"7\x82\xd3\xe4\x93\x021:\tcharacter\"$/v1/sessions/{session_id}/characters\x12\x9d\x01\n" +
-	"\fGetCharacter\x12$.boonbane.api.v1.GetCharacterRequest\x1a%.boonbane.api.v1.GetCharacterResponse\"@\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x025\x123/v1/sessions/{session_id}/characters/{character_id}\x12\xac\x01\n" +
+	"\rDeleteSession\x12%.boonbane.api.v1.DeleteSessionRequest\x1a&.boonbane.api.v1.DeleteSessionResponse\"&\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02\x1b*\x19/v1/sessions/{session_id}\x12z\n" +
+	"\fListSessions\x12$.boonbane.api.v1.ListSessionsRequest\x1a%.boonbane.api.v1.ListSessionsResponse\"\x1d\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/sessions\x90\x02\x01\x12\x9d\x01\n" +
+	"\x0fCreateCharacter\x12'.boonbane.api.v1.CreateCharacterRequest\x1a(.boonbane.api.v1.CreateCharacterResponse\"7\x82\xd3\xe4\x93\x021:\tcharacter\"$/v1/sessions/{session_id}/characters\x12\xa0\x01\n" +
+	"\fGetCharacter\x12$.boonbane.api.v1.GetCharacterRequest\x1a%.boonbane.api.v1.GetCharacterResponse\"C\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x025\x123/v1/sessions/{session_id}/characters/{character_id}\x90\x02\x01\x12\xac\x01\n" +
 	"\x0fUpdateCharacter\x12'.boonbane.api.v1.UpdateCharacterRequest\x1a(.boonbane.api.v1.UpdateCharacterResponse\"F\x82\xd3\xe4\x93\x02@:\tcharacter23/v1/sessions/{session_id}/characters/{character_id}\x12\xa1\x01\n" +
 	"\x0fDeleteCharacter\x12'.boonbane.api.v1.DeleteCharacterRequest\x1a(.boonbane.api.v1.DeleteCharacterResponse\";\x82\xd3\xe4\x93\x025*3/v1/sessions/{session_id}/characters/{character_id}\x12\x88\x01\n" +
-	"\vUpdateScene\x12#.boonbane.api.v1.UpdateSceneRequest\x1a$.boonbane.api.v1.UpdateSceneResponse\".\x82\xd3\xe4\x93\x02(:\x05scene2\x1f/v1/sessions/{session_id}/scene\x12\x88\x01\n" +
-	"\vListChanges\x12#.boonbane.api.v1.ListChangesRequest\x1a$.boonbane.api.v1.ListChangesResponse\".\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02#\x12!/v1/sessions/{session_id}/changes\x12\x8b\x01\n" +
-	"\fWatchSession\x12$.boonbane.api.v1.WatchSessionRequest\x1a%.boonbane.api.v1.WatchSessionResponse\",\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}:watch0\x01\x12\x8c\x01\n" +
+	"\vUpdateScene\x12#.boonbane.api.v1.UpdateSceneRequest\x1a$.boonbane.api.v1.UpdateSceneResponse\".\x82\xd3\xe4\x93\x02(:\x05scene2\x1f/v1/sessions/{session_id}/scene\x12\x8b\x01\n" +
+	"\vListChanges\x12#.boonbane.api.v1.ListChangesRequest\x1a$.boonbane.api.v1.ListChangesResponse\"1\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02#\x12!/v1/sessions/{session_id}/changes\x90\x02\x01\x12\x8e\x01\n" +
+	"\fWatchSession\x12$.boonbane.api.v1.WatchSessionRequest\x1a%.boonbane.api.v1.WatchSessionResponse\"/\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}:watch\x90\x02\x010\x01\x12\x8c\x01\n" +
 	"\n" +
-	"RevealDice\x12\".boonbane.api.v1.RevealDiceRequest\x1a#.boonbane.api.v1.RevealDiceResponse\"5\x82\xd3\xe4\x93\x02/:\acommand\"$/v1/sessions/{session_id}:revealDice\x12g\n" +
-	"\rExportSession\x12%.boonbane.api.v1.ExportSessionRequest\x1a&.boonbane.api.v1.ExportSessionResponse\"\x05\xe2\xef\"\x01\x020\x01\x12h\n" +
+	"RevealDice\x12\".boonbane.api.v1.RevealDiceRequest\x1a#.boonbane.api.v1.RevealDiceResponse\"5\x82\xd3\xe4\x93\x02/:\acommand\"$/v1/sessions/{session_id}:revealDice\x12j\n" +
+	"\rExportSession\x12%.boonbane.api.v1.ExportSessionRequest\x1a&.boonbane.api.v1.ExportSessionResponse\"\b\xe2\xef\"\x01\x02\x90\x02\x010\x01\x12h\n" +
 	"\rImportSession\x12%.boonbane.api.v1.ImportSessionRequest\x1a&.boonbane.api.v1.ImportSessionResponse\"\x06\xe2\xef\"\x02\x01\x06(\x01\x12\x89\x01\n" +
 	"\n" +
-	"CreateSeat\x12\".boonbane.api.v1.CreateSeatRequest\x1a#.boonbane.api.v1.CreateSeatResponse\"2\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02':\x04seat\"\x1f/v1/sessions/{session_id}/seats\x12\x80\x01\n" +
-	"\tListSeats\x12!.boonbane.api.v1.ListSeatsRequest\x1a\".boonbane.api.v1.ListSeatsResponse\",\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}/seats\x12\x93\x01\n" +
+	"CreateSeat\x12\".boonbane.api.v1.CreateSeatRequest\x1a#.boonbane.api.v1.CreateSeatResponse\"2\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02':\x04seat\"\x1f/v1/sessions/{session_id}/seats\x12\x83\x01\n" +
+	"\tListSeats\x12!.boonbane.api.v1.ListSeatsRequest\x1a\".boonbane.api.v1.ListSeatsResponse\"/\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}/seats\x90\x02\x01\x12\x93\x01\n" +
 	"\n" +
 	"UpdateSeat\x12\".boonbane.api.v1.UpdateSeatRequest\x1a#.boonbane.api.v1.UpdateSeatResponse\"<\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x021:\x04seat2)/v1/sessions/{session_id}/seats/{seat_id}\x12\x8e\x01\n" +
 	"\n" +
 	"DeleteSeat\x12\".boonbane.api.v1.DeleteSeatRequest\x1a#.boonbane.api.v1.DeleteSeatResponse\"7\xe2\xef\"\x02\x02\x06\x82\xd3\xe4\x93\x02+*)/v1/sessions/{session_id}/seats/{seat_id}\x12s\n" +
 	"\tClaimSeat\x12!.boonbane.api.v1.ClaimSeatRequest\x1a\".boonbane.api.v1.ClaimSeatResponse\"\x1f\xe2\xef\"\x01\x06\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/v1/seats:claim\x12x\n" +
 	"\n" +
-	"DeleteUser\x12\".boonbane.api.v1.DeleteUserRequest\x1a#.boonbane.api.v1.DeleteUserResponse\"!\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x15*\x13/v1/users/{user_id}\x12\\\n" +
-	"\x05GetMe\x12\x1d.boonbane.api.v1.GetMeRequest\x1a\x1e.boonbane.api.v1.GetMeResponse\"\x14\xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\b\x12\x06/v1/meB8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
+	"DeleteUser\x12\".boonbane.api.v1.DeleteUserRequest\x1a#.boonbane.api.v1.DeleteUserResponse\"!\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x15*\x13/v1/users/{user_id}\x12_\n" +
+	"\x05GetMe\x12\x1d.boonbane.api.v1.GetMeRequest\x1a\x1e.boonbane.api.v1.GetMeResponse\"\x17\xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\b\x12\x06/v1/me\x90\x02\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var file_boonbane_api_v1_session_service_proto_goTypes = []any{
 	(*CreateSessionRequest)(nil),    // 0: boonbane.api.v1.CreateSessionRequest

@@ -27,15 +27,16 @@ var File_boonbane_api_v1_tenant_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_tenant_service_proto_rawDesc = "" +
 	"\n" +
-	"$boonbane/api/v1/tenant_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a%boonbane/api/v1/tenant_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xfc\t\n" +
+	"$boonbane/api/v1/tenant_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a%boonbane/api/v1/tenant_messages.proto\x1a\x1cgoogle/api/annotations.proto2\x85\n" +
+	"\n" +
 	"\rTenantService\x12}\n" +
-	"\fCreateTenant\x12$.boonbane.api.v1.CreateTenantRequest\x1a%.boonbane.api.v1.CreateTenantResponse\" \xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x15:\x06tenant\"\v/v1/tenants\x12r\n" +
-	"\vListTenants\x12#.boonbane.api.v1.ListTenantsRequest\x1a$.boonbane.api.v1.ListTenantsResponse\"\x18\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\r\x12\v/v1/tenants\x12y\n" +
-	"\tGetTenant\x12!.boonbane.api.v1.GetTenantRequest\x1a\".boonbane.api.v1.GetTenantResponse\"%\xe2\xef\"\x02\x05\x01\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/tenants/{tenant_id}\x12\x89\x01\n" +
+	"\fCreateTenant\x12$.boonbane.api.v1.CreateTenantRequest\x1a%.boonbane.api.v1.CreateTenantResponse\" \xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x15:\x06tenant\"\v/v1/tenants\x12u\n" +
+	"\vListTenants\x12#.boonbane.api.v1.ListTenantsRequest\x1a$.boonbane.api.v1.ListTenantsResponse\"\x1b\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\r\x12\v/v1/tenants\x90\x02\x01\x12|\n" +
+	"\tGetTenant\x12!.boonbane.api.v1.GetTenantRequest\x1a\".boonbane.api.v1.GetTenantResponse\"(\xe2\xef\"\x02\x05\x01\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/tenants/{tenant_id}\x90\x02\x01\x12\x89\x01\n" +
 	"\fUpdateTenant\x12$.boonbane.api.v1.UpdateTenantRequest\x1a%.boonbane.api.v1.UpdateTenantResponse\",\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02!:\x06tenant2\x17/v1/tenants/{tenant_id}\x12\x81\x01\n" +
 	"\fDeleteTenant\x12$.boonbane.api.v1.DeleteTenantRequest\x1a%.boonbane.api.v1.DeleteTenantResponse\"$\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x19*\x17/v1/tenants/{tenant_id}\x12\x82\x01\n" +
-	"\tCreateKey\x12!.boonbane.api.v1.CreateKeyRequest\x1a\".boonbane.api.v1.CreateKeyResponse\".\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02#:\x03key\"\x1c/v1/tenants/{tenant_id}/keys\x12z\n" +
-	"\bListKeys\x12 .boonbane.api.v1.ListKeysRequest\x1a!.boonbane.api.v1.ListKeysResponse\")\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/tenants/{tenant_id}/keys\x12\x86\x01\n" +
+	"\tCreateKey\x12!.boonbane.api.v1.CreateKeyRequest\x1a\".boonbane.api.v1.CreateKeyResponse\".\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02#:\x03key\"\x1c/v1/tenants/{tenant_id}/keys\x12}\n" +
+	"\bListKeys\x12 .boonbane.api.v1.ListKeysRequest\x1a!.boonbane.api.v1.ListKeysResponse\",\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/tenants/{tenant_id}/keys\x90\x02\x01\x12\x86\x01\n" +
 	"\tDeleteKey\x12!.boonbane.api.v1.DeleteKeyRequest\x1a\".boonbane.api.v1.DeleteKeyResponse\"2\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02'*%/v1/tenants/{tenant_id}/keys/{key_id}\x12t\n" +
 	"\vCreateGuest\x12#.boonbane.api.v1.CreateGuestRequest\x1a$.boonbane.api.v1.CreateGuestResponse\"\x1a\xe2\xef\"\x01\a\x82\xd3\xe4\x93\x02\x0f:\x01*\"\n" +
 	"/v1/guests\x12m\n" +

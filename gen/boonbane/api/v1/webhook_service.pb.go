@@ -27,12 +27,12 @@ var File_boonbane_api_v1_webhook_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_webhook_service_proto_rawDesc = "" +
 	"\n" +
-	"%boonbane/api/v1/webhook_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a&boonbane/api/v1/webhook_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xbd\x06\n" +
+	"%boonbane/api/v1/webhook_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a&boonbane/api/v1/webhook_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xc4\x06\n" +
 	"\x0eWebhookService\x12\x82\x01\n" +
-	"\rCreateWebhook\x12%.boonbane.api.v1.CreateWebhookRequest\x1a&.boonbane.api.v1.CreateWebhookResponse\"\"\xe2\xef\"\x01\x01\x82\xd3\xe4\x93\x02\x17:\awebhook\"\f/v1/webhooks\x12v\n" +
-	"\fListWebhooks\x12$.boonbane.api.v1.ListWebhooksRequest\x1a%.boonbane.api.v1.ListWebhooksResponse\"\x19\xe2\xef\"\x01\x01\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/webhooks\x12}\n" +
+	"\rCreateWebhook\x12%.boonbane.api.v1.CreateWebhookRequest\x1a&.boonbane.api.v1.CreateWebhookResponse\"\"\xe2\xef\"\x01\x01\x82\xd3\xe4\x93\x02\x17:\awebhook\"\f/v1/webhooks\x12y\n" +
+	"\fListWebhooks\x12$.boonbane.api.v1.ListWebhooksRequest\x1a%.boonbane.api.v1.ListWebhooksResponse\"\x1c\xe2\xef\"\x01\x01\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/webhooks\x90\x02\x01\x12\x80\x01\n" +
 	"\n" +
-	"GetWebhook\x12\".boonbane.api.v1.GetWebhookRequest\x1a#.boonbane.api.v1.GetWebhookResponse\"&\xe2\xef\"\x01\x01\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/webhooks/{webhook_id}\x12\x8f\x01\n" +
+	"GetWebhook\x12\".boonbane.api.v1.GetWebhookRequest\x1a#.boonbane.api.v1.GetWebhookResponse\")\xe2\xef\"\x01\x01\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/webhooks/{webhook_id}\x90\x02\x01\x12\x8f\x01\n" +
 	"\rUpdateWebhook\x12%.boonbane.api.v1.UpdateWebhookRequest\x1a&.boonbane.api.v1.UpdateWebhookResponse\"/\xe2\xef\"\x01\x01\x82\xd3\xe4\x93\x02$:\awebhook2\x19/v1/webhooks/{webhook_id}\x12\x86\x01\n" +
 	"\rDeleteWebhook\x12%.boonbane.api.v1.DeleteWebhookRequest\x1a&.boonbane.api.v1.DeleteWebhookResponse\"&\xe2\xef\"\x01\x01\x82\xd3\xe4\x93\x02\x1b*\x19/v1/webhooks/{webhook_id}\x12\x93\x01\n" +
 	"\fRotateSecret\x12$.boonbane.api.v1.RotateSecretRequest\x1a%.boonbane.api.v1.RotateSecretResponse\"6\xe2\xef\"\x01\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/webhooks/{webhook_id}:rotateSecretB8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"

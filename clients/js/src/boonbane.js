@@ -57,6 +57,17 @@ export class Boonbane {
   }
 
   /**
+   * Yields the bytes of a backup of the whole installation, with an admin key. It is not retried. Only
+   * `boonbane restore` verifies them, so keep the previous backup until then.
+   * @param {CallOptions} [options]
+   * @returns {AsyncGenerator<Uint8Array, void, void>}
+   */
+  downloadBackup({ signal } = {}) {
+    // The server may wait 30 seconds for memory before it begins.
+    return this.#transport.stream({ method: "GET", path: "/backup", signal, timeout: 45_000 });
+  }
+
+  /**
    * Reads one page of the caller's sessions: a person's own, or for a key the tenant's or one person's.
    * @param {{ userId?: string, pageSize?: number, pageToken?: string }} [query]
    * @param {CallOptions} [options]

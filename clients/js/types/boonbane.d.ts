@@ -35,6 +35,13 @@ export class Boonbane {
         session: api.Session;
     }>;
     /**
+     * Yields the bytes of a backup of the whole installation, with an admin key. It is not retried. Only
+     * `boonbane restore` verifies them, so keep the previous backup until then.
+     * @param {CallOptions} [options]
+     * @returns {AsyncGenerator<Uint8Array, void, void>}
+     */
+    downloadBackup({ signal }?: CallOptions): AsyncGenerator<Uint8Array, void, void>;
+    /**
      * Reads one page of the caller's sessions: a person's own, or for a key the tenant's or one person's.
      * @param {{ userId?: string, pageSize?: number, pageToken?: string }} [query]
      * @param {CallOptions} [options]

@@ -151,7 +151,7 @@ export type CreateGuestRequest = {
   tenant: string;
 };
 
-/** The answer of CreateGuest. */
+/** The response of CreateGuest. */
 export type CreateGuestResponse = {
   /** Who the guest is. It is no secret: a director can seat the guest by it. */
   userId: string;
@@ -159,7 +159,7 @@ export type CreateGuestResponse = {
   token: string;
 };
 
-/** The answer of CreateKey. */
+/** The response of CreateKey. */
 export type CreateKeyResponse = {
   /** The new key. */
   key: Key;
@@ -181,7 +181,7 @@ export type CreateSessionResponse = {
   session: Session;
 };
 
-/** The answer of CreateTenant. */
+/** The response of CreateTenant. */
 export type CreateTenantResponse = {
   /** The new tenant. */
   tenant: Tenant;
@@ -217,7 +217,7 @@ export type DeleteCharacterResponse = {
   change: Change;
 };
 
-/** The answer of DeleteKey. */
+/** The response of DeleteKey. */
 export type DeleteKeyResponse = Record<string, never>;
 
 /** The response of DeleteSeat. */
@@ -226,7 +226,7 @@ export type DeleteSeatResponse = Record<string, never>;
 /** The response of DeleteSession. */
 export type DeleteSessionResponse = Record<string, never>;
 
-/** The answer of DeleteTenant. */
+/** The response of DeleteTenant. */
 export type DeleteTenantResponse = Record<string, never>;
 
 /** The response of DeleteUser. */
@@ -377,7 +377,7 @@ export type GetSessionResponse = {
   session: Session;
 };
 
-/** The answer of GetTenant. */
+/** The response of GetTenant. */
 export type GetTenantResponse = {
   /** The tenant now. */
   tenant: Tenant;
@@ -447,7 +447,7 @@ export type Key = {
   readonly id: string;
   /** What it is for. */
   name: string;
-  /** Makes it speak for the person named in the Boonbane-User header, with no power of its own. */
+  /** Makes it a relay key, which acts as the person named in the Boonbane-User header and has no permissions of its own. */
   relay: boolean;
   /** When it was made. */
   readonly createTime: string;
@@ -461,11 +461,11 @@ export type ListChangesResponse = {
   nextPageToken: string;
 };
 
-/** The answer of ListKeys. */
+/** The response of ListKeys. */
 export type ListKeysResponse = {
   /** One page of keys. */
   keys: Key[];
-  /** Gets the next page. Only an empty one is the end. */
+  /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;
 };
 
@@ -491,11 +491,11 @@ export type ListSessionsResponse = {
   nextPageToken: string;
 };
 
-/** The answer of ListTenants. */
+/** The response of ListTenants. */
 export type ListTenantsResponse = {
   /** One page of tenants. */
   tenants: Tenant[];
-  /** Gets the next page. Only an empty one is the end. */
+  /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;
 };
 
@@ -719,15 +719,15 @@ export type TakeActivityResponse = {
 
 /** One customer of a server, with sessions, keys and people of its own. */
 export type Tenant = {
-  /** Generated if left out. It never changes, and is never given again. */
+  /** Generated if left out. It never changes, and is never reused. */
   id: string;
   /** What it is called. */
   name: string;
-  /** Whose sign-in it trusts, if anyone's. */
+  /** The OpenID provider whose tokens it accepts, if any. */
   identity?: Identity;
   /** Whether a person may create, import or copy a session. */
   usersCreateSessions: boolean;
-  /** Whether anyone at all may be its guest. That needs quotas.maxSessions. */
+  /** Whether anyone may get a guest's token for it. That needs quotas.maxSessions. */
   guests: boolean;
   /** What it may use. */
   quotas: Quotas;
@@ -775,7 +775,7 @@ export type UpdateSessionResponse = {
   change: Change;
 };
 
-/** The answer of UpdateTenant. */
+/** The response of UpdateTenant. */
 export type UpdateTenantResponse = {
   /** The tenant now. */
   tenant: Tenant;

@@ -37,7 +37,7 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Tenants, their keys and their guests. A change holds on every replica within 5 seconds.
+// Tenants, their keys and their guests. A change takes effect on every replica within 5 seconds.
 type TenantServiceClient interface {
 	// Makes a tenant.
 	//
@@ -51,9 +51,9 @@ type TenantServiceClient interface {
 	//
 	// Example body: {"quotas": {"maxSessions": 500}}
 	UpdateTenant(ctx context.Context, in *UpdateTenantRequest, opts ...grpc.CallOption) (*UpdateTenantResponse, error)
-	// Deletes a tenant that has no sessions, and all that is its own.
+	// Deletes a tenant that has no sessions, with its keys and webhooks.
 	DeleteTenant(ctx context.Context, in *DeleteTenantRequest, opts ...grpc.CallOption) (*DeleteTenantResponse, error)
-	// Makes a key, and gives its secret this once.
+	// Makes a key, and gives its secret only this once.
 	//
 	// Example body: {"name": "Backend"}
 	CreateKey(ctx context.Context, in *CreateKeyRequest, opts ...grpc.CallOption) (*CreateKeyResponse, error)
@@ -61,7 +61,7 @@ type TenantServiceClient interface {
 	ListKeys(ctx context.Context, in *ListKeysRequest, opts ...grpc.CallOption) (*ListKeysResponse, error)
 	// Revokes a key. It stops working and its streams end.
 	DeleteKey(ctx context.Context, in *DeleteKeyRequest, opts ...grpc.CallOption) (*DeleteKeyResponse, error)
-	// Makes a guest of a tenant that takes them. It needs no token, and stores nothing.
+	// Makes a guest of a tenant that allows guests. It needs no token, and stores nothing.
 	CreateGuest(ctx context.Context, in *CreateGuestRequest, opts ...grpc.CallOption) (*CreateGuestResponse, error)
 	// Streams a backup of every tenant and session, which `boonbane restore` reads.
 	DownloadBackup(ctx context.Context, in *DownloadBackupRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadBackupResponse], error)
@@ -188,7 +188,7 @@ type TenantService_DownloadBackupClient = grpc.ServerStreamingClient[DownloadBac
 // All implementations must embed UnimplementedTenantServiceServer
 // for forward compatibility.
 //
-// Tenants, their keys and their guests. A change holds on every replica within 5 seconds.
+// Tenants, their keys and their guests. A change takes effect on every replica within 5 seconds.
 type TenantServiceServer interface {
 	// Makes a tenant.
 	//
@@ -202,9 +202,9 @@ type TenantServiceServer interface {
 	//
 	// Example body: {"quotas": {"maxSessions": 500}}
 	UpdateTenant(context.Context, *UpdateTenantRequest) (*UpdateTenantResponse, error)
-	// Deletes a tenant that has no sessions, and all that is its own.
+	// Deletes a tenant that has no sessions, with its keys and webhooks.
 	DeleteTenant(context.Context, *DeleteTenantRequest) (*DeleteTenantResponse, error)
-	// Makes a key, and gives its secret this once.
+	// Makes a key, and gives its secret only this once.
 	//
 	// Example body: {"name": "Backend"}
 	CreateKey(context.Context, *CreateKeyRequest) (*CreateKeyResponse, error)
@@ -212,7 +212,7 @@ type TenantServiceServer interface {
 	ListKeys(context.Context, *ListKeysRequest) (*ListKeysResponse, error)
 	// Revokes a key. It stops working and its streams end.
 	DeleteKey(context.Context, *DeleteKeyRequest) (*DeleteKeyResponse, error)
-	// Makes a guest of a tenant that takes them. It needs no token, and stores nothing.
+	// Makes a guest of a tenant that allows guests. It needs no token, and stores nothing.
 	CreateGuest(context.Context, *CreateGuestRequest) (*CreateGuestResponse, error)
 	// Streams a backup of every tenant and session, which `boonbane restore` reads.
 	DownloadBackup(*DownloadBackupRequest, grpc.ServerStreamingServer[DownloadBackupResponse]) error

@@ -11,7 +11,7 @@ import (
 
 	"github.com/boonbane/boonbane/service/internal/backup"
 	"github.com/boonbane/boonbane/service/internal/cold"
-	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/people"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
 	"github.com/boonbane/boonbane/service/internal/store/redisstore"
@@ -69,7 +69,7 @@ func restoreToRedis(ctx context.Context, config Config, in io.Reader) (Restored,
 }
 
 func restore(ctx context.Context, in io.Reader, name string, begin func(context.Context) (store.Restorer, error)) (Restored, error) {
-	summary, err := backup.Restore(ctx, in, backup.Target{Begin: begin, LinksOf: ledger.LinksOf})
+	summary, err := backup.Restore(ctx, in, backup.Target{Begin: begin, LinksOf: people.LinksOf})
 	if err != nil {
 		return Restored{}, err
 	}

@@ -18,12 +18,15 @@ import (
 
 	"github.com/boonbane/boonbane/service/internal/admission"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/cold"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/handlers"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/maintenance"
 	"github.com/boonbane/boonbane/service/internal/outbound"
+	"github.com/boonbane/boonbane/service/internal/people"
+	"github.com/boonbane/boonbane/service/internal/quota"
 	"github.com/boonbane/boonbane/service/internal/rpc"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/telemetry"
@@ -57,6 +60,8 @@ type Server struct {
 	outbound  *outbound.Guard
 	bounds
 	ledger   *ledger.Ledger
+	people   *people.Directory
+	memory   *quota.Memory // nil on the embedded store
 	api      *handlers.API
 	janitor  *maintenance.Janitor
 	webhooks *webhooks.Dispatcher
@@ -119,12 +124,18 @@ func (s *Server) maxLogBytes(tenant string) int64 {
 	return cmp.Or(int64(s.tenants.Peek(tenant).Settings().GetMaxLogBytes()), s.config.MaxLogBytes)
 }
 
+func (s *Server) hasGuests(tenant string) bool { return s.tenants.Peek(tenant).Settings().GetGuests() }
+
 // assemble builds everything above the store. The transports share one table of methods.
 func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
-	s.ledger, err = ledger.New(ledger.Config{Store: s.store, Reader: budget.Reader{Store: s.store}, MaxLogBytes: s.maxLogBytes, Meter: s.telemetry.Meter})
+	s.ledger, err = ledger.New(ledger.Config{
+		Store: s.memory.Guard(s.store), Reader: budget.Reader{Store: s.store, ExtraHeap: limit.ExtraLogHeap},
+		MaxLogBytes: s.maxLogBytes, Meter: s.telemetry.Meter,
+	})
 	if err != nil {
 		return err
 	}
+	s.people = people.New(s.store, s.ledger)
 	watchers, err := watch.NewHub(s.ledger, s.store, s.telemetry.Meter)
 	if err != nil {
 		return err
@@ -134,7 +145,8 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 	}
 	logger := s.config.Logger
 	s.api = handlers.New(handlers.Config{
-		Ledger: s.ledger, Watchers: watchers, Webhooks: s.webhooks, Tenants: s.tenants, Outbound: s.outbound,
+		Quota:  quota.NewSessions(quota.Config{Tenants: s.tenants, People: s.people, Ledger: s.ledger, Leaser: s.store}),
+		Ledger: s.ledger, People: s.people, Watchers: watchers, Webhooks: s.webhooks, Tenants: s.tenants, Outbound: s.outbound,
 		Backups: s.store, Keyless: s.config.keyless(),
 	})
 	admit := admission.New(admission.Config{

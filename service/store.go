@@ -10,6 +10,7 @@ import (
 
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/cold"
+	"github.com/boonbane/boonbane/service/internal/quota"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
 	"github.com/boonbane/boonbane/service/internal/store/redisstore"
@@ -67,14 +68,16 @@ func (s *Server) openRedis() error {
 	if err != nil {
 		return err
 	}
-	s.store = redis
+	s.store, s.memory = redis, quota.NewMemory(redis, s.hasGuests)
 	if config.ColdStoreURL == "" {
 		return nil
 	}
 	if s.cold, err = cold.Open(config.ColdStoreURL); err != nil {
 		return fmt.Errorf("the cold store (--cold-store) is not usable: %w", err)
 	}
-	s.parker, err = redis.ParkIn(redisstore.ParkingOptions{Cold: s.cold, Reserve: budget.Reserve, Logger: config.Logger, Meter: s.telemetry.Meter})
+	s.parker, err = redis.ParkIn(redisstore.ParkingOptions{
+		Cold: s.cold, Reserve: budget.Reserve, Admit: s.memory.Admit, Logger: config.Logger, Meter: s.telemetry.Meter,
+	})
 	return err
 }
 

@@ -20,13 +20,14 @@ func (s *Server) setUpMaintenance() (err error) {
 	if err != nil {
 		return err
 	}
+	s.janitor.AddAbandoned(s.ledger)
 	sealer, err := s.janitor.AddSealing(s.ledger, s.store)
 	if err != nil {
 		return err
 	}
 	if reindexer, canFailOver := s.store.(store.Reindexer); canFailOver {
 		s.janitor.AddTask(maintenance.Task{Name: "reindex", Interval: time.Second, Do: reindexer.Reindex})
-		s.janitor.AddTask(maintenance.Task{Name: "relink", Interval: 30 * time.Minute, Do: s.ledger.Relink})
+		s.janitor.AddTask(maintenance.Task{Name: "relink", Interval: 30 * time.Minute, Do: s.people.Relink})
 	}
 	s.webhooks, err = webhooks.New(webhooks.Config{
 		Store: s.store, Ledger: s.ledger, Tenants: s.tenants, Janitor: s.janitor, Budget: s.deliveries,

@@ -161,6 +161,7 @@ func TestAPersonsRequestIDIsTheirsAlone(t *testing.T) {
 		}
 
 		dara.seatID = dara.me().GetSeat().GetId()
+		dara.director() // so that the game outlasts her seat
 		b.owner.in(dara.session).editSeat(dara, `"seat": {"role": "ROLE_SPECTATOR"}`)
 		lacks(t, "her repeat as a spectator", heard(create(dara), nil), "lurker")
 		dara.do(remove(dara))
@@ -218,12 +219,13 @@ func TestForgettingAPerson(t *testing.T) {
 
 		// The session that others still play no longer counts against her quota, and is not deleted with
 		// her.
-		noor.do(remove(noor))
 		dara.do(forget("dara"))
 		b.owner.in(shared.session).get()
 		for range 3 {
 			dara.begin()
 		}
+		noor.do(remove(noor))
+		b.owner.in(shared.session).refused(noSession, `getSession`)
 	})
 }
 

@@ -53,20 +53,43 @@ func checkUserID(id string) error {
 	return nil
 }
 
-// MayRemove checks that a caller, as ResolveSeat gave it, may delete one of the seats.
-func (c Caller) MayRemove(seatID string, seats map[string]*storagev1.Seat) error {
-	if leaving := c.Kind == Person && c.Seat.GetId() == seatID; !leaving {
-		return c.mayDirect()
+// MayRemove checks that a caller, as ResolveSeat gave it, may delete a seat. A person may delete their own.
+func (c Caller) MayRemove(seatID string) error {
+	if c.Kind == Person && c.Seat.GetId() == seatID {
+		return nil
 	}
-	if !c.IsDirector() {
+	return c.mayDirect()
+}
+
+// CheckLastDirector refuses a change by which the caller, as ResolveSeat gave it, would stop being
+// a session's only director. next replaces one of the seats, and is nil if that is deleted.
+// A seat's token is exempt in a session that a key created, since the key still directs it.
+func (c Caller) CheckLastDirector(seatID string, next *storagev1.Seat, seats map[string]*storagev1.Seat, createdByPerson bool) error {
+	if c.Seat.GetId() != seatID || !directs(c.Seat) || c.Kind != Person && !createdByPerson {
+		return nil
+	}
+	if directs(next) && !expiresSooner(next, c.Seat) {
 		return nil
 	}
 	for id, seat := range seats {
-		if id != seatID && apiv1.Role(seat.GetRole()) == apiv1.Role_ROLE_DIRECTOR && TimeLeft(seat) > 0 {
+		if id != seatID && directs(seat) {
 			return nil
 		}
 	}
 	return fault.Refuse(fault.LastDirector, "You are this game's only director. Make someone else one before you leave, or delete the game.")
+}
+
+func directs(seat *storagev1.Seat) bool {
+	return apiv1.Role(seat.GetRole()) == apiv1.Role_ROLE_DIRECTOR && TimeLeft(seat) > 0
+}
+
+func expiresSooner(a, b *storagev1.Seat) bool {
+	return a.GetExpireTime() != nil && (b.GetExpireTime() == nil || a.GetExpireTime().AsTime().Before(b.GetExpireTime().AsTime()))
+}
+
+// Outranks reports whether a's role has more rights than b's.
+func Outranks(a, b *storagev1.Seat) bool {
+	return rankOf[apiv1.Role(a.GetRole())] > rankOf[apiv1.Role(b.GetRole())]
 }
 
 // MayCreate checks that the caller may add a session to its tenant.

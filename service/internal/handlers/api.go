@@ -10,6 +10,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/backup"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/outbound"
+	"github.com/boonbane/boonbane/service/internal/people"
+	"github.com/boonbane/boonbane/service/internal/quota"
 	"github.com/boonbane/boonbane/service/internal/tenants"
 	"github.com/boonbane/boonbane/service/internal/watch"
 	"github.com/boonbane/boonbane/service/internal/webhooks"
@@ -18,6 +20,8 @@ import (
 // Config is what an API needs.
 type Config struct {
 	Ledger   *ledger.Ledger
+	People   *people.Directory
+	Quota    *quota.Sessions
 	Watchers *watch.Hub
 	Webhooks *webhooks.Dispatcher
 	Tenants  *tenants.Registry
@@ -37,6 +41,8 @@ type API struct {
 	apiv1.UnsafeWebhookServiceServer
 
 	ledger   *ledger.Ledger
+	people   *people.Directory
+	quota    *quota.Sessions
 	watchers *watch.Hub
 	webhooks *webhooks.Dispatcher
 	tenants  *tenants.Registry
@@ -51,7 +57,7 @@ type API struct {
 // New returns an API over a ledger.
 func New(config Config) *API {
 	a := &API{
-		ledger: config.Ledger, watchers: config.Watchers, webhooks: config.Webhooks,
+		ledger: config.Ledger, people: config.People, quota: config.Quota, watchers: config.Watchers, webhooks: config.Webhooks,
 		tenants: config.Tenants, outbound: config.Outbound, backups: config.Backups, keyless: config.Keyless,
 	}
 	a.serving, a.endStreams = context.WithCancel(context.Background())

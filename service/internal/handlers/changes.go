@@ -17,7 +17,12 @@ func (a *API) ListChanges(ctx context.Context, r *apiv1.ListChangesRequest) (*ap
 	if err != nil {
 		return nil, err
 	}
-	c, now, err := a.read(ctx, r)
+	// A poll that finds nothing new leaves a parked session parked.
+	c := callOf(ctx)
+	now, err := c.Peek(r.GetSessionId())
+	if err == nil && !now.IsWhole() && wanted.after < now.Cursor().Revision {
+		now, err = c.Read(r.GetSessionId())
+	}
 	if err != nil {
 		return nil, err
 	}

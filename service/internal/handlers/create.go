@@ -14,6 +14,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/people"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -23,11 +24,12 @@ func (a *API) CreateSession(ctx context.Context, r *apiv1.CreateSessionRequest) 
 	if err != nil {
 		return nil, err
 	}
-	opening, err := callOf(ctx).opening("id", r.GetSession().GetId(), requestID, "")
+	c := callOf(ctx)
+	opening, err := c.opening("id", r.GetSession().GetId(), requestID, "")
 	if err != nil {
 		return nil, err
 	}
-	session, err := a.addSession(ctx, opening, func() (*ledger.Snapshot, error) {
+	session, err := a.addSession(c, opening, func() (*ledger.Snapshot, error) {
 		return a.ledger.Create(ctx, opening, orEmpty(r.GetSession()))
 	})
 	return &apiv1.CreateSessionResponse{Session: session}, err
@@ -37,9 +39,6 @@ func (a *API) CreateSession(ctx context.Context, r *apiv1.CreateSessionRequest) 
 func (a *API) CopySession(ctx context.Context, r *apiv1.CopySessionRequest) (*apiv1.CopySessionResponse, error) {
 	c, asked := callOf(ctx), orEmpty(r.GetCopy())
 	caller, source, err := a.ledger.PeekAs(ctx, c.key(r), c.Caller)
-	if err == nil && !source.IsWhole() && caller.MayCopy(c.TenantInfo) == nil {
-		caller, source, err = a.ledger.ReadAs(ctx, c.key(r), c.Caller)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,21 +50,32 @@ func (a *API) CopySession(ctx context.Context, r *apiv1.CopySessionRequest) (*ap
 	if err != nil {
 		return nil, err
 	}
-	session, err := a.addSession(ctx, opening, func() (*ledger.Snapshot, error) {
+	if !source.IsWhole() {
+		// Wake the source only for a copy that can be made.
+		if err := a.quota.Check(ctx, c.quotaRequest(opening)); err != nil {
+			return nil, err
+		}
+		if caller, source, err = a.ledger.ReadAs(ctx, c.key(r), c.Caller); err != nil {
+			return nil, err
+		} else if err := caller.MayCopy(c.TenantInfo); err != nil {
+			return nil, err
+		}
+	}
+	session, err := a.addSession(c, opening, func() (*ledger.Snapshot, error) {
 		return a.ledger.Copy(ctx, opening, source, &gamev1.Session{Id: asked.GetId(), Name: asked.GetName()})
 	})
 	return &apiv1.CopySessionResponse{Session: session}, err
 }
 
-// opening checks that the caller may begin a session, and settles its id if the request
-// does. The same request id leads to the same session only within a scope.
+// opening checks that the caller may create a session, and chooses its id unless that is left to
+// the ledger. A request id gives the same session id each time, within one scope.
 func (c call) opening(idField, id, requestID, scope string) (ledger.Opening, error) {
 	if err := c.MayCreate(c.TenantInfo); err != nil {
 		return ledger.Opening{}, err
 	}
 	switch isPerson := c.Kind == access.Person; {
 	case isPerson && id != "":
-		// Or they could find out which ids other people's sessions have.
+		// ALREADY_EXISTS would tell them which ids other people's sessions have.
 		return ledger.Opening{}, fault.RefuseField(engine.InvalidRequest, idField, "the server picks the id of a person's session; leave it out")
 	case isPerson && requestID != "":
 		// Without the secret, anyone who knew the request id could test a guess at the person.
@@ -77,5 +87,9 @@ func (c call) opening(idField, id, requestID, scope string) (ledger.Opening, err
 	case id == "" && requestID != "":
 		id = ids.Derive(scope + requestID)
 	}
-	return ledger.Opening{Key: store.Key{Tenant: c.Tenant, Session: id}, RequestID: requestID, Caller: c.Caller}, nil
+	opening := ledger.Opening{Key: store.Key{Tenant: c.Tenant, Session: id}, RequestID: requestID, Caller: c.Caller}
+	if c.Kind == access.Person {
+		opening.Host = people.NewHost(c.Tenant, c.UserID)
+	}
+	return opening, nil
 }

@@ -15,11 +15,13 @@ func (a *API) GetMe(ctx context.Context, _ *apiv1.GetMeRequest) (*apiv1.GetMeRes
 	}
 	if c.Seat != nil {
 		me.SessionId = c.Session
-		_, now, err := a.read(ctx, me)
+		now, err := c.Peek(c.Session)
 		if err != nil {
 			return nil, err
 		}
-		me.Seat = c.ownSeat(now)
+		if me.Seat, err = a.ownSeat(c, now); err != nil {
+			return nil, err
+		}
 	}
 	return me, nil
 }
@@ -30,20 +32,20 @@ func (a *API) DeleteUser(ctx context.Context, r *apiv1.DeleteUserRequest) (*apiv
 	if err := c.MaySpeakFor(r.GetUserId()); err != nil {
 		return nil, err
 	}
-	return &apiv1.DeleteUserResponse{}, a.ledger.Forget(ctx, c.Tenant, r.GetUserId())
+	return &apiv1.DeleteUserResponse{}, a.people.Forget(ctx, c.Tenant, r.GetUserId())
 }
 
-// listGames is ListSessions for one person. Its token names only a session that it has shown.
+// listGames is ListSessions for one person. Its page token holds only the id of a session on the page, which they know already.
 func (a *API) listGames(c call, userID string, page page) (*apiv1.ListSessionsResponse, error) {
 	if err := c.MaySpeakFor(userID); err != nil {
 		return nil, err
 	}
 	response, bytes := &apiv1.ListSessionsResponse{}, 0
-	for found, err := range a.ledger.Games(c.Context(), c.Tenant, userID, page.after) {
+	for found, err := range a.people.Games(c.Context(), c.Tenant, userID, page.after) {
 		if err != nil {
 			return nil, err
 		}
-		game := listed(found)
+		game := listed(found.Summary)
 		game.Seat = c.shown(found.Seat)
 		for _, wait := range found.Waits {
 			game.Waiting = append(game.Waiting, &apiv1.Wait{CharacterId: wait.CharacterID, Reason: wait.Reason})

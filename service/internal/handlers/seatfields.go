@@ -26,16 +26,6 @@ func (c call) shown(seat *storagev1.Seat) *apiv1.Seat {
 	return shown
 }
 
-// ownSeat returns the caller's seat, with only the characters that it can see.
-func (c call) ownSeat(now *ledger.Snapshot) *apiv1.Seat {
-	seat := c.shown(c.Seat)
-	seat.CharacterIds = slices.DeleteFunc(slices.Clone(seat.CharacterIds), func(id string) bool {
-		_, seen := c.View().Character(now.State, id)
-		return !seen
-	})
-	return seat
-}
-
 // editSeat returns a seat with the fields of an edit that paths name, or with none those that are set.
 func (c call) editSeat(old *storagev1.Seat, edit *apiv1.Seat, paths []string) (*apiv1.Seat, error) {
 	seat := c.shown(old)
@@ -54,7 +44,8 @@ func (c call) editSeat(old *storagev1.Seat, edit *apiv1.Seat, paths []string) (*
 }
 
 // storedSeat checks a seat and returns it as it is kept in place of old. A
-// character that old had may have been deleted since; a new one must exist.
+// character that old had may have been deleted since; a new one must exist. With a parked
+// session that is not checked, since a new character makes PutSeat wake it and ask again.
 func storedSeat(now *ledger.Snapshot, seat *apiv1.Seat, old *storagev1.Seat) (*storagev1.Seat, error) {
 	if err := engine.Validate(seat); err != nil {
 		return nil, err
@@ -63,7 +54,7 @@ func storedSeat(now *ledger.Snapshot, seat *apiv1.Seat, old *storagev1.Seat) (*s
 		return nil, err
 	}
 	for _, id := range seat.GetCharacterIds() {
-		if _, ok := engine.CharacterOf(now.State, id); !ok && !slices.Contains(old.GetCharacterIds(), id) {
+		if _, ok := engine.CharacterOf(now.State, id); !ok && now.IsWhole() && !slices.Contains(old.GetCharacterIds(), id) {
 			return nil, fault.RefuseField(engine.NotFound, "characterIds", "there is no character %s in this session", fact.Quoted("characterId", id))
 		}
 	}

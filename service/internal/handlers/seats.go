@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -38,7 +39,7 @@ func (a *API) CreateSeat(ctx context.Context, r *apiv1.CreateSeatRequest) (*apiv
 	return &apiv1.CreateSeatResponse{Seat: seat, Token: token}, err
 }
 
-// newSeat returns what a seat begins with, before any of it that can be edited.
+// newSeat returns a seat with only the fields that cannot be edited later.
 func (c call) newSeat(asked *apiv1.Seat, requestID string) (*storagev1.Seat, error) {
 	asked.Id = ""
 	seat := &storagev1.Seat{Id: ids.New(), UserId: asked.GetUserId()}
@@ -60,7 +61,7 @@ func (c call) newSeat(asked *apiv1.Seat, requestID string) (*storagev1.Seat, err
 // seatFor returns a copy of the seat that a request has already made, or else a new one.
 func seatFor(now *ledger.Snapshot, asked *apiv1.Seat, blank *storagev1.Seat) (*storagev1.Seat, error) {
 	for id, made := range now.Seats {
-		// It has the same id if this call's own first try landed unheard.
+		// It has the same id if this call's first attempt was applied and its reply was lost.
 		if id != blank.GetId() && (blank.GetRequestHash() == "" || made.GetRequestHash() != blank.GetRequestHash()) {
 			continue
 		}
@@ -93,14 +94,20 @@ func (a *API) UpdateSeat(ctx context.Context, r *apiv1.UpdateSeatRequest) (*apiv
 		if err != nil {
 			return nil, err
 		}
-		return storedSeat(now, edited, old)
+		seat, err := storedSeat(now, edited, old)
+		if err != nil {
+			return nil, err
+		}
+		caller, err := c.ResolveSeat(now.Seats)
+		return seat, cmp.Or(err, caller.CheckLastDirector(seat.GetId(), seat, now.Seats, now.CreatedByPerson()))
 	})
 	return &apiv1.UpdateSeatResponse{Seat: seat}, err
 }
 
 // DeleteSeat implements SessionService.
 func (a *API) DeleteSeat(ctx context.Context, r *apiv1.DeleteSeatRequest) (*apiv1.DeleteSeatResponse, error) {
-	c, before, err := a.read(ctx, r)
+	c := callOf(ctx)
+	before, err := c.Peek(r.GetSessionId())
 	if err != nil {
 		return nil, err
 	}
@@ -109,12 +116,12 @@ func (a *API) DeleteSeat(ctx context.Context, r *apiv1.DeleteSeatRequest) (*apiv
 		if err != nil {
 			return err
 		}
-		return caller.MayRemove(r.GetSeatId(), now.Seats)
+		return cmp.Or(caller.MayRemove(r.GetSeatId()), caller.CheckLastDirector(r.GetSeatId(), nil, now.Seats, now.CreatedByPerson()))
 	}
 	if err := mayRemove(before); err != nil {
 		return nil, err
 	}
-	// Looked for once, since the write may find its own lost first try has landed.
+	// This is checked outside the commit, whose retry may find that its first attempt removed the seat.
 	if _, ok := before.Seats[r.GetSeatId()]; !ok {
 		return nil, noSeat(r.GetSeatId())
 	}
@@ -127,7 +134,8 @@ func (a *API) ListSeats(ctx context.Context, r *apiv1.ListSeatsRequest) (*apiv1.
 	if err != nil {
 		return nil, err
 	}
-	c, now, err := a.read(ctx, r)
+	c := callOf(ctx)
+	now, err := c.Peek(r.GetSessionId())
 	if err != nil {
 		return nil, err
 	}
@@ -149,20 +157,28 @@ func (a *API) ClaimSeat(ctx context.Context, r *apiv1.ClaimSeatRequest) (*apiv1.
 		_, err = invitation.Claim(now.Seats)
 	}
 	if err == nil {
-		c.Seat, now, err = a.ledger.PutSeat(ctx, key, func(now *ledger.Snapshot) (*storagev1.Seat, error) { return invitation.Claim(now.Seats) })
+		c.Seat, now, err = a.people.PutSeat(ctx, key, func(now *ledger.Snapshot) (*storagev1.Seat, error) { return invitation.Claim(now.Seats) })
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, authn.NoInvitation()
 	} else if err != nil {
 		return nil, err
 	}
-	return &apiv1.ClaimSeatResponse{SessionId: key.Session, Seat: c.ownSeat(now)}, nil
+	seat, err := a.ownSeat(c, now)
+	return &apiv1.ClaimSeatResponse{SessionId: key.Session, Seat: seat}, err
+}
+
+// ownSeat returns the caller's seat, with only the characters that it can see.
+func (a *API) ownSeat(c call, now *ledger.Snapshot) (seat *apiv1.Seat, err error) {
+	seat = c.shown(c.Seat)
+	seat.CharacterIds, err = a.ledger.VisibleCharacters(c.Context(), now, c.Seat)
+	return seat, err
 }
 
 // putSeat stores a seat, if the caller may still make the call when it is written.
 func (a *API) putSeat(ctx context.Context, r sessionRequest, decide func(*ledger.Snapshot) (*storagev1.Seat, error)) (*apiv1.Seat, error) {
 	c := callOf(ctx)
-	seat, _, err := a.ledger.PutSeat(ctx, c.key(r), func(now *ledger.Snapshot) (*storagev1.Seat, error) {
+	seat, _, err := a.people.PutSeat(ctx, c.key(r), func(now *ledger.Snapshot) (*storagev1.Seat, error) {
 		if err := c.Authorize(now); err != nil {
 			return nil, err
 		}

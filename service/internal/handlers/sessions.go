@@ -36,10 +36,13 @@ func (a *API) GetCharacter(ctx context.Context, r *apiv1.GetCharacterRequest) (*
 // DeleteSession implements SessionService.
 func (a *API) DeleteSession(ctx context.Context, r *apiv1.DeleteSessionRequest) (*apiv1.DeleteSessionResponse, error) {
 	c := callOf(ctx)
-	if r.ExpectedRevision == nil {
+	if r.ExpectedRevision == nil && c.Seat == nil { // A key may delete even a damaged session.
 		return &apiv1.DeleteSessionResponse{}, a.ledger.Delete(ctx, c.key(r))
 	}
 	return &apiv1.DeleteSessionResponse{}, a.ledger.DeleteIf(ctx, c.key(r), func(now *ledger.Snapshot) error {
+		if err := c.Authorize(now); err != nil || r.ExpectedRevision == nil {
+			return err
+		}
 		return now.CheckRevision(r.GetExpectedRevision())
 	})
 }

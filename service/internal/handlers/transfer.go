@@ -10,7 +10,9 @@ import (
 	"google.golang.org/grpc"
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
+	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/transfer"
 )
 
 const chunkBytes = 64 << 10
@@ -25,9 +27,17 @@ func (a *API) ExportSession(r *apiv1.ExportSessionRequest, stream grpc.ServerStr
 		if err := c.Pace(len(chunk)); err != nil {
 			return err
 		}
+		// An export can take minutes, in which its seat may be removed, demoted or expire.
+		if c.Seat != nil {
+			if _, latest, err := a.ledger.PeekAs(c.Context(), now.Key(), c.Caller); err != nil {
+				return err
+			} else if err := c.Authorize(latest); err != nil {
+				return err
+			}
+		}
 		return stream.Send(&apiv1.ExportSessionResponse{Chunk: chunk})
 	}), chunkBytes)
-	if err := a.ledger.Export(stream.Context(), now, out); err != nil {
+	if err := transfer.Export(c.Context(), a.ledger, now, out); err != nil {
 		return err
 	}
 	return out.Flush()
@@ -45,11 +55,33 @@ func (a *API) ImportSession(stream grpc.ClientStreamingServer[apiv1.ImportSessio
 	if err != nil {
 		return err
 	}
-	imported, err := a.addSession(c.Context(), opening, func() (*ledger.Snapshot, error) { return a.ledger.Import(c.Context(), opening, export) })
+	imported, err := a.importSession(c, opening, export)
 	if err != nil {
 		return err
 	}
 	return stream.SendAndClose(&apiv1.ImportSessionResponse{Session: imported})
+}
+
+func (a *API) importSession(c call, opening ledger.Opening, export io.Reader) (*gamev1.Session, error) {
+	ctx := c.Context()
+	done, err := a.quota.BeginImport(ctx, c.quotaRequest(opening))
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	staged, err := transfer.Stage(ctx, a.ledger, opening, export)
+	if err != nil {
+		return nil, err
+	}
+	defer staged.Close(ctx)
+
+	// The tenant's settings may have changed during the upload.
+	if c.TenantInfo, err = a.tenants.Get(ctx, c.Tenant); err != nil {
+		return nil, err
+	} else if err := c.MayCreate(c.TenantInfo); err != nil {
+		return nil, err
+	}
+	return a.addSession(c, opening, func() (*ledger.Snapshot, error) { return staged.Publish(ctx) })
 }
 
 // A chunkWriter sends each write as one or more messages of a stream.

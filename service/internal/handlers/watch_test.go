@@ -20,6 +20,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/authn"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/ledger"
+	"github.com/boonbane/boonbane/service/internal/people"
+	"github.com/boonbane/boonbane/service/internal/quota"
 	"github.com/boonbane/boonbane/service/internal/rpc"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
@@ -77,7 +79,7 @@ func atTable(t *testing.T, test func(*table)) {
 	if _, err := registry.Get(t.Context(), authn.DefaultTenant); err != nil {
 		t.Fatal(err)
 	}
-	api := New(Config{Ledger: log, Watchers: hub, Tenants: registry})
+	api := New(Config{Ledger: log, People: people.New(sessions, log), Watchers: hub, Tenants: registry, Quota: quota.NewSessions(quota.Config{Tenants: registry})})
 	admit := admission.New(admission.Config{Authenticators: []authn.Authenticator{authn.NoKeyNeeded{}}, Ledger: log, Tenants: registry})
 	synctest.Test(t, func(t *testing.T) {
 		file, err := boltstore.Open(filepath.Join(t.TempDir(), "games.db"))

@@ -9,12 +9,18 @@ import (
 )
 
 // A plan returns what to write to a session, and the session after that write. It may be
-// called more than once, and must have no side effects on now.
+// called more than once, and must have no side effects on now. A nil next, with no error,
+// deletes the session.
 type plan func(now *Snapshot) (next *Snapshot, write store.Write, err error)
 
 // commit is the one path by which an existing session changes. It carries out a plan
 // on the current session, or returns the error that the plan gave for it.
 func (l *Ledger) commit(ctx context.Context, key store.Key, decide plan) error {
+	return l.commitWith(ctx, key, l.load, decide)
+}
+
+// commitWith is commit, and calls load when the cache is stale.
+func (l *Ledger) commitWith(ctx context.Context, key store.Key, load func(context.Context, store.Key) (*Snapshot, error), decide plan) error {
 	return l.queues.do(ctx, key, func(ctx context.Context) error {
 		if cached, ok := l.cache.GetIfPresent(key); ok {
 			if err := l.attempt(ctx, cached, decide, true); !errors.Is(err, store.ErrConflict) {
@@ -23,7 +29,7 @@ func (l *Ledger) commit(ctx context.Context, key store.Key, decide plan) error {
 			}
 		}
 		return store.Retry(ctx, store.ErrConflict, func() error {
-			loaded, err := l.load(ctx, key)
+			loaded, err := load(ctx, key)
 			if err != nil {
 				return err
 			}
@@ -46,18 +52,35 @@ func (l *Ledger) attempt(ctx context.Context, now *Snapshot, decide plan, mayBeS
 		}
 		return refusal
 	}
+	if next == nil {
+		return l.erase(ctx, now.key, now, store.Deletion{Expect: now.encodedHead})
+	}
 
 	if err := l.backdate(ctx, now, next); err != nil {
 		return err
 	}
 	next.complete(now, &write)
-	if err := l.store.Commit(ctx, now.key, write); err != nil {
+	if err := l.write(ctx, now, next, write); err != nil {
 		if errors.Is(err, store.ErrConflict) {
 			l.conflicts.Add(ctx, 1)
 		}
 		return fmt.Errorf("commit: %w", err)
 	}
-	l.cache.Set(now.key, next)
+	if next.IsWhole() {
+		l.cache.Set(now.key, next)
+	}
 	l.wrote(now.head.GetRevision(), next)
 	return nil
+}
+
+func (l *Ledger) write(ctx context.Context, now, next *Snapshot, write store.Write) error {
+	if next.head.GetUnlogged() == now.head.GetUnlogged() { // so the seats and the creator are unchanged
+		return l.store.Commit(ctx, now.key, write)
+	}
+	return l.indexHook(ctx, now.key, now, next, func() error { return l.store.Commit(ctx, now.key, write) })
+}
+
+// IsOutcomeUnknown reports whether a call ended with no reply from the store, so that its write may yet be applied.
+func IsOutcomeUnknown(err error) bool {
+	return errors.Is(err, store.ErrUnavailable) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/boonbane/boonbane/engine"
-	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/internal/fairdice"
@@ -24,12 +23,19 @@ type Opening struct {
 	Key store.Key
 	// RequestID, unless empty, makes a repeat get the first answer.
 	RequestID string
-	// Caller, if a person, gets a director's seat, and the session counts as theirs.
-	Caller access.Caller
+	Caller    access.Caller
+	// Host is set if the caller is a person.
+	Host *Host
 }
 
-// Create begins a session, and returns it at revision 1. So does a repeat with
-// the same request id, however far the session has come since.
+// A Host is what a session records of the person who creates it.
+type Host struct {
+	Seat    *storagev1.Seat
+	Creator *storagev1.Creator
+}
+
+// Create stores a new session, and returns it at revision 1. A repeat with the same request
+// id returns that too, whatever has been played since.
 func (l *Ledger) Create(ctx context.Context, opening Opening, session *gamev1.Session) (*Snapshot, error) {
 	step, err := engine.New(session, chance{})
 	if err != nil {
@@ -38,7 +44,7 @@ func (l *Ledger) Create(ctx context.Context, opening Opening, session *gamev1.Se
 	return l.begin(ctx, opening, step, session, "")
 }
 
-// Copy is Create from the whole state of a session. Of what is asked, it takes the name if there is one.
+// Copy is Create from the whole state of a session. It takes the name from asked, if that has one.
 func (l *Ledger) Copy(ctx context.Context, opening Opening, source *Snapshot, asked *gamev1.Session) (*Snapshot, error) {
 	if source.unknownParts > 0 {
 		return nil, unreadable("state", codec.ErrTooNew)
@@ -52,7 +58,8 @@ func (l *Ledger) Copy(ctx context.Context, opening Opening, source *Snapshot, as
 	}, asked, ids.Derive(source.key.Session))
 }
 
-// begin stores a first step. What was asked, and of which source, tells a repeat from a reuse.
+// begin stores a session's first step. asked and copyOf are logged, to tell a repeated request
+// from a different one that reuses its id.
 func (l *Ledger) begin(ctx context.Context, opening Opening, step *engine.Step, asked *gamev1.Session, copyOf string) (*Snapshot, error) {
 	key := store.Key{Tenant: opening.Key.Tenant, Session: cmp.Or(opening.Key.Session, ids.New())}
 	created := effect{Step: step, secret: fairdice.NewSecret()}
@@ -64,11 +71,9 @@ func (l *Ledger) begin(ctx context.Context, opening Opening, step *engine.Step, 
 	entry := created.entry(nothing, request)
 	entry.CopyOf = copyOf
 	first, write := opening.write(nothing, created, entry)
-	err := l.linking(ctx, first.links(), func() error {
-		return l.attempt(ctx, nothing, func(*Snapshot) (*Snapshot, store.Write, error) {
-			return first, write, l.checkRoom(key, first.head.GetLogBytes())
-		}, false)
-	})
+	err := l.attempt(ctx, nothing, func(*Snapshot) (*Snapshot, store.Write, error) {
+		return first, write, l.checkRoom(key, first.head.GetLogBytes())
+	}, false)
 	switch {
 	case err == nil:
 		return first, nil
@@ -80,7 +85,7 @@ func (l *Ledger) begin(ctx context.Context, opening Opening, step *engine.Step, 
 
 	again := &Snapshot{key: key}
 	if opening.Caller.Kind == access.Person {
-		// They may have lost their seat since, or its view.
+		// Their seat may have been removed or demoted since.
 		_, now, err := l.ReadAs(ctx, key, opening.Caller)
 		if err != nil {
 			return nil, err
@@ -96,14 +101,13 @@ func (l *Ledger) begin(ctx context.Context, opening Opening, step *engine.Step, 
 	return again, nil
 }
 
-// write is an effect's, for the entry with which a session comes to this store.
+// write is effect.write for the entry that creates or imports a session.
 func (o Opening) write(before *Snapshot, e effect, entry *storagev1.Entry) (*Snapshot, store.Write) {
 	first, write := e.write(before, entry)
 	first.head.CreateTime = entry.GetTime()
-	if o.Caller.Kind == access.Person {
-		seat := &storagev1.Seat{Id: ids.New(), Role: int32(apiv1.Role_ROLE_DIRECTOR), UserId: o.Caller.UserID, LinkStamp: newStamp()}
-		first.setSeat(seat.GetId(), seat, &write)
-		first.summary = &storagev1.Summary{Creator: &storagev1.Creator{Person: personOf(o.Key.Tenant, o.Caller.UserID), LinkStamp: newStamp()}}
+	if o.Host != nil {
+		first.setSeat(o.Host.Seat.GetId(), o.Host.Seat, &write)
+		first.summary = &storagev1.Summary{Creator: o.Host.Creator}
 	}
 	return first, write
 }

@@ -9,36 +9,16 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// A Witness is told of each deletion, which no log is left to record.
-type Witness interface {
-	// Deleting returns the webhooks that must get a notice. An error stops the deletion.
-	Deleting(ctx context.Context, key store.Key) (webhooks []string, err error)
-	// Deleted follows a deletion that is known to have landed. It must not block.
-	Deleted(key store.Key)
-}
-
-type noWitness struct{}
-
-func (noWitness) Deleting(context.Context, store.Key) ([]string, error) { return nil, nil }
-func (noWitness) Deleted(store.Key)                                     {}
-
-// SetWitness must be called before the ledger is used, if at all.
-func (l *Ledger) SetWitness(w Witness) { l.witness = w }
-
 // Delete erases a session, even one that cannot be read.
 func (l *Ledger) Delete(ctx context.Context, key store.Key) error {
 	now, err := l.Peek(ctx, key)
 	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrUnavailable) {
 		return err
 	}
-	var links []link
-	if err == nil {
-		links = now.links()
-	}
-	return l.erase(ctx, key, store.Deletion{}, links)
+	return l.erase(ctx, key, now, store.Deletion{})
 }
 
-// DeleteIf erases a session at an instant when check, which is given what Peek gives, allows that.
+// DeleteIf erases a session if check allows it, with no write in between. check gets a snapshot from Peek.
 func (l *Ledger) DeleteIf(ctx context.Context, key store.Key, check func(*Snapshot) error) error {
 	return store.Retry(ctx, store.ErrConflict, func() error {
 		now, err := l.Peek(ctx, key)
@@ -48,20 +28,20 @@ func (l *Ledger) DeleteIf(ctx context.Context, key store.Key, check func(*Snapsh
 		if err := check(now); err != nil {
 			return err
 		}
-		return l.erase(ctx, key, store.Deletion{Expect: now.encodedHead}, now.links())
+		return l.erase(ctx, key, now, store.Deletion{Expect: now.encodedHead})
 	})
 }
 
-func (l *Ledger) erase(ctx context.Context, key store.Key, terms store.Deletion, links []link) (err error) {
-	if terms.Tell, err = l.witness.Deleting(ctx, key); err != nil {
+// erase deletes a session whose latest snapshot is last, which is nil if it cannot be read.
+func (l *Ledger) erase(ctx context.Context, key store.Key, last *Snapshot, deletion store.Deletion) (err error) {
+	if deletion.Tell, err = l.deleteHook.Deleting(ctx, key); err != nil {
 		return err
 	}
 	defer l.cache.Invalidate(key)
-	if err := l.store.DeleteWith(ctx, key, terms); err != nil {
+	if err := l.indexHook(ctx, key, last, nil, func() error { return l.store.DeleteWith(ctx, key, deletion) }); err != nil {
 		return err
 	}
-	l.witness.Deleted(key)
-	l.unlink(ctx, links...)
+	l.deleteHook.Deleted(key)
 	return nil
 }
 

@@ -50,7 +50,7 @@ func (l *Ledger) timesOf(ctx context.Context, key store.Key, head *storagev1.Hea
 
 // backdate fills in the times of next's head, when now's head is in format 1.
 func (l *Ledger) backdate(ctx context.Context, now, next *Snapshot) error {
-	if next.head.GetCreateTime() != nil {
+	if next.head.GetCreateTime() != nil || !next.IsWhole() {
 		return nil
 	}
 	logged, err := l.timesOf(ctx, now.key, now.head)

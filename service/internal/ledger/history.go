@@ -2,19 +2,25 @@ package ledger
 
 import (
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 )
 
-// An imported entry is held to the limits that every real one has kept.
+// These bound the time and memory of following an imported log. No real session passes them.
 const (
 	maxCharacters = 500
-	maxRequestID  = 200
-	maxStateBytes = 4 << 20 // with room to spare
+	maxStateBytes = 4 << 20
 )
+
+// A HistoryError says why an imported entry cannot come next in its log.
+type HistoryError struct {
+	revision int32
+	why      string
+}
+
+func (e *HistoryError) Error() string { return fmt.Sprintf("revision %d %s", e.revision, e.why) }
 
 // A history checks that each entry of an imported log follows from the last.
 type history struct {
@@ -31,15 +37,15 @@ func (h *history) undoTarget() int32 { return h.undoTargets[len(h.undoTargets)-1
 func (h *history) add(entry *storagev1.Entry) error {
 	before, after := entry.GetBefore(), entry.GetAfter()
 	h.stateBytes += after.SizeVT() - before.SizeVT()
-	if h.stateBytes > maxStateBytes || !isOrderly(before) || !isOrderly(after) || !isOrderly(entry.GetSight().GetAffected()) ||
-		utf8.RuneCountInString(entry.GetRequestId()) > maxRequestID {
-		return fmt.Errorf("revision %d is past a limit, or does not list its characters in order", entry.GetRevision())
+	affected := entry.GetSight().GetAffected()
+	if max(h.stateBytes, affected.SizeVT()) > maxStateBytes || !isSorted(before) || !isSorted(after) || !isSorted(affected) {
+		return &HistoryError{entry.GetRevision(), "is past a limit, or does not list its characters in order"}
 	}
 	next := engine.Patch(h.state, before, after)
-	follows := entry.GetRevision() == 1 || engine.Patch(next, after, before).EqualVT(h.state)
+	follows := engine.Patch(next, after, before).EqualVT(h.state) || entry.GetRevision() == 1 && before.SizeVT() == 0
 	undo := entry.GetCommand().GetUndo() != nil
-	if !follows || !isOrderly(next) || entry.GetPreviousUndoTarget() != h.undoTarget() || undo && h.undoTarget() == 0 {
-		return fmt.Errorf("revision %d does not follow from the one before it", entry.GetRevision())
+	if !follows || !isSorted(next) || entry.GetPreviousUndoTarget() != h.undoTarget() || undo && h.undoTarget() == 0 {
+		return &HistoryError{entry.GetRevision(), "does not follow from the one before it"}
 	}
 	h.state = next
 	switch {
@@ -59,8 +65,8 @@ func (h *history) add(entry *storagev1.Entry) error {
 	return nil
 }
 
-// isOrderly reports whether parts can be searched by id, and patched in bounded time.
-func isOrderly(parts *gamev1.State) bool {
+// isSorted reports whether parts has at most maxCharacters characters, in order of id with none twice.
+func isSorted(parts *gamev1.State) bool {
 	last := ""
 	for _, state := range parts.GetCharacters() {
 		id := state.GetCharacter().GetId()

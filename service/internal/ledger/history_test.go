@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
@@ -29,7 +28,6 @@ func TestAnImportedEntryKeepsToTheLimits(t *testing.T) {
 		"an edit":                {&storagev1.Entry{Before: cast("c001", "c002"), After: cast("c001", "c002")}, true},
 		"out of order":           {&storagev1.Entry{Before: cast("c002", "c001"), After: cast("c002", "c001")}, false},
 		"one character too many": {&storagev1.Entry{After: cast("d")}, false},
-		"a long request id":      {&storagev1.Entry{RequestId: strings.Repeat("x", maxRequestID+1)}, false},
 		"another past":           {&storagev1.Entry{Before: cast("b")}, false},
 	} {
 		h := history{state: cast(full...), undoTargets: []int32{0}}

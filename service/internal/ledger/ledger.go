@@ -55,7 +55,8 @@ type Ledger struct {
 	rangeReads singleflight[rangeKey, logRange]
 	dated      *otter.Cache[headID, times]
 	listeners  []func(Written)
-	witness    Witness
+	deleteHook DeleteHook
+	indexHook  IndexHook
 	queues     queues
 
 	conflicts, cacheHits, cacheMisses metric.Int64Counter
@@ -63,7 +64,7 @@ type Ledger struct {
 
 // New returns a ledger with an empty cache.
 func New(config Config) (*Ledger, error) {
-	l := &Ledger{store: config.Store, reader: config.Reader, maxLogBytes: config.MaxLogBytes, ranges: newRangeCache(), witness: noWitness{}}
+	l := &Ledger{store: config.Store, reader: config.Reader, maxLogBytes: config.MaxLogBytes, ranges: newRangeCache(), deleteHook: noDeleteHook{}, indexHook: noIndexHook}
 	var errs [5]error
 	l.cache, errs[0] = otter.New(&otter.Options[store.Key, *Snapshot]{
 		MaximumWeight: cacheBytes,

@@ -43,7 +43,7 @@ func (l *Ledger) refresh(ctx context.Context, key store.Key) (*Snapshot, error) 
 	ctx, release := l.reader.Shared(ctx)
 	defer release()
 	snapshot, err := l.advance(ctx, stale)
-	if snapshot == nil && (!isUnanswered(err) || errors.Is(err, ErrHistoryLost)) {
+	if snapshot == nil && (!IsOutcomeUnknown(err) || errors.Is(err, ErrHistoryLost)) {
 		snapshot, err = l.loadWhole(ctx, key)
 	}
 	if err != nil {

@@ -12,6 +12,9 @@ import (
 // in that much can be nearly three times the size.
 const pageBytes = 1 << 20
 
+// batchEntries is how many entries a long read or an import handles at a time.
+const batchEntries = 500
+
 // ErrHistoryLost means that the log changed under a call: the session was deleted,
 // or a failover lost its newest writes. The call can be retried.
 var ErrHistoryLost = fmt.Errorf("the log no longer holds what was read from it: %w", store.ErrUnavailable)

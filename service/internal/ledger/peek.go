@@ -16,7 +16,7 @@ func (l *Ledger) Peek(ctx context.Context, key store.Key) (*Snapshot, error) {
 	return l.PeekSince(ctx, key, nil)
 }
 
-// IsWhole reports whether a snapshot has its State, which only one from Peek can lack.
+// IsWhole reports whether a snapshot has its State, which one from Peek or ReadSeats can lack.
 func (s *Snapshot) IsWhole() bool { return s.State != nil }
 
 // PeekSince is Peek, but returns last itself, which may be nil, if nothing has been written since.
@@ -30,11 +30,7 @@ func (l *Ledger) PeekSince(ctx context.Context, key store.Key, last *Snapshot) (
 	}
 	if status.Parked {
 		l.cache.Invalidate(key)
-		record, err := l.store.Peek(ctx, key)
-		if err != nil {
-			return nil, fmt.Errorf("load the seats: %w", err)
-		}
-		return decodeSeats(key, record)
+		return l.ReadSeats(ctx, key)
 	}
 	if cached, _ := l.cache.GetIfPresent(key); cached.hasHead(status.Head) {
 		l.cacheHits.Add(ctx, 1)
@@ -58,12 +54,22 @@ func (s *Snapshot) hasHead(encoded []byte) bool {
 	return s != nil && string(s.encodedHead) == string(encoded)
 }
 
-func decodeSeats(key store.Key, record store.Record) (*Snapshot, error) {
+// ReadSeats returns a session's head, seats and summary. It neither wakes the session nor uses the cache.
+func (l *Ledger) ReadSeats(ctx context.Context, key store.Key) (*Snapshot, error) {
+	record, err := l.store.Peek(ctx, key)
+	if err != nil {
+		return nil, fmt.Errorf("load the seats: %w", err)
+	}
+	return DecodeSeats(key, record)
+}
+
+// DecodeSeats returns the snapshot, with no State, of a stored record.
+func DecodeSeats(key store.Key, record store.Record) (*Snapshot, error) {
 	s := &Snapshot{Seats: map[string]*storagev1.Seat{}, key: key, head: &storagev1.Head{}, encodedHead: record.Head}
 	if err := codec.Decode(record.Head, s.head); err != nil {
 		return nil, unreadable("head", err)
 	}
-	if encoded, ok := record.Fields[summaryField]; ok {
+	if encoded, ok := record.Fields[SummaryField]; ok {
 		s.summary = &storagev1.Summary{}
 		if err := codec.Decode(encoded, s.summary); err != nil {
 			return nil, unreadable("state", err)

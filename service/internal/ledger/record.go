@@ -23,12 +23,18 @@ const (
 	settingsField   = "settings"
 	sceneField      = "scene"
 	secretField     = "secret"
-	summaryField    = "summary" // which format 1 lacks
 	characterPrefix = "character:"
 	seatPrefix      = "seat:"
 
+	// SummaryField holds a storagev1.Summary. Format 1 lacks it.
+	SummaryField = "summary"
+
+	// singleFields counts the fields that are neither a character nor a seat.
 	singleFields = 4
 )
+
+// SeatField returns the name of the field that holds a seat.
+func SeatField(id string) string { return seatPrefix + id }
 
 var errMissing = errors.New("a part of it is missing")
 
@@ -36,7 +42,7 @@ func characterField(character *gamev1.CharacterState) string {
 	return characterPrefix + character.GetCharacter().GetId()
 }
 
-// encodeParts gives the fields that hold the given parts of a state.
+// encodeParts returns the fields that hold the given parts of a state.
 func encodeParts(parts *gamev1.State) map[string][]byte {
 	fields := make(map[string][]byte)
 	if parts.GetSettings() != nil {
@@ -60,15 +66,16 @@ func encodeEntry(entry *storagev1.Entry) store.Entry {
 	}
 }
 
-// setHead gives a snapshot that is not yet shared a new place in the log.
+// setHead replaces the head of a snapshot that is not yet shared, keeping what a log entry does not change.
 func (s *Snapshot) setHead(head *storagev1.Head) {
 	codec.CopyUnknown(head, s.head)
 	head.Birth, head.CreateTime = s.head.GetBirth(), s.head.GetCreateTime()
+	head.TrustedAfter, head.AbandonTime = s.head.GetTrustedAfter(), s.head.GetAbandonTime()
 	s.head = head
 }
 
-// complete adds to the write that turns now into s what follows from any write:
-// the summary and the secret if they have changed, and a head that no other write has.
+// complete finishes the write that turns now into s. It adds the summary and the secret if they
+// have changed, and a head with a new nonce.
 func (s *Snapshot) complete(now *Snapshot, write *store.Write) {
 	if write.Entry != nil || len(write.Put)+len(write.Remove) > 0 {
 		s.head.WriteTime = time.Now().UnixMilli()
@@ -80,7 +87,7 @@ func (s *Snapshot) complete(now *Snapshot, write *store.Write) {
 		write.Put[field] = codec.Encode(part)
 	}
 	if s.summary = s.summarize(); !s.summary.EqualVT(now.summary) {
-		put(summaryField, s.summary)
+		put(SummaryField, s.summary)
 	}
 	if s.secret != now.secret {
 		s.storedSecret = &storagev1.DiceSecret{Secret: s.secret[:]}
@@ -94,7 +101,12 @@ func (s *Snapshot) complete(now *Snapshot, write *store.Write) {
 	if write.Entry == nil || s.secret != now.secret || !maps.Equal(s.Seats, now.Seats) {
 		s.head.Unlogged = s.head.GetNonce()
 	}
-	s.head.Fields = int32(singleFields + len(s.State.GetCharacters()) + len(s.Seats) + s.unknownParts)
+	s.head.TrustedAfter = cmp.Or(s.head.GetTrustedAfter(), now.head.GetRevision(), 1)
+	if s.IsWhole() {
+		s.head.Fields = int32(singleFields + len(s.State.GetCharacters()) + len(s.Seats) + s.unknownParts)
+	} else {
+		s.head.Fields += int32(len(s.Seats) - len(now.Seats))
+	}
 	s.encodedHead = codec.Encode(s.head)
 	write.Expect, write.Head = now.encodedHead, s.encodedHead
 }
@@ -128,7 +140,7 @@ func decodeRecord(key store.Key, record store.Record) (*Snapshot, error) {
 		case name == secretField:
 			s.storedSecret = &storagev1.DiceSecret{}
 			part = s.storedSecret
-		case name == summaryField:
+		case name == SummaryField:
 			s.summary = &storagev1.Summary{}
 			part = s.summary
 		case strings.HasPrefix(name, characterPrefix):
@@ -176,3 +188,11 @@ func unreadable(what string, cause error) error {
 	return fault.Refuse(fault.SessionUnreadable, "This session's stored %s cannot be read: %s. It has been left as it is. %s",
 		fact.Text("part", what), fact.Worded("cause", cause.Error(), cause.Error()), fact.Text("advice", advice))
 }
+
+// HasUnknown reports whether a whole snapshot holds anything that only a later release can read.
+func (s *Snapshot) HasUnknown() bool {
+	return s.unknownParts > 0 || codec.HasUnknown(s.head) || codec.HasUnknown(s.State)
+}
+
+// Format returns the oldest stored format that can hold the session, or 0 if any can.
+func (s *Snapshot) Format() int { return int(s.head.GetFormat()) }

@@ -11,8 +11,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// admit refuses a command for which the log, or its player, has no room at all left. It
-// never looks at the entry, whose size depends on the dice.
+// admit refuses a command if the log is full, or its player's allowance is used up. It ignores the
+// entry's size, which depends on the dice: a refusal after the roll would allow a free reroll.
 func (l *Ledger) admit(ctx context.Context, now *Snapshot, request Request) error {
 	revision := now.head.GetRevision()
 	full := l.checkRoom(now.key, now.head.GetLogBytes())
@@ -24,7 +24,7 @@ func (l *Ledger) admit(ctx context.Context, now *Snapshot, request Request) erro
 	case request.Move.Command().GetRevealDice() == nil:
 		return full
 	}
-	// The table can still check its dice, once.
+	// A full log takes one revealDice, so that its rolls can still be verified.
 	last, err := l.entryAt(ctx, now.key, revision)
 	if err == nil && last.GetCommand().GetRevealDice() != nil {
 		return full
@@ -41,23 +41,25 @@ func (l *Ledger) checkRoom(key store.Key, logBytes int64) error {
 	return nil
 }
 
-// An importedLog is held to the limit as it would have been in play.
-type importedLog struct {
-	// overdrawn is the part of bytes that was added once it was full.
-	bytes, overdrawn int64
-}
+// minOvershoot is how far an imported entry may pass a smaller limit. Play admits a command of any
+// size while the log has room, so the last entry of a full log passes the limit.
+const minOvershoot = 8 << 20
 
-func (l *Ledger) admitImported(key store.Key, log *importedLog, entry *storagev1.Entry, size int64) error {
-	before := *log
-	log.bytes += size
-	if entry.GetRevision() == 1 {
-		return l.checkRoom(key, size) // as for a session that is created
+// checkRoom holds an imported entry to the limit on the log, as play would have.
+func (i *Import) checkRoom(entry *storagev1.Entry) error {
+	l, key := i.ledger, i.opening.Key
+	size, used := int64(entry.SizeVT()), i.head.GetLogBytes()
+	if entry.GetRevision() == 1 || size > minOvershoot {
+		if err := l.checkRoom(key, size); err != nil {
+			return err
+		}
 	}
-	full := l.checkRoom(key, before.bytes)
+	full := l.checkRoom(key, used)
 	if command := entry.GetCommand(); full == nil || command != nil && command.GetRevealDice() == nil {
 		return full
 	}
-	// Imports and reveals get as much again, so that a full log can move time after time.
-	log.overdrawn += size
-	return l.checkRoom(key, before.overdrawn)
+	// Entries of imports and reveals may take as much again, so that a full log can be moved repeatedly.
+	err := l.checkRoom(key, i.overdrawn)
+	i.overdrawn += size
+	return err
 }

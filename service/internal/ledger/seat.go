@@ -4,81 +4,156 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
-// These end a plan that has nothing to write, or must not write yet.
+// A plan returns these to end a commit with no write.
 var (
-	errUnchanged = errors.New("it is so already")
-	errUnlinked  = errors.New("the seat is not in its person's index")
+	errUnchanged  = errors.New("there is nothing to write")
+	errNeedsState = errors.New("the write needs the state of a parked session")
 )
 
-// PutSeat stores the seat that decide gives, and returns it with the session that has it.
-// The head changes, so that every replica notices, but the revision does not. Whenever
-// decide gives a seat to a person, it must be the same seat and person.
-func (l *Ledger) PutSeat(ctx context.Context, key store.Key, decide func(*Snapshot) (*storagev1.Seat, error)) (*storagev1.Seat, *Snapshot, error) {
-	var seat, linked *storagev1.Seat
-	var last *Snapshot
-	put := func(now *Snapshot) (_ *Snapshot, write store.Write, err error) {
+// PutSeat stores the seat that decide returns, and returns it with the session that has it.
+// The head changes, so that every replica notices, but the revision does not.
+//
+// decide may be given a snapshot that is not whole. If the seat that it returns then gains a
+// character, or a person, the session is woken and decide is called again.
+func (l *Ledger) PutSeat(ctx context.Context, key store.Key, decide func(*Snapshot) (*storagev1.Seat, error)) (seat *storagev1.Seat, last *Snapshot, err error) {
+	err = l.commitSeats(ctx, key, func(now *Snapshot) (_ *Snapshot, write store.Write, err error) {
 		last = now
-		switch seat, err = decide(now); {
-		case err != nil:
+		if seat, err = decide(now); err != nil {
 			return nil, write, err
-		case seat.EqualVT(now.Seats[seat.GetId()]):
-			return nil, write, errUnchanged
-		case seat.GetUserId() != "" && seat.GetLinkStamp() == "":
-			if seat.LinkStamp = linked.GetLinkStamp(); linked == nil {
-				return nil, write, errUnlinked
-			}
 		}
+		old := now.Seats[seat.GetId()]
+		if seat.EqualVT(old) {
+			return nil, write, errUnchanged
+		} else if !now.IsWhole() && needsState(old, seat) {
+			return nil, write, errNeedsState
+		}
+		write.Urgent = old != nil && isRestriction(old, seat)
 		last = now.edited()
 		last.setSeat(seat.GetId(), seat, &write)
 		return last, write, nil
-	}
-
-	err := l.commit(ctx, key, put)
-	if errors.Is(err, errUnlinked) {
-		linked, seat.LinkStamp = seat, newStamp()
-		if err := l.link(ctx, seatLink(key, linked)); err != nil {
-			return nil, nil, err
-		}
-		// The outcome alone does not say: a refusal can follow a try that landed unheard.
-		err = l.commit(ctx, key, put)
-		if errors.Is(err, store.ErrNotFound) || !isUnanswered(err) && last.Seats[linked.GetId()].GetLinkStamp() != linked.GetLinkStamp() {
-			l.unlink(ctx, seatLink(key, linked))
-		}
-	}
-	if err != nil && !errors.Is(err, errUnchanged) {
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	return seat, last, nil
 }
 
-// RemoveSeat removes a seat, if it is there and check allows it.
+// needsState reports whether the summary must say more of a seat's characters than it did.
+func needsState(old, seat *storagev1.Seat) bool {
+	return slices.ContainsFunc(seat.GetCharacterIds(), func(id string) bool {
+		return seat.GetUserId() != old.GetUserId() || !slices.Contains(old.GetCharacterIds(), id)
+	})
+}
+
+// isRestriction reports whether a full store should accept an edit: it demotes the seat, or
+// adds nothing but an expiry. A promotion never counts, or a seat could grow by alternating the two.
+func isRestriction(old, seat *storagev1.Seat) bool {
+	if seat.GetRole() != old.GetRole() {
+		return access.Outranks(old, seat)
+	}
+	grown := seat.CloneVT()
+	grown.ExpireTime = old.GetExpireTime()
+	return grown.SizeVT() <= old.SizeVT()
+}
+
+// RemoveSeat removes a seat, if it is there and check allows it. It does not wake a parked session.
 func (l *Ledger) RemoveSeat(ctx context.Context, key store.Key, id string, check func(*Snapshot) error) error {
-	var removed *storagev1.Seat
-	err := l.commit(ctx, key, func(now *Snapshot) (*Snapshot, store.Write, error) {
+	return l.commitSeats(ctx, key, func(now *Snapshot) (*Snapshot, store.Write, error) {
 		write := store.Write{Urgent: true}
 		if err := check(now); err != nil {
 			return nil, write, err
 		} else if now.Seats[id] == nil {
 			return nil, write, errUnchanged
 		}
-		removed = now.Seats[id]
 		next := now.edited()
 		next.setSeat(id, nil, &write)
 		return next, write, nil
 	})
-	if err != nil && !errors.Is(err, errUnchanged) {
-		return err
+}
+
+// RemoveCreator erases the record of who created a session, if it has that person's hash.
+// It does not wake a parked session.
+func (l *Ledger) RemoveCreator(ctx context.Context, key store.Key, person string) error {
+	return l.commitSeats(ctx, key, func(now *Snapshot) (*Snapshot, store.Write, error) {
+		if now.Creator().GetPerson() != person {
+			return nil, store.Write{}, errUnchanged
+		}
+		next := now.edited()
+		next.summary = now.summary.CloneVT()
+		next.summary.Creator, next.summary.CreatedByPerson = nil, true
+		return next, store.Write{Urgent: true}, nil
+	})
+}
+
+// commitSeats is commit for a plan that changes only the seats and the summary, which stay in
+// the store while a session is parked. If the plan would leave the session abandoned, it is deleted.
+func (l *Ledger) commitSeats(ctx context.Context, key store.Key, decide plan) error {
+	decideOrDelete := func(now *Snapshot) (*Snapshot, store.Write, error) {
+		next, write, err := decide(now)
+		if err != nil {
+			return nil, write, err
+		}
+		if next.head.AbandonTime = next.abandonTime(); IsAbandoned(next.head) {
+			return nil, write, nil
+		}
+		write.KeepParked = true
+		return next, write, nil
 	}
-	if removed.GetUserId() != "" {
-		l.unlink(ctx, seatLink(key, removed))
+	err := l.commitWith(ctx, key, l.Peek, decideOrDelete)
+	if errors.Is(err, errNeedsState) {
+		err = l.commit(ctx, key, decideOrDelete)
 	}
-	return nil
+	if errors.Is(err, errUnchanged) {
+		return nil
+	}
+	return err
+}
+
+// abandonTime returns when the last seat of a session that a person created stops working. It
+// returns nil if some seat never will, or if a key created the session.
+func (s *Snapshot) abandonTime() *timestamppb.Timestamp {
+	if !s.CreatedByPerson() {
+		return nil
+	}
+	last := &timestamppb.Timestamp{}
+	for _, seat := range s.Seats {
+		if expiry := seat.GetExpireTime(); expiry == nil {
+			return nil
+		} else if expiry.AsTime().After(last.AsTime()) {
+			last = expiry
+		}
+	}
+	return last
+}
+
+// IsAbandoned reports whether a person created the session with this head, and no seat can reach it any more.
+func IsAbandoned(head *storagev1.Head) bool {
+	return head.GetAbandonTime() != nil && !time.Now().Before(head.GetAbandonTime().AsTime())
+}
+
+// DeleteIfAbandoned deletes a session if IsAbandoned is true of it.
+func (l *Ledger) DeleteIfAbandoned(ctx context.Context, key store.Key) error {
+	err := l.DeleteIf(ctx, key, func(now *Snapshot) error {
+		if !IsAbandoned(now.head) {
+			return errUnchanged
+		}
+		return nil
+	})
+	if errors.Is(err, errUnchanged) || errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
 }
 
 // edited returns a copy, at the same revision, for a write that adds no entry.
@@ -97,12 +172,12 @@ func (s *Snapshot) setSeat(id string, seat *storagev1.Seat, write *store.Write) 
 	s.Seats = seats
 	if seat == nil {
 		delete(seats, id)
-		write.Remove = append(write.Remove, seatPrefix+id)
+		write.Remove = append(write.Remove, SeatField(id))
 		return
 	}
 	seats[id] = seat
 	if write.Put == nil {
 		write.Put = map[string][]byte{}
 	}
-	write.Put[seatPrefix+id] = codec.Encode(seat)
+	write.Put[SeatField(id)] = codec.Encode(seat)
 }

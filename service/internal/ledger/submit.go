@@ -67,7 +67,7 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*s
 		return next, write, nil
 	})
 	if err != nil {
-		if !isUnanswered(err) {
+		if !IsOutcomeUnknown(err) {
 			refund()
 		}
 		return l.answerAgain(ctx, key, request, hideAbsence(request.Caller, err))

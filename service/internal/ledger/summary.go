@@ -1,14 +1,15 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/boonbane/boonbane/engine"
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
@@ -17,7 +18,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/waiting"
 )
 
-// logReadsAtOnce bounds the memory that dating a page of format 1 takes.
+// logReadsAtOnce bounds the memory of reading times from the logs of sessions in format 1.
 const logReadsAtOnce = 4
 
 // A Summary is a session in a list. One that cannot be read has only its id.
@@ -25,71 +26,104 @@ type Summary struct {
 	ID, Name               string
 	Revision               int32
 	CreateTime, UpdateTime *timestamppb.Timestamp
-	// Seat and Waits are set in a person's list. The seat has only the characters that they may know of.
-	Seat  *storagev1.Seat
-	Waits []waiting.Wait
 }
 
-// summarize returns what is stored for lists. It tells only of the characters in people's
-// seats, so it stays small however large the game is.
+// Creator returns the person who created the session, or nil if a key did or they have been forgotten.
+func (s *Snapshot) Creator() *storagev1.Creator { return s.summary.GetCreator() }
+
+// CreatedByPerson reports whether a person created the session, even one who has been forgotten.
+func (s *Snapshot) CreatedByPerson() bool {
+	return s.summary.GetCreatedByPerson() || s.Creator() != nil
+}
+
+// summarize returns what is stored for lists, and for calls that leave a session parked. It
+// covers only the characters in seats, so it stays small however large the game is.
 func (s *Snapshot) summarize() *storagev1.Summary {
-	summary := &storagev1.Summary{Name: s.State.GetSettings().GetName(), Creator: s.summary.GetCreator()}
-	codec.CopyUnknown(summary, s.summary)
-	held := map[string]bool{}
+	hasPeople := false
+	seated := map[string]bool{} // true for a character in a person's seat
 	for _, seat := range s.Seats {
-		if seat.GetUserId() != "" {
-			summary.HasPeople = true
-			for _, id := range seat.GetCharacterIds() {
-				held[id] = true
+		hasPeople = hasPeople || seat.GetUserId() != ""
+		for _, id := range seat.GetCharacterIds() {
+			seated[id] = seated[id] || seat.GetUserId() != ""
+		}
+	}
+	if !s.IsWhole() {
+		// No seat has gained a character (see needsState), so the stored lists still cover them all.
+		summary := cmp.Or(s.summary.CloneVT(), &storagev1.Summary{})
+		summary.HasPeople = hasPeople
+		return summary
+	}
+
+	summary := &storagev1.Summary{
+		Name: s.State.GetSettings().GetName(), Creator: s.Creator(), CreatedByPerson: s.CreatedByPerson(),
+		HasPeople: hasPeople, CoversAllSeats: true,
+	}
+	codec.CopyUnknown(summary, s.summary)
+	for id := range seated {
+		character, exists := engine.CharacterOf(s.State, id)
+		if !exists {
+			summary.DeletedCharacterIds = append(summary.DeletedCharacterIds, id)
+		}
+		if !exists || character.GetHidden() {
+			summary.UnseenCharacterIds = append(summary.UnseenCharacterIds, id)
+		}
+	}
+	slices.Sort(summary.DeletedCharacterIds)
+	slices.Sort(summary.UnseenCharacterIds)
+	if hasPeople && len(seated) > 0 {
+		for _, wait := range waiting.In(s.State) {
+			if seated[wait.CharacterID] {
+				summary.Waits = append(summary.Waits, &storagev1.Wait{CharacterId: wait.CharacterID, Reason: int32(wait.Reason)})
 			}
 		}
 	}
-	if len(held) == 0 {
-		return summary
-	}
-	for _, wait := range waiting.In(s.State) {
-		if held[wait.CharacterID] {
-			summary.Waits = append(summary.Waits, &storagev1.Wait{CharacterId: wait.CharacterID, Reason: int32(wait.Reason)})
-		}
-	}
-	for _, stored := range s.State.GetCharacters() {
-		if character := stored.GetCharacter(); !character.GetHidden() {
-			delete(held, character.GetId())
-		}
-	}
-	summary.UnseenCharacterIds = slices.Sorted(maps.Keys(held))
 	return summary
 }
 
-// summaryFor returns a session as the list of the person with a seat in it has it.
-func summaryFor(found lead) Summary {
-	head, stored, seat := &storagev1.Head{}, &storagev1.Summary{}, found.seat
-	if codec.Decode(found.Head, head) != nil || codec.Decode(found.Field, stored) != nil {
-		seat.CharacterIds = nil // Nothing says which of them are hidden.
-		return Summary{ID: found.Link.Session, Seat: seat}
+// VisibleCharacters returns the ids of those of a seat's characters that exist, and that its role can see.
+func VisibleCharacters(summary *storagev1.Summary, seat *storagev1.Seat) []string {
+	excluded := summary.GetUnseenCharacterIds()
+	if apiv1.Role(seat.GetRole()) == apiv1.Role_ROLE_DIRECTOR {
+		excluded = summary.GetDeletedCharacterIds()
 	}
-	if apiv1.Role(seat.GetRole()) != apiv1.Role_ROLE_DIRECTOR {
-		seat.CharacterIds = slices.DeleteFunc(seat.CharacterIds, func(id string) bool {
-			_, unseen := slices.BinarySearch(stored.GetUnseenCharacterIds(), id)
-			return unseen
-		})
+	return slices.DeleteFunc(slices.Clone(seat.GetCharacterIds()), func(id string) bool {
+		_, found := slices.BinarySearch(excluded, id)
+		return found
+	})
+}
+
+// VisibleCharacters is the function of that name for one of a snapshot's seats. It wakes the
+// session only if an earlier release parked it, with a summary that does not say.
+func (l *Ledger) VisibleCharacters(ctx context.Context, now *Snapshot, seat *storagev1.Seat) (_ []string, err error) {
+	if len(seat.GetCharacterIds()) == 0 || now.summary.GetCoversAllSeats() {
+		return VisibleCharacters(now.summary, seat), nil
 	}
-	var waits []waiting.Wait
-	for _, wait := range stored.GetWaits() {
-		waits = append(waits, waiting.Wait{CharacterID: wait.GetCharacterId(), Reason: apiv1.Waiting(wait.GetReason())})
+	if !now.IsWhole() {
+		if now, err = l.Read(ctx, now.key); err != nil {
+			return nil, err
+		}
 	}
-	return Summary{
-		ID: found.Link.Session, Name: stored.GetName(), Revision: head.GetRevision(),
-		CreateTime: head.GetCreateTime(), UpdateTime: head.GetEntryTime(), Seat: seat, Waits: waiting.On(seat, waits),
+	// The seat may have been edited while the session woke, so summarize it as it was given.
+	alone := &Snapshot{State: now.State, Seats: map[string]*storagev1.Seat{seat.GetId(): seat}}
+	return VisibleCharacters(alone.summarize(), seat), nil
+}
+
+// RefreshSummary rewrites a summary that an earlier release stored. It must come before parking,
+// or VisibleCharacters would wake the session every time.
+func (l *Ledger) RefreshSummary(ctx context.Context, key store.Key) error {
+	stored, err := l.ReadSeats(ctx, key)
+	if err != nil || stored.summary.GetCoversAllSeats() {
+		return err
 	}
+	return l.Upgrade(ctx, key)
 }
 
 // List returns up to limit of a tenant's sessions whose ids follow after, and
 // where to go on from, which is empty at the end.
 func (l *Ledger) List(ctx context.Context, tenant, after string, limit int) ([]Summary, string, error) {
-	// A session in format 1 has no summary until it is next written. Its settings are
-	// read second, when it may have gained one and been parked, and then it has no name.
-	listings, next, err := l.store.List(ctx, tenant, after, limit, summaryField)
+	// A session in format 1 has no summary until it is next written. Its name is then in its
+	// settings, which a second read misses if the session was upgraded and parked in between.
+	listings, next, err := l.store.List(ctx, tenant, after, limit, SummaryField)
 	var withSettings []store.Listing
 	if err == nil && slices.ContainsFunc(listings, lacksSummary) {
 		withSettings, _, err = l.store.List(ctx, tenant, after, limit, settingsField)

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -34,14 +35,15 @@ func (l *Ledger) undo(ctx context.Context, now *Snapshot, request *gamev1.Undo) 
 	}
 	before, after := reversal(now.State, target)
 	state := engine.Patch(now.State, before, after)
-	// An imported log was written by someone else.
-	if engine.Check(state) != nil {
+	// An imported entry may be forged. Validation costs time for every character, so others skip it.
+	trustedAfter := now.head.GetTrustedAfter()
+	if (trustedAfter == 0 || target.GetRevision() <= trustedAfter) && engine.Check(state) != nil {
 		return effect{}, fault.Refuse(engine.NothingToUndo, "The latest move cannot be taken back: the log does not hold a valid game before it.")
 	}
 
 	undone := &gamev1.Undone{Revision: target.GetRevision()}
 	if events := target.GetEvents(); len(events) > 0 {
-		// What the director said along with a move comes first, and is not the move.
+		// Narration sent with a move is logged before it. Describe the move itself.
 		move := slices.IndexFunc(events, func(event *gamev1.Event) bool { return event.GetNarrated() == nil })
 		undone.UndoneSummary = events[max(move, 0)].GetSummary()
 	}
@@ -65,8 +67,8 @@ func notNextToUndo(revision, next int32) error {
 }
 
 // reversal returns the parts that an entry touched, as they are now and as they
-// will be once it is undone. What has come since and is never taken back stays:
-// the dice's commitment, and fields that only a newer release knows.
+// will be once it is undone. An undo never changes the dice's commitment, or fields that
+// only a newer release knows, so those keep their current values.
 func reversal(now *gamev1.State, target *storagev1.Entry) (before, after *gamev1.State) {
 	commitment := now.GetSettings().GetDiceCommitment()
 	before = withCommitment(target.GetAfter(), commitment).CloneVT()
@@ -77,19 +79,22 @@ func reversal(now *gamev1.State, target *storagev1.Entry) (before, after *gamev1
 	}
 	keep(now.GetSettings(), before.GetSettings(), after.GetSettings())
 	keep(now.GetScene(), before.GetScene(), after.GetScene())
-	current, restored := byID(now), byID(after)
-	for id, made := range byID(before) {
-		keep(current[id], made, restored[id])
+	for _, made := range before.GetCharacters() {
+		id := made.GetCharacter().GetId()
+		keep(findCharacter(now, id), made, findCharacter(after, id))
 	}
 	return before, after
 }
 
-func byID(parts *gamev1.State) map[string]*gamev1.CharacterState {
-	characters := make(map[string]*gamev1.CharacterState, len(parts.GetCharacters()))
-	for _, state := range parts.GetCharacters() {
-		characters[state.GetCharacter().GetId()] = state
+// findCharacter returns the character with an id, or nil.
+func findCharacter(parts *gamev1.State, id string) *gamev1.CharacterState {
+	i, found := slices.BinarySearchFunc(parts.GetCharacters(), id, func(c *gamev1.CharacterState, id string) int {
+		return strings.Compare(c.GetCharacter().GetId(), id)
+	})
+	if !found {
+		return nil
 	}
-	return characters
+	return parts.GetCharacters()[i]
 }
 
 // isUndoable reports whether a later undo takes a logged command back or passes

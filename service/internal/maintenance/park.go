@@ -64,7 +64,10 @@ func (p Parking) park(ctx context.Context, key store.Key) error {
 	if err := p.Sealer.seal(ctx, key); err != nil {
 		return err
 	}
-	// Sealing may have upgraded the head, so read it again. A write since InUse cancels the parking.
+	if err := p.Ledger.RefreshSummary(ctx, key); err != nil {
+		return err
+	}
+	// Either of those may have replaced the head, so read it again. A write since InUse cancels the parking.
 	status, head, err := p.Ledger.ReadHead(ctx, key)
 	if err != nil || head.GetToken() != idle.GetToken() || head.GetWriteTime() != idle.GetWriteTime() {
 		return err

@@ -21,6 +21,8 @@ type Reader struct {
 		Load(ctx context.Context, key store.Key) (store.Record, error)
 		ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) ([][]byte, error)
 	}
+	// ExtraHeap, unless nil, returns what a decoded page of the log takes beyond PageGrowth.
+	ExtraHeap func(page [][]byte) int
 }
 
 // Load reads a session's record and passes it to decode.
@@ -50,9 +52,13 @@ func (r Reader) ReadLog(ctx context.Context, key store.Key, from int32, maxEntri
 	}
 	reservation := From(ctx)
 	page, size, err := read()
-	if err == nil && size > Ordinary && reservation.Take(PageGrowth*size) != nil {
+	heap := PageGrowth * size
+	if size > Ordinary && reservation != nil && r.ExtraHeap != nil {
+		heap += r.ExtraHeap(page)
+	}
+	if err == nil && size > Ordinary && reservation.Take(heap) != nil {
 		// Drop the page and read it again afterwards, since it would be uncounted during the wait.
-		if err := reservation.Await(ctx, PageGrowth*size, PageWait); err != nil {
+		if err := reservation.Await(ctx, heap, PageWait); err != nil {
 			return err
 		}
 		page, size, err = read()

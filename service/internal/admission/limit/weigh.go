@@ -10,8 +10,10 @@ import (
 
 	"github.com/boonbane/boonbane/engine"
 	"github.com/boonbane/boonbane/internal/fact"
+	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
 // What things take in memory, at the most.
@@ -100,4 +102,18 @@ func HeadersHeap(headers http.Header) (heap int) {
 		}
 	}
 	return heap
+}
+
+// ExtraLogHeap is a [budget.Reader.ExtraHeap]. It charges for each object beyond one in ten bytes,
+// which ordinary entries do not reach, and for all of an entry that has too many to count.
+func ExtraLogHeap(page [][]byte) (heap int) {
+	descriptor := (*storagev1.Entry)(nil).ProtoReflect().Descriptor()
+	for _, entry := range page {
+		shape, err := ShapeOf(codec.Payload(entry), descriptor)
+		if err != nil {
+			return shape.Heap()
+		}
+		heap += objectBytes * (shape.objects - shape.bytes/10)
+	}
+	return max(heap, 0)
 }

@@ -38,8 +38,10 @@ type ParkingOptions struct {
 	Cold cold.Store
 	// Reserve, unless nil, reserves memory for a wake in the share of the caller that ctx carries.
 	Reserve func(ctx context.Context, bytes int, maxWait time.Duration) (release func(), err error)
-	Logger  *slog.Logger
-	Meter   metric.Meter
+	// Admit, unless nil, may refuse a wake that would add some bytes of a tenant's to Redis.
+	Admit  func(ctx context.Context, tenant string, bytes int) error
+	Logger *slog.Logger
+	Meter  metric.Meter
 }
 
 // Parking is a store's [store.Parker].

@@ -162,10 +162,16 @@ func (d *download) run(ctx context.Context) error {
 	if from.parcels < 1 {
 		return fmt.Errorf("%w: it does not say where it is parked", store.ErrDamaged)
 	}
+	if err := d.admit(ctx, 0); err != nil { // to spare the download
+		return err
+	}
 	var bulk tuning.Bulk
 	for n := range from.parcels {
 		parcel, err := d.fetch(ctx, from.parcel(n))
 		if err != nil {
+			return err
+		}
+		if err := d.admit(ctx, parcel.SizeVT()); err != nil {
 			return err
 		}
 		if err := d.stage(ctx, parcel); err != nil {
@@ -177,6 +183,13 @@ func (d *download) run(ctx context.Context) error {
 	defer cancel()
 	args := []any{d.stub, time.Now().UnixNano(), d.log.length, d.receipts.length, d.blocks.length}
 	return d.store.run(ctx, wakeScript, append(allKeys(d.key), d.stagedKeys()...), append(args, d.fields...))
+}
+
+func (d *download) admit(ctx context.Context, bytes int) error {
+	if d.Admit == nil {
+		return nil
+	}
+	return d.Admit(ctx, d.key.Tenant, bytes)
 }
 
 func (p *Parking) fetch(ctx context.Context, name string) (*storagev1.Parcel, error) {

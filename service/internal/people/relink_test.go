@@ -1,4 +1,4 @@
-package ledger
+package people
 
 import (
 	"context"
@@ -9,20 +9,20 @@ import (
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
+	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/boltstore"
 	"github.com/boonbane/boonbane/service/internal/store/storetest"
 )
 
-// An overtakenStore lets something happen just before a link is next added.
-type overtakenStore struct {
+// A hookedStore runs a function just before the next link is added.
+type hookedStore struct {
 	store.Store
 	meanwhile func()
 }
 
-func (s *overtakenStore) AddLink(ctx context.Context, index store.Index, link store.Link) error {
+func (s *hookedStore) AddLink(ctx context.Context, index store.Index, link store.Link) error {
 	if meanwhile := s.meanwhile; meanwhile != nil {
 		s.meanwhile = nil
 		meanwhile()
@@ -35,9 +35,10 @@ func TestRelinkingRestoresWhatIsLostButNobodyWhoIsForgotten(t *testing.T) {
 	file, err := boltstore.Open(filepath.Join(t.TempDir(), "games.db"))
 	storetest.WantError(t, err, nil)
 	defer file.Close()
-	sessions := &overtakenStore{Store: file}
-	l, err := New(Config{Store: sessions, Reader: budget.Reader{Store: sessions}, MaxLogBytes: func(string) int64 { return 1 << 20 }, Meter: noop.Meter{}})
+	sessions := &hookedStore{Store: file}
+	l, err := ledger.New(ledger.Config{Store: sessions, Reader: budget.Reader{Store: sessions}, MaxLogBytes: func(string) int64 { return 1 << 20 }, Meter: noop.Meter{}})
 	storetest.WantError(t, err, nil)
+	d := New(sessions, l)
 	wantLinks := func(userID string, want [2]int) {
 		t.Helper()
 		var got [2]int
@@ -50,22 +51,24 @@ func TestRelinkingRestoresWhatIsLostButNobodyWhoIsForgotten(t *testing.T) {
 		}
 	}
 
-	created, err := l.Create(ctx, Opening{Key: store.Key{Tenant: "club"}, Caller: access.Caller{Kind: access.Person, UserID: "dara"}}, &gamev1.Session{})
+	created, err := l.Create(ctx, ledger.Opening{Key: store.Key{Tenant: "club"}, Host: NewHost("club", "dara")}, &gamev1.Session{})
 	storetest.WantError(t, err, nil)
-	_, seated, err := l.PutSeat(ctx, created.key, func(*Snapshot) (*storagev1.Seat, error) { return &storagev1.Seat{Id: "hers", UserId: "noor"}, nil })
+	_, seated, err := d.PutSeat(ctx, created.Key(), func(*ledger.Snapshot) (*storagev1.Seat, error) {
+		return &storagev1.Seat{Id: "hers", UserId: "noor"}, nil
+	})
 	storetest.WantError(t, err, nil)
-	l.unlink(ctx, seated.links()...)
+	d.remove(ctx, linksTo(seated))
 	wantLinks("dara", [2]int{0, 0})
-	storetest.WantError(t, l.Relink(ctx), nil)
+	storetest.WantError(t, d.Relink(ctx), nil)
 	wantLinks("dara", [2]int{1, 1})
 	wantLinks("noor", [2]int{1, 0})
 
-	sessions.meanwhile = func() { storetest.WantError(t, l.Forget(ctx, "club", "dara"), nil) }
-	storetest.WantError(t, l.Relink(ctx), nil)
+	sessions.meanwhile = func() { storetest.WantError(t, d.Forget(ctx, "club", "dara"), nil) }
+	storetest.WantError(t, d.Relink(ctx), nil)
 	wantLinks("dara", [2]int{0, 0})
 	wantLinks("noor", [2]int{1, 0})
 
-	sessions.meanwhile = func() { storetest.WantError(t, l.Delete(ctx, created.key), nil) }
-	storetest.WantError(t, l.Relink(ctx), nil)
+	sessions.meanwhile = func() { storetest.WantError(t, l.Delete(ctx, created.Key()), nil) }
+	storetest.WantError(t, d.Relink(ctx), nil)
 	wantLinks("noor", [2]int{0, 0})
 }

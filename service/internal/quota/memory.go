@@ -1,0 +1,152 @@
+package quota
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/store"
+)
+
+const (
+	// A tenant with guests stops growing at guestPercent of the store's memory. Between two
+	// readings of the gauge, each replica may take it slackPercent further.
+	guestPercent, slackPercent = 80, 1
+	// overhead is about how many bytes of memory the store uses for each byte written.
+	overhead = 2
+	// readingLifetime is the most that a gauge's reading can be out of date. One that stays
+	// the same for that long has been taken again.
+	readingLifetime = time.Second
+	recheckInterval = 20 * time.Millisecond
+)
+
+// Memory keeps the last fifth of a store's memory from tenants with guests, so that anonymous
+// callers cannot fill the store for everyone. It is safe for concurrent use.
+type Memory struct {
+	gauge     store.MemoryGauge
+	hasGuests func(tenant string) bool
+
+	mu sync.Mutex
+	// used is the latest reading, first seen at seenAt. It does not include pending, which
+	// estimates the memory that has been admitted since.
+	used, pending int64
+	seenAt        time.Time
+}
+
+// NewMemory returns a Memory that limits the tenants for which hasGuests is true.
+func NewMemory(gauge store.MemoryGauge, hasGuests func(tenant string) bool) *Memory {
+	return &Memory{gauge: gauge, hasGuests: hasGuests}
+}
+
+// Admit returns nil if a tenant may add some bytes to the store. If the writes since the gauge's
+// last reading may have reached the limit, it waits for the next reading.
+func (m *Memory) Admit(ctx context.Context, tenant string, bytes int) error {
+	if !m.hasGuests(tenant) {
+		return nil
+	}
+	for {
+		used, limit := m.gauge.MemoryInUse()
+		room := limit/100*guestPercent - used
+		switch {
+		case limit == 0:
+			return nil
+		case room <= 0:
+			return fault.Refuse(fault.QuotaExceeded, "The server is too full for games here to grow. Try again later, or tell whoever runs it.%s",
+				fact.Worded("quota", "storeMemory", ""))
+		case m.take(used, room+limit/100*slackPercent, overhead*int64(bytes)):
+			return nil
+		}
+		select {
+		case <-time.After(recheckInterval):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// take adds size to pending, unless that has already reached room.
+func (m *Memory) take(used, room, size int64) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if used != m.used || time.Since(m.seenAt) > readingLifetime {
+		m.used, m.pending, m.seenAt = used, 0, time.Now()
+	}
+	if m.pending >= room {
+		return false
+	}
+	m.pending += size
+	return true
+}
+
+// Guard returns a store whose commits and imports must pass Admit. An urgent write that adds
+// no log entry is exempt, since it removes something or takes a right away. A nil Memory
+// guards nothing.
+func (m *Memory) Guard(sessions store.Store) store.Store {
+	if m == nil {
+		return sessions
+	}
+	return guardedStore{sessions, m}
+}
+
+type guardedStore struct {
+	store.Store
+	memory *Memory
+}
+
+func (s guardedStore) Commit(ctx context.Context, key store.Key, write store.Write) error {
+	if write.Urgent && write.Entry == nil {
+		return s.Store.Commit(ctx, key, write)
+	}
+	size := len(write.Head) + sizeOfFields(write.Put)
+	if write.Entry != nil {
+		size += len(write.Entry.Data)
+	}
+	refusal := s.memory.Admit(ctx, key.Tenant, size)
+	if refusal == nil {
+		return s.Store.Commit(ctx, key, write)
+	}
+	// A request that was already applied still gets its first answer.
+	if write.Entry != nil && write.Entry.RequestID != "" {
+		if status, err := s.Check(ctx, key, write.Entry.RequestID); err == nil && status.Receipt != 0 {
+			return store.ErrRepeat
+		}
+	}
+	return refusal
+}
+
+func (s guardedStore) Stage(key store.Key) store.Staging {
+	return guardedStaging{s.Store.Stage(key), s.memory, key.Tenant}
+}
+
+type guardedStaging struct {
+	store.Staging
+	memory *Memory
+	tenant string
+}
+
+func (s guardedStaging) Append(ctx context.Context, entries []store.Entry) error {
+	size := 0
+	for _, entry := range entries {
+		size += len(entry.Data)
+	}
+	if err := s.memory.Admit(ctx, s.tenant, size); err != nil {
+		return err
+	}
+	return s.Staging.Append(ctx, entries)
+}
+
+func (s guardedStaging) Publish(ctx context.Context, record store.Record) error {
+	if err := s.memory.Admit(ctx, s.tenant, sizeOfFields(record.Fields)); err != nil {
+		return err
+	}
+	return s.Staging.Publish(ctx, record)
+}
+
+func sizeOfFields(fields map[string][]byte) (size int) {
+	for _, value := range fields {
+		size += len(value)
+	}
+	return size
+}

@@ -124,7 +124,7 @@ func TestTheLargestEntriesOfRealPlayAreImported(t *testing.T) {
 	owner.do(`updateCharacter {"characterId": "c0", "character": {"name": "` + runes(200) + `"}}`)
 	owner.do(`beginTurns {"turnOrder": [` + ids + `]}`)
 	owner.do(`undo`)
-	owner.do(`applyRest {"kind": "REST_KIND_DOWNTIME", "characterIds": [` + ids + `]}`)
+	owner.do(`applyRest {"kind": "REST_KIND_DOWNTIME", "characters": [{"characterId": ` + strings.Join(everyone, `}, {"characterId": `) + `}]}`)
 	owner.do(`undo`)
 	owner.do(`batch {"commands": [` + strings.Repeat(`{"awardMilestone": {"kind": "MILESTONE_MINOR", "characterIds": [`+ids+`]}},`, 9) + `{"narrate": {"text": "Enough"}}]}`)
 	same(t, "the imported session", game(owner.in("again").restore(owner.export())), game(owner.get()))

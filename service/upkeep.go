@@ -36,7 +36,7 @@ func (s *Server) setUpMaintenance() (err error) {
 	if err != nil || s.parker == nil {
 		return err
 	}
-	s.janitor.AddParking(maintenance.Parking{Ledger: s.ledger, Parker: s.parker, Sealer: sealer, After: s.config.ParkAfter, InUse: s.webhooks.Owes})
+	s.janitor.AddParking(maintenance.Parking{Ledger: s.ledger, Parker: s.parker, Sealer: sealer, After: s.config.ParkAfter, InUse: s.webhooks.HasPending})
 	s.config.Logger.Info("parking idle sessions", "cold_store", s.cold.String(), "after", s.config.ParkAfter)
 	return nil
 }

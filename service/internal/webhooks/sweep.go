@@ -52,8 +52,8 @@ func enabled(hooks map[string]*storagev1.Webhook) map[string]*storagev1.Webhook 
 	return kept
 }
 
-// Owes reports whether a session has events that an enabled webhook has yet to accept.
-func (d *Dispatcher) Owes(ctx context.Context, key store.Key) (bool, error) {
+// HasPending reports whether a session has events that an enabled webhook has yet to accept.
+func (d *Dispatcher) HasPending(ctx context.Context, key store.Key) (bool, error) {
 	hooks, err := d.webhooksOf(ctx, key.Tenant)
 	if err != nil || len(hooks) == 0 {
 		return false, err

@@ -200,7 +200,7 @@ func (r *replica) withCursors(id string) []string {
 }
 
 func (r *replica) gameHasPending() bool {
-	hasPending, err := r.Owes(r.w.Context(), store.Key{Tenant: guild, Session: "game"})
+	hasPending, err := r.HasPending(r.w.Context(), store.Key{Tenant: guild, Session: "game"})
 	r.w.must(err)
 	return hasPending
 }

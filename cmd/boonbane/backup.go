@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -28,6 +29,9 @@ func (*backupCommand) Help() string {
 func (c *backupCommand) Run(ctx context.Context) error {
 	if c.File == standardStream && isTerminal(os.Stdout) {
 		return errors.New("a backup is not text: name a file, or redirect standard output")
+	}
+	if isDataFile(c.File) {
+		return fmt.Errorf("%s is a server's data file, and was not replaced: name the backup to write", c.File)
 	}
 	out, err := createOutput(c.File)
 	if err != nil {
@@ -56,6 +60,23 @@ func (c *backupCommand) Run(ctx context.Context) error {
 		return errors.New("the server has damaged data, which is listed above. Everything else is in the backup, and can be restored")
 	}
 	return nil
+}
+
+// isDataFile reports whether name is a bbolt database. `boonbane backup games.db` reads as
+// "back up games.db", and would otherwise replace the store that it names.
+func isDataFile(name string) bool {
+	const magicOffset, boltMagic = 16, 0xED0CDAED
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	magic := make([]byte, 4)
+	_, err = file.ReadAt(magic, magicOffset)
+	return err == nil && binary.NativeEndian.Uint32(magic) == boltMagic
 }
 
 func (c *backupCommand) download(ctx context.Context, out io.Writer) (summary backupfile.Summary, err error) {

@@ -81,6 +81,15 @@ func TestABackupFileIsPrivateAndNeverPartial(t *testing.T) {
 	}
 }
 
+func TestABackupNeverReplacesADataFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "games.db")
+	server := startForBackup(t, "--data", path)
+	server.backUp(path).fails(t, "data file")
+	server.Terminate()
+	server.Restart()
+	server.session(weir)
+}
+
 func TestABackupOfDamagedDataKeepsTheLastGoodOne(t *testing.T) {
 	redis, file := redistest.Start(t), filepath.Join(t.TempDir(), "tonight.backup")
 	server := startForBackup(t, "--redis", redis.URL)

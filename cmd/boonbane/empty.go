@@ -9,9 +9,9 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// unsetEmptyVariables gives the default to a setting that a Compose file or a manifest passes
-// on with no value, and returns their names. An empty key stays, to be refused: the default
-// would be a server with no key.
+// unsetEmptyVariables unsets the empty BOONBANE_ variables, which Compose and Kubernetes often
+// pass, so that their defaults apply. It returns their names. An empty key variable is kept and
+// refused later, since its default would be a server with no key.
 func unsetEmptyVariables() (names []string) {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")

@@ -49,7 +49,7 @@ func (c *exportCommand) download(ctx context.Context, out io.Writer) (archive.He
 	if err != nil {
 		return archive.Header{}, fmt.Errorf("the export did not finish: %w", err)
 	}
-	// A bar would garble an export that is itself going to the terminal.
+	// Hide the progress bar if the export is printed to the terminal too.
 	visible := progressbar.OptionSetVisibility(isTerminal(os.Stderr) && !isTerminal(out))
 	bar := newProgress("Exporting changes", int64(export.Header().Revision), visible)
 	defer bar.Close()

@@ -23,7 +23,7 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
-// sameGame leaves out what an import changes.
+// sameGame ignores the fields that an import changes.
 var sameGame = cmp.Options{protocmp.Transform(), protocmp.IgnoreFields(&gamev1.Session{}, "id", "revision", "undo_revision", "cursor", "dice_commitment")}
 
 func TestAGameMovesToRedisAndBackInMidTurn(t *testing.T) {
@@ -38,7 +38,7 @@ func TestAGameMovesToRedisAndBackInMidTurn(t *testing.T) {
 	redis.tool("import", file).succeeds(t, `Imported "tallow-weir" at revision 4`)
 	redis.tool("import", file).fails(t, "already")
 
-	// The chance to reroll, and the history that undo needs, made the move too.
+	// The pending reroll and the undo history were imported too.
 	for _, step := range [][2]string{
 		{"rerollAction", `{"characterId": "wren", "dice": {"ability": [6], "difficulty": 1}}`},
 		{"undo", ""},
@@ -90,7 +90,7 @@ func TestABadImportSaysWhereAndLeavesNothing(t *testing.T) {
 				{strings.Join(lines[:2], "") + strings.Join(lines[3:], ""), "out of order at line 3"},
 				{strings.Replace(text, `"revision":3,`, `"revision":3,"seatId":"x",`, 1), "damaged at line 4"},
 				{strings.Replace(text, `"version":1`, `"version":2`, 1), "from a newer release at line 1"},
-				// The refusal comes while most of this one is still to be sent.
+				// The server refuses this one before most of it has been uploaded.
 				{strings.Join(lines[:2], "") + strings.Repeat(lines[1], 2000), "out of order at line 3"},
 			} {
 				server.pipe(tc.text, "import", "-").fails(t, tc.want)
@@ -122,7 +122,7 @@ func TestAnExportTakenDuringPlayIsOneMoment(t *testing.T) {
 			}
 		})
 	}
-	// More than one batch of the log, so that play goes on between reads.
+	// The log needs several reads, so that commands land between them.
 	process.Await(t, "a long log", func() bool { return played.Load() > 600 })
 	text := server.tool("export", weir).succeeds(t)
 	over.Store(true)
@@ -130,7 +130,7 @@ func TestAnExportTakenDuringPlayIsOneMoment(t *testing.T) {
 	server.pipe(text, "import", "-", "--as", "copy").succeeds(t)
 	copied := server.session("copy")
 	maud := slices.IndexFunc(copied.GetCharacters(), func(c *gamev1.Character) bool { return c.GetId() == "maud" })
-	// She began with 1 at revision 1, and every change but the import gave her 1.
+	// Maud has 1 grit at revision 1, and gains 1 with every later change except the import.
 	if got, want := copied.GetCharacters()[maud].GetGrit(), copied.GetRevision()-1; got != want {
 		t.Errorf("the copy has %d grit at revision %d, want %d", got, copied.GetRevision(), want)
 	}
@@ -179,7 +179,7 @@ func TestCtrlCEndsAWaitForInput(t *testing.T) {
 			t.Fatal(err)
 		}
 		running := process.Start(t, cmd)
-		// More than a pipe holds, so the command is reading by the time that this returns.
+		// This exceeds the pipe's buffer, so the write returns only once the command is reading.
 		if _, err := io.WriteString(stdin, lines[0]+strings.Repeat("x", 1<<20)); err != nil {
 			t.Fatal(err)
 		}

@@ -13,7 +13,7 @@ import (
 // standardStream is the file name that means standard input or output.
 const standardStream = "-"
 
-// openInput opens a file to read until ctx ends, and gives its size, or -1 for a pipe.
+// openInput opens a file whose reads fail once ctx ends. size is -1 if it is not known.
 func openInput(ctx context.Context, name string) (in io.ReadCloser, size int64, err error) {
 	file := os.Stdin
 	if name != standardStream {
@@ -32,7 +32,7 @@ func openInput(ctx context.Context, name string) (in io.ReadCloser, size int64, 
 		size = -1
 	}
 
-	// Nothing can interrupt a read of standard input, so Ctrl-C ends this pipe instead.
+	// A read of standard input cannot be interrupted, so the caller reads a pipe that Ctrl-C closes.
 	in, out := io.Pipe()
 	context.AfterFunc(ctx, func() { out.CloseWithError(context.Cause(ctx)) })
 	go func() {

@@ -34,8 +34,8 @@ func (c *healthCommand) Run(ctx context.Context) error {
 	}
 	address := net.JoinHostPort(host, port)
 
-	// The certificate names the server as its clients know it, not by this address.
-	// TLS goes first, since plain HTTP to a TLS port would fill the server's log.
+	// The certificate is for the server's public name, so it cannot be verified at this address.
+	// Try TLS first, since each plain HTTP request to a TLS port adds a line to the server's log.
 	local := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 	if err := probe(ctx, local, "https://"+address); !errors.Is(err, http.ErrSchemeMismatch) {
 		return err

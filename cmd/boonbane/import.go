@@ -18,7 +18,7 @@ type importCommand struct {
 	Remote remote    `embed:""`
 }
 
-// Run makes a session from an export. The server does the checking.
+// Run uploads an export, which the server validates.
 func (c *importCommand) Run(ctx context.Context) error {
 	session, err := c.upload(ctx)
 	if err != nil {
@@ -38,7 +38,7 @@ func (c *importCommand) upload(ctx context.Context) (*gamev1.Session, error) {
 	defer bar.Close()
 
 	route := "/v1/sessions:import?sessionId=" + string(c.As)
-	var answer apiv1.ImportSessionResponse
-	err = c.Remote.call(ctx, http.MethodPost, route, io.TeeReader(file, bar), &answer)
-	return answer.GetSession(), err
+	var result apiv1.ImportSessionResponse
+	err = c.Remote.call(ctx, http.MethodPost, route, io.TeeReader(file, bar), &result)
+	return result.GetSession(), err
 }

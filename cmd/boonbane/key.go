@@ -25,14 +25,14 @@ type createKeyCommand struct {
 	Remote remote   `json:"-" embed:""`
 }
 
-// Run prints the secret alone, so that a script can capture it.
+// Run prints only the secret on standard output, so that a script can capture it.
 func (c *createKeyCommand) Run(ctx context.Context) error {
-	var answer apiv1.CreateKeyResponse
-	if err := c.Remote.send(ctx, http.MethodPost, c.Tenant.route()+"/keys", c, &answer); err != nil {
+	var result apiv1.CreateKeyResponse
+	if err := c.Remote.send(ctx, http.MethodPost, c.Tenant.route()+"/keys", c, &result); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Made the key %s. Its secret is never shown again.\n", answer.GetKey().GetId())
-	_, err := fmt.Println(answer.GetSecret())
+	fmt.Fprintf(os.Stderr, "Made the key %s. Its secret is never shown again.\n", result.GetKey().GetId())
+	_, err := fmt.Println(result.GetSecret())
 	return err
 }
 
@@ -50,10 +50,10 @@ func (c *listKeysCommand) Run(ctx context.Context) error {
 	})
 }
 
-// A keyID is an argument that is safe to put in a route.
+// A keyID is validated, so it can go into a URL path unescaped.
 type keyID string
 
-// UnmarshalText repeats nothing of what it refuses, which is most likely the key's secret.
+// UnmarshalText leaves invalid text out of its error, since it is probably the key's secret.
 func (id *keyID) UnmarshalText(text []byte) error {
 	if parseID(id, "key", text) != nil {
 		return errors.New("give the key's id, as `boonbane key list` shows it, and not its secret")

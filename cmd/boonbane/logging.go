@@ -12,14 +12,14 @@ import (
 	"google.golang.org/grpc/grpclog"
 )
 
-// logEverythingTo gives what libraries write the same format as our own lines.
-// Their loggers belong to the whole process, so package service leaves them alone.
-func logEverythingTo(logger *slog.Logger) {
+// setGlobalLoggers sends the libraries' logs to logger. Their loggers are global to the
+// process, so package service, which other programs embed, does not set them.
+func setGlobalLoggers(logger *slog.Logger) {
 	slog.SetDefault(logger)
 	redis.SetLogger(redisLog{logger})
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { logger.Warn("OpenTelemetry", "error", err) }))
 	otel.SetLogger(logr.FromSlogHandler(otelLog{logger.Handler()}))
-	// gRPC's errors are about single connections, such as a client that has gone.
+	// gRPC logs routine events, such as a client's disconnect, as errors. Demote them to debug.
 	grpcErrors := slog.NewLogLogger(logger.Handler(), slog.LevelDebug).Writer()
 	grpclog.SetLoggerV2(grpclog.NewLoggerV2(io.Discard, io.Discard, grpcErrors))
 }

@@ -37,19 +37,19 @@ func main() {
 		kong.Name("boonbane"),
 		kong.Description("A rules service for the tabletop game True World RPG."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-		// A secret or a number may begin with a hyphen.
+		// A flag's value, such as a secret or a negative number, may begin with a hyphen.
 		kong.WithHyphenPrefixedParameters(true),
 	)...)
 	emptyVariables := unsetEmptyVariables()
 	command, err := parser.Parse(os.Args[1:])
-	parser.FatalIfErrorf(withoutStrayArgument(err))
+	parser.FatalIfErrorf(redactUnexpectedArgument(err))
 	parser.FatalIfErrorf(refuseEmptyLocations(command, emptyVariables))
 	parser.FatalIfErrorf(command.Run())
 }
 
-// withoutStrayArgument keeps out of an error any argument that is long enough to
-// be a secret, parted from its flag by a space.
-func withoutStrayArgument(err error) error {
+// redactUnexpectedArgument removes the argument from kong's "unexpected argument" error if
+// it is long enough to be a secret.
+func redactUnexpectedArgument(err error) error {
 	const shortestSecret = 16
 	if stray, ok := strings.CutPrefix(fmt.Sprint(err), "unexpected argument "); ok && len(stray) >= shortestSecret && !strings.Contains(stray, "did you mean") {
 		return errors.New("unexpected argument (not shown, in case it is a secret): look for a missing flag or a stray space")

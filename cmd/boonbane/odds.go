@@ -14,8 +14,8 @@ import (
 const (
 	// maxNumber is the API's limit on a number that a caller gives.
 	maxNumber = 10_000
-	// certainBar is how many columns a bar of 100% takes.
-	certainBar = 40
+	// fullBarWidth is the number of columns in a bar of 100%.
+	fullBarWidth = 40
 )
 
 var allDice = []gamev1.Die{gamev1.Die_DIE_D4, gamev1.Die_DIE_D6, gamev1.Die_DIE_D8, gamev1.Die_DIE_D10, gamev1.Die_DIE_D12}
@@ -58,30 +58,30 @@ func (c *oddsCommand) odds(ability, difficulty gamev1.Die) (*gamev1.Pool, *gamev
 
 func (c *oddsCommand) printChart() {
 	pool, odds := c.odds(c.Ability.value, c.Difficulty.value)
-	fmt.Printf("%s against %s%s", word(c.Ability.value), word(c.Difficulty.value), c.circumstances())
+	fmt.Printf("%s against %s%s", shortName(c.Ability.value), shortName(c.Difficulty.value), c.titleSuffix())
 	if c.Shifts != 0 {
-		fmt.Printf(" to %s against %s", word(pool.GetAbilityDie()), word(pool.GetDifficultyDie()))
+		fmt.Printf(" to %s against %s", shortName(pool.GetAbilityDie()), shortName(pool.GetDifficultyDie()))
 	}
 	if lost := pool.GetShiftsLost(); lost > 0 {
 		fmt.Printf(" (%d lost)", lost)
 	}
 	fmt.Printf(": %s to succeed (%d of %d rolls)\n\n", percent(odds.GetSuccessProbability()), odds.GetSuccesses(), odds.GetTotal())
 	for _, band := range slices.Backward(odds.GetBands()) {
-		// Rounding up keeps a slim chance in sight.
-		bar := strings.Repeat("█", int(math.Ceil(float64(certainBar*band.GetCount())/float64(odds.GetTotal()))))
-		row := fmt.Sprintf("%s %s %6s  %s", word(band.GetEffect()), word(band.GetOutcome()), percent(band.GetProbability()), bar)
+		// Round up, so that every possible outcome has a visible bar.
+		bar := strings.Repeat("█", int(math.Ceil(float64(fullBarWidth*band.GetCount())/float64(odds.GetTotal()))))
+		row := fmt.Sprintf("%s %s %6s  %s", shortName(band.GetEffect()), shortName(band.GetOutcome()), percent(band.GetProbability()), bar)
 		fmt.Println(strings.TrimRight(row, " "))
 	}
 }
 
 func (c *oddsCommand) printTable() {
-	fmt.Printf("Chance to succeed%s: ability down, difficulty across\n\n   ", c.circumstances())
+	fmt.Printf("Chance to succeed%s: ability down, difficulty across\n\n   ", c.titleSuffix())
 	for _, difficulty := range allDice {
-		fmt.Printf("%8s", word(difficulty))
+		fmt.Printf("%8s", shortName(difficulty))
 	}
 	fmt.Println()
 	for _, ability := range allDice {
-		fmt.Printf("%3s", word(ability))
+		fmt.Printf("%3s", shortName(ability))
 		for _, difficulty := range allDice {
 			_, odds := c.odds(ability, difficulty)
 			fmt.Printf("%8s", percent(odds.GetSuccessProbability()))
@@ -90,10 +90,10 @@ func (c *oddsCommand) printTable() {
 	}
 }
 
-// circumstances words the position and the shifts, to follow the dice in a title.
-func (c *oddsCommand) circumstances() (text string) {
+// titleSuffix describes the position and the shifts, as in ", with advantage".
+func (c *oddsCommand) titleSuffix() (text string) {
 	if position := c.Position.value; position == gamev1.Position_POSITION_ADVANTAGE || position == gamev1.Position_POSITION_DISADVANTAGE {
-		text += ", with " + word(position)
+		text += ", with " + shortName(position)
 	}
 	if c.Shifts != 0 {
 		text += fmt.Sprintf(", shifted %+d", c.Shifts)
@@ -101,7 +101,7 @@ func (c *oddsCommand) circumstances() (text string) {
 	return text
 }
 
-// percent rounds halves up, as people do: fmt alone prints 1/16 as 6.2%.
+// percent rounds halves up. fmt rounds them to even, and would print 1/16 as 6.2%.
 func percent(probability float64) string {
 	return fmt.Sprintf("%.1f%%", math.Round(1000*probability)/10)
 }

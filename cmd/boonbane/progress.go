@@ -9,8 +9,8 @@ import (
 	"golang.org/x/term"
 )
 
-// newProgress returns a bar that counts to total, or without end if that is -1.
-// It shows on standard error only if that is a terminal, and Finish erases it.
+// newProgress returns a progress bar, or a spinner if total is -1. It is drawn on standard
+// error only if that is a terminal, and is erased when it finishes.
 func newProgress(description string, total int64, options ...progressbar.Option) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total, append([]progressbar.Option{
 		progressbar.OptionSetVisibility(isTerminal(os.Stderr)),

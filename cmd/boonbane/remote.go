@@ -1,14 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 	"time"
 
 	statuspb "google.golang.org/genproto/googleapis/rpc/status"
@@ -19,21 +23,21 @@ import (
 	"github.com/boonbane/boonbane/internal/sleep"
 )
 
-// maxAnswer bounds a JSON answer, far above the largest page or session.
-const maxAnswer = 128 << 20
+// maxResponseBytes bounds a JSON response. It is far above the largest valid one.
+const maxResponseBytes = 128 << 20
 
-// tolerantJSON reads the answers of a server that may be a newer release.
+// tolerantJSON ignores unknown fields, since the server may be a newer release.
 var tolerantJSON = protojson.UnmarshalOptions{DiscardUnknown: true}
 
-var remoteClient = newClient(maxSilence)
+var remoteClient = newClient(idleTimeout)
 
-// A remote is the server that a command talks to, and the flags that name it.
+// A remote is an HTTP client for the server that its flags name.
 type remote struct {
 	Server serverURL `default:"http://127.0.0.1:8080" env:"BOONBANE_SERVER" placeholder:"URL" help:"The server's HTTP address, as a URL or host:port (default: ${default})."`
 	Token  string    `env:"BOONBANE_TOKEN" placeholder:"TOKEN" help:"A key's secret, or a seat's token."`
 }
 
-// A serverURL is where a server's routes start.
+// A serverURL is a server's base URL.
 type serverURL struct{ url url.URL }
 
 // UnmarshalText reads a URL, or a bare host and port as plain HTTP.
@@ -55,10 +59,10 @@ func (s *serverURL) UnmarshalText(text []byte) error {
 
 func (s serverURL) String() string { return strings.TrimRight(s.url.String(), "/") }
 
-// A sessionID is an argument that is safe to put in a route.
+// A sessionID is validated, so it can go into a URL path unescaped.
 type sessionID string
 
-// UnmarshalText refuses what could not be a session's id.
+// UnmarshalText validates the id.
 func (id *sessionID) UnmarshalText(text []byte) error { return parseID(id, "session", text) }
 
 func parseID[ID ~string](id *ID, of string, text []byte) error {
@@ -71,21 +75,21 @@ func parseID[ID ~string](id *ID, of string, text []byte) error {
 
 func (id sessionID) route() string { return "/v1/sessions/" + string(id) }
 
-// call makes a request and decodes its JSON answer.
-func (r remote) call(ctx context.Context, method, route string, body io.Reader, answer proto.Message) error {
+// call makes a request and decodes its JSON response into result.
+func (r remote) call(ctx context.Context, method, route string, body io.Reader, result proto.Message) error {
 	stream, err := r.open(ctx, method, route, body)
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
-	if err := decodeAnswer(stream, answer); err != nil {
+	if err := decodeResponse(stream, result); err != nil {
 		return fmt.Errorf("reading the answer of %s: %w", r.Server, err)
 	}
 	return nil
 }
 
-// open makes a request and returns the body of its answer, or the server's
-// refusal. A request with no body waits out a rate limit.
+// open makes a request and returns the response body, or the server's error. A request
+// with no body is retried after a 429.
 func (r remote) open(ctx context.Context, method, route string, body io.Reader) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, method, r.Server.String()+route, body)
 	if err != nil {
@@ -123,7 +127,7 @@ func (r remote) refusal(response *http.Response) error {
 		return fmt.Errorf("%s redirects to %q: give that server's address with --server", r.Server, location)
 	}
 	var status statuspb.Status
-	if decodeAnswer(response.Body, &status) != nil || status.GetMessage() == "" {
+	if decodeResponse(response.Body, &status) != nil || status.GetMessage() == "" {
 		return fmt.Errorf("%s answered %q, with no status from Boonbane", r.Server, response.Status)
 	}
 	if response.StatusCode == http.StatusUnauthorized {
@@ -132,10 +136,37 @@ func (r remote) refusal(response *http.Response) error {
 	return errors.New(status.GetMessage())
 }
 
-func decodeAnswer(body io.Reader, answer proto.Message) error {
-	text, err := io.ReadAll(io.LimitReader(body, maxAnswer))
+func decodeResponse(body io.Reader, result proto.Message) error {
+	text, err := io.ReadAll(io.LimitReader(body, maxResponseBytes))
 	if err != nil {
 		return err
 	}
-	return tolerantJSON.Unmarshal(text, answer)
+	return tolerantJSON.Unmarshal(text, result)
+}
+
+// send is call with a body that is encoded as JSON.
+func (r remote) send(ctx context.Context, method, route string, body any, result proto.Message) error {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	return r.call(ctx, method, route, bytes.NewReader(text), result)
+}
+
+type listPage interface {
+	proto.Message
+	GetNextPageToken() string
+}
+
+// printList reads each page of a list into page, and prints a table of their rows.
+func (r remote) printList(ctx context.Context, route string, page listPage, heading string, rows func(table io.Writer)) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, heading)
+	for more := true; more; more = page.GetNextPageToken() != "" {
+		if err := r.call(ctx, http.MethodGet, route+"?pageToken="+url.QueryEscape(page.GetNextPageToken()), nil, page); err != nil {
+			return err
+		}
+		rows(table)
+	}
+	return table.Flush()
 }

@@ -32,7 +32,7 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 		return errors.New("give --data or --redis, but not both (BOONBANE_DATA and BOONBANE_REDIS count too)")
 	}
 	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	logEverythingTo(logger)
+	setGlobalLoggers(logger)
 
 	file, size, err := openInput(ctx, c.File)
 	if err != nil {

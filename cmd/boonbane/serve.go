@@ -47,8 +47,8 @@ type serveCommand struct {
 	LogFormat string     `group:"Logging" env:"BOONBANE_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json. The log goes to standard error."`
 }
 
-// A keyList is read as kong reads a list, but no error repeats a key, and an
-// empty one is kept to be refused: dropping it would start a server with no key.
+// A keyList is a comma-separated, repeatable flag. Unlike kong's own lists, it never puts a
+// value in an error, and keeps empty items: dropping one could start a server with no key.
 type keyList []string
 
 func (k *keyList) Decode(ctx *kong.DecodeContext) error {
@@ -80,7 +80,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if c.LogFormat == "json" {
 		logger = slog.New(slog.NewJSONHandler(os.Stderr, options))
 	}
-	logEverythingTo(logger)
+	setGlobalLoggers(logger)
 	tuning.Runtime()
 
 	server, err := service.Listen(ctx, service.Config{

@@ -1,16 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"os"
-	"text/tabwriter"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -26,15 +23,15 @@ type tenantCommand struct {
 	Delete deleteTenantCommand `cmd:"" help:"Delete a tenant that has no sessions. Its id is never given again."`
 }
 
-// A tenantID is an argument that is safe to put in a route.
+// A tenantID is validated, so it can go into a URL path unescaped.
 type tenantID string
 
-// UnmarshalText refuses what could not be a tenant's id.
+// UnmarshalText validates the id.
 func (id *tenantID) UnmarshalText(text []byte) error { return parseID(id, "tenant", text) }
 
 func (id tenantID) route() string { return "/v1/tenants/" + string(id) }
 
-// tenantFlags are also a request's body, which has only those that were given.
+// tenantFlags are encoded as the request body. Flags that were not given are nil, and omitted.
 type tenantFlags struct {
 	Name     *string `json:"name,omitzero" placeholder:"TEXT" help:"What the tenant is called."`
 	Identity struct {
@@ -61,11 +58,11 @@ type tenantRequest struct {
 type createTenantCommand tenantRequest
 
 func (c *createTenantCommand) Run(ctx context.Context) error {
-	var answer apiv1.CreateTenantResponse
-	if err := c.Remote.send(ctx, http.MethodPost, "/v1/tenants", c, &answer); err != nil {
+	var result apiv1.CreateTenantResponse
+	if err := c.Remote.send(ctx, http.MethodPost, "/v1/tenants", c, &result); err != nil {
 		return err
 	}
-	return printJSON(answer.GetTenant())
+	return printJSON(result.GetTenant())
 }
 
 type updateTenantCommand tenantRequest
@@ -74,11 +71,11 @@ func (c *updateTenantCommand) Run(ctx context.Context) error {
 	if c.tenantFlags == (tenantFlags{}) {
 		return errors.New("give a setting to change; --help lists them")
 	}
-	var answer apiv1.UpdateTenantResponse
-	if err := c.Remote.send(ctx, http.MethodPatch, c.ID.route(), c, &answer); err != nil {
+	var result apiv1.UpdateTenantResponse
+	if err := c.Remote.send(ctx, http.MethodPatch, c.ID.route(), c, &result); err != nil {
 		return err
 	}
-	return printJSON(answer.GetTenant())
+	return printJSON(result.GetTenant())
 }
 
 type getTenantCommand struct {
@@ -87,11 +84,11 @@ type getTenantCommand struct {
 }
 
 func (c *getTenantCommand) Run(ctx context.Context) error {
-	var answer apiv1.GetTenantResponse
-	if err := c.Remote.call(ctx, http.MethodGet, c.ID.route(), nil, &answer); err != nil {
+	var result apiv1.GetTenantResponse
+	if err := c.Remote.call(ctx, http.MethodGet, c.ID.route(), nil, &result); err != nil {
 		return err
 	}
-	return printJSON(answer.GetTenant())
+	return printJSON(result.GetTenant())
 }
 
 type deleteTenantCommand getTenantCommand
@@ -117,39 +114,12 @@ func (c *listTenantsCommand) Run(ctx context.Context) error {
 	})
 }
 
-// send is call with a body to encode.
-func (r remote) send(ctx context.Context, method, route string, body any, answer proto.Message) error {
-	text, err := json.Marshal(body)
-	if err != nil {
-		return err
-	}
-	return r.call(ctx, method, route, bytes.NewReader(text), answer)
-}
-
-type listPage interface {
-	proto.Message
-	GetNextPageToken() string
-}
-
-// printList reads each page of a list into page, and prints a table of their rows.
-func (r remote) printList(ctx context.Context, route string, page listPage, heading string, rows func(table io.Writer)) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, heading)
-	for more := true; more; more = page.GetNextPageToken() != "" {
-		if err := r.call(ctx, http.MethodGet, route+"?pageToken="+url.QueryEscape(page.GetNextPageToken()), nil, page); err != nil {
-			return err
-		}
-		rows(table)
-	}
-	return table.Flush()
-}
-
 func printJSON(message proto.Message) error {
 	text, err := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(message)
 	if err != nil {
 		return err
 	}
-	// protojson varies its spaces from build to build.
+	// Reformat it, since protojson's whitespace differs between builds.
 	out := json.NewEncoder(os.Stdout)
 	out.SetEscapeHTML(false)
 	out.SetIndent("", "  ")

@@ -25,7 +25,7 @@ const (
 	wrenRolls = `{"characterId": "wren", "ability": "Boathook", "difficulty": "d6", "position": "advantage", "outOfTurn": true}`
 )
 
-// A toolRun is what one run of the binary did.
+// A toolRun is the output and exit code of one run of the binary.
 type toolRun struct {
 	stdout, stderr string
 	exit           int
@@ -45,13 +45,13 @@ func runTool(t *testing.T, stdin string, env []string, args ...string) toolRun {
 	return toolRun{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
-// succeeds checks the run's exit code and what it said, and returns its output.
+// succeeds checks that the run exited with 0 and printed each phrase, and returns its standard output.
 func (r toolRun) succeeds(t *testing.T, phrases ...string) string {
 	t.Helper()
 	if r.exit != 0 {
 		t.Fatalf("exit code %d:\n%s%s", r.exit, r.stdout, r.stderr)
 	}
-	r.says(t, phrases)
+	r.printed(t, phrases)
 	return r.stdout
 }
 
@@ -60,10 +60,10 @@ func (r toolRun) fails(t *testing.T, phrases ...string) {
 	if r.exit == 0 {
 		t.Errorf("it succeeded:\n%.2000s%s", r.stdout, r.stderr)
 	}
-	r.says(t, phrases)
+	r.printed(t, phrases)
 }
 
-func (r toolRun) says(t *testing.T, phrases []string) {
+func (r toolRun) printed(t *testing.T, phrases []string) {
 	t.Helper()
 	for _, phrase := range phrases {
 		if !strings.Contains(r.stdout+r.stderr, phrase) {
@@ -72,7 +72,7 @@ func (r toolRun) says(t *testing.T, phrases []string) {
 	}
 }
 
-// A gameServer is a server with an API key, and the ways that a user reaches it.
+// A gameServer is a server with an API key, and helpers that call it over REST or with the binary.
 type gameServer struct {
 	*servertest.Server
 	t *testing.T

@@ -44,7 +44,7 @@ func (c *verifyCommand) Run(ctx context.Context) error {
 	if title == "" || ctx.Err() != nil {
 		return err
 	}
-	// What was read is worth reporting even if the rest could not be.
+	// Report on the part that was read, even if reading then failed.
 	report := audit.Report()
 	printReport(title, report)
 	if err == nil && len(report.Faults) > 0 {
@@ -60,7 +60,7 @@ func namesFile(source string) bool {
 	return exists || source == standardStream || source != "" && !ids.Valid(strings.TrimSpace(source))
 }
 
-// readExport audits a file. Its title is empty if there is nothing to report on.
+// readExport audits a file. The report's title is empty if not even the header could be read.
 func (c *verifyCommand) readExport(ctx context.Context, audit *fairdice.Audit) (title string, err error) {
 	file, _, err := openInput(ctx, c.Source)
 	if err != nil {
@@ -100,7 +100,7 @@ func (c *verifyCommand) readExport(ctx context.Context, audit *fairdice.Audit) (
 	}
 }
 
-// readServer audits a session up to its revision now, while play may go on.
+// readServer audits a session up to its current revision, and ignores changes made meanwhile.
 func (c *verifyCommand) readServer(ctx context.Context, audit *fairdice.Audit) (title string, err error) {
 	session, err := c.fetchSession(ctx)
 	if err != nil {
@@ -141,9 +141,9 @@ func (c *verifyCommand) fetchSession(ctx context.Context) (*gamev1.Session, erro
 			return nil, errors.New("name a session or an export's file; only a seat's token can do without")
 		}
 	}
-	var answer apiv1.GetSessionResponse
-	err := c.Remote.call(ctx, http.MethodGet, sessionID(id).route(), nil, &answer)
-	return answer.GetSession(), err
+	var result apiv1.GetSessionResponse
+	err := c.Remote.call(ctx, http.MethodGet, sessionID(id).route(), nil, &result)
+	return result.GetSession(), err
 }
 
 func printReport(title string, report fairdice.Report) {

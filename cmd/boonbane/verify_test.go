@@ -17,7 +17,7 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 )
 
-// playEveryRoll reveals five rolls by the server and one by hand, then makes one more.
+// playEveryRoll makes five server rolls and one entered roll, reveals the dice, and rolls once more.
 func playEveryRoll(server gameServer) {
 	server.play("resolveAction?requestId=first", wrenRolls) // revision 2
 	server.play("rerollAction", `{"characterId": "wren"}`)
@@ -27,7 +27,7 @@ func playEveryRoll(server gameServer) {
 	server.play("advanceRound", `{"to": "turn"}`)
 	server.play("assistAction", `{"characterId": "maud", "actorId": "wren", "ability": "Haul", "difficulty": "d4"}`)
 	server.play("resolveAction", `{"characterId": "wren", "automatic": true}`)
-	server.play("advanceRound", `{"to": "round"}`) // the chance of sparks, which players do not see
+	server.play("advanceRound", `{"to": "round"}`) // This makes a roll that is hidden from players.
 	server.play("revealDice", "")
 	server.play("resolveAction", wrenRolls)
 }
@@ -89,7 +89,7 @@ func TestVerifyCatchesAServerThatAltersADie(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	// It also gives short pages, and is once too busy to answer.
+	// The proxy also returns short pages, and one 429.
 	var calls atomic.Int32
 	cheat := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if calls.Add(1) == 3 {

@@ -8,8 +8,8 @@
 //	{"state":{…},"crc32":"…"}
 //	{"sha256":"…","crc32":"…"}
 //
-// The CRC that seals each line says where a file is damaged. The SHA-256 of all
-// earlier lines says that they belong together and that none is missing.
+// Each line's CRC-32 locates damage. The last line's SHA-256 of all earlier lines shows
+// that none is missing, repeated or from another export.
 package archive
 
 import (
@@ -31,11 +31,11 @@ const (
 	// its events, and JSON spells a byte in at most six.
 	MaxLine = 64 << 20
 
-	// maxObjects bounds the messages on a line, since an empty one takes three
-	// bytes to write and hundreds to hold. A full session has under a quarter of it.
+	// maxObjects bounds the JSON objects on a line. An empty one is three bytes of text, but
+	// hundreds once decoded. The largest valid session has under a quarter of this.
 	maxObjects = 2_000_000
 
-	// maxBlankTail keeps an endless run of blank lines from holding an import open.
+	// maxBlankTail bounds the bytes of blank lines at the end, so that an import cannot be endless.
 	maxBlankTail = 64 << 10
 
 	formatName = "boonbane-export"
@@ -66,16 +66,16 @@ type headerLine struct {
 }
 
 const (
-	sealStart = `,"crc32":"`
-	sealSize  = len(sealStart + `01234567"}`)
+	checksumStart = `,"crc32":"`
+	checksumSize  = len(checksumStart + `01234567"}`)
 )
 
-// appendSeal appends what ends a line that begins with body.
-func appendSeal(dst, body []byte) []byte {
-	return fmt.Appendf(dst, `%s%08x"}`, sealStart, crc32.ChecksumIEEE(body))
+// appendChecksum appends the crc32 field of a line's body, and the closing brace.
+func appendChecksum(dst, body []byte) []byte {
+	return fmt.Appendf(dst, `%s%08x"}`, checksumStart, crc32.ChecksumIEEE(body))
 }
 
-// closingBody returns the last line, unsealed, given the hash of those before it.
+// closingBody returns the last line without its checksum, given the hash of the lines before it.
 func closingBody(sum hash.Hash) string {
 	return closingStart + `"` + hex.EncodeToString(sum.Sum(nil)) + `"`
 }

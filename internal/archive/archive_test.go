@@ -86,8 +86,8 @@ func check(in io.Reader) error {
 	return r.Check(func(int32) {})
 }
 
-// seal ends a line as the manual says to.
-func seal(body string) string {
+// withChecksum ends a line as docs/export.md specifies.
+func withChecksum(body string) string {
 	return fmt.Sprintf(`%s,"crc32":"%08x"}`+"\n", body, crc32.ChecksumIEEE([]byte(body)))
 }
 
@@ -100,12 +100,12 @@ func wantRefusal(t *testing.T, err error, reason engine.Reason, words string) {
 }
 
 func TestTheBytesAreAsDocumented(t *testing.T) {
-	want := seal(`{"format":"boonbane-export","version":1,"sessionId":"weir","revision":3`) +
-		seal(`{"entry":{"revision":1,"token":"9223372036854775808"}`) +
-		seal(`{"entry":{"revision":2,"requestId":"two\r\nlines"}`) +
-		seal(`{"entry":{"revision":3,"events":[{"summary":"Zoë says <\"hi\">."}]}`) +
-		seal(`{"state":{"settings":{"metadata":{"a":"1","b":"2"}}}`)
-	want += seal(fmt.Sprintf(`{"sha256":"%x"`, sha256.Sum256([]byte(want))))
+	want := withChecksum(`{"format":"boonbane-export","version":1,"sessionId":"weir","revision":3`) +
+		withChecksum(`{"entry":{"revision":1,"token":"9223372036854775808"}`) +
+		withChecksum(`{"entry":{"revision":2,"requestId":"two\r\nlines"}`) +
+		withChecksum(`{"entry":{"revision":3,"events":[{"summary":"Zoë says <\"hi\">."}]}`) +
+		withChecksum(`{"state":{"settings":{"metadata":{"a":"1","b":"2"}}}`)
+	want += withChecksum(fmt.Sprintf(`{"sha256":"%x"`, sha256.Sum256([]byte(want))))
 	if diff := cmp.Diff(want, write(t, sample())); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -183,13 +183,13 @@ func TestFaultsSayWhatAndWhere(t *testing.T) {
 		"made an array":     {"[" + strings.Join(lines, ",") + "]", "was reformatted"},
 		"gzip":              {zipped.String(), "Decompress it first"},
 		"a newer version":   {`{"format":"boonbane-export","version":2,"revision":{}}`, "from a newer release at line 1: its format is version 2"},
-		"no revision":       {replace(1, seal(`{"format":"boonbane-export","version":1`)), "damaged at line 1"},
-		"a newer field":     {replace(3, seal(`{"entry":{"revision":2,"weather":"rain"}`)), "from a newer release or another program at line 3"},
+		"no revision":       {replace(1, withChecksum(`{"format":"boonbane-export","version":1`)), "damaged at line 1"},
+		"a newer field":     {replace(3, withChecksum(`{"entry":{"revision":2,"weather":"rain"}`)), "from a newer release or another program at line 3"},
 		"an entry lost":     {replace(3), "out of order at line 3: revision 3 stands where revision 2 of 3 is due"},
 		"an entry doubled":  {replace(3, lines[2], lines[2]), "out of order at line 4"},
 		"the last one lost": {replace(4), "out of order at line 4"},
 		"the state lost":    {replace(5), "out of order at line 5"},
-		"an entry swapped":  {replace(3, seal(`{"entry":{"revision":2}`)), "damaged at line 6: the closing checksum"},
+		"an entry swapped":  {replace(3, withChecksum(`{"entry":{"revision":2}`)), "damaged at line 6: the closing checksum"},
 		"a blank line":      {replace(3, "\n", lines[2]), "damaged at line 3"},
 		"two exports":       {text + text, "damaged at line 7: text follows"},
 	} {
@@ -238,7 +238,7 @@ func TestEndlessInputIsRefused(t *testing.T) {
 
 func TestObjectsAreCountedBeforeAnyIsMade(t *testing.T) {
 	header, _, _ := strings.Cut(write(t, sample()), "\n")
-	crowded := seal(`{"entry":{"revision":1,"events":[` + strings.Repeat("{},", 2_000_000) + `{}]}`)
+	crowded := withChecksum(`{"entry":{"revision":1,"events":[` + strings.Repeat("{},", 2_000_000) + `{}]}`)
 	_, err := read(strings.NewReader(header + "\n" + crowded))
 	wantRefusal(t, err, engine.LimitExceeded, "limit of 2000000 objects on line 2")
 

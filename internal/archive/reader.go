@@ -25,13 +25,14 @@ import (
 
 var formatField = regexp.MustCompile(`"format"\s*:\s*"` + formatName + `"`)
 
-// A Reader reads one export, holding one line at a time. Nothing that it gives
-// is known to be part of a whole export until Finish succeeds.
+// A Reader reads one export, holding one line at a time. The export is known to be
+// complete only once Finish or Check has succeeded.
 //
-// A fault in the text is an *engine.Refusal that names the line. Any other
-// error wraps one from the underlying reader.
+// Invalid input gives an *engine.Refusal that names the line. Any other error wraps
+// one from the underlying reader.
 type Reader struct {
-	// Guard runs the decoding of each line, or refuses to. By default it just runs it.
+	// Guard is called with each line before it is decoded. It must call decode or return an
+	// error, which lets a caller limit memory. The default always calls decode.
 	Guard func(line []byte, decode func()) error
 
 	in     *bufio.Reader
@@ -45,8 +46,8 @@ type Reader struct {
 
 // NewReader reads the header line from r.
 func NewReader(r io.Reader) (*Reader, error) {
-	withoutMark := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	reader := &Reader{in: bufio.NewReaderSize(withoutMark, 64<<10), sum: sha256.New()}
+	withoutBOM := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	reader := &Reader{in: bufio.NewReaderSize(withoutBOM, 64<<10), sum: sha256.New()}
 	reader.Guard = func(_ []byte, decode func()) error {
 		decode()
 		return nil
@@ -65,18 +66,18 @@ func (r *Reader) Line() int { return r.number }
 
 // Next returns the next log entry, or io.EOF after the last.
 //
-// An entry that was altered but is still legible comes along with its refusal,
-// and reading can go on, so that an audit can say what the alteration did.
+// If a line fails its checksum but still decodes, Next returns both the entry and an
+// error, and reading can continue. That lets a dice audit report what was altered.
 func (r *Reader) Next() (*storagev1.Entry, error) {
 	if r.read == r.header.Revision {
 		return nil, io.EOF
 	}
-	due := r.dueEntry()
+	expected := r.expectedEntry()
 	entry := &storagev1.Entry{}
-	if err := r.readMessage(entryStart, due, entry); err != nil {
+	if err := r.readMessage(entryStart, expected, entry); err != nil {
 		return nil, err
 	}
-	altered := r.checkSeal()
+	altered := r.verifyChecksum()
 	switch {
 	case entry.GetRevision() == r.read+1:
 		r.read++
@@ -84,7 +85,7 @@ func (r *Reader) Next() (*storagev1.Entry, error) {
 	case altered != nil:
 		return nil, altered
 	default:
-		return nil, r.fault("out of order", "revision %s stands where %s is due", fact.Number("revision", entry.GetRevision()), fact.Text("due", due))
+		return nil, r.invalid("out of order", "revision %s stands where %s is due", fact.Number("revision", entry.GetRevision()), fact.Text("due", expected))
 	}
 }
 
@@ -98,7 +99,7 @@ func (r *Reader) Finish() (*gamev1.State, error) {
 	if err := r.readMessage(stateStart, "the state", state); err != nil {
 		return nil, err
 	}
-	if err := r.checkSeal(); err != nil {
+	if err := r.verifyChecksum(); err != nil {
 		return nil, err
 	}
 	if err := r.readClosing(); err != nil {
@@ -107,12 +108,11 @@ func (r *Reader) Finish() (*gamev1.State, error) {
 	return state, nil
 }
 
-// Check reads all the rest for its checksums alone, and calls progress after
-// each entry. It decodes nothing, so it is quick and passes fields that only a
-// newer release knows.
+// Check verifies the checksums of all remaining lines, and calls progress after each
+// entry. It decodes nothing, so it is fast and accepts fields from a newer release.
 func (r *Reader) Check(progress func(revision int32)) error {
 	for r.read < r.header.Revision {
-		if err := r.readIntact(entryStart, r.dueEntry()); err != nil {
+		if err := r.readIntact(entryStart, r.expectedEntry()); err != nil {
 			return err
 		}
 		r.read++
@@ -124,7 +124,7 @@ func (r *Reader) Check(progress func(revision int32)) error {
 	return r.readClosing()
 }
 
-func (r *Reader) dueEntry() string {
+func (r *Reader) expectedEntry() string {
 	return fmt.Sprintf("revision %d of %d", r.read+1, r.header.Revision)
 }
 
@@ -134,13 +134,13 @@ func (r *Reader) readClosing() error {
 		return err
 	}
 	if string(r.body()) != closing {
-		return r.fault("damaged", "the closing checksum is not that of the lines before it")
+		return r.invalid("damaged", "the closing checksum is not that of the lines before it")
 	}
 	return r.readBlankTail()
 }
 
 func (r *Reader) readHeader() error {
-	// Look before reading a line, since a file of another kind may have no line ends.
+	// Peek first, since a file of another kind may be one huge line.
 	start, err := r.in.Peek(len(headerStart))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("reading line 1 of the export: %w", err)
@@ -160,21 +160,21 @@ func (r *Reader) readHeader() error {
 		return err
 	}
 
-	// The version comes first, since a newer one may differ in all the rest.
+	// Check the version before the checksum, whose form a newer version may change.
 	var header headerLine
 	malformed := json.Unmarshal(r.line, &header)
 	if header.Version > BaseVersion && header.Version != Version {
-		return r.fault("from a newer release", "its format is version %s, and this release reads versions %s and %s",
+		return r.invalid("from a newer release", "its format is version %s, and this release reads versions %s and %s",
 			fact.Number("version", header.Version), fact.Number("oldestVersion", BaseVersion), fact.Number("newestVersion", Version))
 	}
 	if err := r.checkShape(headerStart, "the header"); err != nil {
 		return err
 	}
-	if err := r.checkSeal(); err != nil {
+	if err := r.verifyChecksum(); err != nil {
 		return err
 	}
 	if malformed != nil || header.Version < 1 || header.Revision < 1 {
-		return r.fault("damaged", "the header needs a sessionId, and a version and a revision of 1 or more")
+		return r.invalid("damaged", "the header needs a sessionId, and a version and a revision of 1 or more")
 	}
 	r.header = Header{SessionID: header.SessionID, Revision: header.Revision}
 	return nil
@@ -186,23 +186,23 @@ func (r *Reader) looksReformatted() bool {
 	return formatField.Match(start)
 }
 
-// readMessage decodes the next line into message, leaving its seal to the caller.
-func (r *Reader) readMessage(start, due string, message proto.Message) error {
-	if err := r.readDue(start, due); err != nil {
+// readMessage decodes the next line into message. The caller must verify its checksum.
+func (r *Reader) readMessage(start, expected string, message proto.Message) error {
+	if err := r.readExpected(start, expected); err != nil {
 		return err
 	}
 	if len(r.line) > 2*maxObjects && countObjects(r.line) > maxObjects {
-		return refuse(engine.LimitExceeded, "The export has more than the limit of %s objects on line %s.", fact.Number("limit", maxObjects), r.place())
+		return refuse(engine.LimitExceeded, "The export has more than the limit of %s objects on line %s.", fact.Number("limit", maxObjects), r.lineFact())
 	}
 	var malformed error
 	if err := r.Guard(r.line, func() { malformed = protojson.Unmarshal(r.body()[len(start):], message) }); err != nil || malformed == nil {
 		return err
 	}
-	if err := r.checkSeal(); err != nil {
+	if err := r.verifyChecksum(); err != nil {
 		return err
 	}
-	// The line is as its writer left it, so the writer knew something that we do not.
-	return r.fault("from a newer release or another program", "%s cannot be read (%s)", fact.Text("due", due), fact.Worded("cause", malformed.Error(), fmt.Sprintf("%.200v", malformed)))
+	// The checksum matches, so the line is undamaged and has a field that this release does not know.
+	return r.invalid("from a newer release or another program", "%s cannot be read (%s)", fact.Text("due", expected), fact.Worded("cause", malformed.Error(), fmt.Sprintf("%.200v", malformed)))
 }
 
 // countObjects counts the opening braces outside the strings of some JSON.
@@ -220,63 +220,64 @@ func countObjects(text []byte) (objects int) {
 	return objects
 }
 
-// readIntact reads a line of the kind that is due, and checks its seal.
-func (r *Reader) readIntact(start, due string) error {
-	if err := r.readDue(start, due); err != nil {
+// readIntact is readExpected, and also verifies the line's checksum.
+func (r *Reader) readIntact(start, expected string) error {
+	if err := r.readExpected(start, expected); err != nil {
 		return err
 	}
-	return r.checkSeal()
+	return r.verifyChecksum()
 }
 
-func (r *Reader) readDue(start, due string) error {
+// readExpected reads a line that must begin with start. expected describes it in errors.
+func (r *Reader) readExpected(start, expected string) error {
 	err := r.readLine()
 	if errors.Is(err, io.EOF) {
-		return r.fault("cut short", "it ends where %s is due", fact.Text("due", due))
+		return r.invalid("cut short", "it ends where %s is due", fact.Text("due", expected))
 	}
 	if err != nil {
 		return err
 	}
-	return r.checkShape(start, due)
+	return r.checkShape(start, expected)
 }
 
-// checkShape checks that the current line is whole, and of the kind that is due.
-func (r *Reader) checkShape(start, due string) error {
-	sealed := len(r.line) >= sealSize && bytes.HasPrefix(r.line[len(r.line)-sealSize:], []byte(sealStart))
+// checkShape checks that the current line begins with start and ends with a checksum field.
+func (r *Reader) checkShape(start, expected string) error {
+	hasChecksum := len(r.line) >= checksumSize && bytes.HasPrefix(r.line[len(r.line)-checksumSize:], []byte(checksumStart))
 	switch {
-	case !sealed && r.atEnd():
-		return r.fault("cut short", "it ends in the middle of %s", fact.Text("due", due))
-	case !sealed:
-		return r.fault("damaged", "%s is due, and this line does not end with a checksum", fact.Text("due", due))
+	case !hasChecksum && r.atEnd():
+		return r.invalid("cut short", "it ends in the middle of %s", fact.Text("due", expected))
+	case !hasChecksum:
+		return r.invalid("damaged", "%s is due, and this line does not end with a checksum", fact.Text("due", expected))
 	case bytes.HasPrefix(r.body(), []byte(start)):
 		return nil
 	}
-	if err := r.checkSeal(); err != nil {
+	if err := r.verifyChecksum(); err != nil {
 		return err
 	}
-	return r.fault("out of order", "another kind of line stands where %s is due", fact.Text("due", due))
+	return r.invalid("out of order", "another kind of line stands where %s is due", fact.Text("due", expected))
 }
 
-func (r *Reader) checkSeal() error {
+func (r *Reader) verifyChecksum() error {
 	body := r.body()
-	if !bytes.Equal(appendSeal(nil, body), r.line[len(body):]) {
-		return r.fault("damaged", "the line does not match its checksum")
+	if !bytes.Equal(appendChecksum(nil, body), r.line[len(body):]) {
+		return r.invalid("damaged", "the line does not match its checksum")
 	}
 	return nil
 }
 
-// body returns the current line up to its seal.
-func (r *Reader) body() []byte { return r.line[:len(r.line)-sealSize] }
+// body returns the current line without its checksum field.
+func (r *Reader) body() []byte { return r.line[:len(r.line)-checksumSize] }
 
 // readLine reads and hashes the next line, or returns io.EOF if there is none.
 func (r *Reader) readLine() error {
 	r.number++
 	if r.line = r.line[:0]; cap(r.line) > r.in.Size() {
-		r.line = nil // One long line must not keep its memory to the end.
+		r.line = nil // Release the buffer of an unusually long line.
 	}
 	for {
 		piece, err := r.in.ReadSlice('\n')
 		if len(r.line)+len(piece) > MaxLine+len("\r\n") {
-			return refuse(engine.LimitExceeded, "The export has more than the limit of %s MiB on line %s.", fact.Number("limitMiB", MaxLine>>20), r.place())
+			return refuse(engine.LimitExceeded, "The export has more than the limit of %s MiB on line %s.", fact.Number("limitMiB", MaxLine>>20), r.lineFact())
 		}
 		r.line = append(r.line, piece...)
 		switch {
@@ -310,18 +311,18 @@ func (r *Reader) readBlankTail() error {
 		case err != nil:
 			return err
 		case len(bytes.TrimSpace(r.line)) > 0:
-			return r.fault("damaged", "text follows the closing checksum")
+			return r.invalid("damaged", "text follows the closing checksum")
 		}
 	}
 	return refuse(engine.LimitExceeded, "The blank lines after line %s of the export pass the limit of %s KiB.",
 		fact.Number("line", last), fact.Number("limitKiB", maxBlankTail>>10))
 }
 
-func (r *Reader) place() fact.Fact { return fact.Number("line", r.number) }
+func (r *Reader) lineFact() fact.Fact { return fact.Number("line", r.number) }
 
-// fault says what kind of wrong the export is, and why.
-func (r *Reader) fault(kind string, why fact.Sentence, facts ...fact.Fact) error {
-	return refuse(engine.InvalidRequest, "The export is %s at line %s: "+why+".", append([]fact.Fact{fact.Text("fault", kind), r.place()}, facts...)...)
+// invalid returns the refusal of the current line. kind completes "The export is ...".
+func (r *Reader) invalid(kind string, why fact.Sentence, facts ...fact.Fact) error {
+	return refuse(engine.InvalidRequest, "The export is %s at line %s: "+why+".", append([]fact.Fact{fact.Text("fault", kind), r.lineFact()}, facts...)...)
 }
 
 func refuse(reason engine.Reason, sentence fact.Sentence, facts ...fact.Fact) error {

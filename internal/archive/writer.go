@@ -76,7 +76,7 @@ func (w *Writer) writeMessage(start string, message proto.Message) (err error) {
 
 func (w *Writer) endLine() error {
 	defer w.line.Reset()
-	w.line.Write(appendSeal(w.line.AvailableBuffer(), w.line.Bytes()))
+	w.line.Write(appendChecksum(w.line.AvailableBuffer(), w.line.Bytes()))
 	if w.line.Len() > MaxLine {
 		return fmt.Errorf("revision %d needs a line of %d bytes, which no import would read", w.written, w.line.Len())
 	}

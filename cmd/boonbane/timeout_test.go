@@ -11,7 +11,7 @@ import (
 
 func TestAClientWaitsOnlyWhileBytesMove(t *testing.T) {
 	t.Parallel()
-	const silence = 2 * time.Second
+	const timeout = 2 * time.Second
 	for name, test := range map[string]struct {
 		pieces int
 		ends   bool
@@ -22,7 +22,7 @@ func TestAClientWaitsOnlyWhileBytesMove(t *testing.T) {
 				for range test.pieces {
 					_, _ = io.WriteString(w, ".")
 					w.(http.Flusher).Flush()
-					time.Sleep(silence / 20)
+					time.Sleep(timeout / 20)
 				}
 				if !test.ends {
 					<-r.Context().Done()
@@ -30,7 +30,7 @@ func TestAClientWaitsOnlyWhileBytesMove(t *testing.T) {
 			}))
 			defer server.Close()
 
-			response, err := newClient(silence).Get(server.URL)
+			response, err := newClient(timeout).Get(server.URL)
 			if err == nil {
 				defer response.Body.Close()
 				_, err = io.ReadAll(response.Body)

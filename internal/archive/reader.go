@@ -21,6 +21,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/internal/jsonscan"
 )
 
 var formatField = regexp.MustCompile(`"format"\s*:\s*"` + formatName + `"`)
@@ -191,7 +192,7 @@ func (r *Reader) readMessage(start, expected string, message proto.Message) erro
 	if err := r.readExpected(start, expected); err != nil {
 		return err
 	}
-	if len(r.line) > 2*maxObjects && countObjects(r.line) > maxObjects {
+	if len(r.line) > 2*maxObjects && jsonscan.Count(r.line).Objects > maxObjects {
 		return refuse(engine.LimitExceeded, "The export has more than the limit of %s objects on line %s.", fact.Number("limit", maxObjects), r.lineFact())
 	}
 	var malformed error
@@ -203,21 +204,6 @@ func (r *Reader) readMessage(start, expected string, message proto.Message) erro
 	}
 	// The checksum matches, so the line is undamaged and has a field that this release does not know.
 	return r.invalid("from a newer release or another program", "%s cannot be read (%s)", fact.Text("due", expected), fact.Worded("cause", malformed.Error(), fmt.Sprintf("%.200v", malformed)))
-}
-
-// countObjects counts the opening braces outside the strings of some JSON.
-func countObjects(text []byte) (objects int) {
-	for i, inString := 0, false; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case c == '{' && !inString:
-			objects++
-		}
-	}
-	return objects
 }
 
 // readIntact is readExpected, and also verifies the line's checksum.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/boonbane/boonbane/engine"
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/internal/jsonscan"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
@@ -120,28 +121,14 @@ func firstNonUTF8(body []byte) int {
 
 // checkShape refuses JSON that is too deep, or has too many objects, to parse.
 func checkShape(body []byte) error {
-	depth, objects := 0, 0
-	var lexer quoting
-	for _, c := range body {
-		if lexer.quoted(c) {
-			continue
-		}
-		switch c {
-		case '{':
-			depth, objects = depth+1, objects+1
-		case '[':
-			depth++
-		case '}', ']':
-			depth--
-		}
-		if depth > maxDepth {
-			return fault.Refuse(engine.LimitExceeded, "The JSON is past the nesting limit of %s levels deep.", fact.Number("limit", maxDepth))
-		}
-		if objects > limit.Objects {
-			return limit.TooManyObjects()
-		}
+	switch counts := jsonscan.Count(body); {
+	case counts.Depth > maxDepth:
+		return fault.Refuse(engine.LimitExceeded, "The JSON is past the nesting limit of %s levels deep.", fact.Number("limit", maxDepth))
+	case counts.Objects > limit.Objects:
+		return limit.TooManyObjects()
+	default:
+		return nil
 	}
-	return nil
 }
 
 func position(body []byte, offset int) fact.Fact {

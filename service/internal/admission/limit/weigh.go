@@ -1,7 +1,6 @@
 package limit
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/boonbane/boonbane/engine"
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/internal/jsonscan"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
@@ -35,9 +35,10 @@ const maxDepth = 100
 // little of that: an empty object takes two bytes to send, and hundreds to hold.
 type Shape struct{ bytes, objects, values int }
 
-// ShapeOfJSON errs on the large side, since it counts what is inside strings too.
+// ShapeOfJSON measures JSON text. The caller enforces the limit on objects.
 func ShapeOfJSON(text []byte) Shape {
-	return Shape{len(text), min(bytes.Count(text, []byte("{")), Objects), bytes.Count(text, []byte(","))}
+	counts := jsonscan.Count(text)
+	return Shape{len(text), min(counts.Objects, Objects), counts.Commas}
 }
 
 // ShapeOf measures a protobuf message as far as it is well formed, and refuses one that is past a limit.

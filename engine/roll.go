@@ -195,7 +195,7 @@ func (g *game) rollQuickly(c *character, request quickAttempt) (*gamev1.Roll, st
 	return roll, chosen.name, err
 }
 
-// resolveQuickAction needs no turn and changes nothing (B8).
+// resolveQuickAction needs no turn and changes nothing (B8, P3).
 func (g *game) resolveQuickAction(request *gamev1.ResolveQuickAction) error {
 	actor, err := g.character("characterId", request.CharacterId)
 	if err != nil {
@@ -209,7 +209,7 @@ func (g *game) resolveQuickAction(request *gamev1.ResolveQuickAction) error {
 		return err
 	}
 	g.log(actor.ref(), &gamev1.Event{Detail: &gamev1.Event_QuickActionResolved{
-		QuickActionResolved: &gamev1.QuickActionResolved{Ability: used, Roll: roll},
+		QuickActionResolved: &gamev1.QuickActionResolved{Ability: used, Roll: roll, Secret: request.Secret},
 	}})
 	return nil
 }

@@ -1,20 +1,31 @@
 package engine
 
 import (
+	"slices"
+
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
 )
 
-// narrate puts words in the log, and changes nothing (L1).
+// narrate puts words in the log, and changes nothing (L1, P1, P2).
 func (g *game) narrate(request *gamev1.Narrate) error {
-	if invisible(request.Text) {
-		return refuseField(InvalidRequest, "text", notBlank)
+	var f faults
+	f.invalidIf(invisible(request.Text), "text", notBlank)
+	f.invalidIf(request.Aside && request.CharacterId != "", "characterId", "cannot go with aside, which is talk out of character")
+	f.characterIDs("whisper.characterIds", request.Whisper.GetCharacterIds(), g.characters)
+	if err := f.err(); err != nil {
+		return err
 	}
 	speaker := g.refTo(request.CharacterId)
 	if speaker == nil && request.CharacterId != "" {
 		return noCharacter("characterId", request.CharacterId)
 	}
-	g.log(speaker, &gamev1.Event{Detail: &gamev1.Event_Narrated{Narrated: &gamev1.Narrated{Text: request.Text}}})
+	said := &gamev1.Narrated{Text: request.Text, Aside: request.Aside}
+	if whisper := request.Whisper; whisper != nil {
+		said.Whisper = &gamev1.Whisper{CharacterIds: slices.Clone(whisper.CharacterIds)}
+		said.Listeners = mapped(whisper.CharacterIds, g.refTo)
+	}
+	g.log(speaker, &gamev1.Event{Detail: &gamev1.Event_Narrated{Narrated: said}})
 	return nil
 }
 

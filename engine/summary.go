@@ -12,7 +12,7 @@ import (
 // but the event, and leaves out whatever has been cleared from it.
 func Summarize(event *gamev1.Event) string {
 	if event.GetNarrated() != nil {
-		return either(event.Subject == nil, "Director", nameOf(event.Subject)) + ": " + sentence(event.GetNarrated().Text)
+		return tellSpeech(event.Subject, event.GetNarrated())
 	}
 	told := cmp.Or(tellOfSubject(nameOf(event.GetSubject()), event), tellOfTable(event), "Something happens")
 	things, altered := event.GetAlterations().GetThings(), tellAlterations(event)
@@ -50,7 +50,7 @@ func tellOfSubject(who string, event *gamev1.Event) string {
 		return either(detail.DefenceEnded.GetWithdrawn(), "The director withdraws the attack on "+who, who+" no longer has to defend")
 	case *gamev1.Event_QuickActionResolved:
 		quick := detail.QuickActionResolved
-		return who + " makes a quick roll" + clause(" with ", quick.GetAbility(), "") + tellRoll(quick.GetRoll())
+		return who + either(quick.GetSecret(), " makes a secret roll", " makes a quick roll") + clause(" with ", quick.GetAbility(), "") + tellRoll(quick.GetRoll())
 	case *gamev1.Event_ActionAssisted:
 		assist := detail.ActionAssisted
 		return who + " tries to help" + when(assist.GetActor() != nil, " "+nameOf(assist.GetActor())) + when(assist.GetDefence(), " defend") +

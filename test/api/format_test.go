@@ -20,9 +20,13 @@ func TestOnlyASessionThatNeedsItIsInFormat3(t *testing.T) {
 	t.Parallel()
 	s := overGRPC.onFile(t)
 	for line, want := range map[string]int{
-		inesHurt:   1,
-		reeveGives: 1,
-		reeveJoins: 3,
+		inesHurt:                      1,
+		reeveGives:                    1,
+		reeveJoins:                    3,
+		batch(inesHurt, inesWhispers): 3,
+		secretRoll:                    3,
+		batch(inesHurt, secretRoll):   3,
+		batch(inesHurt, `narrate {"text": "Pizza?", "aside": true}`):                                                                        1,
 		`createCharacter {"character": {"kind": "CHARACTER_KIND_COMMON", "members": 2, "skillSets": [{"name": "Swarm", "die": "DIE_D4"}]}}`: 3,
 	} {
 		owner := s.open(mill())

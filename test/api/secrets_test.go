@@ -55,10 +55,20 @@ func visibleText(session *gamev1.Session) string {
 	return fmt.Sprintln(open...)
 }
 
+// whispered returns the text of the whispers in a change.
+func whispered(change *gamev1.Change) (words string) {
+	for _, event := range change.GetEvents() {
+		if said := event.GetNarrated(); said.GetWhisper() != nil {
+			words += fmt.Sprintln(said.GetText())
+		}
+	}
+	return words
+}
+
 // spoken returns what the characters that are not hidden say in a director's change.
 func spoken(change *gamev1.Change) (words string) {
 	for _, event := range change.GetEvents() {
-		if !event.GetSubject().GetHidden() {
+		if !event.GetSubject().GetHidden() && event.GetNarrated().GetWhisper() == nil {
 			words += fmt.Sprintln(event.GetActionResolved().GetIntention(), event.GetActivityTaken().GetDescription(),
 				event.GetRested().GetProjects(), event.GetNarrated().GetText())
 		}
@@ -177,7 +187,8 @@ func TestNoSecretReachesAPlayerOrASpectator(t *testing.T) {
 					}
 				}
 				g.refresh()
-				after, said := visibleText(g.now), spoken(whole.news().GetChange())
+				unfiltered := whole.news().GetChange()
+				after, said := visibleText(g.now), spoken(unfiltered)
 				change := watch.news().GetChange()
 				streamed = append(streamed, change)
 				onlyVisible(t, fmt.Sprint("the change for ", request), heard(change, nil), before, after, said)
@@ -187,6 +198,11 @@ func TestNoSecretReachesAPlayerOrASpectator(t *testing.T) {
 				same(t, "the copy from the stream", watch.held, seen)
 				withheld += len(markersIn(heard(g.now, nil))) - len(markersIn(heard(seen, nil)))
 
+				if words := whispered(unfiltered); words != "" { // The player may hear what the spectator does not.
+					change = must[*apiv1.ListChangesResponse](player, &apiv1.ListChangesRequest{AfterRevision: change.GetRevision() - 1}).GetChanges()[0]
+					said += words
+					onlyVisible(t, "the player's change", heard(change, nil), before, after, said)
+				}
 				if err == nil {
 					same(t, "the change in the player's answer", changeIn(reply), change)
 					onlyVisible(t, "the player's answer", heard(reply, nil), before, after, said)

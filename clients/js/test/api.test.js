@@ -70,6 +70,8 @@ test("every route of the OpenAPI document has a call that the server accepts", a
   await table.hide({ characterId: "gull" });
   await table.reveal({ characterId: "gull" });
   await table.narrate({ ...wren, text: "Shoo." });
+  const { result: whisper } = await table.narrate({ aside: true, text: "Ready?", whisper: { characterIds: ["wren"] } });
+  assert.match(whisper.summary, /^Out of character, whispering to Wren/);
   await table.updateScene({ obstacles: [{ id: "gate", name: "Gate", difficulty: "DIE_D4" }] });
   await table.overcome({ obstacleId: "gate" });
   await table.beginTurns({ turnOrder: ["wren", "gull"] });

@@ -34,7 +34,9 @@ test("an honest log is verified, for the director and for a player", async () =>
   const { table, first } = await play();
   assert.deepEqual(await table.verifyDice({ seen: [first] }), { ...clean, verified: 42, pending: 1, entered: 1 });
   await table.resolveQuickAction({ characterId: "vesper", ability: "Dive", difficulty: "DIE_D12" });
+  await table.resolveQuickAction({ ...quick, secret: true }, { requestId: "unseen" });
   await table.revealDice();
+  assert.deepEqual(await table.verifyDice(), { ...clean, verified: 45, entered: 1 });
   const { token } = await table.createSeat({ role: "ROLE_SPECTATOR" });
   const spectator = new Boonbane({ url: binary.url, token }).session(table.id);
   assert.deepEqual(await spectator.verifyDice(), { ...clean, verified: 4, entered: 1 });

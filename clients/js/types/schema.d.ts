@@ -1954,14 +1954,24 @@ export type MilestoneSpent = {
 export type Narrate = {
   /** What is said. */
   text: string;
-  /** Who says it. Left out for the director, so a player's seat must give it. */
+  /** Who says it. Left out for the director and for an aside. */
   characterId: string;
+  /** Keeps it from all but the directors, the sender and some characters' players (P1). */
+  whisper?: Whisper;
+  /** It is talk out of character, and has no characterId (P2). */
+  aside: boolean;
 };
 
 /** The director, or the subject, said something. */
 export type Narrated = {
   /** What was said. */
   text: string;
+  /** Set if it was whispered (P1). For players it lists only the characters that were not hidden. */
+  whisper?: Whisper;
+  /** The characters that the whisper lists. */
+  listeners: Ref[];
+  /** It is talk out of character, by the change's seat (P2). */
+  aside: boolean;
 };
 
 /** A signature skill or a specialization to add. */
@@ -2102,6 +2112,8 @@ export type QuickActionResolved = {
   ability: string;
   /** The dice, and what came of them. */
   roll: Roll;
+  /** Players do not see this event (P3). */
+  secret: boolean;
 };
 
 /** A character, obstacle or counter as it was when an event happened. */
@@ -2185,6 +2197,8 @@ export type ResolveQuickAction = {
   difficulty: Die;
   /** Faces rolled elsewhere. Without them the server rolls. */
   dice?: EnteredDice;
+  /** Players see nothing of it (P3). */
+  secret: boolean;
 };
 
 /** A supply that boosts and treatments use up. */
@@ -2742,6 +2756,12 @@ export type WaitingBoost = {
   runupTurns: number;
   /** Grit paid for one of the benefits. */
   paidInGrit: boolean;
+};
+
+/** Who hears a whisper, besides the directors, its sender and its speaker's players (P1). */
+export type Whisper = {
+  /** The characters whose players hear it. With none, it is for the director. */
+  characterIds: string[];
 };
 
 /** Something that happens once. Players see nothing of it until it fires. */

@@ -247,7 +247,7 @@ func (t turn) rerollAction() proto.Message {
 
 func (t turn) resolveQuickAction() proto.Message {
 	c := t.anyone()
-	quick := &gamev1.ResolveQuickAction{CharacterId: c.Id, Difficulty: t.die(), Dice: t.dice(1)}
+	quick := &gamev1.ResolveQuickAction{CharacterId: c.Id, Difficulty: t.die(), Dice: t.dice(1), Secret: t.percent(30)}
 	quick.Ability, quick.AbilityDie = t.ability(c)
 	return quick
 }

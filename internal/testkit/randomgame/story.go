@@ -11,7 +11,12 @@ import (
 
 func (t turn) narrate() proto.Message {
 	c := t.anyone()
-	return pick(t.Generator, &gamev1.Narrate{Text: t.narration()}, &gamev1.Narrate{CharacterId: c.Id, Text: t.words(c)})
+	said := pick(t.Generator, &gamev1.Narrate{Text: t.narration()}, &gamev1.Narrate{CharacterId: c.Id, Text: t.words(c)},
+		&gamev1.Narrate{Aside: true, Text: t.narration()})
+	if t.percent(50) {
+		said.Text, said.Whisper = t.unique("Whisper", false), &gamev1.Whisper{CharacterIds: some(t.Generator, 30, idsOf(t.session.Characters))}
+	}
+	return said
 }
 
 func (t turn) endTurn() proto.Message {

@@ -39,8 +39,8 @@ func (c call) renderSession(now *ledger.Snapshot) (session *gamev1.Session, err 
 	return session, err
 }
 
-// renderChanges returns log entries in the caller's view.
-func (c call) renderChanges(entries []*storagev1.Entry) ([]*gamev1.Change, error) {
+// renderChanges returns log entries of now's log as the caller sees them.
+func (c call) renderChanges(now *ledger.Snapshot, entries []*storagev1.Entry) ([]*gamev1.Change, error) {
 	parts := len(entries)
 	for _, entry := range entries {
 		parts += len(entry.GetAfter().GetCharacters())
@@ -48,7 +48,7 @@ func (c call) renderChanges(entries []*storagev1.Entry) ([]*gamev1.Change, error
 	changes := make([]*gamev1.Change, len(entries))
 	return changes, c.render(costPerPart*parts, func() {
 		for i, entry := range entries {
-			changes[i] = render.Change(c.View(), entry)
+			changes[i] = render.Change(c.Reader(now.State), entry)
 		}
 	})
 }

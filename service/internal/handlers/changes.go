@@ -41,7 +41,7 @@ func (a *API) ListChanges(ctx context.Context, r *apiv1.ListChangesRequest) (*ap
 	if err != nil {
 		return nil, err
 	}
-	changes, err := c.renderChanges(entries)
+	changes, err := c.renderChanges(now, entries)
 	if err != nil {
 		return nil, err
 	}

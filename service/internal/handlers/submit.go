@@ -45,14 +45,14 @@ func (a *API) submit(ctx context.Context, r commandRequest, command *gamev1.Comm
 	if err != nil {
 		return nil, err
 	}
-	entry, caller, err := a.ledger.Submit(ctx, c.key(r), ledger.Request{
+	entry, reader, err := a.ledger.Submit(ctx, c.key(r), ledger.Request{
 		Caller: c.Caller, Limits: c.Call, Move: engine.NewMove(command), ID: requestID,
 		ExpectedRevision: revisionIn(r, "expected_revision"), SeenRevision: revisionIn(r, "seen_revision"),
 	})
 	if err != nil {
 		return nil, err
 	}
-	return render.Change(caller.View(), entry), nil
+	return render.Change(reader, entry), nil
 }
 
 // requestIDOf returns the request id, whether the field or the header gave it.

@@ -85,7 +85,7 @@ func (w *watchStream) deliver(update watch.Update) error {
 	}
 	for _, change := range update.Changes {
 		w.cursor = change.Cursor
-		if err := w.send(change.Message(sees)); err != nil {
+		if err := w.send(change.Message(w.call.Reader(update.Now.State))); err != nil {
 			return err
 		}
 	}

@@ -2322,6 +2322,18 @@ func (w *writer) writeNarrated(m *v11.Narrated) {
 	w.open('{')
 	w.key(`"text":`)
 	w.string(m.GetText())
+	if m.GetWhisper() != nil {
+		w.key(`"whisper":`)
+		w.writeWhisper(m.GetWhisper())
+	}
+	w.key(`"listeners":`)
+	w.open('[')
+	for _, item := range m.GetListeners() {
+		w.writeRef(item)
+	}
+	w.close(']')
+	w.key(`"aside":`)
+	w.bool(m.GetAside())
 	w.close('}')
 }
 
@@ -2383,6 +2395,8 @@ func (w *writer) writeQuickActionResolved(m *v11.QuickActionResolved) {
 		w.key(`"roll":`)
 		w.writeRoll(m.GetRoll())
 	}
+	w.key(`"secret":`)
+	w.bool(m.GetSecret())
 	w.close('}')
 }
 
@@ -2966,6 +2980,17 @@ func (w *writer) writeDefence(m *v11.Defence) {
 	w.open('[')
 	for _, item := range m.GetAssists() {
 		w.writeAssist(item)
+	}
+	w.close(']')
+	w.close('}')
+}
+
+func (w *writer) writeWhisper(m *v11.Whisper) {
+	w.open('{')
+	w.key(`"characterIds":`)
+	w.open('[')
+	for _, item := range m.GetCharacterIds() {
+		w.string(item)
 	}
 	w.close(']')
 	w.close('}')

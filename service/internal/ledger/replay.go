@@ -17,27 +17,32 @@ import (
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/permit"
 	"github.com/boonbane/boonbane/service/internal/store"
+	"github.com/boonbane/boonbane/service/internal/view"
 )
 
 // answerAgain is replay, and also checks that the caller may still see the first answer.
-func (l *Ledger) answerAgain(ctx context.Context, key store.Key, request Request, failure error) (*storagev1.Entry, access.Caller, error) {
+func (l *Ledger) answerAgain(ctx context.Context, key store.Key, request Request, failure error) (*storagev1.Entry, view.Reader, error) {
 	entry, verdict := l.replay(ctx, key, request, failure)
 	if verdict != nil && fault.ReasonOf(fault.Status(verdict)) != fault.RequestIDReused {
-		return nil, access.Caller{}, verdict
+		return nil, view.Reader{}, verdict
 	}
-	caller := request.Caller
-	if caller.Kind != access.Key {
+	reader := view.Reader{View: view.Director}
+	if request.Caller.Kind != access.Key {
 		// The store checks for a receipt before it compares heads, so the cached seats may be stale.
-		seated, now, err := l.ReadAs(ctx, key, caller)
+		seated, now, err := l.ReadAs(ctx, key, request.Caller)
 		if err != nil {
-			return nil, access.Caller{}, err
+			return nil, view.Reader{}, err
 		}
-		caller, verdict = seated, cmp.Or(permit.MayReplay(seated, now.State, request.Move, entry), verdict)
+		if reader = seated.Reader(now.State); reader.MissesAny(entry) {
+			// Treat the command as a different one, or the response would confirm a guess at a whisper.
+			entry, verdict = nil, reused(entry)
+		}
+		verdict = cmp.Or(permit.MayReplay(seated, now.State, request.Move, entry), verdict)
 	}
 	if verdict != nil {
-		return nil, access.Caller{}, verdict
+		return nil, view.Reader{}, verdict
 	}
-	return entry, caller, nil
+	return entry, reader, nil
 }
 
 // replay returns the entry of a failed request if its id has a receipt, and otherwise failure.

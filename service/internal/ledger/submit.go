@@ -39,10 +39,11 @@ type Limits interface {
 	ChargeLog(caller access.Caller, bytes int64) (refund func())
 }
 
-// Submit applies a command exactly once. It returns the log entry, and the caller with the
-// seat that they had at the commit. The command is authorised against the state that it changes.
-func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*storagev1.Entry, access.Caller, error) {
+// Submit applies a command exactly once. It returns the log entry, and the caller as its reader,
+// with the seat that they had at the commit. The command is authorised against the state that it changes.
+func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*storagev1.Entry, view.Reader, error) {
 	var entry *storagev1.Entry
+	var reader view.Reader
 	// The log allowance is charged before the write, which can succeed even if the caller disconnects.
 	refund := func() {}
 	err := l.commit(ctx, key, func(now *Snapshot) (next *Snapshot, write store.Write, err error) {
@@ -60,7 +61,7 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*s
 		if err := l.admit(ctx, now, request); err != nil {
 			return nil, write, err
 		}
-		entry = effect.entry(now, request)
+		entry, reader = effect.entry(now, request), caller.Reader(effect.State)
 		next, write = effect.write(now, entry)
 		write.Urgent = entry.GetCommand().GetRevealDice() != nil
 		refund = request.Limits.ChargeLog(caller, int64(len(write.Entry.Data)))
@@ -72,7 +73,7 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*s
 		}
 		return l.answerAgain(ctx, key, request, hideAbsence(request.Caller, err))
 	}
-	return entry, request.Caller, nil
+	return entry, reader, nil
 }
 
 func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (effect, error) {

@@ -64,7 +64,7 @@ func mayRequest(c access.Caller, state *gamev1.State, move engine.Move) (usage, 
 		return usage{}, err
 	}
 	u := usageOf(move.Command())
-	if len(u.actors) == 0 && move.Command().GetCreateCharacter() == nil {
+	if len(u.actors) == 0 && move.Command().GetCreateCharacter() == nil && !move.Command().GetNarrate().GetAside() {
 		return u, access.Denied("A player does that only as one of their own characters. Say which.")
 	}
 	for _, id := range u.actors {

@@ -25,15 +25,17 @@ func Session(sees view.View, now *ledger.Snapshot) *gamev1.Session {
 	return session
 }
 
-// Change returns a log entry in one view.
-func Change(sees view.View, entry *storagev1.Entry) *gamev1.Change {
-	change := sees.Change(entry)
+// Change returns a log entry as a reader sees it.
+func Change(reader view.Reader, entry *storagev1.Entry) *gamev1.Change {
+	change := reader.Change(entry)
+	// If a whisper or a secret roll is all there was, the seat and request id would say who sent it (P1).
+	if !reader.MissesAny(entry) || change.SizeVT() > 0 {
+		change.SeatId, change.RequestId = entry.GetSeatId(), entry.GetRequestId()
+	}
 	change.Revision = entry.GetRevision()
-	change.Cursor = Cursor(sees, ledger.CursorOf(entry))
+	change.Cursor = Cursor(reader.View, ledger.CursorOf(entry))
 	change.Time = entry.GetTime()
-	change.SeatId = entry.GetSeatId()
-	change.RequestId = entry.GetRequestId()
-	if sees == view.Director {
+	if reader.View == view.Director {
 		change.UndoRevision = ledger.UndoTargetAfter(entry)
 	}
 	return change

@@ -433,6 +433,15 @@ func copyRef(m *v1.Ref, ofPlayer bool) *v1.Ref {
 func copyNarrated(m *v1.Narrated, ofPlayer bool) *v1.Narrated {
 	to := &v1.Narrated{}
 	to.Text = m.Text
+	if v := m.GetWhisper(); v != nil {
+		to.Whisper = copyWhisper(v, ofPlayer)
+	}
+	for _, v := range m.Listeners {
+		if !v.GetHidden() {
+			to.Listeners = append(to.Listeners, copyRef(v, ofPlayer))
+		}
+	}
+	to.Aside = m.Aside
 	return to
 }
 
@@ -1018,6 +1027,11 @@ func copyDefence(m *v1.Defence, ofPlayer bool) *v1.Defence {
 	for _, v := range m.Assists {
 		to.Assists = append(to.Assists, copyAssist(v, ofPlayer))
 	}
+	return to
+}
+
+func copyWhisper(m *v1.Whisper, ofPlayer bool) *v1.Whisper {
+	to := &v1.Whisper{}
 	return to
 }
 

@@ -11,7 +11,7 @@ import (
 // view of the entry's parts before it, and change is their view of what changed.
 func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) (*gamev1.Event, bool) {
 	subject := event.GetSubject()
-	if subject.GetHidden() && event.GetResourceGiven() == nil {
+	if subject.GetHidden() && event.GetResourceGiven() == nil && !isWhisper(event) {
 		return nil, false
 	}
 	shown := copyEvent(event, onPlayersSide(subject))
@@ -34,6 +34,13 @@ func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) 
 		visible := len(altered) > 0 || shown.Alterations == nil && idsOf(change.GetCharacters())[subject.GetId()]
 		if !onPlayersSide(subject) && !visible {
 			return nil, false
+		}
+	// copyEvent has dropped a hidden speaker and hidden listeners.
+	case *gamev1.Event_Narrated:
+		if whisper := detail.Narrated.GetWhisper(); whisper != nil {
+			for _, listener := range detail.Narrated.GetListeners() {
+				whisper.CharacterIds = append(whisper.CharacterIds, listener.GetId())
+			}
 		}
 	case *gamev1.Event_RollTakenBack:
 		if len(altered) == 0 {

@@ -40,10 +40,10 @@ func (v View) Character(state *gamev1.State, id string) (*gamev1.Character, bool
 }
 
 // Change returns the events and parts that are seen of a log entry, going by what
-// was hidden at its revision. Applied to State before the entry, it gives State
-// after it.
-func (v View) Change(entry *storagev1.Entry) *gamev1.Change {
-	if v == Director {
+// was hidden at its revision. Applied to View.State before the entry, it gives
+// View.State after it.
+func (r Reader) Change(entry *storagev1.Entry) *gamev1.Change {
+	if r.View == Director {
 		return engine.ChangeOf(entry.GetBefore(), entry.GetAfter(), entry.GetEvents())
 	}
 	sight := entry.GetSight()
@@ -51,7 +51,7 @@ func (v View) Change(entry *storagev1.Entry) *gamev1.Change {
 	change := engine.ChangeOf(saw, shownSide(entry.GetAfter(), sight.GetAffected(), sight.GetUnseenAfter()), nil)
 	var commandIndexes []int32
 	for i, event := range entry.GetEvents() {
-		if _, withheld := slices.BinarySearch(sight.GetWithheldEvents(), int32(i)); withheld {
+		if _, withheld := slices.BinarySearch(sight.GetWithheldEvents(), int32(i)); withheld || r.misses(entry, event) {
 			continue
 		}
 		if shown, ok := filterEvent(conceal(event, sight.GetVeiled()), saw, change); ok {

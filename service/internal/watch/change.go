@@ -11,25 +11,33 @@ import (
 	"github.com/boonbane/boonbane/service/internal/view"
 )
 
-// A Change is a log entry to send to watchers. It is rendered once for each view, however
-// many watchers there are.
+// A Change is a log entry to send to watchers. It is rendered once for each audience, however
+// many watchers there are. It is safe for concurrent use.
 type Change struct {
-	Cursor   ledger.Cursor
-	messages [2]func() *rpc.Shared // by view
+	Cursor ledger.Cursor
+	entry  *storagev1.Entry
+
+	mu       sync.Mutex
+	messages map[view.Audience]*rpc.Shared
 }
 
-func changesOf(entries []*storagev1.Entry) []Change {
-	changes := make([]Change, len(entries))
+func changesOf(entries []*storagev1.Entry) []*Change {
+	changes := make([]*Change, len(entries))
 	for i, entry := range entries {
-		changes[i].Cursor = ledger.CursorOf(entry)
-		for _, sees := range []view.View{view.Players, view.Director} {
-			changes[i].messages[sees] = sync.OnceValue(func() *rpc.Shared {
-				return rpc.Share(&apiv1.WatchSessionResponse{Message: &apiv1.WatchSessionResponse_Change{Change: render.Change(sees, entry)}})
-			})
-		}
+		changes[i] = &Change{Cursor: ledger.CursorOf(entry), entry: entry, messages: map[view.Audience]*rpc.Shared{}}
 	}
 	return changes
 }
 
-// Message returns what a stream in one view sends.
-func (c Change) Message(sees view.View) *rpc.Shared { return c.messages[sees]() }
+// Message returns what a reader's stream sends.
+func (c *Change) Message(reader view.Reader) *rpc.Shared {
+	audience := reader.Audience(c.entry)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	message := c.messages[audience]
+	if message == nil {
+		message = rpc.Share(&apiv1.WatchSessionResponse{Message: &apiv1.WatchSessionResponse_Change{Change: render.Change(reader, c.entry)}})
+		c.messages[audience] = message
+	}
+	return message
+}

@@ -31,13 +31,13 @@ type feedState struct {
 	now *ledger.Snapshot
 	// changes, if there are any, lead from since to now.
 	since   ledger.Cursor
-	changes []Change
+	changes []*Change
 	// replaced is closed when the feed has a newer state.
 	replaced chan struct{}
 }
 
 // changesAfter returns the changes from a cursor up to now, or nil if the state lacks them.
-func (s *feedState) changesAfter(cursor ledger.Cursor) []Change {
+func (s *feedState) changesAfter(cursor ledger.Cursor) []*Change {
 	if cursor == s.since {
 		return s.changes
 	}
@@ -118,7 +118,7 @@ func (h *Hub) read(ctx context.Context, key store.Key, last *feedState) (*feedSt
 		return &feedState{}, err
 	case last.now.SameWrite(now):
 		return last, nil
-	case last.now == nil:
+	case last.now == nil || !now.IsWhole(): // Watchers need the state to tell who hears a whisper.
 		return &feedState{now: now}, nil
 	}
 	since := last.now.Cursor()

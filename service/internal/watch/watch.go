@@ -40,12 +40,12 @@ func NewHub(l *ledger.Ledger, subscriber Subscriber, meter metric.Meter) (*Hub, 
 // the client is up to date, though the seats may have changed.
 type Update struct {
 	// Now is at least as new as Changes, so its seats say who may see them. It lacks its
-	// State if the session is parked, except when Restart is set.
+	// State if the session is parked, except with Restart or Changes.
 	Now *ledger.Snapshot
 	// Restart means that Now replaces the client's copy.
 	Restart bool
 	// Changes follow the client's cursor, with no gaps.
-	Changes []Change
+	Changes []*Change
 }
 
 // A Watcher follows one session for one client. It is not safe for concurrent use.

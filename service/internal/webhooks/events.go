@@ -68,7 +68,7 @@ func eventsOf(ctx context.Context, log history, entry *storagev1.Entry, hook *st
 
 	var events []event
 	if wants(hook, sessionChanged) {
-		events = append(events, sessionEvent(sessionChanged, entry.GetTime(), &apiv1.WebhookEventData{Change: render.Change(view.Director, entry)}))
+		events = append(events, sessionEvent(sessionChanged, entry.GetTime(), &apiv1.WebhookEventData{Change: render.Change(view.Reader{View: view.Director}, entry)}))
 	}
 	if !wants(hook, seatWaiting) || len(log.now.Seats) == 0 {
 		return events, nil

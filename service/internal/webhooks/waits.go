@@ -33,7 +33,7 @@ func waitEvents(ctx context.Context, log history, entry *storagev1.Entry) ([]eve
 		return nil, nil
 	}
 
-	shown := view.Players.Change(entry).GetEvents()
+	shown := view.Reader{View: view.Players}.Change(entry).GetEvents()
 	var events []event
 	for id, seat := range log.now.Seats {
 		for _, wait := range waiting.On(seat, began) {

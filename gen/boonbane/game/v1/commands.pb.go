@@ -1222,7 +1222,9 @@ type ResolveQuickAction struct {
 	// The difficulty.
 	Difficulty Die `protobuf:"varint,4,opt,name=difficulty,proto3,enum=boonbane.game.v1.Die" json:"difficulty,omitempty"`
 	// Faces rolled elsewhere. Without them the server rolls.
-	Dice          *EnteredDice `protobuf:"bytes,5,opt,name=dice,proto3,oneof" json:"dice,omitempty"`
+	Dice *EnteredDice `protobuf:"bytes,5,opt,name=dice,proto3,oneof" json:"dice,omitempty"`
+	// Players see nothing of it (P3).
+	Secret        bool `protobuf:"varint,6,opt,name=secret,proto3" json:"secret,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1290,6 +1292,13 @@ func (x *ResolveQuickAction) GetDice() *EnteredDice {
 		return x.Dice
 	}
 	return nil
+}
+
+func (x *ResolveQuickAction) GetSecret() bool {
+	if x != nil {
+		return x.Secret
+	}
+	return false
 }
 
 // A character gives up a turn to help with another's action (F).
@@ -2893,7 +2902,7 @@ const file_boonbane_game_v1_commands_proto_rawDesc = "" +
 	"\vout_of_turn\x18\a \x01(\bR\toutOfTurn\x12&\n" +
 	"\tnarration\x18\b \x01(\tB\b\xbaH\x05r\x03\x18\xa0\x1fR\tnarration\x12$\n" +
 	"\x0ewaits_for_turn\x18\t \x01(\bR\fwaitsForTurnB\t\n" +
-	"\a_stakes\"\xa6\x03\n" +
+	"\a_stakes\"\xd8\x03\n" +
 	"\x12ResolveQuickAction\x12C\n" +
 	"\fcharacter_id\x18\x01 \x01(\tB \xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$\xe8\xef\"\x02R\vcharacterId\x12&\n" +
 	"\aability\x18\x02 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xe8\xef\"\x01R\aability\x12l\n" +
@@ -2904,7 +2913,9 @@ const file_boonbane_game_v1_commands_proto_rawDesc = "" +
 	"difficulty\x18\x04 \x01(\x0e2\x15.boonbane.game.v1.DieB\x0f\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01\xe8\xef\"\x01R\n" +
 	"difficulty\x12d\n" +
 	"\x04dice\x18\x05 \x01(\v2\x1d.boonbane.game.v1.EnteredDiceB,\xf2\xef\"(\n" +
-	"\x12enter dice by hand\x12\x12players_enter_diceH\x00R\x04dice\x88\x01\x01B\a\n" +
+	"\x12enter dice by hand\x12\x12players_enter_diceH\x00R\x04dice\x88\x01\x01\x120\n" +
+	"\x06secret\x18\x06 \x01(\bB\x18\xf2\xef\"\x14\n" +
+	"\x12make a secret rollR\x06secretB\a\n" +
 	"\x05_dice\"\xfd\x03\n" +
 	"\fAssistAction\x12C\n" +
 	"\fcharacter_id\x18\x01 \x01(\tB \xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$\xe8\xef\"\x02R\vcharacterId\x12;\n" +

@@ -540,6 +540,7 @@ func (m *ResolveQuickAction) CloneVT() *ResolveQuickAction {
 	r.AbilityDie = m.AbilityDie
 	r.Difficulty = m.Difficulty
 	r.Dice = m.Dice.CloneVT()
+	r.Secret = m.Secret
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -2350,6 +2351,9 @@ func (this *ResolveQuickAction) EqualVT(that *ResolveQuickAction) bool {
 		return false
 	}
 	if !this.Dice.EqualVT(that.Dice) {
+		return false
+	}
+	if this.Secret != that.Secret {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4499,6 +4503,16 @@ func (m *ResolveQuickAction) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Secret {
+		i--
+		if m.Secret {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x30
+	}
 	if m.Dice != nil {
 		size, err := m.Dice.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -6595,6 +6609,9 @@ func (m *ResolveQuickAction) SizeVT() (n int) {
 	if m.Dice != nil {
 		l = m.Dice.SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if m.Secret {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n
@@ -9909,6 +9926,26 @@ func (m *ResolveQuickAction) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Secret", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Secret = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

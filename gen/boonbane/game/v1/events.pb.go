@@ -1253,7 +1253,13 @@ func (x *Terms) GetOutOfTurn() bool {
 type Narrated struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What was said.
-	Text          string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// Set if it was whispered (P1). For players it lists only the characters that were not hidden.
+	Whisper *Whisper `protobuf:"bytes,2,opt,name=whisper,proto3,oneof" json:"whisper,omitempty"`
+	// The characters that the whisper lists.
+	Listeners []*Ref `protobuf:"bytes,3,rep,name=listeners,proto3" json:"listeners,omitempty"`
+	// It is talk out of character, by the change's seat (P2).
+	Aside         bool `protobuf:"varint,4,opt,name=aside,proto3" json:"aside,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1293,6 +1299,27 @@ func (x *Narrated) GetText() string {
 		return x.Text
 	}
 	return ""
+}
+
+func (x *Narrated) GetWhisper() *Whisper {
+	if x != nil {
+		return x.Whisper
+	}
+	return nil
+}
+
+func (x *Narrated) GetListeners() []*Ref {
+	if x != nil {
+		return x.Listeners
+	}
+	return nil
+}
+
+func (x *Narrated) GetAside() bool {
+	if x != nil {
+		return x.Aside
+	}
+	return false
 }
 
 // The director called for a roll by the subject.
@@ -1501,7 +1528,9 @@ type QuickActionResolved struct {
 	// The ability used, as the sheet spells it. Empty for a bare die.
 	Ability string `protobuf:"bytes,1,opt,name=ability,proto3" json:"ability,omitempty"`
 	// The dice, and what came of them.
-	Roll          *Roll `protobuf:"bytes,2,opt,name=roll,proto3" json:"roll,omitempty"`
+	Roll *Roll `protobuf:"bytes,2,opt,name=roll,proto3" json:"roll,omitempty"`
+	// Players do not see this event (P3).
+	Secret        bool `protobuf:"varint,3,opt,name=secret,proto3" json:"secret,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1548,6 +1577,13 @@ func (x *QuickActionResolved) GetRoll() *Roll {
 		return x.Roll
 	}
 	return nil
+}
+
+func (x *QuickActionResolved) GetSecret() bool {
+	if x != nil {
+		return x.Secret
+	}
+	return false
 }
 
 // The subject tried to help.
@@ -4361,7 +4397,7 @@ var File_boonbane_game_v1_events_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\n" +
-	"\x1dboonbane/game/v1/events.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\"\xc5\x1f\n" +
+	"\x1dboonbane/game/v1/events.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1cboonbane/game/v1/story.proto\"\xc5\x1f\n" +
 	"\x05Event\x12\x1e\n" +
 	"\asummary\x18\x01 \x01(\tB\x04\xe0\xef\"\x01R\asummary\x12:\n" +
 	"\asubject\x18\x02 \x01(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03H\x01R\asubject\x88\x01\x01\x12#\n" +
@@ -4449,9 +4485,14 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\x14hindering_conditions\x18\x04 \x03(\tB\x04\xe0\xef\"\x03R\x13hinderingConditions\x12;\n" +
 	"\x06stakes\x18\x05 \x01(\v2\x18.boonbane.game.v1.StakesB\x04\xe0\xef\"\x03H\x00R\x06stakes\x88\x01\x01\x12$\n" +
 	"\vout_of_turn\x18\x06 \x01(\bB\x04\xe0\xef\"\x03R\toutOfTurnB\t\n" +
-	"\a_stakes\"$\n" +
+	"\a_stakes\"\xc7\x01\n" +
 	"\bNarrated\x12\x18\n" +
-	"\x04text\x18\x01 \x01(\tB\x04\xe0\xef\"\x03R\x04text\"m\n" +
+	"\x04text\x18\x01 \x01(\tB\x04\xe0\xef\"\x03R\x04text\x12>\n" +
+	"\awhisper\x18\x02 \x01(\v2\x19.boonbane.game.v1.WhisperB\x04\xe0\xef\"\x03H\x00R\awhisper\x88\x01\x01\x129\n" +
+	"\tlisteners\x18\x03 \x03(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03R\tlisteners\x12\x1a\n" +
+	"\x05aside\x18\x04 \x01(\bB\x04\xe0\xef\"\x03R\x05asideB\n" +
+	"\n" +
+	"\b_whisper\"m\n" +
 	"\n" +
 	"RollCalled\x123\n" +
 	"\x05terms\x18\x01 \x01(\v2\x17.boonbane.game.v1.TermsB\x04\xe0\xef\"\x03R\x05terms\x12*\n" +
@@ -4471,10 +4512,11 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\tgrit_paid\x18\v \x01(\x05B\x04\xe0\xef\"\x02R\bgritPaid\x12;\n" +
 	"\adefence\x18\f \x01(\v2\x16.boonbane.game.v1.BlowB\x04\xe0\xef\"\x03H\x00R\adefence\x88\x01\x01B\n" +
 	"\n" +
-	"\b_defence\"g\n" +
+	"\b_defence\"\x85\x01\n" +
 	"\x13QuickActionResolved\x12\x1e\n" +
 	"\aability\x18\x01 \x01(\tB\x04\xe0\xef\"\x02R\aability\x120\n" +
-	"\x04roll\x18\x02 \x01(\v2\x16.boonbane.game.v1.RollB\x04\xe0\xef\"\x03R\x04roll\"\xc4\x01\n" +
+	"\x04roll\x18\x02 \x01(\v2\x16.boonbane.game.v1.RollB\x04\xe0\xef\"\x03R\x04roll\x12\x1c\n" +
+	"\x06secret\x18\x03 \x01(\bB\x04\xe0\xef\"\x01R\x06secret\"\xc4\x01\n" +
 	"\x0eActionAssisted\x126\n" +
 	"\x05actor\x18\x01 \x01(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03H\x00R\x05actor\x88\x01\x01\x12\x1e\n" +
 	"\aability\x18\x02 \x01(\tB\x04\xe0\xef\"\x02R\aability\x120\n" +
@@ -4746,14 +4788,15 @@ var file_boonbane_game_v1_events_proto_goTypes = []any{
 	(Die)(0),                    // 59: boonbane.game.v1.Die
 	(Position)(0),               // 60: boonbane.game.v1.Position
 	(*Stakes)(nil),              // 61: boonbane.game.v1.Stakes
-	(*Roll)(nil),                // 62: boonbane.game.v1.Roll
-	(*WaitingBoost)(nil),        // 63: boonbane.game.v1.WaitingBoost
-	(*BenefitChoice)(nil),       // 64: boonbane.game.v1.BenefitChoice
-	(GritReason)(0),             // 65: boonbane.game.v1.GritReason
-	(RestKind)(0),               // 66: boonbane.game.v1.RestKind
-	(Activity)(0),               // 67: boonbane.game.v1.Activity
-	(Phase)(0),                  // 68: boonbane.game.v1.Phase
-	(Milestone)(0),              // 69: boonbane.game.v1.Milestone
+	(*Whisper)(nil),             // 62: boonbane.game.v1.Whisper
+	(*Roll)(nil),                // 63: boonbane.game.v1.Roll
+	(*WaitingBoost)(nil),        // 64: boonbane.game.v1.WaitingBoost
+	(*BenefitChoice)(nil),       // 65: boonbane.game.v1.BenefitChoice
+	(GritReason)(0),             // 66: boonbane.game.v1.GritReason
+	(RestKind)(0),               // 67: boonbane.game.v1.RestKind
+	(Activity)(0),               // 68: boonbane.game.v1.Activity
+	(Phase)(0),                  // 69: boonbane.game.v1.Phase
+	(Milestone)(0),              // 70: boonbane.game.v1.Milestone
 }
 var file_boonbane_game_v1_events_proto_depIdxs = []int32{
 	3,  // 0: boonbane.game.v1.Event.subject:type_name -> boonbane.game.v1.Ref
@@ -4812,44 +4855,46 @@ var file_boonbane_game_v1_events_proto_depIdxs = []int32{
 	3,  // 53: boonbane.game.v1.Terms.targets:type_name -> boonbane.game.v1.Ref
 	60, // 54: boonbane.game.v1.Terms.position:type_name -> boonbane.game.v1.Position
 	61, // 55: boonbane.game.v1.Terms.stakes:type_name -> boonbane.game.v1.Stakes
-	4,  // 56: boonbane.game.v1.RollCalled.terms:type_name -> boonbane.game.v1.Terms
-	4,  // 57: boonbane.game.v1.ActionResolved.terms:type_name -> boonbane.game.v1.Terms
-	3,  // 58: boonbane.game.v1.ActionResolved.helpers:type_name -> boonbane.game.v1.Ref
-	62, // 59: boonbane.game.v1.ActionResolved.roll:type_name -> boonbane.game.v1.Roll
-	49, // 60: boonbane.game.v1.ActionResolved.defence:type_name -> boonbane.game.v1.Blow
-	62, // 61: boonbane.game.v1.QuickActionResolved.roll:type_name -> boonbane.game.v1.Roll
-	3,  // 62: boonbane.game.v1.ActionAssisted.actor:type_name -> boonbane.game.v1.Ref
-	62, // 63: boonbane.game.v1.ActionAssisted.roll:type_name -> boonbane.game.v1.Roll
-	63, // 64: boonbane.game.v1.BoostInvoked.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
-	64, // 65: boonbane.game.v1.BoostInvoked.choices:type_name -> boonbane.game.v1.BenefitChoice
-	1,  // 66: boonbane.game.v1.BoostEnded.cause:type_name -> boonbane.game.v1.BoostEnd
-	3,  // 67: boonbane.game.v1.Harmed.source:type_name -> boonbane.game.v1.Ref
-	65, // 68: boonbane.game.v1.GritAwarded.reason:type_name -> boonbane.game.v1.GritReason
-	3,  // 69: boonbane.game.v1.GritAwarded.hook_owner:type_name -> boonbane.game.v1.Ref
-	66, // 70: boonbane.game.v1.Rested.kind:type_name -> boonbane.game.v1.RestKind
-	23, // 71: boonbane.game.v1.Rested.treatments:type_name -> boonbane.game.v1.TreatmentGiven
-	3,  // 72: boonbane.game.v1.TreatmentGiven.provider:type_name -> boonbane.game.v1.Ref
-	67, // 73: boonbane.game.v1.ActivityTaken.activity:type_name -> boonbane.game.v1.Activity
-	68, // 74: boonbane.game.v1.PhaseBegan.phase:type_name -> boonbane.game.v1.Phase
-	3,  // 75: boonbane.game.v1.WorldEventFired.arrivals:type_name -> boonbane.game.v1.Ref
-	46, // 76: boonbane.game.v1.Alterations.things:type_name -> boonbane.game.v1.Alteration
-	3,  // 77: boonbane.game.v1.Alteration.of:type_name -> boonbane.game.v1.Ref
-	47, // 78: boonbane.game.v1.Alteration.differences:type_name -> boonbane.game.v1.Difference
-	3,  // 79: boonbane.game.v1.Difference.order:type_name -> boonbane.game.v1.Ref
-	3,  // 80: boonbane.game.v1.Attacked.targets:type_name -> boonbane.game.v1.Ref
-	3,  // 81: boonbane.game.v1.Attacked.helpers:type_name -> boonbane.game.v1.Ref
-	3,  // 82: boonbane.game.v1.Blow.attacker:type_name -> boonbane.game.v1.Ref
-	49, // 83: boonbane.game.v1.DefenceOwed.blow:type_name -> boonbane.game.v1.Blow
-	4,  // 84: boonbane.game.v1.DefenceOwed.terms:type_name -> boonbane.game.v1.Terms
-	3,  // 85: boonbane.game.v1.TurnsBegan.order:type_name -> boonbane.game.v1.Ref
-	69, // 86: boonbane.game.v1.MilestoneAwarded.kind:type_name -> boonbane.game.v1.Milestone
-	69, // 87: boonbane.game.v1.MilestoneSpent.kind:type_name -> boonbane.game.v1.Milestone
-	3,  // 88: boonbane.game.v1.ResourceGiven.receiver:type_name -> boonbane.game.v1.Ref
-	89, // [89:89] is the sub-list for method output_type
-	89, // [89:89] is the sub-list for method input_type
-	89, // [89:89] is the sub-list for extension type_name
-	89, // [89:89] is the sub-list for extension extendee
-	0,  // [0:89] is the sub-list for field type_name
+	62, // 56: boonbane.game.v1.Narrated.whisper:type_name -> boonbane.game.v1.Whisper
+	3,  // 57: boonbane.game.v1.Narrated.listeners:type_name -> boonbane.game.v1.Ref
+	4,  // 58: boonbane.game.v1.RollCalled.terms:type_name -> boonbane.game.v1.Terms
+	4,  // 59: boonbane.game.v1.ActionResolved.terms:type_name -> boonbane.game.v1.Terms
+	3,  // 60: boonbane.game.v1.ActionResolved.helpers:type_name -> boonbane.game.v1.Ref
+	63, // 61: boonbane.game.v1.ActionResolved.roll:type_name -> boonbane.game.v1.Roll
+	49, // 62: boonbane.game.v1.ActionResolved.defence:type_name -> boonbane.game.v1.Blow
+	63, // 63: boonbane.game.v1.QuickActionResolved.roll:type_name -> boonbane.game.v1.Roll
+	3,  // 64: boonbane.game.v1.ActionAssisted.actor:type_name -> boonbane.game.v1.Ref
+	63, // 65: boonbane.game.v1.ActionAssisted.roll:type_name -> boonbane.game.v1.Roll
+	64, // 66: boonbane.game.v1.BoostInvoked.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
+	65, // 67: boonbane.game.v1.BoostInvoked.choices:type_name -> boonbane.game.v1.BenefitChoice
+	1,  // 68: boonbane.game.v1.BoostEnded.cause:type_name -> boonbane.game.v1.BoostEnd
+	3,  // 69: boonbane.game.v1.Harmed.source:type_name -> boonbane.game.v1.Ref
+	66, // 70: boonbane.game.v1.GritAwarded.reason:type_name -> boonbane.game.v1.GritReason
+	3,  // 71: boonbane.game.v1.GritAwarded.hook_owner:type_name -> boonbane.game.v1.Ref
+	67, // 72: boonbane.game.v1.Rested.kind:type_name -> boonbane.game.v1.RestKind
+	23, // 73: boonbane.game.v1.Rested.treatments:type_name -> boonbane.game.v1.TreatmentGiven
+	3,  // 74: boonbane.game.v1.TreatmentGiven.provider:type_name -> boonbane.game.v1.Ref
+	68, // 75: boonbane.game.v1.ActivityTaken.activity:type_name -> boonbane.game.v1.Activity
+	69, // 76: boonbane.game.v1.PhaseBegan.phase:type_name -> boonbane.game.v1.Phase
+	3,  // 77: boonbane.game.v1.WorldEventFired.arrivals:type_name -> boonbane.game.v1.Ref
+	46, // 78: boonbane.game.v1.Alterations.things:type_name -> boonbane.game.v1.Alteration
+	3,  // 79: boonbane.game.v1.Alteration.of:type_name -> boonbane.game.v1.Ref
+	47, // 80: boonbane.game.v1.Alteration.differences:type_name -> boonbane.game.v1.Difference
+	3,  // 81: boonbane.game.v1.Difference.order:type_name -> boonbane.game.v1.Ref
+	3,  // 82: boonbane.game.v1.Attacked.targets:type_name -> boonbane.game.v1.Ref
+	3,  // 83: boonbane.game.v1.Attacked.helpers:type_name -> boonbane.game.v1.Ref
+	3,  // 84: boonbane.game.v1.Blow.attacker:type_name -> boonbane.game.v1.Ref
+	49, // 85: boonbane.game.v1.DefenceOwed.blow:type_name -> boonbane.game.v1.Blow
+	4,  // 86: boonbane.game.v1.DefenceOwed.terms:type_name -> boonbane.game.v1.Terms
+	3,  // 87: boonbane.game.v1.TurnsBegan.order:type_name -> boonbane.game.v1.Ref
+	70, // 88: boonbane.game.v1.MilestoneAwarded.kind:type_name -> boonbane.game.v1.Milestone
+	70, // 89: boonbane.game.v1.MilestoneSpent.kind:type_name -> boonbane.game.v1.Milestone
+	3,  // 90: boonbane.game.v1.ResourceGiven.receiver:type_name -> boonbane.game.v1.Ref
+	91, // [91:91] is the sub-list for method output_type
+	91, // [91:91] is the sub-list for method input_type
+	91, // [91:91] is the sub-list for extension type_name
+	91, // [91:91] is the sub-list for extension extendee
+	0,  // [0:91] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_events_proto_init() }
@@ -4862,6 +4907,7 @@ func file_boonbane_game_v1_events_proto_init() {
 	file_boonbane_game_v1_marks_proto_init()
 	file_boonbane_game_v1_play_proto_init()
 	file_boonbane_game_v1_scene_proto_init()
+	file_boonbane_game_v1_story_proto_init()
 	file_boonbane_game_v1_events_proto_msgTypes[0].OneofWrappers = []any{
 		(*Event_Narrated)(nil),
 		(*Event_RollCalled)(nil),
@@ -4914,6 +4960,7 @@ func file_boonbane_game_v1_events_proto_init() {
 		(*Event_ResourceGiven)(nil),
 	}
 	file_boonbane_game_v1_events_proto_msgTypes[2].OneofWrappers = []any{}
+	file_boonbane_game_v1_events_proto_msgTypes[3].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[5].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[7].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[10].OneofWrappers = []any{}

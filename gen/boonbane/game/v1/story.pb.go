@@ -29,8 +29,12 @@ type Narrate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What is said.
 	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
-	// Who says it. Left out for the director, so a player's seat must give it.
-	CharacterId   string `protobuf:"bytes,2,opt,name=character_id,json=characterId,proto3" json:"character_id,omitempty"`
+	// Who says it. Left out for the director and for an aside.
+	CharacterId string `protobuf:"bytes,2,opt,name=character_id,json=characterId,proto3" json:"character_id,omitempty"`
+	// Keeps it from all but the directors, the sender and some characters' players (P1).
+	Whisper *Whisper `protobuf:"bytes,3,opt,name=whisper,proto3,oneof" json:"whisper,omitempty"`
+	// It is talk out of character, and has no character_id (P2).
+	Aside         bool `protobuf:"varint,4,opt,name=aside,proto3" json:"aside,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -79,6 +83,66 @@ func (x *Narrate) GetCharacterId() string {
 	return ""
 }
 
+func (x *Narrate) GetWhisper() *Whisper {
+	if x != nil {
+		return x.Whisper
+	}
+	return nil
+}
+
+func (x *Narrate) GetAside() bool {
+	if x != nil {
+		return x.Aside
+	}
+	return false
+}
+
+// Who hears a whisper, besides the directors, its sender and its speaker's players (P1).
+type Whisper struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The characters whose players hear it. With none, it is for the director.
+	CharacterIds  []string `protobuf:"bytes,1,rep,name=character_ids,json=characterIds,proto3" json:"character_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Whisper) Reset() {
+	*x = Whisper{}
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Whisper) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Whisper) ProtoMessage() {}
+
+func (x *Whisper) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Whisper.ProtoReflect.Descriptor instead.
+func (*Whisper) Descriptor() ([]byte, []int) {
+	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Whisper) GetCharacterIds() []string {
+	if x != nil {
+		return x.CharacterIds
+	}
+	return nil
+}
+
 // Free play becomes turns, in the same scene and round (L2).
 type BeginTurns struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -90,7 +154,7 @@ type BeginTurns struct {
 
 func (x *BeginTurns) Reset() {
 	*x = BeginTurns{}
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[1]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -102,7 +166,7 @@ func (x *BeginTurns) String() string {
 func (*BeginTurns) ProtoMessage() {}
 
 func (x *BeginTurns) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[1]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -115,7 +179,7 @@ func (x *BeginTurns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginTurns.ProtoReflect.Descriptor instead.
 func (*BeginTurns) Descriptor() ([]byte, []int) {
-	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{1}
+	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *BeginTurns) GetTurnOrder() []string {
@@ -134,7 +198,7 @@ type EndTurns struct {
 
 func (x *EndTurns) Reset() {
 	*x = EndTurns{}
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[2]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -146,7 +210,7 @@ func (x *EndTurns) String() string {
 func (*EndTurns) ProtoMessage() {}
 
 func (x *EndTurns) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[2]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -159,7 +223,7 @@ func (x *EndTurns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndTurns.ProtoReflect.Descriptor instead.
 func (*EndTurns) Descriptor() ([]byte, []int) {
-	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{2}
+	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{3}
 }
 
 // The active character ends its turn, and the round moves one step (L3).
@@ -173,7 +237,7 @@ type EndTurn struct {
 
 func (x *EndTurn) Reset() {
 	*x = EndTurn{}
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[3]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -185,7 +249,7 @@ func (x *EndTurn) String() string {
 func (*EndTurn) ProtoMessage() {}
 
 func (x *EndTurn) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[3]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -198,7 +262,7 @@ func (x *EndTurn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndTurn.ProtoReflect.Descriptor instead.
 func (*EndTurn) Descriptor() ([]byte, []int) {
-	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{3}
+	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *EndTurn) GetCharacterId() string {
@@ -223,7 +287,7 @@ type Reveal struct {
 
 func (x *Reveal) Reset() {
 	*x = Reveal{}
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[4]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -235,7 +299,7 @@ func (x *Reveal) String() string {
 func (*Reveal) ProtoMessage() {}
 
 func (x *Reveal) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[4]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -248,7 +312,7 @@ func (x *Reveal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reveal.ProtoReflect.Descriptor instead.
 func (*Reveal) Descriptor() ([]byte, []int) {
-	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{4}
+	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Reveal) GetCharacterId() string {
@@ -287,7 +351,7 @@ type Hide struct {
 
 func (x *Hide) Reset() {
 	*x = Hide{}
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[5]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -299,7 +363,7 @@ func (x *Hide) String() string {
 func (*Hide) ProtoMessage() {}
 
 func (x *Hide) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[5]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -312,7 +376,7 @@ func (x *Hide) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hide.ProtoReflect.Descriptor instead.
 func (*Hide) Descriptor() ([]byte, []int) {
-	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{5}
+	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Hide) GetCharacterId() string {
@@ -347,7 +411,7 @@ type Overcome struct {
 
 func (x *Overcome) Reset() {
 	*x = Overcome{}
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[6]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -359,7 +423,7 @@ func (x *Overcome) String() string {
 func (*Overcome) ProtoMessage() {}
 
 func (x *Overcome) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_game_v1_story_proto_msgTypes[6]
+	mi := &file_boonbane_game_v1_story_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -372,7 +436,7 @@ func (x *Overcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overcome.ProtoReflect.Descriptor instead.
 func (*Overcome) Descriptor() ([]byte, []int) {
-	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{6}
+	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Overcome) GetObstacleId() string {
@@ -386,10 +450,16 @@ var File_boonbane_game_v1_story_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_story_proto_rawDesc = "" +
 	"\n" +
-	"\x1cboonbane/game/v1/story.proto\x12\x10boonbane.game.v1\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bbuf/validate/validate.proto\"s\n" +
+	"\x1cboonbane/game/v1/story.proto\x12\x10boonbane.game.v1\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bbuf/validate/validate.proto\"\xdb\x01\n" +
 	"\aNarrate\x12#\n" +
 	"\x04text\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xa0\x1f\xe8\xef\"\x01R\x04text\x12C\n" +
-	"\fcharacter_id\x18\x02 \x01(\tB \xbaH\x19r\x172\x15^[A-Za-z0-9_-]{0,64}$\xe8\xef\"\x02R\vcharacterId\"S\n" +
+	"\fcharacter_id\x18\x02 \x01(\tB \xbaH\x19r\x172\x15^[A-Za-z0-9_-]{0,64}$\xe8\xef\"\x02R\vcharacterId\x12>\n" +
+	"\awhisper\x18\x03 \x01(\v2\x19.boonbane.game.v1.WhisperB\x04\xe8\xef\"\x01H\x00R\awhisper\x88\x01\x01\x12\x1a\n" +
+	"\x05aside\x18\x04 \x01(\bB\x04\xe8\xef\"\x01R\x05asideB\n" +
+	"\n" +
+	"\b_whisper\"\\\n" +
+	"\aWhisper\x12Q\n" +
+	"\rcharacter_ids\x18\x01 \x03(\tB,\xbaH!\x92\x01\x1e\x10\xf4\x03\"\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$\xe0\xef\"\x01\xe8\xef\"\x03R\fcharacterIds\"S\n" +
 	"\n" +
 	"BeginTurns\x12E\n" +
 	"\n" +
@@ -426,22 +496,24 @@ func file_boonbane_game_v1_story_proto_rawDescGZIP() []byte {
 	return file_boonbane_game_v1_story_proto_rawDescData
 }
 
-var file_boonbane_game_v1_story_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_boonbane_game_v1_story_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_boonbane_game_v1_story_proto_goTypes = []any{
 	(*Narrate)(nil),    // 0: boonbane.game.v1.Narrate
-	(*BeginTurns)(nil), // 1: boonbane.game.v1.BeginTurns
-	(*EndTurns)(nil),   // 2: boonbane.game.v1.EndTurns
-	(*EndTurn)(nil),    // 3: boonbane.game.v1.EndTurn
-	(*Reveal)(nil),     // 4: boonbane.game.v1.Reveal
-	(*Hide)(nil),       // 5: boonbane.game.v1.Hide
-	(*Overcome)(nil),   // 6: boonbane.game.v1.Overcome
+	(*Whisper)(nil),    // 1: boonbane.game.v1.Whisper
+	(*BeginTurns)(nil), // 2: boonbane.game.v1.BeginTurns
+	(*EndTurns)(nil),   // 3: boonbane.game.v1.EndTurns
+	(*EndTurn)(nil),    // 4: boonbane.game.v1.EndTurn
+	(*Reveal)(nil),     // 5: boonbane.game.v1.Reveal
+	(*Hide)(nil),       // 6: boonbane.game.v1.Hide
+	(*Overcome)(nil),   // 7: boonbane.game.v1.Overcome
 }
 var file_boonbane_game_v1_story_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	1, // 0: boonbane.game.v1.Narrate.whisper:type_name -> boonbane.game.v1.Whisper
+	1, // [1:1] is the sub-list for method output_type
+	1, // [1:1] is the sub-list for method input_type
+	1, // [1:1] is the sub-list for extension type_name
+	1, // [1:1] is the sub-list for extension extendee
+	0, // [0:1] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_story_proto_init() }
@@ -450,13 +522,14 @@ func file_boonbane_game_v1_story_proto_init() {
 		return
 	}
 	file_boonbane_game_v1_marks_proto_init()
+	file_boonbane_game_v1_story_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_game_v1_story_proto_rawDesc), len(file_boonbane_game_v1_story_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

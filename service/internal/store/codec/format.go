@@ -56,5 +56,6 @@ func characterNeeds3(state *gamev1.CharacterState) bool {
 
 // eventNeeds3 reports whether a reader of format 2 would show players an event wrongly.
 func eventNeeds3(event *gamev1.Event) bool {
-	return event.GetSubject().GetKind() == gamev1.RefKind_REF_KIND_ALLY
+	return event.GetSubject().GetKind() == gamev1.RefKind_REF_KIND_ALLY ||
+		event.GetNarrated().GetWhisper() != nil || event.GetQuickActionResolved().GetSecret()
 }

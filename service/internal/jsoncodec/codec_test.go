@@ -11,6 +11,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
@@ -173,19 +175,21 @@ func FuzzDecode(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		var got, again, slowly apiv1.EvaluateRequest
+		var got, again, strict apiv1.EvaluateRequest
 		if err := Decode(body, &got); err != nil {
 			if refusal, ok := errors.AsType[*engine.Refusal](err); !ok || !utf8.ValidString(refusal.Message) || len(refusal.Message) > 1000 {
 				t.Fatalf("a bad refusal: %#v", err)
 			}
 			return
 		}
-		if text := bytes.TrimPrefix(body, []byte(byteOrderMark)); !isBlank(text) {
-			if err := decodeLeniently(text, &slowly); err != nil || !proto.Equal(&got, &slowly) {
-				t.Fatalf("the two readings differ: %v, and %v (%v)", &got, &slowly, err)
-			}
+		body = bytes.TrimPrefix(body, []byte(byteOrderMark))
+		if !isBlank(body) && !json.Valid(body) {
+			t.Fatalf("malformed JSON was taken as %v", &got)
 		}
-		if !enumsDefined(got.ProtoReflect()) {
+		if protojson.Unmarshal(body, &strict) == nil && enumsDefined(&strict) && !proto.Equal(&got, &strict) {
+			t.Fatalf("it was read as %v, but protojson reads %v", &got, &strict)
+		}
+		if !enumsDefined(&got) {
 			t.Fatalf("an unknown enum value was taken: %v", &got)
 		}
 		text, err := Append(nil, &got)
@@ -193,4 +197,22 @@ func FuzzDecode(f *testing.F) {
 			t.Fatalf("%v was written as %s (%v), and read back as %v", &got, text, err, &again)
 		}
 	})
+}
+
+// enumsDefined reports whether every enum holds a declared value. protojson accepts any number.
+func enumsDefined(message proto.Message) bool {
+	return protorange.Range(message.ProtoReflect(), func(at protopath.Values) error {
+		number, isEnum := at.Index(-1).Value.Interface().(protoreflect.EnumNumber)
+		if !isEnum {
+			return nil
+		}
+		field := at.Index(-1).Step.FieldDescriptor()
+		if field == nil { // an item of a list
+			field = at.Index(-2).Step.FieldDescriptor()
+		}
+		if field.Enum().Values().ByNumber(number) == nil {
+			return errors.New("undefined")
+		}
+		return nil
+	}) == nil
 }

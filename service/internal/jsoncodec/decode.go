@@ -4,6 +4,7 @@ package jsoncodec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strconv"
@@ -11,7 +12,6 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/boonbane/boonbane/engine"
 	"github.com/boonbane/boonbane/internal/fact"
@@ -26,6 +26,7 @@ const (
 	whitespace    = " \t\r\n"
 )
 
+// canonical parses the rarer forms of scalars, and the well-known types.
 var canonical = protojson.UnmarshalOptions{RecursionLimit: maxDepth, AllowPartial: true}
 
 // Decode fills an empty message from a request's body. Every error is an
@@ -35,18 +36,17 @@ func Decode(body []byte, message proto.Message) error {
 	if isBlank(body) {
 		return nil
 	}
-	if limit.MayHaveTooManyObjects(len(body)) {
-		if err := checkShape(body); err != nil {
-			return err
-		}
+	if !utf8.Valid(body) {
+		return checkSyntax(body)
 	}
-	// Most bodies are canonical. The rest are parsed again by the slower, lenient
-	// reader, which either accepts them or explains what is wrong.
-	if canonical.Unmarshal(body, message) == nil && enumsDefined(message.ProtoReflect()) {
-		return nil
+	if err := checkShape(body); err != nil {
+		return err
 	}
-	proto.Reset(message)
-	return decodeLeniently(body, message)
+	complete, errs := read(body, message.ProtoReflect())
+	if !complete {
+		return cmp.Or(checkSyntax(body), errs.refusal())
+	}
+	return errs.refusal()
 }
 
 func isBlank(body []byte) bool {
@@ -54,50 +54,11 @@ func isBlank(body []byte) bool {
 	return len(body) == 0 || string(body) == "null"
 }
 
-func decodeLeniently(body []byte, message proto.Message) error {
-	if err := checkText(body); err != nil {
-		return err
-	}
-	return refusals(nil).with(newReader(body).message("", message.ProtoReflect())).refusal()
-}
-
-// enumsDefined reports whether every enum holds a declared value. protojson accepts any number.
-func enumsDefined(message protoreflect.Message) bool {
-	defined := true
-	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.IsMap(): // Every map in the API has string values.
-		case field.IsList():
-			for i, list := 0, value.List(); defined && i < list.Len(); i++ {
-				defined = valueDefined(field, list.Get(i))
-			}
-		default:
-			defined = valueDefined(field, value)
-		}
-		return defined
-	})
-	return defined
-}
-
-func valueDefined(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-	switch field.Kind() {
-	case protoreflect.EnumKind:
-		return field.Enum().Values().ByNumber(value.Enum()) != nil
-	case protoreflect.MessageKind:
-		return enumsDefined(value.Message())
-	default:
-		return true
-	}
-}
-
-// checkText refuses a body that is not one well-formed JSON value.
-func checkText(body []byte) error {
+// checkSyntax refuses a body that is not one well-formed JSON value.
+func checkSyntax(body []byte) error {
 	if at := firstNonUTF8(body); at >= 0 {
 		return fault.Refuse(engine.InvalidRequest,
 			"The body is not UTF-8 (%s). Save or send it as UTF-8.", position(body, at))
-	}
-	if err := checkShape(body); err != nil {
-		return err
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(body, new(json.RawMessage))); ok {
 		return fault.Refuse(engine.InvalidRequest,

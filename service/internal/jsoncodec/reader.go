@@ -2,9 +2,10 @@ package jsoncodec
 
 import (
 	"bytes"
-	"encoding/json"
-	"strconv"
+	"io"
+	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/boonbane/boonbane/internal/fact"
@@ -14,53 +15,67 @@ import (
 // maxErrors is how many field errors one refusal reports.
 const maxErrors = 10
 
-// A reader fills a message from well-formed JSON, guided by the message's
-// descriptor. The text has passed checkText, so the decoder cannot fail on it.
+// A reader fills a message from JSON in one pass, guided by the message's descriptor.
 type reader struct {
-	text    []byte
-	decoder *json.Decoder
+	text    bytes.Buffer
+	decoder jsontext.Decoder
+	// malformed is set by a syntax error, after which the reader's own errors mean nothing.
+	malformed bool
+	steps     [2 * maxDepth]step // backs every fieldPath, which then need no allocation
 }
 
-func newReader(text []byte) reader {
-	return reader{text: text, decoder: json.NewDecoder(bytes.NewReader(text))}
+var readers = sync.Pool{New: func() any { return new(reader) }}
+
+// read fills a message from UTF-8 text, and reports whether it reached the end. It stops
+// at a syntax error, or after maxErrors.
+func read(text []byte, into protoreflect.Message) (complete bool, errs refusals) {
+	r := readers.Get().(*reader)
+	r.text, r.malformed = *bytes.NewBuffer(text), false
+	// The reader reports duplicate keys and lone surrogates itself, with the field's path.
+	r.decoder.Reset(&r.text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	errs = errs.with(r.message(r.steps[:0], into))
+	_, err := r.decoder.ReadToken()
+	complete = !r.malformed && err == io.EOF
+
+	r.text = bytes.Buffer{}
+	r.decoder.Reset(&r.text) // so that the pool does not keep text alive
+	readers.Put(r)
+	return complete, errs
 }
 
-// rest returns the text from the next token on.
-func (r reader) rest() []byte {
-	return bytes.TrimLeft(r.text[r.decoder.InputOffset():], whitespace+",:")
+// skipToken consumes a bracket or a null.
+func (r *reader) skipToken() {
+	if _, err := r.decoder.ReadToken(); err != nil {
+		r.malformed = true
+	}
 }
 
-// token consumes a bracket or a key, and returns it as it was written.
-func (r reader) token() []byte {
-	start := len(r.text) - len(r.rest())
-	_, _ = r.decoder.Token()
-	return r.text[start:r.decoder.InputOffset()]
-}
-
-// value consumes a whole value, and returns it as it was written.
-func (r reader) value() []byte {
-	var raw json.RawMessage
-	_ = r.decoder.Decode(&raw)
+// value consumes a key or a whole value, and returns it as it was written.
+func (r *reader) value() []byte {
+	raw, err := r.decoder.ReadValue()
+	if err != nil {
+		r.malformed = true
+		return []byte(`""`)
+	}
 	return raw
 }
 
 // skipNull consumes a null, which is treated everywhere as an absent value.
-func (r reader) skipNull() bool {
-	null := r.rest()[0] == 'n'
+func (r *reader) skipNull() bool {
+	null := r.decoder.PeekKind() == 'n'
 	if null {
-		r.token()
+		r.skipToken()
 	}
 	return null
 }
 
 // members calls visit with each key of an object, to read that key's value.
-func (r reader) members(path string, visit func(key string) error) error {
-	if r.rest()[0] != '{' {
+func (r *reader) members(path fieldPath, visit func(key string) error) error {
+	if r.decoder.PeekKind() != '{' {
 		return invalid(path, "must be a JSON object, not %s", describe(r.value()))
 	}
-	r.token()
-	return r.eachItem(func() error {
-		key, ok := unquote(r.token())
+	return r.eachItem('}', func() error {
+		key, ok := unquote(r.value())
 		if !ok {
 			return r.reject(path, "has a key with "+loneSurrogate)
 		}
@@ -68,16 +83,18 @@ func (r reader) members(path string, visit func(key string) error) error {
 	})
 }
 
-// eachItem reads the items of an object or list, and collects their errors. It stops
-// at maxErrors, which also stops the enclosing objects and lists.
-func (r reader) eachItem(item func() error) error {
+// eachItem reads an object or a list up to its closing bracket, and collects the errors of
+// its items. It stops at maxErrors, which also stops the enclosing objects and lists.
+func (r *reader) eachItem(closing jsontext.Kind, item func() error) error {
 	var all refusals
-	for r.decoder.More() {
-		if all = all.with(item()); len(all) >= maxErrors {
-			return all
+	for r.skipToken(); !r.malformed && r.decoder.PeekKind() != closing; {
+		if err := item(); err != nil {
+			if all = all.with(err); len(all) >= maxErrors {
+				return all
+			}
 		}
 	}
-	r.token()
+	r.skipToken()
 	if all == nil {
 		return nil
 	}
@@ -85,20 +102,20 @@ func (r reader) eachItem(item func() error) error {
 }
 
 // reject skips the next value, and returns an error for it.
-func (r reader) reject(path string, description fact.Sentence, facts ...fact.Fact) error {
+func (r *reader) reject(path fieldPath, description fact.Sentence, facts ...fact.Fact) error {
 	r.value()
 	return invalid(path, description, facts...)
 }
 
-func (r reader) message(path string, into protoreflect.Message) error {
+func (r *reader) message(path fieldPath, into protoreflect.Message) error {
 	fields := into.Descriptor().Fields()
 	seen := make([]bool, fields.Len())
 	return r.members(path, func(key string) error {
 		field := fieldNamed(fields, key)
 		if field == nil {
-			return r.rejectUnknown(join(path, key), fields)
+			return r.rejectUnknown(path.field(key), fields)
 		}
-		path := join(path, field.JSONName())
+		path := path.field(field.JSONName())
 		if seen[field.Index()] {
 			return r.reject(path, "is given twice")
 		}
@@ -109,18 +126,21 @@ func (r reader) message(path string, into protoreflect.Message) error {
 		if oneof := field.ContainingOneof(); oneof != nil && into.WhichOneof(oneof) != nil {
 			return r.reject(path, "cannot be given with %s", fact.Text("other", into.WhichOneof(oneof).JSONName()))
 		}
-		if outputonly.Is(field) {
-			// Errors are ignored here, since a client may echo output from a newer release.
-			if newReader(r.value()).field(path, into, field) != nil {
-				into.Clear(field)
+		depth := r.decoder.StackDepth()
+		err := r.field(path, into, field)
+		if err != nil && outputonly.Is(field) {
+			// A client may echo output from a newer release, so the field is dropped and not refused.
+			into.Clear(field)
+			for !r.malformed && r.decoder.StackDepth() > depth {
+				r.skipToken()
 			}
 			return nil
 		}
-		return r.field(path, into, field)
+		return err
 	})
 }
 
-func (r reader) field(path string, into protoreflect.Message, field protoreflect.FieldDescriptor) error {
+func (r *reader) field(path fieldPath, into protoreflect.Message, field protoreflect.FieldDescriptor) error {
 	switch {
 	case field.IsMap():
 		return r.entries(path, into.Mutable(field).Map(), field.MapValue())
@@ -134,17 +154,17 @@ func (r reader) field(path string, into protoreflect.Message, field protoreflect
 	return err
 }
 
-func (r reader) entries(path string, into protoreflect.Map, field protoreflect.FieldDescriptor) error {
+func (r *reader) entries(path fieldPath, into protoreflect.Map, field protoreflect.FieldDescriptor) error {
 	seen := map[string]bool{}
 	return r.members(path, func(key string) error {
 		if seen[key] {
-			return r.reject(join(path, key), "is given twice")
+			return r.reject(path.field(key), "is given twice")
 		}
 		seen[key] = true
 		if r.skipNull() {
 			return nil
 		}
-		value, err := r.singular(join(path, key), field, into.NewValue())
+		value, err := r.singular(path.field(key), field, into.NewValue())
 		if err == nil {
 			into.Set(protoreflect.ValueOfString(key).MapKey(), value)
 		}
@@ -152,17 +172,16 @@ func (r reader) entries(path string, into protoreflect.Map, field protoreflect.F
 	})
 }
 
-func (r reader) list(path string, into protoreflect.List, field protoreflect.FieldDescriptor) error {
-	if r.rest()[0] != '[' {
+func (r *reader) list(path fieldPath, into protoreflect.List, field protoreflect.FieldDescriptor) error {
+	if r.decoder.PeekKind() != '[' {
 		return invalid(path, "must be a list, not %s", describe(r.value()))
 	}
-	r.token()
 	index := -1
-	return r.eachItem(func() error {
+	return r.eachItem(']', func() error {
 		if index++; r.skipNull() {
 			return nil
 		}
-		value, err := r.singular(path+"["+strconv.Itoa(index)+"]", field, into.NewElement())
+		value, err := r.singular(path.item(index), field, into.NewElement())
 		if err == nil {
 			into.Append(value)
 		}
@@ -171,7 +190,7 @@ func (r reader) list(path string, into protoreflect.List, field protoreflect.Fie
 }
 
 // singular reads one value of a field's type. A message is read into empty.
-func (r reader) singular(path string, field protoreflect.FieldDescriptor, empty protoreflect.Value) (protoreflect.Value, error) {
+func (r *reader) singular(path fieldPath, field protoreflect.FieldDescriptor, empty protoreflect.Value) (protoreflect.Value, error) {
 	switch {
 	case field.Message() == nil:
 		return scalar(path, field, r.value())
@@ -190,7 +209,7 @@ func fieldNamed(fields protoreflect.FieldDescriptors, name string) protoreflect.
 	return fields.ByTextName(name)
 }
 
-func (r reader) rejectUnknown(path string, fields protoreflect.FieldDescriptors) error {
+func (r *reader) rejectUnknown(path fieldPath, fields protoreflect.FieldDescriptors) error {
 	var names []string
 	for i := range fields.Len() {
 		if field := fields.Get(i); !outputonly.Is(field) {
@@ -201,11 +220,4 @@ func (r reader) rejectUnknown(path string, fields protoreflect.FieldDescriptors)
 		return r.reject(path, "unknown field; none is expected here")
 	}
 	return r.reject(path, "unknown field; the fields here are %s", fact.Choices(names))
-}
-
-func join(path, name string) string {
-	if path == "" {
-		return fact.Clip(name)
-	}
-	return path + "." + fact.Clip(name)
 }

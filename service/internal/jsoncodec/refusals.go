@@ -10,8 +10,34 @@ import (
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
-func invalid(path string, description fact.Sentence, facts ...fact.Fact) error {
-	return fault.RefuseField(engine.InvalidRequest, cmp.Or(path, "body"), description, facts...)
+// A fieldPath says where a value is in a body. It is turned into text only for an error.
+type fieldPath []step
+
+// A step is a key or, if index is not negative, a place in a list.
+type step struct {
+	key   string
+	index int
+}
+
+func (p fieldPath) field(key string) fieldPath { return append(p, step{key, -1}) }
+func (p fieldPath) item(index int) fieldPath   { return append(p, step{index: index}) }
+
+func (p fieldPath) String() (text string) {
+	for _, step := range p {
+		switch {
+		case step.index >= 0:
+			text += "[" + strconv.Itoa(step.index) + "]"
+		case text == "":
+			text = fact.Clip(step.key)
+		default:
+			text += "." + fact.Clip(step.key)
+		}
+	}
+	return text
+}
+
+func invalid(path fieldPath, description fact.Sentence, facts ...fact.Fact) error {
+	return fault.RefuseField(engine.InvalidRequest, cmp.Or(path.String(), "body"), description, facts...)
 }
 
 // refusals is a list of field errors.

@@ -40,9 +40,10 @@ var scalarKinds = map[protoreflect.Kind]struct {
 // ParseText reads a scalar field's value from text that has no JSON quoting,
 // such as a query parameter's. Its error is an *engine.Refusal.
 func ParseText(name string, field protoreflect.FieldDescriptor, text string) (protoreflect.Value, error) {
+	path := fieldPath{}.field(name)
 	switch {
 	case !utf8.ValidString(text):
-		return protoreflect.Value{}, invalid(name, "is not UTF-8")
+		return protoreflect.Value{}, invalid(path, "is not UTF-8")
 	case field.Kind() == protoreflect.StringKind:
 		return protoreflect.ValueOfString(text), nil
 	case field.Kind() == protoreflect.BoolKind:
@@ -51,10 +52,10 @@ func ParseText(name string, field protoreflect.FieldDescriptor, text string) (pr
 		}
 	}
 	quoted, _ := json.Marshal(text) // cannot fail on a string
-	return scalar(name, field, quoted)
+	return scalar(path, field, quoted)
 }
 
-func scalar(path string, field protoreflect.FieldDescriptor, raw []byte) (protoreflect.Value, error) {
+func scalar(path fieldPath, field protoreflect.FieldDescriptor, raw []byte) (protoreflect.Value, error) {
 	if field.Enum() != nil {
 		return enum(path, field.Enum(), raw)
 	}
@@ -65,7 +66,7 @@ func scalar(path string, field protoreflect.FieldDescriptor, raw []byte) (protor
 	case field.Kind() == protoreflect.StringKind && raw[0] == '"':
 		return value, invalid(path, "has "+loneSurrogate)
 	case field.Kind() == protoreflect.Int32Kind && overflowsInt32(raw):
-		return value, fault.RefuseField(engine.LimitExceeded, path, "is past the limit for a number")
+		return value, fault.RefuseField(engine.LimitExceeded, path.String(), "is past the limit for a number")
 	default:
 		return value, invalid(path, "must be %s, not %s", fact.Worded("wanted", field.Kind().String(), scalarKinds[field.Kind()].wanted), describe(raw))
 	}
@@ -77,8 +78,16 @@ func overflowsInt32(raw []byte) bool {
 }
 
 func parseAs(kind protoreflect.Kind, raw []byte) (protoreflect.Value, bool) {
-	if kind == protoreflect.StringKind && raw[0] == '"' && !bytes.ContainsRune(raw, '\\') {
-		return protoreflect.ValueOfString(string(raw[1 : len(raw)-1])), true // most keys and values
+	// Nearly every value has one of these plain forms, for which protojson is slow.
+	switch {
+	case kind == protoreflect.StringKind && raw[0] == '"' && bytes.IndexByte(raw, '\\') < 0:
+		return protoreflect.ValueOfString(string(raw[1 : len(raw)-1])), true
+	case kind == protoreflect.BoolKind && (raw[0] == 't' || raw[0] == 'f'):
+		return protoreflect.ValueOfBool(raw[0] == 't'), true
+	case kind == protoreflect.Int32Kind:
+		if number, err := strconv.ParseInt(string(raw), 10, 32); err == nil {
+			return protoreflect.ValueOfInt32(int32(number)), true
+		}
 	}
 	wrapper := scalarKinds[kind].wrapper.ProtoReflect().New()
 	err := canonical.Unmarshal(raw, wrapper.Interface())
@@ -92,17 +101,20 @@ func unquote(raw []byte) (string, bool) {
 
 // enum accepts a value's number, or its name in any letter case, with or without
 // the prefix that all of the names share.
-func enum(path string, enum protoreflect.EnumDescriptor, raw []byte) (protoreflect.Value, error) {
+func enum(path fieldPath, enum protoreflect.EnumDescriptor, raw []byte) (protoreflect.Value, error) {
 	values := enum.Values()
-	if number, ok := parseAs(protoreflect.Int32Kind, raw); ok {
-		if value := values.ByNumber(protoreflect.EnumNumber(number.Int())); value != nil {
+	if name, ok := unquote(raw); ok {
+		value := values.ByName(protoreflect.Name(name))
+		if value == nil {
+			prefix := strings.TrimSuffix(string(values.Get(0).Name()), "UNSPECIFIED")
+			value = values.ByName(protoreflect.Name(prefix + strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(name)), prefix)))
+		}
+		if value != nil {
 			return protoreflect.ValueOfEnum(value.Number()), nil
 		}
 	}
-	prefix := strings.TrimSuffix(string(values.Get(0).Name()), "UNSPECIFIED")
-	if name, ok := unquote(raw); ok {
-		name = prefix + strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(name)), prefix)
-		if value := values.ByName(protoreflect.Name(name)); value != nil {
+	if number, ok := parseAs(protoreflect.Int32Kind, raw); ok {
+		if value := values.ByNumber(protoreflect.EnumNumber(number.Int())); value != nil {
 			return protoreflect.ValueOfEnum(value.Number()), nil
 		}
 	}
@@ -124,7 +136,7 @@ var (
 )
 
 // wellKnown reads a well-known type, such as Timestamp, whose JSON form is a string.
-func wellKnown(path string, raw []byte, into proto.Message) error {
+func wellKnown(path fieldPath, raw []byte, into proto.Message) error {
 	text := string(raw)
 	if _, ok := into.(*fieldmaskpb.FieldMask); ok {
 		text = snakeCase.ReplaceAllStringFunc(text, func(match string) string { return strings.ToUpper(match[1:]) })

@@ -48,9 +48,6 @@ func Bytes(limit int) fact.Fact {
 // and hundreds to hold, so they are counted before any is made.
 const Objects = 250_000
 
-// MayHaveTooManyObjects is false for a request too short to need counting.
-func MayHaveTooManyObjects(size int) bool { return size > 2*Objects }
-
 // TooManyObjects refuses a request that is past Objects.
 func TooManyObjects() error {
 	return fault.Refuse(engine.LimitExceeded, "The request is past the limit of %s objects in all. Send less at a time.", fact.Number("limit", Objects))

@@ -142,6 +142,7 @@ var calls = []struct {
 	{admins, `createKey {"tenantId": "guild"}`, nil},
 	{admins, `listKeys {"tenantId": "guild"}`, nil},
 	{admins, `deleteKey {"tenantId": "guild", "keyId": "KEY"}`, nil},
+	{admins, `downloadBackup`, nil},
 	{anyone, `createGuest {"tenant": "guild"}`, nil},
 }
 

@@ -191,6 +191,8 @@ func (s *restStream) open() (*http.Response, error) {
 	switch request := s.request.(type) {
 	case *apiv1.ExportSessionRequest:
 		return s.conn.fetch(s.ctx, http.MethodGet, "/v1/sessions/"+request.GetSessionId()+":export", nil)
+	case *apiv1.DownloadBackupRequest:
+		return s.conn.fetch(s.ctx, http.MethodGet, "/v1/backup", nil)
 	case *apiv1.ImportSessionRequest:
 		return s.conn.fetch(s.ctx, http.MethodPost, "/v1/sessions:import?sessionId="+request.GetSessionId(), s.upload)
 	default:
@@ -213,6 +215,9 @@ func (s *restStream) RecvMsg(message any) error {
 	}
 	switch message := message.(type) {
 	case *apiv1.ExportSessionResponse:
+		message.Chunk = line
+		return nil
+	case *apiv1.DownloadBackupResponse:
 		message.Chunk = line
 		return nil
 	case *apiv1.ImportSessionResponse:

@@ -139,6 +139,7 @@ test("every route of the OpenAPI document has a call that the server accepts", a
   await assert.rejects(visitor.claimSeat({ token: "made-up" }), { message: /invitation is not valid/ });
   await visitor.deleteUser(guest.userId);
   await club.deleteTenant();
+  assert.match(await new Blob(await all(admin.downloadBackup())).text(), /^boonbane-backup 1\n/);
 
   const { paths } = JSON.parse(readFileSync(join(root, "gen/openapi.json"), "utf8"));
   const routes = Object.entries(paths).flatMap(([path, item]) =>

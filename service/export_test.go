@@ -7,19 +7,10 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-type wrappedStore struct {
-	store.Store
-	store.Registry
-	store.Dumper
-	name string
-}
-
-func (w wrappedStore) String() string { return w.name }
-
 // WrapStore wraps a server's store, so that a test can inject faults or count calls.
 func (s *Server) WrapStore(wrap func(store.Store) store.Store) error {
 	s.grpc.Stop()
-	s.store = wrappedStore{wrap(s.store), s.store, s.store, s.store.String()}
+	s.store = wrap(s.store)
 	return s.assemble(nil)
 }
 

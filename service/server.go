@@ -51,7 +51,7 @@ const (
 type Server struct {
 	config    Config
 	telemetry *telemetry.Telemetry
-	store     namedStore
+	store     store.Store
 	cold      cold.Store   // nil unless sessions are parked
 	parker    store.Parker // nil if there is no cold store
 	tenants   *tenants.Registry

@@ -19,14 +19,6 @@ import (
 // coldVerifyTime bounds the check of the cold store at start-up. It is repeated before each use.
 const coldVerifyTime = 4 * time.Second
 
-// A namedStore says where it is, with no password.
-type namedStore interface {
-	store.Store
-	store.Registry
-	store.Dumper
-	fmt.Stringer
-}
-
 // openStore sets s.store, and with a cold store also s.cold and s.parker.
 func (s *Server) openStore() error {
 	if s.config.RedisURL != "" {

@@ -35,12 +35,11 @@ const (
 // A Source is the store that a backup reads.
 type Source interface {
 	store.Dumper
-	Tenants(ctx context.Context) ([]string, error)
-	TenantsSince(ctx context.Context, stamp string) (store.TenantChanges, error)
+	store.Lister
+	TenantsSince(ctx context.Context, version string) (store.TenantChanges, error)
 	CountSessions(ctx context.Context, tenant string) (int, error)
-	List(ctx context.Context, tenant, after string, limit int, field string) (page []store.Listing, next string, err error)
-	LanesWithNotices(ctx context.Context, after store.Lane, limit int) ([]store.Lane, error)
-	Notices(ctx context.Context, lane store.Lane) ([]store.Notice, error)
+	KeysWithTombstones(ctx context.Context, after store.DeliveryKey, limit int) ([]store.DeliveryKey, error)
+	Tombstones(ctx context.Context, delivery store.DeliveryKey) ([]store.Tombstone, error)
 }
 
 // Write copies an installation to out while it is in use. The backup has every write that
@@ -57,7 +56,7 @@ func Write(ctx context.Context, source Source, out io.Writer) error {
 	header := &storagev1.BackupHeader{StartTime: timestamppb.Now(), StoredFormat: codec.Version}
 	// Tenants are listed before their records are read, so no session is copied without the
 	// record of a tenant that was created meanwhile.
-	tenants, err := source.Tenants(ctx)
+	tenants, err := source.TenantsWithSessions(ctx)
 	if err != nil {
 		return fmt.Errorf("list the tenants: %w", err)
 	}
@@ -181,20 +180,20 @@ func (c *copier) reportDamage(damage *storagev1.BackupDamage) error {
 
 // copyDeletions copies the deletions that webhooks have yet to be sent.
 func (c *copier) copyDeletions(ctx context.Context) error {
-	for after := (store.Lane{}); ; {
-		lanes, err := c.source.LanesWithNotices(ctx, after, pageSize)
+	for after := (store.DeliveryKey{}); ; {
+		deliveries, err := c.source.KeysWithTombstones(ctx, after, pageSize)
 		if err != nil {
 			return fmt.Errorf("list the pending deletions: %w", err)
-		} else if len(lanes) == 0 {
+		} else if len(deliveries) == 0 {
 			return nil
 		}
-		for _, after = range lanes {
-			notices, err := c.source.Notices(ctx, after)
+		for _, after = range deliveries {
+			tombstones, err := c.source.Tombstones(ctx, after)
 			if err != nil {
 				return fmt.Errorf("read the pending deletions: %w", err)
 			}
-			for _, notice := range notices {
-				if err := c.write(&storagev1.BackupRecord{Kind: &storagev1.BackupRecord_Deletion{Deletion: encodeDeletion(after, notice)}}); err != nil {
+			for _, tombstone := range tombstones {
+				if err := c.write(&storagev1.BackupRecord{Kind: &storagev1.BackupRecord_Deletion{Deletion: encodeDeletion(after, tombstone)}}); err != nil {
 					return err
 				}
 			}

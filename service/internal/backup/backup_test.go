@@ -28,14 +28,14 @@ func TestAnInstallationMovesThroughEveryKindOfStore(t *testing.T) {
 	games[1].seal(t, s)
 	games[1].play(t, s, 20)
 
-	hook := store.Lane{Key: games[1].key, Webhook: "hook"}
-	_, err := s.ClaimLane(ctx, hook, "sender", time.Minute)
-	must(t, errors.Join(err, s.ReleaseLane(ctx, hook, "sender", store.Progress{Cursor: "at.17"})))
+	hook := store.DeliveryKey{Key: games[1].key, Webhook: "hook"}
+	_, err := s.ClaimDelivery(ctx, hook, "sender", time.Minute)
+	must(t, errors.Join(err, s.ReleaseDelivery(ctx, hook, "sender", store.Progress{Cursor: "at.17"})))
 	// This id was deleted and then used again, so its deletion is owed although it exists.
-	reused := store.Lane{Key: newGame(t, s, "reused", 1).key, Webhook: "hook"}
-	must(t, s.DeleteWith(ctx, reused.Key, store.Deletion{Tell: []string{"hook"}}))
+	reused := store.DeliveryKey{Key: newGame(t, s, "reused", 1).key, Webhook: "hook"}
+	must(t, s.Delete(ctx, reused.Key, store.Deletion{Webhooks: []string{"hook"}}))
 	games = append(games, newGame(t, s, "reused", 2))
-	notices, err := s.Notices(ctx, reused)
+	tombstones, err := s.Tombstones(ctx, reused)
 	must(t, err)
 
 	for _, next := range []func(*testing.T) *location{newFile, newRedis, newCluster, newFile} {
@@ -50,11 +50,11 @@ func TestAnInstallationMovesThroughEveryKindOfStore(t *testing.T) {
 
 		tenants, err1 := s.TenantsSince(ctx, "")
 		_, cursors, err2 := s.ReadCursors(ctx, hook.Key)
-		owed, err3 := s.Notices(ctx, reused)
+		owed, err3 := s.Tombstones(ctx, reused)
 		count, err4 := s.CountSessions(ctx, "club")
 		links, err5 := s.CountLinks(ctx, hostIndex)
 		must(t, errors.Join(err1, err2, err3, err4, err5))
-		if diff := cmp.Diff([]any{tenant, "at.17", notices, 3, 3}, []any{tenants.Records["club"], cursors.Of("hook"), owed, count, links}); diff != "" {
+		if diff := cmp.Diff([]any{tenant, "at.17", tombstones, 3, 3}, []any{tenants.Records["club"], cursors.Of("hook"), owed, count, links}); diff != "" {
 			t.Fatalf("the tenant, cursor, deletions, session count and links differ:\n%s", diff)
 		}
 	}
@@ -66,7 +66,7 @@ func TestAnInstallationMovesThroughEveryKindOfStore(t *testing.T) {
 func TestAGameThatChangesWhileItIsReadIsCopiedAtOneInstant(t *testing.T) {
 	eachStore(t, func(t *testing.T, at *location) {
 		s := at.open()
-		remove := func(g *game) { must(t, s.DeleteWith(t.Context(), g.key, store.Deletion{})) }
+		remove := func(g *game) { must(t, s.Delete(t.Context(), g.key, store.Deletion{})) }
 		// Each change returns the game that the backup should have, if any.
 		changes := map[string]func(g *game) *game{
 			"played and sealed": func(g *game) *game {
@@ -118,13 +118,13 @@ func TestADeletionDuringTheBackupIsOwedOnlyIfTheGameWasNotCopied(t *testing.T) {
 		// Each game has two chunks, so this happens between the receipts and the log of the second.
 		restored, _ := to.restored(take(t, &interrupted{Source: s, after: 3, meanwhile: func() {
 			for _, g := range []*game{copied, partly, missed} {
-				must(t, s.DeleteWith(t.Context(), g.key, store.Deletion{Tell: []string{"hook"}}))
+				must(t, s.Delete(t.Context(), g.key, store.Deletion{Webhooks: []string{"hook"}}))
 			}
 		}}))
-		lanes, err := restored.LanesWithNotices(t.Context(), store.Lane{}, 10)
+		deliveries, err := restored.KeysWithTombstones(t.Context(), store.DeliveryKey{}, 10)
 		must(t, err)
-		if want := []store.Lane{{Key: partly.key, Webhook: "hook"}, {Key: missed.key, Webhook: "hook"}}; !slices.Equal(lanes, want) {
-			t.Errorf("deletions are owed for %v, want %v", lanes, want)
+		if want := []store.DeliveryKey{{Key: partly.key, Webhook: "hook"}, {Key: missed.key, Webhook: "hook"}}; !slices.Equal(deliveries, want) {
+			t.Errorf("deletions are owed for %v, want %v", deliveries, want)
 		}
 		copied.wantIn(t, restored)
 		if _, err := restored.Load(t.Context(), partly.key); !errors.Is(err, store.ErrNotFound) {
@@ -172,7 +172,7 @@ func TestParkedGames(t *testing.T) {
 			t.Fatal("other games are parked than in the original")
 		}
 		parked.wantIn(t, restored)
-		must(t, errors.Join(restored.DeleteWith(t.Context(), parked.key, store.Deletion{}), to.parker.Erase(t.Context())))
+		must(t, errors.Join(restored.Delete(t.Context(), parked.key, store.Deletion{}), to.parker.Erase(t.Context())))
 		for _, name := range originals {
 			_, err := os.Stat(name)
 			must(t, err)
@@ -195,7 +195,7 @@ func TestParkedGames(t *testing.T) {
 	t.Run("are left out if they are deleted meanwhile", func(t *testing.T) {
 		parked.park(t, from)
 		_, summary := newFile(t).restored(take(t, &interrupted{Source: s, after: 3, meanwhile: func() {
-			must(t, errors.Join(s.DeleteWith(t.Context(), parked.key, store.Deletion{}), from.parker.Erase(t.Context())))
+			must(t, errors.Join(s.Delete(t.Context(), parked.key, store.Deletion{}), from.parker.Erase(t.Context())))
 		}}))
 		if summary.Sessions != 1 || summary.Damage != nil {
 			t.Errorf("restored %+v, want the live game alone", summary)

@@ -59,10 +59,10 @@ func decodeState(session *storagev1.BackupSession) store.SessionState {
 	}
 }
 
-func encodeDeletion(lane store.Lane, notice store.Notice) *storagev1.BackupDeletion {
-	return &storagev1.BackupDeletion{Tenant: lane.Tenant, Session: lane.Session, Webhook: lane.Webhook, Id: notice.ID, Time: timestamppb.New(notice.Time)}
+func encodeDeletion(delivery store.DeliveryKey, tombstone store.Tombstone) *storagev1.BackupDeletion {
+	return &storagev1.BackupDeletion{Tenant: delivery.Tenant, Session: delivery.Session, Webhook: delivery.Webhook, Id: tombstone.ID, Time: timestamppb.New(tombstone.Time)}
 }
 
-func decodeDeletion(deletion *storagev1.BackupDeletion) (store.Lane, store.Notice) {
-	return store.Lane{Key: keyOf(deletion), Webhook: deletion.GetWebhook()}, store.Notice{ID: deletion.GetId(), Time: deletion.GetTime().AsTime()}
+func decodeDeletion(deletion *storagev1.BackupDeletion) (store.DeliveryKey, store.Tombstone) {
+	return store.DeliveryKey{Key: keyOf(deletion), Webhook: deletion.GetWebhook()}, store.Tombstone{ID: deletion.GetId(), Time: deletion.GetTime().AsTime()}
 }

@@ -133,15 +133,15 @@ func (l *loader) loadSession(ctx context.Context, session *storagev1.BackupSessi
 // loadDeletion skips the deletion of a session that was copied before it was deleted. That
 // session exists again, so its webhooks must not be told that it is gone.
 func (l *loader) loadDeletion(ctx context.Context, deletion *storagev1.BackupDeletion) error {
-	lane, notice := decodeDeletion(deletion)
-	if notice.Time.After(l.started) {
-		stored, err := l.store.Head(ctx, lane.Key)
+	delivery, tombstone := decodeDeletion(deletion)
+	if tombstone.Time.After(l.started) {
+		stored, err := l.store.Head(ctx, delivery.Key)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
-		if head := (&storagev1.Head{}); codec.Decode(stored, head) == nil && head.GetCreateTime().AsTime().Before(notice.Time) {
+		if head := (&storagev1.Head{}); codec.Decode(stored, head) == nil && head.GetCreateTime().AsTime().Before(tombstone.Time) {
 			return nil
 		}
 	}
-	return l.store.PutNotice(ctx, lane, notice)
+	return l.store.PutTombstone(ctx, delivery, tombstone)
 }

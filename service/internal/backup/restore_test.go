@@ -95,7 +95,7 @@ func TestOnlyAnEmptyStoreIsFilled(t *testing.T) {
 	t.Run("one that a server is using, and then has used", func(t *testing.T) {
 		eachStore(t, func(t *testing.T, to *location) {
 			s := to.open()
-			must(t, s.DeleteWith(t.Context(), newGame(t, s, "deleted", 1).key, store.Deletion{}))
+			must(t, s.Delete(t.Context(), newGame(t, s, "deleted", 1).key, store.Deletion{}))
 			_, err := s.Lease(t.Context(), "sweep", "server", time.Minute)
 			must(t, err)
 			if _, err := to.restore(file); err == nil || !strings.Contains(err.Error(), "server") {

@@ -29,7 +29,7 @@ import (
 
 type fullStore interface {
 	store.Store
-	store.Registry
+	store.Tenants
 	store.Dumper
 }
 

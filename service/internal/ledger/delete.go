@@ -34,11 +34,11 @@ func (l *Ledger) DeleteIf(ctx context.Context, key store.Key, check func(*Snapsh
 
 // erase deletes a session whose latest snapshot is last, which is nil if it cannot be read.
 func (l *Ledger) erase(ctx context.Context, key store.Key, last *Snapshot, deletion store.Deletion) (err error) {
-	if deletion.Tell, err = l.deleteHook.Deleting(ctx, key); err != nil {
+	if deletion.Webhooks, err = l.deleteHook.Deleting(ctx, key); err != nil {
 		return err
 	}
 	defer l.cache.Invalidate(key)
-	if err := l.indexHook(ctx, key, last, nil, func() error { return l.store.DeleteWith(ctx, key, deletion) }); err != nil {
+	if err := l.indexHook(ctx, key, last, nil, func() error { return l.store.Delete(ctx, key, deletion) }); err != nil {
 		return err
 	}
 	l.deleteHook.Deleted(key)

@@ -21,9 +21,15 @@ import (
 // about seven times as much.
 const cacheBytes = 24 << 20
 
+// A Store is where a ledger keeps its sessions.
+type Store interface {
+	store.Sessions
+	store.Lister
+}
+
 // Config is what a Ledger needs.
 type Config struct {
-	Store store.Store
+	Store Store
 	// Reader makes the large reads of Store.
 	Reader Reader
 	// MaxLogBytes returns the size past which a session's log may not grow.
@@ -44,7 +50,7 @@ type Reader interface {
 
 // A Ledger is safe for concurrent use, and any number may share one store.
 type Ledger struct {
-	store       store.Store
+	store       Store
 	reader      Reader
 	maxLogBytes func(tenant string) int64
 	// A cached session may be stale, so a decision made on it counts only once the

@@ -63,7 +63,10 @@ type Task struct {
 
 // Config is what a janitor needs.
 type Config struct {
-	Store  store.Store
+	Store interface {
+		store.Lister
+		store.Leaser
+	}
 	Logger *slog.Logger
 	Meter  metric.Meter
 }

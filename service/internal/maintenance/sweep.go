@@ -64,7 +64,7 @@ func (j *Janitor) sweep(ctx context.Context, rounds []*round) {
 			r.unfinished = r.unfinished || err != nil
 		}
 	}
-	tenants, err := j.config.Store.Tenants(ctx)
+	tenants, err := j.config.Store.TenantsWithSessions(ctx)
 	failed(store.Key{}, rounds, err)
 	for _, tenant := range tenants {
 		wanting := slices.DeleteFunc(slices.Clone(rounds), func(r *round) bool { return r.Wants != nil && !r.Wants(ctx, tenant) })

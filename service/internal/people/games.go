@@ -67,7 +67,7 @@ type entry struct {
 // those that are past the grace period. An error ends it.
 func (d *Directory) entries(ctx context.Context, index store.Index, afterSession string) iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
-		for after := store.Past(afterSession); ; {
+		for after := store.AfterSession(afterSession); ; {
 			page, err := d.store.ListLinks(ctx, index, after, linksAtOnce, ledger.SummaryField)
 			if err != nil {
 				yield(entry{}, fmt.Errorf("read a person's index: %w", err))

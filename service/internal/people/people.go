@@ -18,9 +18,8 @@ import (
 
 // A Store keeps the indexes, and lists every session for Relink.
 type Store interface {
-	store.People
-	Tenants(ctx context.Context) ([]string, error)
-	List(ctx context.Context, tenant, after string, limit int, field string) (page []store.Listing, next string, err error)
+	store.UserIndex
+	store.Lister
 }
 
 // A Directory is the indexes of all people. It is safe for concurrent use.

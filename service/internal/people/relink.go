@@ -24,7 +24,7 @@ const (
 // gaps when it loses a link, or brings back a seat that was removed. Nothing shows which sessions
 // those are, so this visits them all. It goes on past a failure, and returns the first.
 func (d *Directory) Relink(ctx context.Context) error {
-	tenants, failure := d.store.Tenants(ctx)
+	tenants, failure := d.store.TenantsWithSessions(ctx)
 	pace := rate.NewLimiter(relinksPerSecond, 1)
 	for _, tenant := range tenants {
 		for after, more := "", true; more; more = after != "" {

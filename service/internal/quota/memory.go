@@ -7,6 +7,7 @@ import (
 
 	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -83,7 +84,7 @@ func (m *Memory) take(used, room, size int64) bool {
 // Guard returns a store whose commits and imports must pass Admit. An urgent write that adds
 // no log entry is exempt, since it removes something or takes a right away. A nil Memory
 // guards nothing.
-func (m *Memory) Guard(sessions store.Store) store.Store {
+func (m *Memory) Guard(sessions ledger.Store) ledger.Store {
 	if m == nil {
 		return sessions
 	}
@@ -91,7 +92,7 @@ func (m *Memory) Guard(sessions store.Store) store.Store {
 }
 
 type guardedStore struct {
-	store.Store
+	ledger.Store
 	memory *Memory
 }
 

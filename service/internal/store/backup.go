@@ -81,8 +81,8 @@ type Restorer interface {
 	// AddLink puts a link in a person's index.
 	AddLink(ctx context.Context, index Index, link Link) error
 
-	// PutNotice stores a notice that a webhook has yet to be sent.
-	PutNotice(ctx context.Context, lane Lane, notice Notice) error
+	// PutTombstone stores a tombstone that a webhook has yet to be sent.
+	PutTombstone(ctx context.Context, delivery DeliveryKey, tombstone Tombstone) error
 
 	// Finish makes all that was written durable, and opens the store to servers.
 	Finish(ctx context.Context) error

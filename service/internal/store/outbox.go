@@ -7,73 +7,73 @@ import (
 	"time"
 )
 
-// NoteLifetime is how long an [Outbox] keeps the note that a lane was released with.
+// NoteLifetime is how long an [Outbox] keeps [Progress.Note].
 const NoteLifetime = 10 * time.Minute
 
-// A Lane is the way from one session id to one of its tenant's webhooks. It outlasts a
-// session, so that a deletion and a new session of the same id take their turns in it.
-type Lane struct {
+// A DeliveryKey names the ordered deliveries from one session id to one webhook. A deleted
+// session and a new one with the same id share a key, so their events stay in order.
+type DeliveryKey struct {
 	Key
 	Webhook string
 }
 
-// An Outbox keeps what each webhook has been told. The events themselves are the sessions'
-// logs, and a notice for each deletion. It keeps the promises that a [Store] makes of order,
-// time and errors, and a store that is full takes its writes.
+// An Outbox records how far each webhook has been sent each session's events. The events are
+// the session's log, and a [Tombstone] for its deletion. A full store accepts its writes.
 type Outbox interface {
-	// ClaimLane gives holder, a word that is new for each claim, the lane's lease for a
-	// term. It fails with ErrConflict while another has it. If a failover loses the head
-	// that it returns, it loses the lease too.
-	ClaimLane(ctx context.Context, lane Lane, holder string, term time.Duration) (Claim, error)
+	// ClaimDelivery takes the key's lease for a term, and fails with ErrConflict while another
+	// holder has it. holder is unique to the claim, and has no space. If a failover loses the
+	// head that it returns, it loses the lease too.
+	ClaimDelivery(ctx context.Context, delivery DeliveryKey, holder string, term time.Duration) (Claim, error)
 
-	// RenewLane begins the lease's term again. It fails with ErrConflict if holder has lost it.
-	RenewLane(ctx context.Context, lane Lane, holder string, term time.Duration) error
+	// RenewDelivery extends the lease. It fails with ErrConflict if holder has lost it.
+	RenewDelivery(ctx context.Context, delivery DeliveryKey, holder string, term time.Duration) error
 
-	// ReleaseLane records progress and ends the lease. It does nothing if holder has lost
-	// that, and stores no cursor if there is no session.
-	ReleaseLane(ctx context.Context, lane Lane, holder string, progress Progress) error
+	// ReleaseDelivery records progress and ends the lease. It does nothing if holder has lost
+	// the lease, and stores no cursor if there is no session.
+	ReleaseDelivery(ctx context.Context, delivery DeliveryKey, holder string, progress Progress) error
 
-	// ReadCursors returns a session's head and cursors, and leaves a parked session where it is.
+	// ReadCursors returns a session's head and cursors, without waking it.
 	ReadCursors(ctx context.Context, key Key) (head []byte, cursors Cursors, err error)
 
-	// Notices returns a lane's notices, oldest first. Each is of a session that is gone.
-	Notices(ctx context.Context, lane Lane) ([]Notice, error)
+	// Tombstones returns a key's tombstones, oldest first. Each is for a session that is gone.
+	Tombstones(ctx context.Context, delivery DeliveryKey) ([]Tombstone, error)
 
-	// DropNotice removes a notice.
-	DropNotice(ctx context.Context, lane Lane, id string) error
+	// DeleteTombstone removes a tombstone.
+	DeleteTombstone(ctx context.Context, delivery DeliveryKey, id string) error
 
-	// DropNotices removes all of a webhook's notices.
-	DropNotices(ctx context.Context, tenant, webhook string) error
+	// DeleteTombstones removes all of a webhook's tombstones.
+	DeleteTombstones(ctx context.Context, tenant, webhook string) error
 
-	// LanesWithNotices returns up to limit lanes that may have notices, in order of tenant,
-	// webhook and session, after the given one. It returns none only at the end.
-	LanesWithNotices(ctx context.Context, after Lane, limit int) ([]Lane, error)
+	// KeysWithTombstones returns up to limit keys that may have tombstones, in order of tenant,
+	// webhook and session, after the given key. It returns none only at the end.
+	KeysWithTombstones(ctx context.Context, after DeliveryKey, limit int) ([]DeliveryKey, error)
 }
 
-// LastSession follows every session's id. With it, [Outbox.LanesWithNotices] skips a webhook.
+// LastSession sorts after every session's id. With it, [Outbox.KeysWithTombstones] skips a webhook.
 const LastSession = "~"
 
-// A Claim is what a lane held as its lease began.
+// A Claim is what was stored for a [DeliveryKey] when its lease was taken.
 type Claim struct {
 	// Head is nil if there is no session, or it is too damaged to have one.
 	Head    []byte
 	Cursors Cursors
-	// Note is what the last holder left, unless a restart or a lapsed lease has lost it.
+	// Note is the last holder's [Progress.Note], unless a restart or an expired lease has lost it.
 	Note string
 }
 
-// Progress is what a lane's holder leaves behind.
+// Progress is what a holder stores as it releases its lease.
 type Progress struct {
 	// Cursor, unless empty, replaces the webhook's. It has no space.
 	Cursor string
-	// Forget names webhooks whose cursors go when Cursor is stored.
+	// Forget names webhooks whose cursors are deleted when Cursor is stored.
 	Forget []string
-	Note   string
+	// Note is opaque state for the next holder, such as when to retry.
+	Note string
 }
 
-// A Notice tells that a session was deleted.
-type Notice struct {
-	// ID differs from that of any other session that has had the same id.
+// A Tombstone records that a session was deleted, until a webhook has been told.
+type Tombstone struct {
+	// ID tells apart the sessions that have had the same session id.
 	ID   string
 	Time time.Time
 }

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// RetryLimit is how long Retry goes on. Writers take turns, so only a store whose
-	// reads and writes disagree makes one lose for that long.
+	// RetryLimit is how long Retry goes on. Contending writers take turns, so only a faulty
+	// store makes one lose for that long.
 	RetryLimit = 10 * time.Second
-	// After eagerTries, each try waits for retryPause, to spare such a store.
+	// After eagerTries, each try waits for retryPause, to limit the load on such a store.
 	eagerTries = 20
 	retryPause = 20 * time.Millisecond
 )

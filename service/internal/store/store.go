@@ -1,5 +1,10 @@
-// Package store says what the service needs of a database. A store keeps bytes
-// and knows nothing of the game; storetest holds every store to these promises.
+// Package store defines what the service needs of a database, as small interfaces that each
+// consumer picks from. A store keeps bytes and knows nothing of the game. storetest checks
+// that every implementation keeps these contracts.
+//
+// All methods are safe for concurrent use. Every call reflects every write that returned
+// before it began. Unless its comment says otherwise, a call fails with ErrUnavailable when
+// its context ends or within 5 seconds.
 package store
 
 import (
@@ -22,7 +27,7 @@ var (
 	// this release can read. Nothing was written.
 	ErrDamaged = errors.New("the stored session is damaged")
 	// ErrUnavailable means that the store is unreachable or full. A write may
-	// have landed or may yet land, but never in part.
+	// have been applied, or may be later, but never in part.
 	ErrUnavailable = errors.New("the store is unavailable")
 )
 
@@ -33,7 +38,7 @@ type Key struct {
 
 // A Record is a session's current state.
 type Record struct {
-	// Head is unique to the write that made it.
+	// Head is the session's version: opaque, and unique to the write that made it.
 	Head []byte
 	// Fields are the named parts of the state.
 	Fields map[string][]byte
@@ -62,9 +67,8 @@ type Write struct {
 	Remove []string
 	// Entry, unless nil, is appended to the log.
 	Entry *Entry
-	// Urgent asks a store that is full to take the write all the same, if it can.
-	// It is for a write that takes something away, or for a small entry; of two
-	// such entries in a row, only the first is favoured.
+	// Urgent asks a full store to accept the write if it can. It is for a write that removes
+	// something, or for a small entry. Of two such entries in a row, only the first is accepted.
 	Urgent bool
 	// KeepParked applies the write to a parked session without waking it. The write must
 	// have no Entry, and touch only fields that parking leaves behind.
@@ -87,82 +91,103 @@ type Listing struct {
 	// Sealed is the last revision that is sealed, or 0.
 	Sealed int32
 	Parked bool
-	// Woken is when it last came back from being parked, if it ever has.
+	// Woken is when it was last woken, if ever.
 	Woken   time.Time
 	Cursors Cursors
 }
 
-// A Deletion says more about how to delete a session.
+// A Deletion holds the options of [Sessions.Delete].
 type Deletion struct {
 	// Expect, unless nil, is the head that the session must have.
 	Expect []byte
-	// Tell names the webhooks that get a [Notice] of it.
-	Tell []string
+	// Webhooks names those that get a [Tombstone].
+	Webhooks []string
 }
 
-// A Store keeps sessions. It is safe for concurrent use. Every call reflects
-// every write that returned before it began, and fails with ErrUnavailable when
-// its context ends or within 5 seconds. A call that needs what a [Parker] has
-// moved away brings the session back first.
-type Store interface {
-	Sweeper
-	Sealer
-	Outbox
-	People
-
+// A SessionReader reads sessions. A call that needs what a [Parker] has moved wakes the session first.
+type SessionReader interface {
 	// Load returns a session's head and fields as they were at one instant.
 	Load(ctx context.Context, key Key) (Record, error)
 
-	// Peek is Load, but leaves a parked session where it is.
+	// Peek is Load, but does not wake a parked session.
 	Peek(ctx context.Context, key Key) (Record, error)
 
 	// Check returns a session's head, and the receipt for requestID if that is
-	// not empty. With none, it leaves a parked session where it is.
+	// not empty. With none, it does not wake a parked session.
 	Check(ctx context.Context, key Key, requestID string) (Status, error)
-
-	// Commit applies all of a write or none of it, and then wakes the session's
-	// subscribers on every replica. A write that has already landed succeeds
-	// again and changes nothing. Otherwise it fails with ErrRepeat if the entry's
-	// request id has a receipt, or with ErrConflict if the head is not the expected
-	// one (an absent session has none). After either, the write can never land.
-	// A caller that reloads and tries again after a conflict is not starved.
-	Commit(ctx context.Context, key Key, write Write) error
 
 	// ReadLog returns the data of consecutive entries, starting at revision from.
 	// It stops after maxEntries, or after the entry that brings their size to
 	// maxBytes. Past the end of the log, or with no session, it returns none.
 	ReadLog(ctx context.Context, key Key, from int32, maxEntries, maxBytes int) ([][]byte, error)
+}
 
-	// Subscribe calls wake soon after each commit to the session, and after its
+// Sessions reads and writes sessions.
+type Sessions interface {
+	SessionReader
+
+	// Commit applies all of a write or none of it, and then notifies the session's
+	// subscribers on every replica. A write that has already been applied succeeds
+	// again and changes nothing. Otherwise it fails with ErrRepeat if the entry's
+	// request id has a receipt, or with ErrConflict if the head is not the expected
+	// one (an absent session has none). After either, the write is never applied.
+	// A caller that reloads and tries again after a conflict is not starved.
+	Commit(ctx context.Context, key Key, write Write) error
+
+	// Delete erases a session's state, log and receipts, damaged or not, and notifies its
+	// subscribers. It fails with ErrNotFound, or with ErrConflict if the head is not the
+	// expected one. The tombstones become visible at the instant that the session is gone.
+	Delete(ctx context.Context, key Key, deletion Deletion) error
+
+	// Stage begins a session that is too large for one write.
+	Stage(key Key) Staging
+}
+
+// A Notifier tells of changes to sessions.
+type Notifier interface {
+	// Subscribe calls notify soon after each commit to the session, and after its
 	// deletion, until cancel is called. Calls may be lost, merged or spurious.
-	// It never waits for the network, and wake must not block.
-	Subscribe(key Key, wake func()) (cancel func())
+	// It never waits for the network, and notify must not block.
+	Subscribe(key Key, notify func()) (cancel func())
+}
+
+// A Lister enumerates sessions.
+type Lister interface {
+	// TenantsWithSessions returns every tenant that has a session, and perhaps some that
+	// have none. It has no 5-second limit. With an error it returns those that it found.
+	TenantsWithSessions(ctx context.Context) ([]string, error)
 
 	// List looks at up to limit of a tenant's sessions, in order of id after the
 	// given one, and returns each with the named field. It may return fewer;
 	// next continues the list, and is empty only at its end.
 	List(ctx context.Context, tenant, after string, limit int, field string) (page []Listing, next string, err error)
+}
 
-	// Delete erases a session's state, log and receipts, damaged or not, and wakes
-	// its subscribers.
-	Delete(ctx context.Context, key Key) error
+// A Store is everything that a database implements. Only the code that wires a server
+// together, and tests, should need it.
+type Store interface {
+	Sessions
+	Notifier
+	Lister
+	Sealer
+	Leaser
+	Outbox
+	UserIndex
+	Tenants
+	Dumper
 
-	// DeleteWith is Delete, but fails with ErrConflict if the head is not the expected
-	// one. The notices count from the instant that the session is gone, and no sooner.
-	DeleteWith(ctx context.Context, key Key, deletion Deletion) error
-
-	// Stage begins a session that is too large for one write.
-	Stage(key Key) Staging
-
-	// Ping reports whether the store can be reached.
+	// Ping reports whether the store can be used.
 	Ping(ctx context.Context) error
+
+	// String says where the store is, with no password.
+	String() string
 
 	// Close releases the store's connections or file.
 	Close() error
 }
 
-// A Staging is a session that nobody can see yet. One that is abandoned, even by
-// a crash, is cleared away in time.
+// A Staging is a session that is not visible yet. If it is abandoned, even by a crash,
+// its data is removed later.
 type Staging interface {
 	// Append adds entries, with their receipts, to the end of the log.
 	Append(ctx context.Context, entries []Entry) error

@@ -33,8 +33,8 @@ const (
 
 // A Store keeps the tenants' records, and lists their sessions.
 type Store interface {
-	store.Registry
-	List(ctx context.Context, tenant, after string, limit int, field string) (page []store.Listing, next string, err error)
+	store.Tenants
+	store.Lister
 }
 
 // A Registry is one replica's cache of the tenants. It is safe for concurrent use.
@@ -59,7 +59,7 @@ type Registry struct {
 // A snapshot has every write that finished before asOf.
 type snapshot struct {
 	tenants map[string]*Tenant
-	stamp   string
+	version string
 	asOf    time.Time
 }
 
@@ -147,7 +147,7 @@ func (r *Registry) pollLoop(ctx context.Context) {
 
 func (r *Registry) refresh(ctx context.Context) error {
 	old, began := r.current.Load(), time.Now()
-	changes, err := r.store.TenantsSince(ctx, old.stamp)
+	changes, err := r.store.TenantsSince(ctx, old.version)
 	if err != nil {
 		return err
 	}
@@ -167,7 +167,7 @@ func (r *Registry) refresh(ctx context.Context) error {
 		}
 		tenants[id] = t
 	}
-	r.current.Store(&snapshot{tenants: tenants, stamp: changes.Stamp, asOf: began})
+	r.current.Store(&snapshot{tenants: tenants, version: changes.Version, asOf: began})
 	return nil
 }
 

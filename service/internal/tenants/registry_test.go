@@ -35,13 +35,13 @@ type faultyStore struct {
 	afterSwap func() error
 }
 
-func (l *faultyStore) TenantsSince(ctx context.Context, stamp string) (store.TenantChanges, error) {
+func (l *faultyStore) TenantsSince(ctx context.Context, version string) (store.TenantChanges, error) {
 	l.polls.Add(1)
 	if l.unreachable.Load() {
 		time.Sleep(4 * time.Second)
 		return store.TenantChanges{}, store.ErrUnavailable
 	}
-	return l.Store.TenantsSince(ctx, stamp)
+	return l.Store.TenantsSince(ctx, version)
 }
 
 func (l *faultyStore) SwapTenant(ctx context.Context, tenant string, old, next []byte) error {
@@ -117,7 +117,7 @@ func (r replica) set(t *testing.T, id string, settings *storagev1.TenantSettings
 
 func (r replica) erase(t *testing.T, key store.Key) {
 	t.Helper()
-	storetest.WantError(t, r.faultyStore.Delete(t.Context(), key), nil)
+	storetest.WantError(t, r.faultyStore.Delete(t.Context(), key, store.Deletion{}), nil)
 }
 
 func hasGuests(t *Tenant) bool { return t.Settings().GetGuests() }

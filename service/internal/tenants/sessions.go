@@ -64,7 +64,7 @@ func (r *Registry) WasDeleted(ctx context.Context, t *Tenant) (bool, error) {
 		return false, nil
 	}
 	known := r.current.Load()
-	changes, err := r.store.TenantsSince(ctx, known.stamp)
+	changes, err := r.store.TenantsSince(ctx, known.version)
 	if err != nil {
 		return false, fmt.Errorf("read the tenants' changes: %w", err)
 	}

@@ -36,7 +36,7 @@ var errBatchOver = errors.New("the batch ended with events still pending")
 // A batch sends one session's pending events to one webhook, in order, under one lease.
 type batch struct {
 	*endpoint
-	key   store.Lane
+	key   store.DeliveryKey
 	lease *lease
 	hook  *storagev1.Webhook
 	// paced means that the batch waited for the pacer's interval before it started.
@@ -153,7 +153,7 @@ func (b *batch) sendAll(ctx context.Context) error {
 }
 
 func (b *batch) sendDeletions(ctx context.Context) error {
-	deletions, err := b.config.Store.Notices(ctx, b.key)
+	deletions, err := b.config.Store.Tombstones(ctx, b.key)
 	if err != nil {
 		return err
 	}
@@ -163,7 +163,7 @@ func (b *batch) sendDeletions(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := b.config.Store.DropNotice(ctx, b.key, deletion.ID); err != nil {
+		if err := b.config.Store.DeleteTombstone(ctx, b.key, deletion.ID); err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ import (
 // A Store has the webhooks' cursors and leases, and lists the sessions that a scan looks at.
 type Store interface {
 	store.Outbox
-	List(ctx context.Context, tenant, after string, limit int, field string) (page []store.Listing, next string, err error)
+	store.Lister
 }
 
 // Config has a dispatcher's dependencies.
@@ -108,13 +108,13 @@ func (d *Dispatcher) Stop(grace time.Duration) {
 func (d *Dispatcher) notify(key store.Key) {
 	for id, hook := range d.config.Tenants.Peek(key.Tenant).Record.GetWebhooks() {
 		if !hook.GetDisabled() {
-			d.offer(store.Lane{Key: key, Webhook: id}, time.Now(), maxQueued)
+			d.offer(store.DeliveryKey{Key: key, Webhook: id}, time.Now(), maxQueued)
 		}
 	}
 }
 
 // offer queues a session for a webhook unless limit others are queued, and reports whether it is queued.
-func (d *Dispatcher) offer(key store.Lane, pendingSince time.Time, limit int) (queued bool) {
+func (d *Dispatcher) offer(key store.DeliveryKey, pendingSince time.Time, limit int) (queued bool) {
 	d.withEndpoint(endpointID{key.Tenant, key.Webhook}, func(e *endpoint) {
 		queued = e.queue.offer(key.Session, pendingSince, limit)
 	})
@@ -193,7 +193,7 @@ func (d *Dispatcher) Deleting(ctx context.Context, key store.Key) (ids []string,
 func (d *Dispatcher) Deleted(key store.Key) { d.notify(key) }
 
 // warn logs a failure on the server's side. It is rate-limited, so that an outage does not fill the log.
-func (d *Dispatcher) warn(key store.Lane, err error) {
+func (d *Dispatcher) warn(key store.DeliveryKey, err error) {
 	if err != nil && d.accepting.Err() == nil {
 		d.warnings.Do(func() {
 			d.config.Logger.Warn("a webhook's events are held up, and will be tried again",

@@ -45,8 +45,8 @@ func newEndpoint(d *Dispatcher, id endpointID) *endpoint {
 	}
 }
 
-func (e *endpoint) key(session string) store.Lane {
-	return store.Lane{Key: store.Key{Tenant: e.tenant, Session: session}, Webhook: e.webhook}
+func (e *endpoint) key(session string) store.DeliveryKey {
+	return store.DeliveryKey{Key: store.Key{Tenant: e.tenant, Session: session}, Webhook: e.webhook}
 }
 
 // run serves the queue until it has been idle for idleTimeout, or the dispatcher stops.

@@ -41,7 +41,7 @@ const sessionName, waitPrefix = "s", "w:"
 
 // id returns the webhook-id, which is the same on every attempt and replica. origin includes
 // the entry's random token, so a revision that is reused after a failover gets a new id.
-func (e event) id(key store.Lane, origin string) string {
+func (e event) id(key store.DeliveryKey, origin string) string {
 	return "msg_" + ids.Derive(strings.Join([]string{key.Webhook, key.Session, origin, e.name}, " "))
 }
 
@@ -49,7 +49,7 @@ func sessionEvent(eventType string, at *timestamppb.Timestamp, data *apiv1.Webho
 	return event{&apiv1.WebhookEvent{Type: eventType, Timestamp: at, Data: data}, sessionName}
 }
 
-func deletionEvent(deletion store.Notice) event {
+func deletionEvent(deletion store.Tombstone) event {
 	return sessionEvent(sessionDeleted, timestamppb.New(deletion.Time), &apiv1.WebhookEventData{})
 }
 

@@ -24,7 +24,7 @@ const (
 type lease struct {
 	store.Claim
 	outbox store.Outbox
-	key    store.Lane
+	key    store.DeliveryKey
 	holder string
 	// held is cancelled when the lease is released or found to be lost.
 	held   context.Context
@@ -32,16 +32,16 @@ type lease struct {
 }
 
 // claim takes a lease, and renews it until it is released or ctx ends.
-func claim(ctx context.Context, outbox store.Outbox, key store.Lane) (*lease, error) {
+func claim(ctx context.Context, outbox store.Outbox, key store.DeliveryKey) (*lease, error) {
 	l := &lease{outbox: outbox, key: key, holder: ids.New()}
 	var err error
-	if l.Claim, err = outbox.ClaimLane(ctx, key, l.holder, leaseTerm); err != nil {
+	if l.Claim, err = outbox.ClaimDelivery(ctx, key, l.holder, leaseTerm); err != nil {
 		return nil, err
 	}
 	l.held, l.cancel = context.WithCancel(ctx)
 	go func() {
 		for sleep.For(l.held, renewInterval) == nil {
-			if errors.Is(outbox.RenewLane(l.held, key, l.holder, leaseTerm), store.ErrConflict) {
+			if errors.Is(outbox.RenewDelivery(l.held, key, l.holder, leaseTerm), store.ErrConflict) {
 				l.cancel()
 			}
 		}
@@ -57,7 +57,7 @@ func (l *lease) release(ctx context.Context, progress store.Progress) error {
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(releaseGrace, cancel) })()
 	for {
-		err := l.outbox.ReleaseLane(releasing, l.key, l.holder, progress)
+		err := l.outbox.ReleaseDelivery(releasing, l.key, l.holder, progress)
 		if !errors.Is(err, store.ErrUnavailable) || sleep.For(releasing, releaseRetryInterval) != nil {
 			return err
 		}

@@ -87,7 +87,7 @@ func (d *Dispatcher) Delete(ctx context.Context, tenant, id string) error {
 		return nil
 	})
 	if err == nil { // If this fails, offerDeletions drops them later.
-		d.warn(store.Lane{Key: store.Key{Tenant: tenant}, Webhook: id}, d.config.Store.DropNotices(ctx, tenant, id))
+		d.warn(store.DeliveryKey{Key: store.Key{Tenant: tenant}, Webhook: id}, d.config.Store.DeleteTombstones(ctx, tenant, id))
 	}
 	return err
 }

@@ -14,9 +14,9 @@ import (
 
 // A hookedStore calls a test in the middle of a batch.
 type hookedStore struct {
-	testStore
-	afterNotices  func()
-	beforeRelease func(store.Progress) error
+	store.Store
+	afterTombstones func()
+	beforeRelease   func(store.Progress) error
 }
 
 func (w *world) hookStore() *hookedStore {
@@ -25,23 +25,23 @@ func (w *world) hookStore() *hookedStore {
 	return m
 }
 
-func (m *hookedStore) Notices(ctx context.Context, key store.Lane) ([]store.Notice, error) {
-	defer m.afterNotices()
-	return m.testStore.Notices(ctx, key)
+func (m *hookedStore) Tombstones(ctx context.Context, key store.DeliveryKey) ([]store.Tombstone, error) {
+	defer m.afterTombstones()
+	return m.Store.Tombstones(ctx, key)
 }
 
-func (m *hookedStore) ReleaseLane(ctx context.Context, key store.Lane, holder string, progress store.Progress) error {
+func (m *hookedStore) ReleaseDelivery(ctx context.Context, key store.DeliveryKey, holder string, progress store.Progress) error {
 	if err := m.beforeRelease(progress); err != nil {
 		return err
 	}
-	return m.testStore.ReleaseLane(ctx, key, holder, progress)
+	return m.Store.ReleaseDelivery(ctx, key, holder, progress)
 }
 
 func TestASessionMadeAgainAsABatchBeginsFollowsItsDeletion(t *testing.T) {
 	inWorld(t, func(w *world) {
 		var r *replica
 		m := w.hookStore()
-		m.afterNotices = sync.OnceFunc(func() {
+		m.afterTombstones = sync.OnceFunc(func() {
 			r.delete("game")
 			r.create("game")
 		})
@@ -59,7 +59,7 @@ func TestABatchStopsAtTheRevisionThatItClaimed(t *testing.T) {
 		var r *replica
 		m := w.hookStore()
 		var revisions []string
-		m.afterNotices = sync.OnceFunc(func() { r.play("game") })
+		m.afterTombstones = sync.OnceFunc(func() { r.play("game") })
 		m.beforeRelease = func(progress store.Progress) error {
 			if words := strings.Split(progress.Cursor, "."); len(words) > 1 {
 				revisions = append(revisions, words[1])

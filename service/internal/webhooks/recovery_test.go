@@ -15,8 +15,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/tenants"
 )
 
-func keyOf(h hook, session string) store.Lane {
-	return store.Lane{Key: store.Key{Tenant: guild, Session: session}, Webhook: h.id}
+func keyOf(h hook, session string) store.DeliveryKey {
+	return store.DeliveryKey{Key: store.Key{Tenant: guild, Session: session}, Webhook: h.id}
 }
 
 func TestWhatACrashLeftIsDeliveredWithinAMinute(t *testing.T) {
@@ -29,7 +29,7 @@ func TestWhatACrashLeftIsDeliveredWithinAMinute(t *testing.T) {
 		crashed.create("game")
 		crashed.play("game")
 		crashed.delete("doomed")
-		_, err := w.store.ClaimLane(w.Context(), keyOf(h, "game"), "crashed", leaseTerm)
+		_, err := w.store.ClaimDelivery(w.Context(), keyOf(h, "game"), "crashed", leaseTerm)
 		w.must(err)
 		crashed.stop()
 
@@ -57,11 +57,11 @@ func TestACleanStopRepeatsNothing(t *testing.T) {
 }
 
 // slowLog makes a read of the log take longer than a lease lasts.
-type slowLog struct{ testStore }
+type slowLog struct{ store.Store }
 
 func (s slowLog) ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) ([][]byte, error) {
 	_ = sleep.For(ctx, leaseTerm+time.Second)
-	return s.testStore.ReadLog(ctx, key, from, maxEntries, maxBytes)
+	return s.Store.ReadLog(ctx, key, from, maxEntries, maxBytes)
 }
 
 func TestALongBatchKeepsItsLease(t *testing.T) {
@@ -138,9 +138,9 @@ func TestADeletedWebhookLeavesNothingBehind(t *testing.T) {
 		pass(time.Minute)
 		w.want("the attempts", len(gone.Heard("")), attempts)
 		w.want("the cursors", first.withCursors("game"), slices.Sorted(slices.Values([]string{kept.id, added.id})))
-		keys, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
+		keys, err := w.store.KeysWithTombstones(w.Context(), store.DeliveryKey{}, 10)
 		w.must(err)
-		w.want("the notices and endpoints", len(keys)+len(first.endpoints)+len(second.endpoints), 0)
+		w.want("the tombstones and endpoints", len(keys)+len(first.endpoints)+len(second.endpoints), 0)
 	})
 }
 
@@ -159,9 +159,9 @@ func TestADeletedTenantLeavesNothingBehind(t *testing.T) {
 		w.must(registry.Delete(w.Context(), guild))
 		w.start()
 		pass(time.Minute)
-		keys, err := w.store.LanesWithNotices(w.Context(), store.Lane{}, 10)
+		keys, err := w.store.KeysWithTombstones(w.Context(), store.DeliveryKey{}, 10)
 		w.must(err)
-		w.want("the notices, and the attempts since", []int{len(keys), len(h.Heard("")) - attempts}, []int{0, 0})
+		w.want("the tombstones, and the attempts since", []int{len(keys), len(h.Heard("")) - attempts}, []int{0, 0})
 	})
 }
 

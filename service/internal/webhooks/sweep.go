@@ -38,7 +38,7 @@ func (d *Dispatcher) addJobs(j *maintenance.Janitor) {
 	})
 
 	j.AddTask(maintenance.Task{Name: "deletions", Interval: deletionsInterval, Do: func(ctx context.Context) error {
-		return d.offerDeletions(ctx, store.Lane{}, func(store.Lane) bool { return true })
+		return d.offerDeletions(ctx, store.DeliveryKey{}, func(store.DeliveryKey) bool { return true })
 	}})
 }
 
@@ -80,7 +80,7 @@ func (d *Dispatcher) offerPage(tenant string, page []store.Listing, hooks map[st
 	// A batch removes a session from the stuck list if it has nothing pending, as after a deletion.
 	for id, hook := range hooks {
 		for _, stuck := range hook.GetStuckSessions() {
-			d.offer(store.Lane{Key: store.Key{Tenant: tenant, Session: stuck.GetSessionId()}, Webhook: id}, stuck.GetStuckSince().AsTime(), maxSwept)
+			d.offer(store.DeliveryKey{Key: store.Key{Tenant: tenant, Session: stuck.GetSessionId()}, Webhook: id}, stuck.GetStuckSince().AsTime(), maxSwept)
 		}
 	}
 	for _, listing := range page {
@@ -89,7 +89,7 @@ func (d *Dispatcher) offerPage(tenant string, page []store.Listing, hooks map[st
 			if unreadable != nil || !hasPending(head, hook, listing.Cursors.Of(id)) {
 				continue
 			}
-			key := store.Lane{Key: store.Key{Tenant: tenant, Session: listing.Session}, Webhook: id}
+			key := store.DeliveryKey{Key: store.Key{Tenant: tenant, Session: listing.Session}, Webhook: id}
 			// errBacklog brings the next sweep forward, which is no use while the receiver is failing.
 			if !d.offer(key, time.UnixMilli(head.GetWriteTime()), maxSwept) && hook.GetFailingSince() == nil {
 				err = errBacklog
@@ -100,10 +100,10 @@ func (d *Dispatcher) offerPage(tenant string, page []store.Listing, hooks map[st
 }
 
 // offerDeletions queues the deleted sessions whose keys sort after a key, until within returns false.
-func (d *Dispatcher) offerDeletions(ctx context.Context, after store.Lane, within func(store.Lane) bool) error {
+func (d *Dispatcher) offerDeletions(ctx context.Context, after store.DeliveryKey, within func(store.DeliveryKey) bool) error {
 	var failed error
 	for {
-		keys, err := d.config.Store.LanesWithNotices(ctx, after, pageSize)
+		keys, err := d.config.Store.KeysWithTombstones(ctx, after, pageSize)
 		if err != nil || len(keys) == 0 {
 			return errors.Join(failed, err)
 		}
@@ -127,13 +127,13 @@ func (d *Dispatcher) dropIfDeleted(ctx context.Context, tenant, webhook string) 
 	if deleted, err := d.wasDeleted(ctx, tenant, webhook); !deleted {
 		return err
 	}
-	return d.config.Store.DropNotices(ctx, tenant, webhook)
+	return d.config.Store.DeleteTombstones(ctx, tenant, webhook)
 }
 
 // scan queues all of a webhook's pending events now, without waiting for the next sweep.
 func (e *endpoint) scan(ctx context.Context) error {
 	first := e.key("")
-	err := e.offerDeletions(ctx, first, func(key store.Lane) bool { return key.Tenant == e.tenant && key.Webhook == e.webhook })
+	err := e.offerDeletions(ctx, first, func(key store.DeliveryKey) bool { return key.Tenant == e.tenant && key.Webhook == e.webhook })
 	for after, more := "", true; more && err == nil; more = after != "" {
 		var page []store.Listing
 		page, after, err = e.config.Store.List(ctx, e.tenant, after, pageSize, "")

@@ -203,7 +203,7 @@ func TestASessionWhoseLogIsDamagedIsListed(t *testing.T) {
 	})
 }
 
-type damagedLog struct{ testStore }
+type damagedLog struct{ store.Store }
 
 func (damagedLog) ReadLog(context.Context, store.Key, int32, int, int) ([][]byte, error) {
 	return nil, store.ErrDamaged

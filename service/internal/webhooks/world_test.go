@@ -43,15 +43,10 @@ const guild = "guild"
 // so that a test can run for days on synctest's fake clock.
 type world struct {
 	*testing.T
-	store     testStore
+	store     store.Store
 	receivers sync.Map
 	// retryAfter, once it holds a string, is the Retry-After header of every response.
 	retryAfter atomic.Value
-}
-
-type testStore interface {
-	store.Store
-	store.Registry
 }
 
 func inWorld(t *testing.T, test func(*world)) {

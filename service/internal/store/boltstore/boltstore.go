@@ -28,7 +28,7 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/store/internal/waker"
+	"github.com/boonbane/boonbane/service/internal/store/internal/subscribers"
 )
 
 const (
@@ -46,12 +46,12 @@ var (
 
 // Store is a [store.Store] in a file.
 type Store struct {
-	db     *bolt.DB
-	file   *os.File // db's own handle, for writing the trailer
-	path   string
-	wakers waker.Set
-	leases leases
-	scans  atomic.Uint64 // counts calls of scanSession
+	db          *bolt.DB
+	file        *os.File // db's own handle, for writing the trailer
+	path        string
+	subscribers subscribers.Set
+	leases      leases
+	scans       atomic.Uint64 // counts calls of scanSession
 
 	jobs    chan *job
 	closing context.Context
@@ -166,9 +166,9 @@ func createBuckets(in parent, names ...[]byte) error {
 // String returns the file's path.
 func (s *Store) String() string { return s.path }
 
-// Subscribe implements [store.Store].
+// Subscribe implements [store.Notifier].
 func (s *Store) Subscribe(key store.Key, wake func()) (cancel func()) {
-	return s.wakers.Add(key, wake)
+	return s.subscribers.Add(key, wake)
 }
 
 // Ping implements [store.Store].

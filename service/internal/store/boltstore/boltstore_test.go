@@ -113,7 +113,7 @@ func TestOneFailedJobDoesNotFailItsBatch(t *testing.T) {
 	}{
 		"an error":       {func(*bolt.Bucket) error { return fs.ErrInvalid }, fs.ErrInvalid},
 		"a corrupt page": {func(*bolt.Bucket) error { panic("invalid page type") }, store.ErrDamaged},
-		"too much data":  {func(b *bolt.Bucket) error { return b.Put(marksKey, make([]byte, 2<<20)) }, nil},
+		"too much data":  {func(b *bolt.Bucket) error { return b.Put(writeIDsKey, make([]byte, 2<<20)) }, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, write := open(t, newPath(t)), storetest.Next(store.Write{})
@@ -175,7 +175,7 @@ func TestOutboxConformance(t *testing.T) {
 	storetest.RunOutbox(t, s, s)
 }
 
-func TestRegistryConformance(t *testing.T) {
+func TestTenantsConformance(t *testing.T) {
 	s := open(t, newPath(t))
-	storetest.RunRegistry(t, s, s)
+	storetest.RunTenants(t, s, s)
 }

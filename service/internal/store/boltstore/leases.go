@@ -10,8 +10,8 @@ import (
 // leases holds the webhook delivery leases in memory. Only one process can open the file,
 // so they need not be on disk. The zero value is ready to use.
 type leases struct {
-	mu     sync.Mutex
-	byLane map[store.Lane]*lease
+	mu    sync.Mutex
+	byKey map[store.DeliveryKey]*lease
 }
 
 type lease struct {
@@ -21,11 +21,11 @@ type lease struct {
 
 // swap calls decide with a copy of a lease. If decide returns true, the edited copy replaces
 // the lease and expires after term.
-func (l *leases) swap(lane store.Lane, term time.Duration, decide func(next *lease) bool) bool {
+func (l *leases) swap(delivery store.DeliveryKey, term time.Duration, decide func(next *lease) bool) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	next := &lease{}
-	if now := l.byLane[lane]; now != nil {
+	if now := l.byKey[delivery]; now != nil {
 		*next = *now
 	}
 	if !decide(next) {
@@ -35,25 +35,25 @@ func (l *leases) swap(lane store.Lane, term time.Duration, decide func(next *lea
 		next.expiry.Stop()
 	}
 	if next.holder == "" && next.note == "" {
-		delete(l.byLane, lane)
+		delete(l.byKey, delivery)
 		return true
 	}
-	if l.byLane == nil {
-		l.byLane = map[store.Lane]*lease{}
+	if l.byKey == nil {
+		l.byKey = map[store.DeliveryKey]*lease{}
 	}
-	l.byLane[lane] = next
+	l.byKey[delivery] = next
 	next.expiry = time.AfterFunc(term, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.byLane[lane] == next {
-			delete(l.byLane, lane)
+		if l.byKey[delivery] == next {
+			delete(l.byKey, delivery)
 		}
 	})
 	return true
 }
 
-func (l *leases) holds(lane store.Lane, holder string) bool {
+func (l *leases) holds(delivery store.DeliveryKey, holder string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.byLane[lane] != nil && l.byLane[lane].holder == holder
+	return l.byKey[delivery] != nil && l.byKey[delivery].holder == holder
 }

@@ -17,7 +17,7 @@ import (
 // its last revision.
 var blocksBucket = []byte("blocks")
 
-// ReadLog implements [store.Store].
+// ReadLog implements [store.SessionReader].
 func (s *Store) ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) (log [][]byte, err error) {
 	err = s.viewSession(ctx, key, func(found session) error {
 		log, err = block.ReadLog(found.read, from, maxEntries, maxBytes)

@@ -30,7 +30,7 @@ func playedFile(t *testing.T) (file []byte, keys []store.Key) {
 		}
 		keys = append(keys, key)
 	}
-	storetest.WantError(t, s.Delete(t.Context(), keys[2]), nil)
+	storetest.WantError(t, s.Delete(t.Context(), keys[2], store.Deletion{}), nil)
 	storetest.WantError(t, s.Close(), nil)
 	file, err := os.ReadFile(s.path)
 	storetest.WantError(t, err, nil)

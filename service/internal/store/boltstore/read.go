@@ -9,7 +9,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// Load implements [store.Store].
+// Load implements [store.SessionReader].
 func (s *Store) Load(ctx context.Context, key store.Key) (record store.Record, err error) {
 	err = s.viewSession(ctx, key, func(found session) error {
 		record = found.record()
@@ -18,12 +18,12 @@ func (s *Store) Load(ctx context.Context, key store.Key) (record store.Record, e
 	return record, err
 }
 
-// Peek implements [store.Store]. Nothing in the file is ever parked.
+// Peek implements [store.SessionReader]. Nothing in the file is ever parked.
 func (s *Store) Peek(ctx context.Context, key store.Key) (store.Record, error) {
 	return s.Load(ctx, key)
 }
 
-// Check implements [store.Store].
+// Check implements [store.SessionReader].
 func (s *Store) Check(ctx context.Context, key store.Key, requestID string) (status store.Status, err error) {
 	err = s.viewSession(ctx, key, func(found session) error {
 		status.Head = bytes.Clone(found.head())
@@ -33,7 +33,7 @@ func (s *Store) Check(ctx context.Context, key store.Key, requestID string) (sta
 	return status, err
 }
 
-// List implements [store.Store].
+// List implements [store.Lister].
 func (s *Store) List(ctx context.Context, tenant, after string, limit int, field string) (page []store.Listing, next string, err error) {
 	prefix := nameOf(store.Key{Tenant: tenant})
 	justAfter := append(nameOf(store.Key{Tenant: tenant, Session: after}), 0)

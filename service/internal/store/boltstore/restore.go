@@ -11,7 +11,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/store/internal/notice"
+	"github.com/boonbane/boonbane/service/internal/store/internal/tombstone"
 )
 
 const (
@@ -179,9 +179,9 @@ func (r *Restorer) AddLink(ctx context.Context, index store.Index, link store.Li
 	return r.write(ctx, 0, func(tx *bolt.Tx) error { return putLink(tx, index, link) })
 }
 
-// PutNotice implements [store.Restorer].
-func (r *Restorer) PutNotice(ctx context.Context, lane store.Lane, deletion store.Notice) error {
-	return r.write(ctx, 0, func(tx *bolt.Tx) error { return putNotice(tx, notice.Name(lane, deletion)) })
+// PutTombstone implements [store.Restorer].
+func (r *Restorer) PutTombstone(ctx context.Context, delivery store.DeliveryKey, deletion store.Tombstone) error {
+	return r.write(ctx, 0, func(tx *bolt.Tx) error { return putTombstone(tx, tombstone.Name(delivery, deletion)) })
 }
 
 // Finish implements [store.Restorer].

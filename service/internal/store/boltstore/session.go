@@ -9,7 +9,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/store/internal/mark"
+	"github.com/boonbane/boonbane/service/internal/store/internal/writeid"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 
 var (
 	headKey        = []byte("head")
-	marksKey       = []byte("marks")
+	writeIDsKey    = []byte("marks")
 	fieldsBucket   = []byte("fields")
 	logBucket      = []byte("log")
 	receiptsBucket = []byte("receipts")
@@ -94,15 +94,15 @@ func (s session) setState(head []byte, put map[string][]byte, remove []string) e
 // hasApplied reports whether write has been applied already, which makes a retry idempotent.
 func (s session) hasApplied(write store.Write) bool {
 	if write.Entry == nil {
-		return bytes.Contains(s.root.Get(marksKey), []byte(mark.Of(write.Head)))
+		return bytes.Contains(s.root.Get(writeIDsKey), []byte(writeid.Of(write.Head)))
 	}
 	return s.hasEntry(*write.Entry)
 }
 
 // addMark records a hash of a write that logs no entry, for hasApplied to find.
 func (s session) addMark(head []byte) error {
-	marks := slices.Concat([]byte(mark.Of(head)), s.root.Get(marksKey))
-	return s.root.Put(marksKey, marks[:min(len(marks), mark.Kept*mark.Size)])
+	ids := slices.Concat([]byte(writeid.Of(head)), s.root.Get(writeIDsKey))
+	return s.root.Put(writeIDsKey, ids[:min(len(ids), writeid.Kept*writeid.Size)])
 }
 
 func revisionKey(revision int32) []byte {

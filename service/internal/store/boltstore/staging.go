@@ -20,7 +20,7 @@ type staging struct {
 	last int32
 }
 
-// Stage implements [store.Store].
+// Stage implements [store.Sessions].
 func (s *Store) Stage(key store.Key) store.Staging {
 	return &staging{store: s, key: key, name: []byte(rand.Text())}
 }

@@ -8,8 +8,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// Tenants implements [store.Sweeper].
-func (s *Store) Tenants(ctx context.Context) (tenants []string, err error) {
+// TenantsWithSessions implements [store.Lister].
+func (s *Store) TenantsWithSessions(ctx context.Context) (tenants []string, err error) {
 	err = s.view(ctx, func(tx *bolt.Tx) error {
 		cursor := tx.Bucket(sessionsBucket).Cursor()
 		for name, _ := cursor.First(); name != nil; {
@@ -22,7 +22,7 @@ func (s *Store) Tenants(ctx context.Context) (tenants []string, err error) {
 	return tenants, err
 }
 
-// Lease implements [store.Sweeper]. The file's lock already keeps other servers out.
+// Lease implements [store.Leaser]. The file's lock already keeps other servers out.
 func (*Store) Lease(_ context.Context, _, _ string, term time.Duration) (bool, error) {
 	return term > 0, nil
 }

@@ -133,7 +133,7 @@ func (s *Store) write(batch []*job) {
 	case err == nil || errors.Is(err, errAllRefused):
 		for i, j := range batch {
 			if outcomes[i] == nil {
-				s.wakers.Wake(j.wakes)
+				s.subscribers.Notify(j.wakes)
 			}
 			j.done <- outcomes[i]
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// Commit implements [store.Store].
+// Commit implements [store.Sessions].
 func (s *Store) Commit(ctx context.Context, key store.Key, write store.Write) error {
 	return s.update(ctx, key, func(tx *bolt.Tx) error {
 		found, err := find(tx, nameOf(key))
@@ -82,14 +82,8 @@ func (s session) apply(write store.Write) error {
 	return s.append(*write.Entry)
 }
 
-// Delete implements [store.Store]. It fails with [store.ErrNotFound] if there is
-// no such session.
-func (s *Store) Delete(ctx context.Context, key store.Key) error {
-	return s.DeleteWith(ctx, key, store.Deletion{})
-}
-
-// DeleteWith implements [store.Store].
-func (s *Store) DeleteWith(ctx context.Context, key store.Key, deletion store.Deletion) error {
+// Delete implements [store.Sessions].
+func (s *Store) Delete(ctx context.Context, key store.Key, deletion store.Deletion) error {
 	return s.update(ctx, key, func(tx *bolt.Tx) error {
 		if deletion.Expect != nil {
 			if found, err := find(tx, nameOf(key)); err != nil {
@@ -101,7 +95,7 @@ func (s *Store) DeleteWith(ctx context.Context, key store.Key, deletion store.De
 		if err := deleteSession(tx, key); err != nil {
 			return err
 		}
-		return addNotices(tx, key, deletion.Tell)
+		return addTombstones(tx, key, deletion.Webhooks)
 	})
 }
 

@@ -10,20 +10,20 @@ import (
 )
 
 const (
-	// lanes is how many batches may be on their way at once.
-	lanes    = 4
-	maxBatch = 128
+	// batchWorkers is how many batches may be in flight at once.
+	batchWorkers = 4
+	maxBatch     = 128
 	// maxBatchedBytes keeps a large write from holding up small ones.
 	maxBatchedBytes = 32 << 10
 )
 
-// A batcher lets the commits that are waiting at one moment share a round trip,
-// which saves system calls here and in Redis. It never waits for a batch to fill,
-// and each commit is still a script of its own.
+// A batcher pipelines the commits that are waiting at one moment, which saves system calls
+// here and in Redis, and lets them share one WAIT. It never waits for a batch to fill, and
+// each commit is still a script of its own.
 type batcher struct {
 	client  redis.UniversalClient
 	waiting chan *batchedCommit
-	// gathering is held by one lane at a time, or they would split what is waiting between them.
+	// gathering lets one worker collect at a time, so that waiting commits form one batch.
 	gathering sync.Mutex
 	stop      context.CancelFunc
 	stopped   <-chan struct{}
@@ -40,8 +40,8 @@ type batchedCommit struct {
 func newBatcher(client redis.UniversalClient) *batcher {
 	ctx, stop := context.WithCancel(context.Background())
 	b := &batcher{client: client, waiting: make(chan *batchedCommit, maxBatch), stop: stop, stopped: ctx.Done()}
-	for range lanes {
-		go b.runLane(ctx)
+	for range batchWorkers {
+		go b.runWorker(ctx)
 	}
 	return b
 }
@@ -63,15 +63,15 @@ func (b *batcher) commit(ctx context.Context, keys []string, args []any) (int, e
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
-	if redis.HasErrorPrefix(c.reply.Err(), "NOSCRIPT") { // from which a pipeline cannot recover
+	if redis.HasErrorPrefix(c.reply.Err(), "NOSCRIPT") { // A pipeline cannot fall back to EVAL.
 		return commitScript.Run(ctx, b.client, keys, args...).Int()
 	}
 	return c.reply.Int()
 }
 
-func (b *batcher) runLane(ctx context.Context) {
+func (b *batcher) runWorker(ctx context.Context) {
 	for ctx.Err() == nil {
-		// A commit that has given up is never sent.
+		// A commit whose context has ended is never sent.
 		batch := slices.DeleteFunc(b.gather(), func(c *batchedCommit) bool { return c.ctx.Err() != nil })
 		b.send(ctx, batch)
 	}
@@ -93,7 +93,7 @@ func (b *batcher) gather() (batch []*batchedCommit) {
 	return batch
 }
 
-// send has a deadline of its own, so that one impatient caller fails no others.
+// send has its own deadline, so that one caller's cancellation fails no other.
 func (b *batcher) send(ctx context.Context, batch []*batchedCommit) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// unusedSuffix names an empty object whose time is when its upload was first found unused.
+	// unusedSuffix names an empty object. Its modification time is when its upload was first found unused.
 	unusedSuffix = ".unused"
 	// collectTime ends a listing that has stalled.
 	collectTime = 3 * time.Hour
@@ -50,29 +50,29 @@ func uploadOf(object cold.Object) string {
 	return strings.TrimSuffix(object.Name, path.Ext(object.Name))
 }
 
-// collect looks at the objects of one upload.
+// collect marks, unmarks or deletes one upload, given its objects.
 func (p *Parking) collect(ctx context.Context, objects []cold.Object, keep time.Duration) error {
 	upload := uploadOf(objects[0])
 	f, ok := folderOf(upload)
 	if !ok {
 		return nil
 	}
-	// If Redis lacks the session, it may be Redis that is wrong. Only a delete erases that.
-	exists, parkedIn, err := p.store.standing(ctx, f)
+	// A session that Redis lacks may have been lost rather than deleted, so its data is kept.
+	exists, parkedIn, err := p.store.folderStatus(ctx, f)
 	if errors.Is(err, store.ErrDamaged) {
 		return nil
 	} else if err != nil || !exists {
 		return err
 	}
-	mark := slices.IndexFunc(objects, func(object cold.Object) bool { return object.Name == upload+unusedSuffix })
+	unused := slices.IndexFunc(objects, func(object cold.Object) bool { return object.Name == upload+unusedSuffix })
 	switch {
-	case parkedIn == upload && mark >= 0:
+	case parkedIn == upload && unused >= 0:
 		return p.Cold.Delete(ctx, upload+unusedSuffix)
 	case parkedIn == upload:
-	case mark < 0:
+	case unused < 0:
 		return p.Cold.Put(ctx, upload+unusedSuffix, nil)
-	case time.Since(objects[mark].Written) >= keep:
-		for _, object := range objects { // The mark sorts last.
+	case time.Since(objects[unused].Written) >= keep:
+		for _, object := range objects { // The .unused object sorts last, so a failure is retried.
 			if err := p.Cold.Delete(ctx, object.Name); err != nil {
 				return err
 			}

@@ -112,13 +112,13 @@ func (d *sessionDump) copyLive(ctx context.Context) error {
 
 	log := d.store.logOf(d.key)
 	findBlock := func(revision int32) (store.Block, error) {
-		found, err := log.stretchAt(ctx, revision, 1, 1)
+		found, err := log.rangeAt(ctx, revision, 1, 1)
 		return store.Block{Last: found.last, Data: found.block}, err
 	}
 	readEntries := func(from int32, maxEntries, maxBytes int) ([]store.Entry, bool, error) {
 		return log.read(ctx, from, maxEntries, maxBytes)
 	}
-	if err := block.Dump(d.extent, findBlock, readEntries, d.emit); !errors.Is(err, errAsleep) {
+	if err := block.Dump(d.extent, findBlock, readEntries, d.emit); !errors.Is(err, errNeedsWake) {
 		return err
 	}
 	return store.ErrConflict
@@ -128,7 +128,7 @@ func (d *sessionDump) copyLive(ctx context.Context) error {
 // a day after a wake, so only a delete can interrupt this.
 func (d *sessionDump) copyParked(ctx context.Context) error {
 	if d.store.parking == nil {
-		return errAsleep
+		return errNeedsWake
 	}
 	from, revision := parseStub(d.stub), int32(0)
 	if from.parcels < 1 {

@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// eraseAgainAfter lets an upload land that was on its way when the session was deleted.
+	// eraseAgainAfter is when a folder is erased a second time, for an upload that was in
+	// flight during the first.
 	eraseAgainAfter = 2 * cold.Timeout
-	// A delete that has not landed is looked for after each deleteRetry, until deleteTime.
+	// An erasure whose session still exists is checked after each deleteRetry, and dropped after deleteTime.
 	deleteRetry = 5 * time.Second
 	deleteTime  = 10 * time.Minute
 
@@ -25,8 +26,8 @@ const (
 	erasuresPage   = 200
 )
 
-// An erasure is the intent to delete a session. It is stored first, so that it survives
-// a crash, and is carried out only if the session has gone.
+// An erasure is an intent record for deleting a session's cold data. It is stored before the
+// session is deleted, so that it survives a crash, and is carried out only once the session is gone.
 type erasure struct {
 	folder folder
 	asked  time.Time
@@ -34,16 +35,16 @@ type erasure struct {
 
 func (e erasure) String() string { return fmt.Sprint(e.folder, " ", e.asked.UnixMilli()) }
 
-// planErasure is for any replica that deletes a session, with a cold store or without.
-func (s *Store) planErasure(ctx context.Context, key store.Key, birth string) error {
+// planErasure stores the erasure for a session. It runs even on a replica with no cold store.
+func (s *Store) planErasure(ctx context.Context, key store.Key, generation string) error {
 	id, err := s.client.Get(ctx, storeIDKey).Result()
-	if errors.Is(err, redis.Nil) || birth == "" {
+	if errors.Is(err, redis.Nil) || generation == "" {
 		return nil
 	} else if err != nil {
 		return classify(err)
 	}
-	folders := []folder{{storeID: id, key: key, birth: birth}}
-	// The id is another if Redis has lost the one that the session was parked under.
+	folders := []folder{{storeID: id, key: key, generation: generation}}
+	// The session may have been parked under an earlier store id, which Redis has lost.
 	stub, err := s.stubOf(ctx, key)
 	if f, ok := folderOf(stub); ok && f != folders[0] {
 		folders = append(folders, f)
@@ -62,7 +63,7 @@ func (s *Store) eraseAt(ctx context.Context, e erasure, due time.Time) error {
 
 // Erase implements [store.Parker].
 func (p *Parking) Erase(ctx context.Context) error {
-	// Deletes leave erasures once there is an id, so it must be there before any upload.
+	// planErasure does nothing until the store id exists, so create it early.
 	if _, err := p.storeID(ctx); err != nil {
 		return err
 	}
@@ -90,13 +91,13 @@ func (p *Parking) Erase(ctx context.Context) error {
 	}
 }
 
-// erase takes one step of an erasure, and then drops it or puts it off.
+// erase attempts one erasure, and then removes or reschedules it.
 func (p *Parking) erase(ctx context.Context, member string) error {
 	name, asked, _ := strings.Cut(member, " ")
 	if f, ok := folderOf(name); ok {
 		e := erasure{f, time.UnixMilli(numberOf(asked))}
 		age := time.Since(e.asked)
-		exists, _, err := p.store.standing(ctx, f)
+		exists, _, err := p.store.folderStatus(ctx, f)
 		if err == nil && !exists {
 			err = p.Cold.Erase(ctx, f.String())
 		}

@@ -34,7 +34,7 @@ func wantUnchanged(t *testing.T, server *redistest.Server, during func()) {
 	}
 }
 
-func TestAWriteWhoseReplyIsLostLandsOnce(t *testing.T) {
+func TestAWriteWhoseReplyIsLostIsAppliedOnce(t *testing.T) {
 	for name, shape := range map[string]func(*store.Write){
 		"with a request id": func(*store.Write) {},
 		"without one":       func(w *store.Write) { w.Entry.RequestID = "" },
@@ -51,7 +51,7 @@ func TestAWriteWhoseReplyIsLostLandsOnce(t *testing.T) {
 			heal := proxy.DropReplies()
 			done := make(chan error, 1)
 			go func() { done <- s.Commit(t.Context(), key, write) }()
-			process.Await(t, "the write to land", func() bool {
+			process.Await(t, "the write to be applied", func() bool {
 				return server.Do("HGET", stateKey(key), headField) == string(write.Head)
 			})
 			// Another replica writes on top of it before go-redis sends it again.
@@ -68,7 +68,7 @@ func TestAWriteWhoseReplyIsLostLandsOnce(t *testing.T) {
 	}
 }
 
-func TestAnImportWhoseRepliesAreLostLandsOnce(t *testing.T) {
+func TestAnImportWhoseRepliesAreLostIsAppliedOnce(t *testing.T) {
 	s, key := open(t, redistest.Start(t).URL), storetest.NewKey()
 	first := storetest.Next(store.Write{})
 	original := s.Stage(key).(*staging)
@@ -94,7 +94,7 @@ func (a *attempts) Commit(ctx context.Context, key store.Key, write store.Write)
 }
 
 // A busy replica beside Redis changes the head many times while a distant one loads
-// it. With its turn a distant one needs two attempts: a stale one, and one that lands.
+// it. With its turn a distant one needs two attempts: a stale one, and one that succeeds.
 func TestDistantReplicasAreNotStarved(t *testing.T) {
 	const writes, allowed = 10, 40
 	server, key := redistest.Start(t), storetest.NewKey()
@@ -157,7 +157,7 @@ func TestAFullRedisRefusesWritesWholeAndStillReadsAndDeletes(t *testing.T) {
 	if page, _, err := s.List(t.Context(), key.Tenant, "", 10, "n"); err != nil || len(page) != 1 {
 		t.Errorf("List gave %v, %v", page, err)
 	}
-	storetest.WantError(t, s.Delete(t.Context(), key), nil)
+	storetest.WantError(t, s.Delete(t.Context(), key, store.Deletion{}), nil)
 	storetest.WantError(t, staging.Discard(t.Context()), nil)
 	if left := dump(server); len(left) > 0 {
 		t.Errorf("the delete left %q", left)
@@ -223,7 +223,7 @@ func TestDamageStopsAWriteBeforeItBegins(t *testing.T) {
 			wantUnchanged(t, server, func() {
 				storetest.WantError(t, s.Commit(t.Context(), key, storetest.Next(first)), store.ErrDamaged)
 			})
-			storetest.WantError(t, s.Delete(t.Context(), key), nil)
+			storetest.WantError(t, s.Delete(t.Context(), key, store.Deletion{}), nil)
 			if left := dump(server); len(left) > 0 {
 				t.Errorf("the delete left %q", left)
 			}

@@ -12,36 +12,35 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// A tenant's index is a sorted set. On a Cluster it is in another slot than the
-// sessions, so it cannot change with them at one instant. Instead a member is
-// added before a create and removed after a delete, and List skips those with no
-// session. A member is the id, a space and the birth mark, so a delete cannot
-// remove the member of a session that is being created under the same id.
+// A tenant's index is a sorted set. On a Cluster it is in another slot than the sessions, so
+// it cannot change atomically with them. Instead a member is added before a create and removed
+// after a delete, and List skips those with no session. A member is the id, a space and the
+// generation, so a delete cannot remove the member of a new session with the same id.
 
 // indexedTenantsKey is the set of tenants that have an index, so that finding them needs no SCAN.
 const indexedTenantsKey = keyPrefix + ".tenants}:indexed"
 
-func member(session, birth string) string { return session + " " + birth }
+func member(session, generation string) string { return session + " " + generation }
 
-// beyond is the bound that follows every member for a session: "!" sorts after a
+// boundAfter is the ZRANGE bound after every member for a session: "!" sorts after a
 // space, and before every character of an id.
-func beyond(session string) string { return "(" + session + "!" }
+func boundAfter(session string) string { return "(" + session + "!" }
 
-// create indexes the session that write makes.
-func (s *Store) create(ctx context.Context, key store.Key, birth string, write func() error) error {
-	if err := s.addToIndex(ctx, key, birth); err != nil {
+// createIndexed adds a session to its index, and then calls write to create it.
+func (s *Store) createIndexed(ctx context.Context, key store.Key, generation string, write func() error) error {
+	if err := s.addToIndex(ctx, key, generation); err != nil {
 		return err
 	}
 	err := write()
 	if err != nil && !errors.Is(err, store.ErrUnavailable) {
-		s.removeFromIndex(ctx, key.Tenant, member(key.Session, birth))
+		s.removeFromIndex(ctx, key.Tenant, member(key.Session, generation))
 	}
 	return err
 }
 
 // addToIndex adds the member before the tenant, which removeFromIndex relies on.
-func (s *Store) addToIndex(ctx context.Context, key store.Key, birth string) error {
-	if err := s.client.ZAdd(ctx, indexKey(key.Tenant), redis.Z{Member: member(key.Session, birth)}).Err(); err != nil {
+func (s *Store) addToIndex(ctx context.Context, key store.Key, generation string) error {
+	if err := s.client.ZAdd(ctx, indexKey(key.Tenant), redis.Z{Member: member(key.Session, generation)}).Err(); err != nil {
 		return classify(err)
 	}
 	return classify(s.client.SAdd(ctx, indexedTenantsKey, key.Tenant).Err())
@@ -65,12 +64,12 @@ func (s *Store) removeFromIndex(ctx context.Context, tenant string, members ...s
 	}
 }
 
-// destroy drops from the index the session that erase deletes.
-func (s *Store) destroy(ctx context.Context, key store.Key, birth string, erase func() error) error {
-	index, names := indexKey(key.Tenant), []string{member(key.Session, birth)}
-	if birth == "" { // damage has taken the mark, so any member for this id may be the one
+// deleteIndexed calls erase to delete a session, and then removes it from its index.
+func (s *Store) deleteIndexed(ctx context.Context, key store.Key, generation string, erase func() error) error {
+	index, names := indexKey(key.Tenant), []string{member(key.Session, generation)}
+	if generation == "" { // The session is damaged, so remove every member for its id.
 		names = s.client.ZRangeArgs(ctx, redis.ZRangeArgs{
-			Key: index, ByLex: true, Start: "[" + member(key.Session, ""), Stop: beyond(key.Session),
+			Key: index, ByLex: true, Start: "[" + member(key.Session, ""), Stop: boundAfter(key.Session),
 		}).Val()
 	}
 	if err := erase(); err != nil {
@@ -80,7 +79,7 @@ func (s *Store) destroy(ctx context.Context, key store.Key, birth string, erase 
 	return nil
 }
 
-// List implements [store.Store].
+// List implements [store.Lister].
 func (s *Store) List(ctx context.Context, tenant, after string, limit int, field string) (page []store.Listing, next string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -123,10 +122,10 @@ func (s *Store) List(ctx context.Context, tenant, after string, limit int, field
 	return page, next, nil
 }
 
-// indexed returns the ids in up to limit members of the index, and the id to go on from.
+// indexed returns the ids in up to limit members of the index, and the id to continue after.
 func (s *Store) indexed(ctx context.Context, tenant, after string, limit int) (ids []string, next string, err error) {
 	ids, err = s.client.ZRangeArgs(ctx, redis.ZRangeArgs{
-		Key: indexKey(tenant), ByLex: true, Start: beyond(after), Stop: "+", Count: int64(limit) + 1,
+		Key: indexKey(tenant), ByLex: true, Start: boundAfter(after), Stop: "+", Count: int64(limit) + 1,
 	}).Result()
 	if err != nil {
 		return nil, "", classify(err)

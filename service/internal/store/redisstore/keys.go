@@ -8,7 +8,7 @@ import (
 
 // A session's keys share a hash tag, so that one script may use them all:
 //
-//	boonbane:{tenant:id}:state       a hash: the caller's fields, and ours below
+//	boonbane:{tenant:id}:state       a hash: the record's fields, and those below
 //	boonbane:{tenant:id}:log         a stream whose ids are revisions: t (token), d (data)
 //	boonbane:{tenant:id}:blocks      a stream of sealed entries, by their last revision: b (block)
 //	boonbane:{tenant:id}:receipts    a hash from request id to revision
@@ -22,22 +22,24 @@ const (
 	stateSuffix = "}:state"
 )
 
-// The fields of the state hash. commit.lua keeps three more: "queue", "marks" and "overdrawn".
+// The fields of the state hash. commit.lua keeps three more: "queue" (of contending writers),
+// "marks" (the ids of recent writes with no entry) and "overdrawn" (the last urgent entry).
 const (
-	// headField carries the version of this layout. A release that changes the
-	// layout renames it, and then this release leaves the session alone as unreadable.
+	// headField's name has the version of this layout. A release that changes the layout
+	// renames it, and this release then treats the session as unreadable.
 	headField = "head:v1"
-	// birthField is the mark of the write that created the session.
-	birthField = "birth"
-	// sealedField is the last revision in the blocks. Without it they are not this session's.
+	// generationField is the id of the write that created the session. It tells apart the
+	// sessions that have had the same session id.
+	generationField = "birth"
+	// sealedField is the last revision in the blocks. Without it the session has no blocks.
 	sealedField = "sealed"
-	// stubField names what is in the cold store, while the session is parked.
+	// stubField names the upload in the cold store, while the session is parked.
 	stubField = "parked"
-	// wokenField is when it last came back, in Unix nanoseconds.
+	// wokenField is when it was last woken, in Unix nanoseconds.
 	wokenField = "woken"
 	// cursorsField holds the webhooks' cursors.
 	cursorsField = "cursors"
-	// fieldPrefix sets the caller's fields apart from ours.
+	// fieldPrefix keeps the names of [store.Record.Fields] apart from those above.
 	fieldPrefix = "f:"
 )
 

@@ -14,7 +14,7 @@ var (
 	leaseScript = evenIfFull(leaseSource)
 )
 
-// Lease implements [store.Sweeper].
+// Lease implements [store.Leaser].
 func (s *Store) Lease(ctx context.Context, name, holder string, term time.Duration) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

@@ -9,18 +9,18 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store/internal/block"
 )
 
-// A stretch is what one call reads of a log: a block, or entries that are not sealed.
-type stretch struct {
+// A logRange is what one call reads of a log: either a block or unsealed entries.
+type logRange struct {
 	block []byte
 	// last is the block's last revision.
 	last    int32
 	entries []store.Entry
 }
 
-// ReadLog implements [store.Store].
+// ReadLog implements [store.SessionReader].
 func (s *Store) ReadLog(ctx context.Context, key store.Key, from int32, maxEntries, maxBytes int) (data [][]byte, err error) {
 	log := s.logOf(key)
-	err = s.awake(ctx, key, func(ctx context.Context) error {
+	err = s.withWake(ctx, key, func(ctx context.Context) error {
 		data, err = block.ReadLog(func(from int32, maxEntries, maxBytes int) ([]store.Entry, bool, error) {
 			return log.read(ctx, from, maxEntries, maxBytes)
 		}, from, maxEntries, maxBytes)
@@ -33,8 +33,8 @@ func (s *Store) ReadLog(ctx context.Context, key store.Key, from int32, maxEntri
 type logReader struct {
 	store *Store
 	key   store.Key
-	// hasBlocks is set once they are known to exist. While a slot moves, a Cluster
-	// refuses a script that names a key which does not.
+	// hasBlocks is set once the blocks key is known to exist, and only then is it passed to
+	// the script. While a slot migrates, a Cluster refuses a script that names a missing key.
 	hasBlocks bool
 }
 
@@ -42,7 +42,7 @@ func (s *Store) logOf(key store.Key) *logReader { return &logReader{store: s, ke
 
 // read is a [block.Reader].
 func (r *logReader) read(ctx context.Context, from int32, maxEntries, maxBytes int) ([]store.Entry, bool, error) {
-	found, err := r.stretchAt(ctx, from, maxEntries, maxBytes)
+	found, err := r.rangeAt(ctx, from, maxEntries, maxBytes)
 	if err != nil || found.block == nil {
 		return found.entries, false, err
 	}
@@ -50,7 +50,7 @@ func (r *logReader) read(ctx context.Context, from int32, maxEntries, maxBytes i
 	return entries, true, err
 }
 
-func (r *logReader) stretchAt(ctx context.Context, from int32, maxEntries, maxBytes int) (stretch, error) {
+func (r *logReader) rangeAt(ctx context.Context, from int32, maxEntries, maxBytes int) (logRange, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	keys := []string{stateKey(r.key), logKey(r.key)}
@@ -59,26 +59,26 @@ func (r *logReader) stretchAt(ctx context.Context, from int32, maxEntries, maxBy
 	}
 	reply, err := readLogScript.RunRO(ctx, r.store.client, keys, from, maxEntries, maxBytes).Slice()
 	if err != nil {
-		return stretch{}, classify(err)
+		return logRange{}, classify(err)
 	}
 	switch kind, rest := reply[0], reply[1:]; {
 	case kind == int64(parked):
-		return stretch{}, errAsleep
+		return logRange{}, errNeedsWake
 	case kind == int64(foundEntries):
 		entries := make([]store.Entry, len(rest)/2)
 		for i := range entries {
 			entries[i] = store.Entry{Revision: from + int32(i), Token: binary.BigEndian.Uint64(bytesOf(rest[2*i])), Data: bytesOf(rest[2*i+1])}
 		}
-		return stretch{entries: entries}, nil
+		return logRange{entries: entries}, nil
 	case !r.hasBlocks:
 		r.hasBlocks = true
-		return r.stretchAt(ctx, from, maxEntries, maxBytes)
+		return r.rangeAt(ctx, from, maxEntries, maxBytes)
 	default:
-		return stretch{last: int32(numberOf(rest[0])), block: bytesOf(rest[1])}, nil
+		return logRange{last: int32(numberOf(rest[0])), block: bytesOf(rest[1])}, nil
 	}
 }
 
-// sealedEntryIs reports whether the entry that was sealed at a revision is this very one.
+// sealedEntryIs reports whether the sealed entry at entry's revision has entry's token.
 func (s *Store) sealedEntryIs(ctx context.Context, key store.Key, entry store.Entry) (bool, error) {
 	log := s.logOf(key)
 	log.hasBlocks = true

@@ -13,31 +13,32 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/store/internal/notice"
+	"github.com/boonbane/boonbane/service/internal/store/internal/tombstone"
 )
 
 const (
-	// deletionsKey is a sorted set of notices. It is in another slot than the sessions, so
-	// a notice is added before its deletion, and counts once the birth mark that is its id is gone.
+	// deletionsKey is a sorted set of tombstones. It is in another slot than the sessions, so a
+	// tombstone is added before the deletion. Its id is the session's generation, and it is
+	// hidden while that generation exists.
 	deletionsKey = keyPrefix + ".webhooks}:deletions"
-	// unmarked begins the id of a notice for a session that damage has left with no birth mark.
-	unmarked = "unmarked-"
+	// noGeneration prefixes the id of a tombstone for a damaged session that has no generation.
+	noGeneration = "unmarked-"
 )
 
 var (
-	//go:embed lua/claimlane.lua
-	claimLaneSource string
-	//go:embed lua/renewlane.lua
-	renewLaneSource string
-	//go:embed lua/releaselane.lua
-	releaseLaneSource string
-	//go:embed lua/addnotices.lua
-	addNoticesSource string
+	//go:embed lua/claimdelivery.lua
+	claimDeliverySource string
+	//go:embed lua/renewdelivery.lua
+	renewDeliverySource string
+	//go:embed lua/releasedelivery.lua
+	releaseDeliverySource string
+	//go:embed lua/addtombstones.lua
+	addTombstonesSource string
 
-	claimLaneScript   = outboxScript(claimLaneSource)
-	renewLaneScript   = outboxScript(renewLaneSource)
-	releaseLaneScript = outboxScript(releaseLaneSource)
-	addNoticesScript  = outboxScript(addNoticesSource)
+	claimDeliveryScript   = outboxScript(claimDeliverySource)
+	renewDeliveryScript   = outboxScript(renewDeliverySource)
+	releaseDeliveryScript = outboxScript(releaseDeliverySource)
+	addTombstonesScript   = outboxScript(addTombstonesSource)
 )
 
 func outboxScript(source string) *redis.Script {
@@ -46,16 +47,18 @@ func outboxScript(source string) *redis.Script {
 
 var _ store.Outbox = (*Store)(nil)
 
-// leaseKey holds a lane's holder, a space and its note. It always expires, and shares the
-// session's slot, so that no failover keeps it and loses an earlier write to the session.
-func leaseKey(lane store.Lane) string { return keyOf(lane.Key, "}:lease:"+lane.Webhook) }
+// leaseKey holds the holder, a space and the note. It always expires. It shares the session's
+// slot, so a failover cannot keep it and lose an earlier write to the session.
+func leaseKey(delivery store.DeliveryKey) string {
+	return keyOf(delivery.Key, "}:lease:"+delivery.Webhook)
+}
 
-// ClaimLane implements [store.Outbox].
-func (s *Store) ClaimLane(ctx context.Context, lane store.Lane, holder string, term time.Duration) (store.Claim, error) {
+// ClaimDelivery implements [store.Outbox].
+func (s *Store) ClaimDelivery(ctx context.Context, delivery store.DeliveryKey, holder string, term time.Duration) (store.Claim, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 
-	reply, err := claimLaneScript.Run(ctx, s.client, []string{stateKey(lane.Key), leaseKey(lane)}, holder, term.Milliseconds()).StringSlice()
+	reply, err := claimDeliveryScript.Run(ctx, s.client, []string{stateKey(delivery.Key), leaseKey(delivery)}, holder, term.Milliseconds()).StringSlice()
 	if errors.Is(err, redis.Nil) {
 		return store.Claim{}, store.ErrConflict
 	} else if err != nil {
@@ -68,23 +71,23 @@ func (s *Store) ClaimLane(ctx context.Context, lane store.Lane, holder string, t
 	return claim, nil
 }
 
-// RenewLane implements [store.Outbox].
-func (s *Store) RenewLane(ctx context.Context, lane store.Lane, holder string, term time.Duration) error {
+// RenewDelivery implements [store.Outbox].
+func (s *Store) RenewDelivery(ctx context.Context, delivery store.DeliveryKey, holder string, term time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return s.run(ctx, renewLaneScript, []string{leaseKey(lane)}, []any{holder, term.Milliseconds()})
+	return s.run(ctx, renewDeliveryScript, []string{leaseKey(delivery)}, []any{holder, term.Milliseconds()})
 }
 
-// ReleaseLane implements [store.Outbox].
-func (s *Store) ReleaseLane(ctx context.Context, lane store.Lane, holder string, progress store.Progress) error {
+// ReleaseDelivery implements [store.Outbox].
+func (s *Store) ReleaseDelivery(ctx context.Context, delivery store.DeliveryKey, holder string, progress store.Progress) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 
-	args := []any{holder, progress.Note, store.NoteLifetime.Milliseconds(), progress.Cursor, lane.Webhook}
+	args := []any{holder, progress.Note, store.NoteLifetime.Milliseconds(), progress.Cursor, delivery.Webhook}
 	for _, webhook := range progress.Forget {
 		args = append(args, webhook)
 	}
-	return s.run(ctx, releaseLaneScript, []string{stateKey(lane.Key), leaseKey(lane)}, args)
+	return s.run(ctx, releaseDeliveryScript, []string{stateKey(delivery.Key), leaseKey(delivery)}, args)
 }
 
 // ReadCursors implements [store.Outbox].
@@ -102,69 +105,69 @@ func (s *Store) ReadCursors(ctx context.Context, key store.Key) ([]byte, store.C
 	return bytesOf(values[0]), store.Cursors(bytesOf(values[1])), nil
 }
 
-// addNotices comes before the deletion of the session that has this birth mark.
-func (s *Store) addNotices(ctx context.Context, key store.Key, birth string, webhooks []string) error {
+// addTombstones must be called before the session with this generation is deleted.
+func (s *Store) addTombstones(ctx context.Context, key store.Key, generation string, webhooks []string) error {
 	if len(webhooks) == 0 {
 		return nil
 	}
-	if birth == "" {
-		birth = unmarked + rand.Text()
+	if generation == "" {
+		generation = noGeneration + rand.Text()
 	}
 	var names []any
-	for _, name := range notice.Names(key, birth, webhooks) {
+	for _, name := range tombstone.Names(key, generation, webhooks) {
 		names = append(names, name)
 	}
-	return s.run(ctx, addNoticesScript, []string{deletionsKey}, names)
+	return s.run(ctx, addTombstonesScript, []string{deletionsKey}, names)
 }
 
-// Notices implements [store.Outbox].
-func (s *Store) Notices(ctx context.Context, lane store.Lane) ([]store.Notice, error) {
+// Tombstones implements [store.Outbox].
+func (s *Store) Tombstones(ctx context.Context, delivery store.DeliveryKey) ([]store.Tombstone, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 
-	names, err := s.noticeNames(ctx, notice.Of(lane), "("+notice.Beyond(notice.Of(lane)), 0)
+	names, err := s.tombstoneNames(ctx, tombstone.Of(delivery), "("+tombstone.Beyond(tombstone.Of(delivery)), 0)
 	if len(names) == 0 {
 		return nil, err
 	}
-	deletions := notice.Notices(names)
-	birth, err := birthScript.RunRO(ctx, s.client, sessionKeys(lane.Key)).Text()
+	deletions := tombstone.Parse(names)
+	generation, err := generationScript.RunRO(ctx, s.client, sessionKeys(delivery.Key)).Text()
 	if errors.Is(err, redis.Nil) {
 		return deletions, nil
 	} else if err != nil {
 		return nil, classify(err)
 	}
-	return slices.DeleteFunc(deletions, func(d store.Notice) bool {
-		return d.ID == birth || birth == "" && strings.HasPrefix(d.ID, unmarked)
+	return slices.DeleteFunc(deletions, func(d store.Tombstone) bool {
+		return d.ID == generation || generation == "" && strings.HasPrefix(d.ID, noGeneration)
 	}), nil
 }
 
-// LanesWithNotices implements [store.Outbox].
-func (s *Store) LanesWithNotices(ctx context.Context, after store.Lane, limit int) ([]store.Lane, error) {
+// KeysWithTombstones implements [store.Outbox].
+func (s *Store) KeysWithTombstones(ctx context.Context, after store.DeliveryKey, limit int) ([]store.DeliveryKey, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	names, err := s.noticeNames(ctx, notice.Beyond(notice.Of(after)), "+", limit)
-	return notice.Lanes(names), err
+	names, err := s.tombstoneNames(ctx, tombstone.Beyond(tombstone.Of(after)), "+", limit)
+	return tombstone.Keys(names), err
 }
 
-func (s *Store) noticeNames(ctx context.Context, from, stop string, limit int) ([]string, error) {
+func (s *Store) tombstoneNames(ctx context.Context, from, stop string, limit int) ([]string, error) {
 	names, err := s.client.ZRangeArgs(ctx, redis.ZRangeArgs{
 		Key: deletionsKey, ByLex: true, Start: "[" + from, Stop: stop, Count: int64(limit),
 	}).Result()
 	return names, classify(err)
 }
 
-// DropNotice implements [store.Outbox].
-func (s *Store) DropNotice(ctx context.Context, lane store.Lane, id string) error {
-	return s.dropNotices(ctx, notice.Of(lane)+notice.Prefix(id))
+// DeleteTombstone implements [store.Outbox].
+func (s *Store) DeleteTombstone(ctx context.Context, delivery store.DeliveryKey, id string) error {
+	return s.deleteTombstones(ctx, tombstone.Of(delivery)+tombstone.Prefix(id))
 }
 
-// DropNotices implements [store.Outbox].
-func (s *Store) DropNotices(ctx context.Context, tenant, webhook string) error {
-	return s.dropNotices(ctx, notice.Prefix(tenant, webhook))
+// DeleteTombstones implements [store.Outbox].
+func (s *Store) DeleteTombstones(ctx context.Context, tenant, webhook string) error {
+	return s.deleteTombstones(ctx, tombstone.Prefix(tenant, webhook))
 }
 
-func (s *Store) dropNotices(ctx context.Context, prefix string) error {
+func (s *Store) deleteTombstones(ctx context.Context, prefix string) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return classify(s.client.ZRemRangeByLex(ctx, deletionsKey, "["+prefix, "("+notice.Beyond(prefix)).Err())
+	return classify(s.client.ZRemRangeByLex(ctx, deletionsKey, "["+prefix, "("+tombstone.Beyond(prefix)).Err())
 }

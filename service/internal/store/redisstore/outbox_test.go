@@ -22,42 +22,42 @@ func TestOutboxConformance(t *testing.T) {
 	}
 }
 
-func TestANoticeCountsOnlyOnceItsSessionIsGone(t *testing.T) {
+func TestATombstoneCountsOnlyOnceItsSessionIsGone(t *testing.T) {
 	server := redistest.Start(t)
 	s := open(t, server.URL)
 	for _, damaged := range []bool{false, true} {
-		lane := store.Lane{Key: storetest.NewKey(), Webhook: "a"}
-		storetest.Create(t, s, lane.Key)
+		delivery := store.DeliveryKey{Key: storetest.NewKey(), Webhook: "a"}
+		storetest.Create(t, s, delivery.Key)
 		if damaged {
-			server.Do("SET", stateKey(lane.Key), "not a hash")
+			server.Do("SET", stateKey(delivery.Key), "not a hash")
 		}
-		// A replica dies between the notice and the deletion.
-		birth := s.client.HGet(t.Context(), stateKey(lane.Key), birthField).Val()
-		storetest.WantError(t, s.addNotices(t.Context(), lane.Key, birth, []string{"a"}), nil)
-		storetest.WantClaim(t, s, lane, "holder")
-		storetest.WantNotices(t, s, lane, 0)
+		// A replica dies between the tombstone and the deletion.
+		generation := s.client.HGet(t.Context(), stateKey(delivery.Key), generationField).Val()
+		storetest.WantError(t, s.addTombstones(t.Context(), delivery.Key, generation, []string{"a"}), nil)
+		storetest.WantClaim(t, s, delivery, "holder")
+		storetest.WantTombstones(t, s, delivery, 0)
 
-		storetest.WantError(t, s.Delete(t.Context(), lane.Key), nil)
-		storetest.Create(t, s, lane.Key)
-		storetest.WantNotices(t, s, lane, 1)
+		storetest.WantError(t, s.Delete(t.Context(), delivery.Key, store.Deletion{}), nil)
+		storetest.Create(t, s, delivery.Key)
+		storetest.WantTombstones(t, s, delivery, 1)
 	}
 }
 
 func TestAFullRedisGoesOnDeliveringAndIsLeftEmpty(t *testing.T) {
 	server := redistest.Start(t)
-	s, lane := open(t, server.URL), store.Lane{Key: storetest.NewKey(), Webhook: "a"}
-	storetest.Create(t, s, lane.Key)
+	s, delivery := open(t, server.URL), store.DeliveryKey{Key: storetest.NewKey(), Webhook: "a"}
+	storetest.Create(t, s, delivery.Key)
 	server.Do("CONFIG", "SET", "maxmemory", "1")
 
-	storetest.WantClaim(t, s, lane, "first")
-	storetest.WantError(t, s.RenewLane(t.Context(), lane, "first", time.Hour), nil)
-	storetest.WantError(t, s.ReleaseLane(t.Context(), lane, "first", store.Progress{Cursor: "1", Note: "note"}), nil)
-	if claim := storetest.WantClaim(t, s, lane, "second"); claim.Cursors.Of("a") != "1" {
+	storetest.WantClaim(t, s, delivery, "first")
+	storetest.WantError(t, s.RenewDelivery(t.Context(), delivery, "first", time.Hour), nil)
+	storetest.WantError(t, s.ReleaseDelivery(t.Context(), delivery, "first", store.Progress{Cursor: "1", Note: "note"}), nil)
+	if claim := storetest.WantClaim(t, s, delivery, "second"); claim.Cursors.Of("a") != "1" {
 		t.Errorf("the claim is %+v", claim)
 	}
-	storetest.WantError(t, s.DeleteWith(t.Context(), lane.Key, store.Deletion{Tell: []string{"a"}}), nil)
-	storetest.WantError(t, s.DropNotice(t.Context(), lane, storetest.WantNotices(t, s, lane, 1)[0].ID), nil)
-	storetest.WantError(t, s.ReleaseLane(t.Context(), lane, "second", store.Progress{Cursor: "2"}), nil)
+	storetest.WantError(t, s.Delete(t.Context(), delivery.Key, store.Deletion{Webhooks: []string{"a"}}), nil)
+	storetest.WantError(t, s.DeleteTombstone(t.Context(), delivery, storetest.WantTombstones(t, s, delivery, 1)[0].ID), nil)
+	storetest.WantError(t, s.ReleaseDelivery(t.Context(), delivery, "second", store.Progress{Cursor: "2"}), nil)
 	if left := server.Do("KEYS", "*").([]any); len(left) > 0 {
 		t.Errorf("Redis still has %v", left)
 	}

@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	// parcelBytes is the size at which a parcel is sent, and so bounds the memory that
-	// parking and waking take.
+	// parcelBytes is the size at which a parcel (one object of an upload) is sent. It bounds
+	// the memory that parking and waking take.
 	parcelBytes = 2 << 20
-	// parkTime is far less than Collect keeps an upload that nothing names yet.
+	// parkTime bounds parking. It must be far less than the time for which Collect keeps an unused upload.
 	parkTime = time.Hour
 )
 
@@ -48,7 +48,7 @@ type upload struct {
 }
 
 // Park implements [store.Parker].
-func (p *Parking) Park(ctx context.Context, key store.Key, head []byte, leaves func(field string) bool) error {
+func (p *Parking) Park(ctx context.Context, key store.Key, head []byte, moves func(field string) bool) error {
 	ctx, cancel := context.WithTimeout(ctx, parkTime)
 	defer cancel()
 
@@ -65,12 +65,12 @@ func (p *Parking) Park(ctx context.Context, key store.Key, head []byte, leaves f
 		return err
 	case state[headField] != string(head) || state[stubField] != "":
 		return store.ErrConflict
-	case state[birthField] == "":
-		return fmt.Errorf("%w: it has no birth mark", store.ErrDamaged)
+	case state[generationField] == "":
+		return fmt.Errorf("%w: it has no generation", store.ErrDamaged)
 	}
-	into := folder{storeID: id, key: key, birth: state[birthField]}
+	into := folder{storeID: id, key: key, generation: state[generationField]}
 	u := &upload{Parking: p, key: key, stub: stub{upload: into.String() + "/" + rand.Text()}, parcel: &storagev1.Parcel{}}
-	if err = u.copy(ctx, state, leaves); err == nil {
+	if err = u.copy(ctx, state, moves); err == nil {
 		err = u.swap(ctx, state)
 	} else {
 		u.discard(ctx)
@@ -79,31 +79,31 @@ func (p *Parking) Park(ctx context.Context, key store.Key, head []byte, leaves f
 		p.parks.Add(ctx, 1)
 		return nil
 	}
-	// A whole upload stays, since a swap that is sent twice can land and then be refused.
-	// But a delete may have come and gone while it was on its way.
+	// A complete upload is kept: a swap that is sent twice can be applied and then report a conflict.
+	// But if the session was deleted meanwhile, its erasure may have run before the upload ended.
 	if p.wasDeleted(ctx, into) {
 		err = errors.Join(err, p.store.eraseAt(ctx, erasure{into, time.Now()}, time.Now()))
 	}
 	return err
 }
 
-// wasDeleted reports whether a session is known to have gone from a Redis that has not been emptied.
+// wasDeleted reports whether a session is known to be gone, and not because Redis was emptied.
 func (p *Parking) wasDeleted(ctx context.Context, f folder) bool {
-	if exists, _, err := p.store.standing(ctx, f); exists || err != nil {
+	if exists, _, err := p.store.folderStatus(ctx, f); exists || err != nil {
 		return false
 	}
 	id, _ := p.storeID(ctx)
 	return id == f.storeID
 }
 
-func (u *upload) copy(ctx context.Context, state map[string]string, leaves func(string) bool) error {
+func (u *upload) copy(ctx context.Context, state map[string]string, moves func(string) bool) error {
 	for name, value := range state {
-		if field, ok := strings.CutPrefix(name, fieldPrefix); ok && leaves(field) || name == "marks" {
+		if field, ok := strings.CutPrefix(name, fieldPrefix); ok && moves(field) || name == "marks" {
 			u.fields = append(u.fields, name)
 			u.add(&u.parcel.Fields, []byte(name), []byte(value))
 		}
 	}
-	if err := u.copyLog(ctx); errors.Is(err, errAsleep) {
+	if err := u.copyLog(ctx); errors.Is(err, errNeedsWake) {
 		return store.ErrConflict
 	} else if err != nil {
 		return err
@@ -120,11 +120,11 @@ func (u *upload) copy(ctx context.Context, state map[string]string, leaves func(
 func (u *upload) copyLog(ctx context.Context) error {
 	log := u.store.logOf(u.key)
 	for from := int32(1); ; {
-		found, err := log.stretchAt(ctx, from, block.MaxEntries, block.MaxBytes)
+		found, err := log.rangeAt(ctx, from, block.MaxEntries, block.MaxBytes)
 		if err != nil || found.block == nil && len(found.entries) == 0 {
 			return err
 		}
-		if err := u.makeRoom(ctx); err != nil {
+		if err := u.flushIfFull(ctx); err != nil {
 			return err
 		}
 		if found.block != nil {
@@ -140,7 +140,7 @@ func (u *upload) copyLog(ctx context.Context) error {
 
 func (u *upload) copyReceipts(ctx context.Context) error {
 	return u.store.scanReceipts(ctx, u.key, func(receipts []store.Receipt) error {
-		if err := u.makeRoom(ctx); err != nil {
+		if err := u.flushIfFull(ctx); err != nil {
 			return err
 		}
 		for _, receipt := range receipts {
@@ -186,7 +186,7 @@ func (u *upload) add(items *[]*storagev1.Item, name, value []byte) {
 	u.size += len(name) + len(value) + overhead
 }
 
-func (u *upload) makeRoom(ctx context.Context) error {
+func (u *upload) flushIfFull(ctx context.Context) error {
 	if u.size < parcelBytes {
 		return nil
 	}
@@ -215,7 +215,7 @@ func (u *upload) send(ctx context.Context) error {
 	return nil
 }
 
-// discard removes what it can of an upload that no stub names, or each try would leave one for a day.
+// discard removes what it can of a failed upload. Otherwise each attempt would leave one for a day.
 func (u *upload) discard(ctx context.Context) {
 	for i := range u.stub.parcels + 1 {
 		if u.Cold.Delete(ctx, u.stub.parcel(i)) != nil {

@@ -19,11 +19,11 @@ import (
 
 // In the cold store, a session has a folder, and each time that it is parked makes an upload:
 //
-//	<store id>/<tenant>.<session>.<birth>/<random>.<n>       the upload's parcels, from 0
-//	<store id>/<tenant>.<session>.<birth>/<random>.unused    since when nothing has named them
-//	<store id>/marker.<random>                               see marker.go
+//	<store id>/<tenant>.<session>.<generation>/<random>.<n>       the upload's parcels, from 0
+//	<store id>/<tenant>.<session>.<generation>/<random>.unused    since when no stub has named them
+//	<store id>/marker.<random>                                    see marker.go
 //
-// An upload never changes, and outlasts the wake, since a failover can bring its stub back.
+// An upload is immutable. It is kept after a wake, since a failover can bring its stub back.
 const (
 	// storeIDKey keeps this installation apart from any other in the same cold store.
 	storeIDKey = keyPrefix + ".cold}:id"
@@ -50,7 +50,7 @@ type Parking struct {
 	store *Store
 
 	wakes singleflight.Group
-	// waking has a place for each wake that may run at once.
+	// waking is a semaphore that limits concurrent wakes.
 	waking  chan struct{}
 	serving context.Context // ends when the store is closed
 	stop    context.CancelFunc
@@ -75,8 +75,8 @@ func (s *Store) ParkIn(options ParkingOptions) (*Parking, error) {
 	return p, errors.Join(errs[:]...)
 }
 
-// storeID returns the installation's id, which it makes if there is none. It is never
-// cached, so that a Redis which has been emptied is another installation.
+// storeID returns the installation's id, and creates it if there is none. It is never cached,
+// so that a Redis which has been emptied counts as another installation.
 func (p *Parking) storeID(ctx context.Context) (string, error) {
 	return p.store.setOnce(ctx, storeIDKey, rand.Text())
 }
@@ -89,16 +89,16 @@ func (s *Store) setOnce(ctx context.Context, key, value string) (string, error) 
 	return value, classify(err)
 }
 
-// A folder holds the cold data of one session. Its birth mark tells it from any other
-// that has had its id, also on a disk that ignores case.
+// A folder holds the cold data of one session. The generation keeps it apart from earlier
+// sessions with the same id, and from ids that differ only in case on a disk that ignores case.
 type folder struct {
-	storeID string
-	key     store.Key
-	birth   string
+	storeID    string
+	key        store.Key
+	generation string
 }
 
 func (f folder) String() string {
-	return f.storeID + "/" + f.key.Tenant + "." + f.key.Session + "." + f.birth
+	return f.storeID + "/" + f.key.Tenant + "." + f.key.Session + "." + f.generation
 }
 
 // folderOf returns the folder that a name is, or is in.
@@ -109,17 +109,17 @@ func folderOf(name string) (f folder, ok bool) {
 	if len(parts) != 3 || f.storeID == "" || parts[2] == "" {
 		return folder{}, false
 	}
-	f.key, f.birth = store.Key{Tenant: parts[0], Session: parts[1]}, parts[2]
+	f.key, f.generation = store.Key{Tenant: parts[0], Session: parts[1]}, parts[2]
 	return f, true
 }
 
-// standing reports whether a folder's session exists, and names the upload that it is
+// folderStatus reports whether a folder's session exists, and returns the upload that it is
 // parked in, if any.
-func (s *Store) standing(ctx context.Context, f folder) (exists bool, upload string, err error) {
+func (s *Store) folderStatus(ctx context.Context, f folder) (exists bool, upload string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	stored, err := s.client.HMGet(ctx, stateKey(f.key), birthField, stubField).Result()
-	if err != nil || stored[0] != f.birth {
+	stored, err := s.client.HMGet(ctx, stateKey(f.key), generationField, stubField).Result()
+	if err != nil || stored[0] != f.generation {
 		return false, "", classify(err)
 	}
 	return true, parseStub(string(bytesOf(stored[1]))).upload, nil

@@ -24,30 +24,30 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store/storetest"
 )
 
-// A lot is a Redis and a cold store in a folder.
-type lot struct {
+// A fixture is a Redis and a cold store in a folder.
+type fixture struct {
 	t     *testing.T
 	redis *redistest.Server
 	dir   string
 }
 
-func newLot(t *testing.T) lot {
+func newFixture(t *testing.T) fixture {
 	t.Parallel()
-	return lot{t: t, redis: redistest.Start(t), dir: t.TempDir()}
+	return fixture{t: t, redis: redistest.Start(t), dir: t.TempDir()}
 }
 
-// A hooked cold store lets a test act in the middle of parking or waking.
-type hooked struct {
+// A hookedCold lets a test act in the middle of parking or waking.
+type hookedCold struct {
 	cold.Store
 	beforePut, beforeGet func()
 }
 
-func (h *hooked) Put(ctx context.Context, name string, data []byte) error {
+func (h *hookedCold) Put(ctx context.Context, name string, data []byte) error {
 	runOnce(&h.beforePut, name)
 	return h.Store.Put(ctx, name, data)
 }
 
-func (h *hooked) Get(ctx context.Context, name string, limit int) ([]byte, error) {
+func (h *hookedCold) Get(ctx context.Context, name string, limit int) ([]byte, error) {
 	runOnce(&h.beforeGet, name)
 	return h.Store.Get(ctx, name, limit)
 }
@@ -61,17 +61,17 @@ func runOnce(hook *func(), name string) {
 
 type replica struct {
 	*Store
-	*hooked
+	*hookedCold
 	t *testing.T
 }
 
-func (l lot) replica() replica { return parkingReplica(l.t, l.redis.URL, l.dir) }
+func (l fixture) replica() replica { return parkingReplica(l.t, l.redis.URL, l.dir) }
 
 func parkingReplica(t *testing.T, url, dir string) replica {
 	folder, err := cold.Open("file://" + dir)
 	must(t, err)
-	r := replica{Store: open(t, url), hooked: &hooked{Store: folder}, t: t}
-	_, err = r.ParkIn(ParkingOptions{Cold: r.hooked, Reserve: budget.Reserve, Logger: slog.New(slog.DiscardHandler), Meter: noop.Meter{}})
+	r := replica{Store: open(t, url), hookedCold: &hookedCold{Store: folder}, t: t}
+	_, err = r.ParkIn(ParkingOptions{Cold: r.hookedCold, Reserve: budget.Reserve, Logger: slog.New(slog.DiscardHandler), Meter: noop.Meter{}})
 	must(t, err)
 	return r
 }
@@ -102,11 +102,11 @@ func (r replica) wantParked(key store.Key, want bool) {
 	}
 }
 
-func (l lot) keys(key store.Key) []string {
+func (l fixture) keys(key store.Key) []string {
 	return l.redis.Client.Keys(l.t.Context(), keyOf(key, "}*")).Val()
 }
 
-func (l lot) objects(key store.Key) (paths []string) {
+func (l fixture) objects(key store.Key) (paths []string) {
 	must(l.t, filepath.WalkDir(l.dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && strings.Contains(path, key.Tenant) {
 			paths = append(paths, path)
@@ -116,8 +116,8 @@ func (l lot) objects(key store.Key) (paths []string) {
 	return paths
 }
 
-// hurryErasures makes every erasure as old as age, and due.
-func (l lot) hurryErasures(age time.Duration) {
+// ageErasures makes every erasure as old as age, and due.
+func (l fixture) ageErasures(age time.Duration) {
 	for _, member := range l.redis.Client.ZRange(l.t.Context(), erasuresKey, 0, -1).Val() {
 		f, _ := folderOf(strings.Fields(member)[0])
 		l.redis.Do("ZREM", erasuresKey, member)
@@ -160,7 +160,7 @@ func TestEachCallThatNeedsAParkedSessionWakesIt(t *testing.T) {
 }
 
 func TestAStubKeepsWhatItIsToldToAndNothingExpires(t *testing.T) {
-	l, key := newLot(t), storetest.NewKey()
+	l, key := newFixture(t), storetest.NewKey()
 	r, plain := l.replica(), open(t, l.redis.URL)
 	first := storetest.Create(t, plain, key)
 	seated := store.Write{Expect: first.Head, Head: []byte("seated"), Put: map[string][]byte{"seat": []byte("Noor")}}
@@ -182,7 +182,7 @@ func TestAStubKeepsWhatItIsToldToAndNothingExpires(t *testing.T) {
 	storetest.WantError(t, err, store.ErrParked)
 	storetest.WantError(t, plain.Commit(t.Context(), key, seated), store.ErrParked)
 
-	must(t, r.Commit(t.Context(), key, seated)) // which is known by its mark
+	must(t, r.Commit(t.Context(), key, seated)) // It is recognised by its write id.
 	for _, name := range l.keys(key) {
 		if l.redis.Do("TTL", name) != int64(-1) {
 			t.Errorf("%s expires", name)
@@ -194,7 +194,7 @@ func TestAStubKeepsWhatItIsToldToAndNothingExpires(t *testing.T) {
 }
 
 func TestAWriteThatKeepsASessionParkedSurvivesTheWake(t *testing.T) {
-	l, key := newLot(t), storetest.NewKey()
+	l, key := newFixture(t), storetest.NewKey()
 	r, plain := l.replica(), open(t, l.redis.URL)
 	before := store.Write{Expect: storetest.Create(t, plain, key).Head, Head: []byte("seated"), Put: map[string][]byte{"seat": []byte("Noor")}}
 	must(t, plain.Commit(t.Context(), key, before))
@@ -214,7 +214,7 @@ func TestAWriteThatKeepsASessionParkedSurvivesTheWake(t *testing.T) {
 }
 
 func TestParkingGivesWayToWhateverHappensMeanwhile(t *testing.T) {
-	l := newLot(t)
+	l := newFixture(t)
 	r, other := l.replica(), l.replica()
 	for name, meanwhile := range map[string]func(store.Key, []store.Write) []store.Write{
 		"a command": func(key store.Key, writes []store.Write) []store.Write {
@@ -249,7 +249,7 @@ func TestParkingGivesWayToWhateverHappensMeanwhile(t *testing.T) {
 }
 
 func TestASlowWakeGoesOnAndNeverOverwritesAQuickerOne(t *testing.T) {
-	l, key := newLot(t), storetest.NewKey()
+	l, key := newFixture(t), storetest.NewKey()
 	slow, quick := l.replica(), l.replica()
 	writes := quick.park(key)
 	loadSlowly := func() (release func()) {
@@ -276,7 +276,7 @@ func TestASlowWakeGoesOnAndNeverOverwritesAQuickerOne(t *testing.T) {
 }
 
 func TestADamagedObjectFailsItsSessionAloneUntilItIsPutBack(t *testing.T) {
-	l, key, neighbour := newLot(t), storetest.NewKey(), storetest.NewKey()
+	l, key, neighbour := newFixture(t), storetest.NewKey(), storetest.NewKey()
 	r := l.replica()
 	writes := storetest.Play(t, r.Store, key, 1)
 	for range 12 { // enough for two parcels
@@ -319,7 +319,7 @@ func TestADamagedObjectFailsItsSessionAloneUntilItIsPutBack(t *testing.T) {
 }
 
 func TestAFullRedisSealsParksAndErasesButWakesNothingInPart(t *testing.T) {
-	l, key := newLot(t), storetest.NewKey()
+	l, key := newFixture(t), storetest.NewKey()
 	r := l.replica()
 	writes := storetest.Play(t, r.Store, key, 10)
 	l.redis.Do("CONFIG", "SET", "maxmemory", 1)
@@ -336,7 +336,7 @@ func TestAFullRedisSealsParksAndErasesButWakesNothingInPart(t *testing.T) {
 	l.redis.Do("CONFIG", "SET", "maxmemory", 0)
 	storetest.WantHistory(t, r.Store, key, writes)
 	l.redis.Do("CONFIG", "SET", "maxmemory", 1)
-	must(t, r.Delete(t.Context(), key))
+	must(t, r.Delete(t.Context(), key, store.Deletion{}))
 	must(t, r.parking.Erase(t.Context()))
 	if left := l.objects(key); len(left) > 0 {
 		t.Errorf("the cold store has %q", left)
@@ -344,7 +344,7 @@ func TestAFullRedisSealsParksAndErasesButWakesNothingInPart(t *testing.T) {
 }
 
 func TestADeleteErasesItsOwnColdDataAndNoMore(t *testing.T) {
-	l, key := newLot(t), storetest.NewKey()
+	l, key := newFixture(t), storetest.NewKey()
 	r, plain := l.replica(), open(t, l.redis.URL)
 	writes := r.park(key)
 	storetest.WantAt(t, r.Store, key, writes[9])
@@ -352,22 +352,22 @@ func TestADeleteErasesItsOwnColdDataAndNoMore(t *testing.T) {
 	old := l.objects(key)
 
 	// A crash between the intent and the delete erases nothing.
-	must(t, plain.planErasure(t.Context(), key, l.redis.Do("HGET", stateKey(key), birthField).(string)))
+	must(t, plain.planErasure(t.Context(), key, l.redis.Do("HGET", stateKey(key), generationField).(string)))
 	for _, age := range []time.Duration{0, deleteTime} {
-		l.hurryErasures(age)
+		l.ageErasures(age)
 		must(t, r.parking.Erase(t.Context()))
 	}
 	if left := l.objects(key); len(left) != 2 || l.redis.Do("EXISTS", erasuresKey) != int64(0) {
 		t.Fatalf("the cold store has %q, or the intent is left", left)
 	}
 
-	must(t, plain.Delete(t.Context(), key))
+	must(t, plain.Delete(t.Context(), key, store.Deletion{}))
 	again := r.park(key)
 	must(t, r.parking.Erase(t.Context()))
-	// An upload that was on its way lands late.
+	// An upload that was in flight arrives late.
 	must(t, os.Mkdir(filepath.Dir(old[0]), 0o700))
 	must(t, os.WriteFile(old[0], []byte("half of it"), 0o600))
-	l.hurryErasures(eraseAgainAfter)
+	l.ageErasures(eraseAgainAfter)
 	must(t, r.parking.Erase(t.Context()))
 	if left := l.objects(key); len(left) != 1 || slices.Contains(old, left[0]) || l.redis.Do("EXISTS", erasuresKey) != int64(0) {
 		t.Errorf("the cold store has %q, or the intent is left", left)
@@ -376,12 +376,12 @@ func TestADeleteErasesItsOwnColdDataAndNoMore(t *testing.T) {
 }
 
 func TestAnUploadThatOutlastsItsSessionIsErased(t *testing.T) {
-	l, key := newLot(t), storetest.NewKey()
+	l, key := newFixture(t), storetest.NewKey()
 	r := l.replica()
 	writes := storetest.Play(t, r.Store, key, 3)
 	r.beforePut = func() {
-		must(t, r.Delete(t.Context(), key))
-		l.hurryErasures(eraseAgainAfter)
+		must(t, r.Delete(t.Context(), key, store.Deletion{}))
+		l.ageErasures(eraseAgainAfter)
 		must(t, r.parking.Erase(t.Context()))
 	}
 	storetest.WantError(t, r.tryPark(key, writes), store.ErrConflict)
@@ -392,7 +392,7 @@ func TestAnUploadThatOutlastsItsSessionIsErased(t *testing.T) {
 }
 
 func TestOnlyAnUploadThatHasLongBeenUnusedIsCollected(t *testing.T) {
-	l, key, lost := newLot(t), storetest.NewKey(), storetest.NewKey()
+	l, key, lost := newFixture(t), storetest.NewKey(), storetest.NewKey()
 	r := l.replica()
 	collect := func(r replica, keep time.Duration, want int) {
 		t.Helper()
@@ -428,7 +428,7 @@ func TestOnlyAnUploadThatHasLongBeenUnusedIsCollected(t *testing.T) {
 }
 
 func TestBlocksLeftByAnEarlierSessionAreNeverRead(t *testing.T) {
-	l, key := newLot(t), storetest.NewKey()
+	l, key := newFixture(t), storetest.NewKey()
 	r := l.replica()
 	leaveBlocks := func() {
 		storetest.Play(t, r.Store, key, 9)
@@ -444,12 +444,12 @@ func TestBlocksLeftByAnEarlierSessionAreNeverRead(t *testing.T) {
 		writes := storetest.Play(t, r.Store, key, 4)
 		then(writes)
 		storetest.WantHistory(t, r.Store, key, writes)
-		must(t, r.Delete(t.Context(), key))
+		must(t, r.Delete(t.Context(), key, store.Deletion{}))
 	}
 }
 
 func TestAWakeCountsAmongItsCallersBytesInFlight(t *testing.T) {
-	l, key := newLot(t), storetest.NewKey()
+	l, key := newFixture(t), storetest.NewKey()
 	r := l.replica()
 	r.park(key)
 	load := func(bytes *budget.Budget) error {

@@ -12,18 +12,18 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// Load implements [store.Store].
+// Load implements [store.SessionReader].
 func (s *Store) Load(ctx context.Context, key store.Key) (record store.Record, err error) {
-	err = s.awake(ctx, key, func(ctx context.Context) error {
+	err = s.withWake(ctx, key, func(ctx context.Context) error {
 		if record, err = s.Peek(ctx, key); record.Parked {
-			return errAsleep
+			return errNeedsWake
 		}
 		return err
 	})
 	return record, err
 }
 
-// Peek implements [store.Store].
+// Peek implements [store.SessionReader].
 func (s *Store) Peek(ctx context.Context, key store.Key) (store.Record, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -52,9 +52,9 @@ func (s *Store) readState(ctx context.Context, key store.Key) (map[string]string
 	return stored, classify(err)
 }
 
-// Check implements [store.Store].
+// Check implements [store.SessionReader].
 func (s *Store) Check(ctx context.Context, key store.Key, requestID string) (status store.Status, err error) {
-	err = s.awake(ctx, key, func(ctx context.Context) error {
+	err = s.withWake(ctx, key, func(ctx context.Context) error {
 		if requestID == "" { // every read comes this way, and needs no script
 			stored, err := s.client.HMGet(ctx, stateKey(key), headField, stubField).Result()
 			if err != nil {
@@ -65,7 +65,7 @@ func (s *Store) Check(ctx context.Context, key store.Key, requestID string) (sta
 			}
 		}
 		if status, err = s.status(ctx, key, requestID); status.Parked && requestID != "" {
-			return errAsleep
+			return errNeedsWake
 		}
 		return err
 	})

@@ -84,8 +84,8 @@ func (s *Store) Close() error {
 	return s.subscriptions.closeWith(s.client.Close)
 }
 
-// signsOfDamage are how Redis and our scripts report a key that is not as we left it.
-var signsOfDamage = []string{"DAMAGED", "WRONGTYPE", "equal or smaller than the target stream top item"}
+// damageErrors are parts of the errors by which Redis and the scripts report a damaged key.
+var damageErrors = []string{"DAMAGED", "WRONGTYPE", "equal or smaller than the target stream top item"}
 
 // classify turns an error from go-redis into one of the store's.
 func classify(err error) error {
@@ -93,7 +93,7 @@ func classify(err error) error {
 		return nil
 	}
 	if reply, ok := errors.AsType[redis.Error](err); ok {
-		for _, sign := range signsOfDamage {
+		for _, sign := range damageErrors {
 			if strings.Contains(reply.Error(), sign) {
 				return fmt.Errorf("%w: %w", store.ErrDamaged, err)
 			}

@@ -42,7 +42,7 @@ func TestConformance(t *testing.T) {
 			t.Parallel()
 			url, masters := start(t)
 			t.Run("suite", func(t *testing.T) { storetest.Run(t, open(t, url), open(t, url)) })
-			// A script goes on without some calls, so passing does not show that the manual allows them.
+			// Scripts ignore some refused commands, so a pass does not prove that the ACL allows them all.
 			for _, master := range masters {
 				if denied := master.Denied(); len(denied) > 0 {
 					t.Errorf("the manual's ACL rules do not allow %q", denied)
@@ -53,6 +53,19 @@ func TestConformance(t *testing.T) {
 }
 
 func BenchmarkStore(b *testing.B) { storetest.Benchmark(b, open(b, redistest.Start(b).URL)) }
+
+// BenchmarkReplicated shows the cost of waiting for a replica, against the same Redis with no wait.
+func BenchmarkReplicated(b *testing.B) {
+	url := redistest.StartSentinel(b, "").URL
+	for name, options := range map[string]Options{"wait": {}, "no wait": {MayLoseData: true}} {
+		b.Run(name, func(b *testing.B) {
+			s, err := Open(url, options)
+			storetest.WantError(b, err, nil)
+			defer s.Close()
+			storetest.Benchmark(b, s)
+		})
+	}
+}
 
 func TestOnlyStagingExpiresAndADeleteLeavesNothing(t *testing.T) {
 	server := redistest.Start(t)
@@ -74,7 +87,7 @@ func TestOnlyStagingExpiresAndADeleteLeavesNothing(t *testing.T) {
 	storetest.WantError(t, s.Commit(t.Context(), key, storetest.Next(store.Write{})), store.ErrConflict)
 	wantKeyspace("keys=5,expires=0")
 
-	storetest.WantError(t, s.Delete(t.Context(), key), nil)
+	storetest.WantError(t, s.Delete(t.Context(), key, store.Deletion{}), nil)
 	if left := server.Do("KEYS", "*").([]any); len(left) > 0 {
 		t.Errorf("the delete left %v", left)
 	}
@@ -83,11 +96,11 @@ func TestOnlyStagingExpiresAndADeleteLeavesNothing(t *testing.T) {
 func TestADeleteThatOverlapsACreateKeepsItListed(t *testing.T) {
 	s, key := open(t, redistest.Start(t).URL), storetest.NewKey()
 	storetest.Create(t, s, key)
-	birth := s.client.HGet(t.Context(), stateKey(key), birthField).Val()
-	erase := func() error { return s.run(t.Context(), deleteScript, sessionKeys(key), []any{birth}) }
+	generation := s.client.HGet(t.Context(), stateKey(key), generationField).Val()
+	erase := func() error { return s.run(t.Context(), deleteScript, sessionKeys(key), []any{generation}) }
 
 	var renewed store.Write
-	storetest.WantError(t, s.destroy(t.Context(), key, birth, func() error {
+	storetest.WantError(t, s.deleteIndexed(t.Context(), key, generation, func() error {
 		storetest.WantError(t, erase(), nil)
 		renewed = storetest.Create(t, s, key)
 		return erase() // as after a lost reply

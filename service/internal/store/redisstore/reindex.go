@@ -28,8 +28,8 @@ type reindexState struct {
 	time    time.Time
 }
 
-// Tenants implements [store.Sweeper].
-func (s *Store) Tenants(ctx context.Context) ([]string, error) {
+// TenantsWithSessions implements [store.Lister].
+func (s *Store) TenantsWithSessions(ctx context.Context) ([]string, error) {
 	// Data from a release that kept no set of tenants is indexed here too.
 	reindexErr := s.Reindex(ctx)
 
@@ -66,7 +66,7 @@ func (s *Store) reindex(ctx context.Context, keys []store.Key) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 
-	generations, err := s.readField(ctx, keys, birthField)
+	generations, err := s.readField(ctx, keys, generationField)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (s *Store) restoreMember(ctx context.Context, key store.Key, generation str
 	if err := s.doEvenIfFull(ctx, "SADD", indexedTenantsKey, key.Tenant); err != nil {
 		return err
 	}
-	now, err := s.readField(ctx, []store.Key{key}, birthField)
+	now, err := s.readField(ctx, []store.Key{key}, generationField)
 	if err == nil && now[0] != generation {
 		s.removeFromIndex(ctx, key.Tenant, member(key.Session, generation))
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/store/internal/mark"
-	"github.com/boonbane/boonbane/service/internal/store/internal/notice"
+	"github.com/boonbane/boonbane/service/internal/store/internal/tombstone"
+	"github.com/boonbane/boonbane/service/internal/store/internal/writeid"
 	"github.com/boonbane/boonbane/service/internal/store/redisclient"
 )
 
@@ -223,15 +223,15 @@ func (r *restorer) DiscardLog(ctx context.Context, key store.Key) error {
 }
 
 func (r *restorer) PutSession(ctx context.Context, key store.Key, state store.SessionState) error {
-	birth := mark.Of(state.Head)
-	args := appendState([]any{0, 0, 0, birthField, birth}, state.Head, state.Fields)
+	generation := writeid.Of(state.Head)
+	args := appendState([]any{0, 0, 0, generationField, generation}, state.Head, state.Fields)
 	if state.Cursors != "" {
 		args = append(args, cursorsField, string(state.Cursors))
 	}
 	if r.sealed > 0 {
 		args, r.sealed = append(args, sealedField, r.sealed), 0
 	}
-	err := r.create(ctx, key, birth, func() error { return r.write(ctx, restoreScript, allKeys(key), args...) })
+	err := r.createIndexed(ctx, key, generation, func() error { return r.write(ctx, restoreScript, allKeys(key), args...) })
 	if err != nil || r.parking == nil || len(state.ColdFields) == 0 {
 		return err
 	}
@@ -243,8 +243,8 @@ func (r *restorer) Head(ctx context.Context, key store.Key) ([]byte, error) {
 	return status.Head, err
 }
 
-func (r *restorer) PutNotice(ctx context.Context, lane store.Lane, deletion store.Notice) error {
-	return r.write(ctx, addNoticesScript, []string{deletionsKey}, notice.Name(lane, deletion))
+func (r *restorer) PutTombstone(ctx context.Context, delivery store.DeliveryKey, deletion store.Tombstone) error {
+	return r.write(ctx, addTombstonesScript, []string{deletionsKey}, tombstone.Name(delivery, deletion))
 }
 
 func (r *restorer) Finish(ctx context.Context) error {

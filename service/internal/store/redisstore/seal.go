@@ -26,7 +26,7 @@ func (s *Store) Seal(ctx context.Context, key store.Key, through int32) (int, er
 
 	pipeline := s.client.Pipeline()
 	field := pipeline.HGet(ctx, stateKey(key), sealedField)
-	// The samples are the log's first nodes, so this is no less than the entries of its first block.
+	// MEMORY USAGE samples the stream's first nodes, so it is an upper bound for the next block.
 	usage := pipeline.MemoryUsage(ctx, logKey(key), block.MaxEntries)
 	_, _ = pipeline.Exec(ctx) // Each reply has its own error.
 	if err := field.Err(); err != nil && !errors.Is(err, redis.Nil) {
@@ -38,7 +38,7 @@ func (s *Store) Seal(ctx context.Context, key store.Key, through int32) (int, er
 	}
 	isSmall := usage.Err() == nil && usage.Val() <= 2*block.MaxBytes
 	entries, err := s.nextBlock(ctx, key, sealed+1, min(int(through-sealed), block.MaxEntries), isSmall)
-	if errors.Is(err, errAsleep) {
+	if errors.Is(err, errNeedsWake) {
 		return 0, nil
 	} else if len(entries) == 0 {
 		return 0, err
@@ -55,21 +55,21 @@ func (s *Store) Seal(ctx context.Context, key store.Key, through int32) (int, er
 	return size, err
 }
 
-// nextBlock returns the entries that are to be sealed together. Copying them through a
-// script is slow, so that is kept for a log that is large, or is not as it should be.
+// nextBlock returns the entries to seal together. XRANGE is faster than a script but has no
+// limit on size, so the script is used for a log that is large or damaged.
 func (s *Store) nextBlock(ctx context.Context, key store.Key, from int32, count int, isSmall bool) ([]store.Entry, error) {
 	if isSmall {
 		messages := s.client.XRangeN(ctx, logKey(key), strconv.Itoa(int(from)), "+", int64(count)).Val()
-		if entries := soundEntries(messages, from); len(entries) > 0 {
+		if entries := validEntries(messages, from); len(entries) > 0 {
 			return entries, nil
 		}
 	}
-	found, err := s.logOf(key).stretchAt(ctx, from, count, block.MaxBytes)
+	found, err := s.logOf(key).rangeAt(ctx, from, count, block.MaxBytes)
 	return found.entries, err
 }
 
-// soundEntries returns a block's worth of a stream from a revision on, short of any gap or flaw.
-func soundEntries(messages []redis.XMessage, from int32) (entries []store.Entry) {
+// validEntries converts up to one block of messages, and stops at any gap or malformed entry.
+func validEntries(messages []redis.XMessage, from int32) (entries []store.Entry) {
 	size := 0
 	for i, message := range messages {
 		revision, token, data := from+int32(i), bytesOf(message.Values["t"]), bytesOf(message.Values["d"])

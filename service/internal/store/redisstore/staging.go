@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/store/internal/mark"
+	"github.com/boonbane/boonbane/service/internal/store/internal/writeid"
 )
 
 const (
 	// stagedLifetime is how long an import lasts after its latest Append.
 	stagedLifetime = time.Hour
-	// Redis serves nobody else during a script, so one takes only this much of an import.
+	// A script blocks Redis, so each call stages at most this much.
 	stageEntries = 500
 	stageBytes   = 1 << 20
 )
@@ -26,7 +26,7 @@ type staging struct {
 	hasReceipts bool
 }
 
-// Stage implements [store.Store].
+// Stage implements [store.Sessions].
 func (s *Store) Stage(key store.Key) store.Staging {
 	prefix := keyOf(key, "}:staged:"+rand.Text())
 	return &staging{store: s, key: key, keys: []string{prefix + ":log", prefix + ":receipts"}}
@@ -67,9 +67,9 @@ func (g *staging) Publish(ctx context.Context, record store.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 
-	birth := mark.Of(record.Head)
-	args := appendState([]any{birth, g.length, g.hasReceipts}, record.Head, record.Fields)
-	return g.store.create(ctx, g.key, birth, func() error {
+	generation := writeid.Of(record.Head)
+	args := appendState([]any{generation, g.length, g.hasReceipts}, record.Head, record.Fields)
+	return g.store.createIndexed(ctx, g.key, generation, func() error {
 		return g.store.run(ctx, publishScript, append(sessionKeys(g.key), g.keys...), args)
 	})
 }

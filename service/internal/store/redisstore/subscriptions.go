@@ -9,53 +9,54 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/store/internal/waker"
+	"github.com/boonbane/boonbane/service/internal/store/internal/subscribers"
 	"github.com/boonbane/boonbane/service/internal/store/redisclient"
 )
 
 const (
-	// quietLimit is how long a connection may be silent before a ping, and after one.
-	quietLimit = 3 * time.Second
-	// recoveryPause follows a failure, and gives go-redis time to learn a cluster's new shape.
+	// idleTimeout is how long a connection may be idle before it is pinged, and how long the ping may take.
+	idleTimeout = 3 * time.Second
+	// recoveryPause follows a failure, and gives go-redis time to reload a Cluster's slot map.
 	recoveryPause = 250 * time.Millisecond
 )
 
 // subscriptions keeps one pub/sub connection to each master that holds a watched
-// session. Channels are sharded, so a commit is not broadcast to a whole cluster.
+// session. Channels are sharded, so a commit is not broadcast to a whole Cluster.
 //
-// go-redis would mend a connection by asking the same node for all of its
-// channels in one command, which a cluster refuses. So a connection that fails is
-// dropped, and each of its sessions is placed afresh.
+// go-redis reconnects by subscribing to all of a connection's channels in one command,
+// which a Cluster refuses. So a failed connection is closed, and each of its sessions is
+// subscribed again separately.
 type subscriptions struct {
-	client *redisclient.Client
-	wakers waker.Set
+	client      *redisclient.Client
+	subscribers subscribers.Set
 
 	mu      sync.Mutex
 	pending backlog
 	work    chan struct{}
 
 	// Only the goroutine that runs maintain uses these.
-	links  map[*redis.Client]*link
-	placed map[store.Key]*link
+	conns  map[*redis.Client]*pubsubConn
+	connOf map[store.Key]*pubsubConn
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
 
-// A link is the pub/sub connection to one master.
-type link struct {
+// A pubsubConn is the pub/sub connection to one master.
+type pubsubConn struct {
 	*redis.PubSub
 	master *redis.Client
 }
 
-// A backlog is what maintain has yet to see to.
+// A backlog is the work that is queued for maintain.
 type backlog struct {
 	// sessions have gained or lost a subscriber, or have left their master.
 	sessions map[store.Key]struct{}
-	broken   []*link
-	// troubled is set when something failed or moved.
-	troubled bool
+	broken   []*pubsubConn
+	// failed means that a connection failed or a slot moved, so maintain should pause first.
+	failed bool
 }
 
 func newSubscriptions(client *redisclient.Client) *subscriptions {
@@ -64,34 +65,34 @@ func newSubscriptions(client *redisclient.Client) *subscriptions {
 		client:  client,
 		pending: backlog{sessions: map[store.Key]struct{}{}},
 		work:    make(chan struct{}, 1),
-		links:   map[*redis.Client]*link{},
-		placed:  map[store.Key]*link{},
+		conns:   map[*redis.Client]*pubsubConn{},
+		connOf:  map[store.Key]*pubsubConn{},
 		stop:    stop,
 	}
 	s.running.Go(func() { s.maintain(ctx) })
 	return s
 }
 
-// Subscribe implements [store.Store].
-func (s *Store) Subscribe(key store.Key, wake func()) (cancel func()) {
+// Subscribe implements [store.Notifier].
+func (s *Store) Subscribe(key store.Key, notify func()) (cancel func()) {
 	changed := func(b *backlog) { b.sessions[key] = struct{}{} }
-	remove := s.subscriptions.wakers.Add(key, wake)
-	s.subscriptions.note(changed)
+	remove := s.subscriptions.subscribers.Add(key, notify)
+	s.subscriptions.enqueue(changed)
 	return func() {
 		remove()
-		s.subscriptions.note(changed)
+		s.subscriptions.enqueue(changed)
 	}
 }
 
-// closeWith ends the goroutines, which closing the client frees from the network.
+// closeWith stops the goroutines. closeClient unblocks those that are waiting on the network.
 func (s *subscriptions) closeWith(closeClient func() error) error {
 	s.stop()
 	defer s.running.Wait()
 	return closeClient()
 }
 
-// note adds to the backlog.
-func (s *subscriptions) note(add func(*backlog)) {
+// enqueue changes the backlog, and signals maintain.
+func (s *subscriptions) enqueue(add func(*backlog)) {
 	s.mu.Lock()
 	add(&s.pending)
 	s.mu.Unlock()
@@ -101,9 +102,9 @@ func (s *subscriptions) note(add func(*backlog)) {
 	}
 }
 
-// retry has a session placed again after a pause.
+// retry queues a session to be subscribed again after a pause.
 func (s *subscriptions) retry(key store.Key) {
-	s.note(func(b *backlog) { b.sessions[key], b.troubled = struct{}{}, true })
+	s.enqueue(func(b *backlog) { b.sessions[key], b.failed = struct{}{}, true })
 }
 
 func (s *subscriptions) takeBacklog() backlog {
@@ -119,26 +120,23 @@ func (s *subscriptions) maintain(ctx context.Context) {
 	for {
 		select {
 		case <-s.work:
-			s.settle(ctx, s.takeBacklog())
+			s.reconcile(ctx, s.takeBacklog())
 		case <-ctx.Done():
-			for _, l := range s.links {
-				s.drop(l)
+			for _, conn := range s.conns {
+				s.drop(conn)
 			}
 			return
 		}
 	}
 }
 
-func (s *subscriptions) settle(ctx context.Context, todo backlog) {
-	for _, l := range todo.broken {
-		s.drop(l)
+func (s *subscriptions) reconcile(ctx context.Context, todo backlog) {
+	for _, conn := range todo.broken {
+		s.drop(conn)
 	}
-	if todo.troubled {
+	if todo.failed {
 		s.client.ReloadSlots(ctx)
-		select {
-		case <-time.After(recoveryPause):
-		case <-ctx.Done():
-		}
+		_ = sleep.For(ctx, recoveryPause) // If ctx has ended, the calls below fail at once.
 	}
 
 	// A master that is down costs one timeout, not one for each of its sessions.
@@ -146,7 +144,7 @@ func (s *subscriptions) settle(ctx context.Context, todo backlog) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	for key := range todo.sessions {
-		if !s.wakers.Has(key) {
+		if !s.subscribers.Has(key) {
 			s.unsubscribe(ctx, key)
 		} else if master, err := s.client.MasterForKey(ctx, stateKey(key)); err != nil || ctx.Err() != nil || down[master] {
 			s.retry(key)
@@ -158,68 +156,68 @@ func (s *subscriptions) settle(ctx context.Context, todo backlog) {
 }
 
 func (s *subscriptions) subscribe(ctx context.Context, master *redis.Client, key store.Key) error {
-	l, connected := s.links[master]
+	conn, connected := s.conns[master]
 	if !connected {
-		l = &link{PubSub: master.SSubscribe(ctx), master: master}
-		s.links[master] = l
+		conn = &pubsubConn{PubSub: master.SSubscribe(ctx), master: master}
+		s.conns[master] = conn
 	}
-	if err := l.SSubscribe(ctx, stateKey(key)); err != nil {
-		s.drop(l)
+	if err := conn.SSubscribe(ctx, stateKey(key)); err != nil {
+		s.drop(conn)
 		return err
 	}
 	if !connected {
-		s.running.Go(func() { s.listen(l) })
+		s.running.Go(func() { s.listen(conn) })
 	}
-	s.placed[key] = l
+	s.connOf[key] = conn
 	return nil
 }
 
 func (s *subscriptions) unsubscribe(ctx context.Context, key store.Key) {
-	l, ok := s.placed[key]
-	delete(s.placed, key)
-	if ok && l.SUnsubscribe(ctx, stateKey(key)) != nil {
-		s.drop(l)
+	conn, ok := s.connOf[key]
+	delete(s.connOf, key)
+	if ok && conn.SUnsubscribe(ctx, stateKey(key)) != nil {
+		s.drop(conn)
 	}
 }
 
-// drop closes a link, and has its sessions placed again.
-func (s *subscriptions) drop(l *link) {
-	if s.links[l.master] != l {
+// drop closes a connection, and queues its sessions to be subscribed again.
+func (s *subscriptions) drop(conn *pubsubConn) {
+	if s.conns[conn.master] != conn {
 		return
 	}
-	delete(s.links, l.master)
-	_ = l.Close() // it has usually failed already
-	for key, on := range s.placed {
-		if on == l {
-			delete(s.placed, key)
+	delete(s.conns, conn.master)
+	_ = conn.Close() // it has usually failed already
+	for key, on := range s.connOf {
+		if on == conn {
+			delete(s.connOf, key)
 			s.retry(key)
 		}
 	}
 }
 
-// listen wakes subscribers until the link fails or is closed.
-func (s *subscriptions) listen(l *link) {
+// listen notifies subscribers until the connection fails or is closed.
+func (s *subscriptions) listen(conn *pubsubConn) {
 	ctx := context.Background()
 	for pinged := false; ; {
-		received, err := l.ReceiveTimeout(ctx, quietLimit)
+		received, err := conn.ReceiveTimeout(ctx, idleTimeout)
 		if errors.Is(err, os.ErrDeadlineExceeded) && !pinged {
-			pinged, err = true, l.Ping(ctx)
+			pinged, err = true, conn.Ping(ctx)
 		} else {
 			pinged = false
 		}
 		if err != nil {
-			s.note(func(b *backlog) { b.broken = append(b.broken, l) })
+			s.enqueue(func(b *backlog) { b.broken = append(b.broken, conn) })
 			return
 		}
 
 		switch received := received.(type) {
 		case *redis.Message:
-			s.wakers.Wake(sessionOf(received.Channel))
+			s.subscribers.Notify(sessionOf(received.Channel))
 		case *redis.Subscription:
 			key := sessionOf(received.Channel)
 			if received.Kind == "ssubscribe" {
-				s.wakers.Wake(key) // for whatever was committed while nobody listened
-			} else if s.wakers.Has(key) {
+				s.subscribers.Notify(key) // Commits may have been missed before this.
+			} else if s.subscribers.Has(key) {
 				s.retry(key) // its slot has moved
 			}
 		}

@@ -13,7 +13,7 @@ import (
 
 // A watched is a session with a subscriber.
 type watched struct {
-	*storetest.Alarm
+	*storetest.Subscription
 	key  store.Key
 	last store.Write
 }
@@ -22,13 +22,13 @@ func watch(t *testing.T, s *Store, count int) []*watched {
 	sessions := make([]*watched, count)
 	for i := range sessions {
 		key := storetest.NewKey()
-		sessions[i] = &watched{key: key, last: storetest.Create(t, s, key), Alarm: storetest.Subscribe(t, s, key)}
+		sessions[i] = &watched{key: key, last: storetest.Create(t, s, key), Subscription: storetest.Subscribe(t, s, key)}
 		sessions[i].Wait()
 	}
 	return sessions
 }
 
-func (w *watched) wantWokenByCommit(t *testing.T, s *Store) {
+func (w *watched) wantNotifiedOfCommit(t *testing.T, s *Store) {
 	t.Helper()
 	w.WaitAfter(func() { w.last = storetest.Advance(t, s, w.key, w.last) })
 }
@@ -72,7 +72,7 @@ func TestSubscribersOutliveTheirConnection(t *testing.T) {
 		},
 		"silent": func(server *redistest.Server, proxy *badnet.Proxy) {
 			defer proxy.DropReplies()()
-			awaitChannels(t, 0, server) // nothing but an unanswered ping can make it hang up
+			awaitChannels(t, 0, server) // Only an unanswered ping can make it disconnect.
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -82,7 +82,7 @@ func TestSubscribersOutliveTheirConnection(t *testing.T) {
 			cut(server, proxy)
 			for _, session := range sessions {
 				session.Wait()
-				session.wantWokenByCommit(t, open(t, server.URL))
+				session.wantNotifiedOfCommit(t, open(t, server.URL))
 			}
 		})
 	}
@@ -96,7 +96,7 @@ func TestSubscribersFollowAFailover(t *testing.T) {
 	set.AwaitReplication()
 	set.FailOver()
 	session.Wait()
-	session.wantWokenByCommit(t, open(t, set.URL))
+	session.wantNotifiedOfCommit(t, open(t, set.URL))
 }
 
 func TestSubscribersFollowAMovedSlot(t *testing.T) {
@@ -112,6 +112,6 @@ func TestSubscribersFollowAMovedSlot(t *testing.T) {
 	}
 	awaitChannels(t, len(sessions), cluster.Nodes...)
 	for _, session := range sessions {
-		session.wantWokenByCommit(t, s)
+		session.wantNotifiedOfCommit(t, s)
 	}
 }

@@ -21,16 +21,17 @@ const (
 	wakesAtOnce = 8
 	// wakeBytes is what a wake holds: a parcel packed, unpacked and decoded.
 	wakeBytes = 3 * parcelBytes
-	// roomWait is short, since a wake that waits for memory has one of the turns.
-	roomWait = time.Second
-	// wakeWait is how long a wake waits for its turn. Its caller has long gone by then.
+	// reserveWait is short, since a wake that waits for memory holds a place in the semaphore.
+	reserveWait = time.Second
+	// wakeWait is how long a wake waits for the semaphore. Its caller has timed out by then.
 	wakeWait = time.Minute
 	// wakeTime bounds a wake, and so how long a crash can leave staged keys in Redis.
 	wakeTime = 10 * time.Minute
 )
 
-// errAsleep says that a call found the session parked, and did nothing.
-var errAsleep = fmt.Errorf("%w, and this replica has no cold store", store.ErrParked)
+// errNeedsWake means that a call found the session parked, and did nothing. Callers see it
+// only if there is no cold store to wake it from.
+var errNeedsWake = fmt.Errorf("%w, and this replica has no cold store", store.ErrParked)
 
 var (
 	//go:embed lua/unpack.lua
@@ -39,15 +40,15 @@ var (
 	wakeSource string
 
 	unpackScript = redis.NewScript(constants + unpackSource)
-	wakeScript   = evenIfFull(wakeSource) // What is staged has taken its room already.
+	wakeScript   = evenIfFull(wakeSource) // The staged keys are already in memory.
 )
 
-// awake makes a call, and if that finds the session parked, wakes it and calls again.
-func (s *Store) awake(ctx context.Context, key store.Key, call func(context.Context) error) error {
+// withWake makes a call, and if that finds the session parked, wakes it and calls again.
+func (s *Store) withWake(ctx context.Context, key store.Key, call func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	for {
-		if err := call(ctx); !errors.Is(err, errAsleep) || s.parking == nil {
+		if err := call(ctx); !errors.Is(err, errNeedsWake) || s.parking == nil {
 			return err
 		}
 		if err := s.parking.await(ctx, key); err != nil {
@@ -56,7 +57,7 @@ func (s *Store) awake(ctx context.Context, key store.Key, call func(context.Cont
 	}
 }
 
-// await waits for a session to wake, which goes on even if ctx ends.
+// await wakes a session and waits for that. The wake continues even if ctx ends.
 func (p *Parking) await(ctx context.Context, key store.Key) error {
 	woken := p.wakes.DoChan(stateKey(key), func() (any, error) {
 		err := p.wake(context.WithoutCancel(ctx), key)
@@ -95,7 +96,7 @@ func (p *Parking) wake(caller context.Context, key store.Key) error {
 		return err
 	}
 	if p.Reserve != nil {
-		release, err := p.Reserve(caller, wakeBytes, roomWait)
+		release, err := p.Reserve(caller, wakeBytes, reserveWait)
 		if err != nil {
 			// Not OVERLOADED, which promises that nothing was applied: a write may be on its second try.
 			return errors.New("the replica has too many bytes in flight")
@@ -126,8 +127,8 @@ func (s *Store) stubOf(ctx context.Context, key store.Key) (string, error) {
 	return text, classify(err)
 }
 
-// A download copies one session from the cold store to keys that nobody reads, and then
-// puts them all in place at once.
+// A download copies one session from the cold store to staged keys, and then renames them
+// all into place atomically.
 type download struct {
 	*Parking
 	key  store.Key
@@ -139,19 +140,20 @@ type download struct {
 	revision int64
 }
 
-// A stagedKey is a hash or a stream that is being filled.
+// A stagedKey is a hash or a stream that is being filled. lengthCommand and addCommand are
+// the Redis commands for its type.
 type stagedKey struct {
-	name, measure, add string
-	length             int
+	name, lengthCommand, addCommand string
+	length                          int
 }
 
 func newDownload(p *Parking, key store.Key, stub string) *download {
 	prefix := keyOf(key, "}:staged:"+rand.Text())
 	return &download{
 		Parking: p, key: key, stub: stub,
-		log:      stagedKey{name: prefix + ":log", measure: "XLEN", add: "XADD"},
-		receipts: stagedKey{name: prefix + ":receipts", measure: "HLEN", add: "HSET"},
-		blocks:   stagedKey{name: prefix + ":blocks", measure: "XLEN", add: "XADD"},
+		log:      stagedKey{name: prefix + ":log", lengthCommand: "XLEN", addCommand: "XADD"},
+		receipts: stagedKey{name: prefix + ":receipts", lengthCommand: "HLEN", addCommand: "HSET"},
+		blocks:   stagedKey{name: prefix + ":blocks", lengthCommand: "XLEN", addCommand: "XADD"},
 	}
 }
 
@@ -236,7 +238,7 @@ func (d *download) stage(ctx context.Context, parcel *storagev1.Parcel) error {
 	})
 }
 
-// fill adds a row for each item, in calls as small as an import's.
+// fill adds a row to key for each item, in calls of at most stageEntries and stageBytes.
 func (d *download) fill(ctx context.Context, key *stagedKey, items []*storagev1.Item, rowOf func(*storagev1.Item) []any) error {
 	for len(items) > 0 {
 		var rows []any
@@ -244,7 +246,7 @@ func (d *download) fill(ctx context.Context, key *stagedKey, items []*storagev1.
 		for size := 0; count < min(len(items), stageEntries) && size < stageBytes; count++ {
 			rows, size = append(rows, rowOf(items[count])...), size+len(items[count].GetValue())
 		}
-		args := []any{int(wakeTime.Seconds()), key.length, key.measure, key.add, len(rows) / count}
+		args := []any{int(wakeTime.Seconds()), key.length, key.lengthCommand, key.addCommand, len(rows) / count}
 		call, cancel := context.WithTimeout(ctx, callTimeout)
 		err := d.store.run(call, unpackScript, []string{key.name}, append(args, rows...))
 		cancel()

@@ -9,22 +9,22 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/boonbane/boonbane/service/internal/store"
-	"github.com/boonbane/boonbane/service/internal/store/internal/mark"
+	"github.com/boonbane/boonbane/service/internal/store/internal/writeid"
 )
 
-// pause is how often a writer asks whether its turn has come.
-const pause = time.Millisecond
+// turnPollInterval is how often a queued writer asks whether its turn has come.
+const turnPollInterval = time.Millisecond
 
-// Commit implements [store.Store].
+// Commit implements [store.Sessions].
 func (s *Store) Commit(ctx context.Context, key store.Key, write store.Write) error {
 	args := s.commitArgs(write)
 	if write.Expect != nil {
-		return s.awake(ctx, key, func(ctx context.Context) error { return s.commit(ctx, key, write, args) })
+		return s.withWake(ctx, key, func(ctx context.Context) error { return s.commit(ctx, key, write, args) })
 	}
-	birth := mark.Of(write.Head)
-	args = append(args, birthField, birth)
-	return s.awake(ctx, key, func(ctx context.Context) error {
-		return s.create(ctx, key, birth, func() error { return s.commit(ctx, key, write, args) })
+	generation := writeid.Of(write.Head)
+	args = append(args, generationField, generation)
+	return s.withWake(ctx, key, func(ctx context.Context) error {
+		return s.createIndexed(ctx, key, generation, func() error { return s.commit(ctx, key, write, args) })
 	})
 }
 
@@ -39,7 +39,7 @@ func (s *Store) commit(ctx context.Context, key store.Key, write store.Write, ar
 			outcome, err = commitScript.Run(ctx, s.client, keys, args...).Int()
 		}
 		if err == nil && outcome >= unlessSealed {
-			if landed, err := s.sealedEntryIs(ctx, key, *write.Entry); landed || err != nil {
+			if applied, err := s.sealedEntryIs(ctx, key, *write.Entry); applied || err != nil {
 				return err
 			}
 			outcome -= unlessSealed
@@ -47,8 +47,8 @@ func (s *Store) commit(ctx context.Context, key store.Key, write store.Write, ar
 		if outcome != wait {
 			return errorOf(outcome, err)
 		}
-		// Asking means sending the write again, so a large one asks less often.
-		time.Sleep(pause * time.Duration(min(1+size/maxBatchedBytes, 10)))
+		// Each poll sends the whole write again, so a large one polls less often.
+		time.Sleep(turnPollInterval * time.Duration(min(1+size/maxBatchedBytes, 10)))
 	}
 }
 
@@ -69,7 +69,7 @@ func (s *Store) commitArgs(write store.Write) []any {
 	if entry := write.Entry; entry != nil {
 		args = append(args, tokenOf(*entry), entry.Revision, entry.RequestID, entry.Data)
 	} else {
-		args = append(args, mark.Of(write.Head), "", "", "")
+		args = append(args, writeid.Of(write.Head), "", "", "")
 	}
 	args = append(args, write.Urgent, write.KeepParked, len(write.Remove))
 	for _, name := range write.Remove {
@@ -111,36 +111,30 @@ func errorOf(outcome int, err error) error {
 	case outcome == repeat:
 		return store.ErrRepeat
 	case outcome == parked:
-		return errAsleep
+		return errNeedsWake
 	default:
 		return store.ErrConflict
 	}
 }
 
-// Delete implements [store.Store]. It fails with [store.ErrNotFound] if there is
-// no such session.
-func (s *Store) Delete(ctx context.Context, key store.Key) error {
-	return s.DeleteWith(ctx, key, store.Deletion{})
-}
-
-// DeleteWith implements [store.Store].
-func (s *Store) DeleteWith(ctx context.Context, key store.Key, deletion store.Deletion) error {
+// Delete implements [store.Sessions].
+func (s *Store) Delete(ctx context.Context, key store.Key, deletion store.Deletion) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 
-	birth, err := birthScript.RunRO(ctx, s.client, sessionKeys(key)).Text()
+	generation, err := generationScript.RunRO(ctx, s.client, sessionKeys(key)).Text()
 	if errors.Is(err, redis.Nil) {
 		return store.ErrNotFound
 	} else if err != nil {
 		return classify(err)
 	}
-	if err := s.planErasure(ctx, key, birth); err != nil {
+	if err := s.planErasure(ctx, key, generation); err != nil {
 		return err
 	}
-	if err := s.addNotices(ctx, key, birth, deletion.Tell); err != nil {
+	if err := s.addTombstones(ctx, key, generation, deletion.Webhooks); err != nil {
 		return err
 	}
-	return s.destroy(ctx, key, birth, func() error {
-		return s.run(ctx, deleteScript, allKeys(key), []any{birth, deletion.Expect})
+	return s.deleteIndexed(ctx, key, generation, func() error {
+		return s.run(ctx, deleteScript, allKeys(key), []any{generation, deletion.Expect})
 	})
 }

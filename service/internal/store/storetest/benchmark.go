@@ -6,7 +6,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// Benchmark measures the two calls that every command and read rests on, from
+// Benchmark measures the two calls that every command and read depends on, from
 // many callers with a session each.
 func Benchmark(b *testing.B, s store.Store) {
 	const callersPerCPU = 32

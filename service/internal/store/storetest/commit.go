@@ -14,7 +14,7 @@ func absentSession(t *testing.T, near, _ store.Store) {
 	key := NewKey()
 	WantError(t, near.Ping(t.Context()), nil)
 	WantError(t, near.Commit(t.Context(), key, Next(Next(store.Write{}))), store.ErrConflict)
-	WantError(t, near.Delete(t.Context(), key), store.ErrNotFound)
+	WantError(t, near.Delete(t.Context(), key, store.Deletion{}), store.ErrNotFound)
 	wantAbsent(t, near, key)
 }
 
@@ -76,7 +76,7 @@ func staleWrite(t *testing.T, near, far store.Store) {
 	wantStatus(t, near, key, stale.Entry.RequestID, store.Status{Head: second.Head})
 	wantEqual(t, "the list", listed(t, near, key.Tenant, 10), []string{key.Session})
 
-	// The loser never comes back, and that is no conflict for a writer with the right head.
+	// The loser never retries, which must not block a writer that has the right head.
 	WantAt(t, far, key, Advance(t, near, key, second))
 }
 
@@ -94,14 +94,14 @@ func receipts(t *testing.T, near, far store.Store) {
 	wantStatus(t, far, key, first.Entry.RequestID, store.Status{Head: second.Head, Receipt: 1})
 	wantStatus(t, far, key, second.Entry.RequestID, store.Status{Head: second.Head, Receipt: 2})
 
-	for range 2 { // an empty request id is none
+	for range 2 { // An empty request id gets no receipt.
 		second = Next(second)
 		second.Entry.RequestID = ""
 		WantError(t, near.Commit(t.Context(), key, second), nil)
 	}
 }
 
-func landedWrite(t *testing.T, near, far store.Store) {
+func resentWrite(t *testing.T, near, far store.Store) {
 	key, created := NewKey(), Next(store.Write{})
 	withID := Next(created)
 	withoutID := Next(withID)
@@ -111,21 +111,21 @@ func landedWrite(t *testing.T, near, far store.Store) {
 	last := Next(store.Write{Head: alsoUnlogged.Head, Entry: withoutID.Entry})
 
 	writes := []store.Write{created, withID, withoutID, unlogged, alsoUnlogged, last}
-	for landed := range writes {
-		for _, write := range writes[:landed+1] {
+	for applied := range writes {
+		for _, write := range writes[:applied+1] {
 			WantError(t, near.Commit(t.Context(), key, write), nil)
 		}
-		wantStatus(t, far, key, "", store.Status{Head: writes[landed].Head})
+		wantStatus(t, far, key, "", store.Status{Head: writes[applied].Head})
 	}
 	WantError(t, near.Commit(t.Context(), key, last), nil)
 	WantAt(t, far, key, last)
 	wantEqual(t, "the list", listed(t, near, key.Tenant, 10), []string{key.Session})
 }
 
-func madeAgain(t *testing.T, near, far store.Store) {
+func createdAgain(t *testing.T, near, far store.Store) {
 	key := NewKey()
 	old := Create(t, near, key)
-	WantError(t, far.Delete(t.Context(), key), nil)
+	WantError(t, far.Delete(t.Context(), key, store.Deletion{}), nil)
 	renewed := Create(t, far, key)
 
 	WantError(t, near.Commit(t.Context(), key, Next(old)), store.ErrConflict)
@@ -196,7 +196,7 @@ func cancelledCall(t *testing.T, near, _ store.Store) {
 	cancel()
 
 	WantError(t, near.Commit(ctx, key, Next(first)), store.ErrUnavailable)
-	WantError(t, near.Delete(ctx, key), store.ErrUnavailable)
+	WantError(t, near.Delete(ctx, key, store.Deletion{}), store.ErrUnavailable)
 	_, err := near.Load(ctx, key)
 	WantError(t, err, store.ErrUnavailable)
 	WantAt(t, near, key, Advance(t, near, key, first))

@@ -14,7 +14,7 @@ func deleteErases(t *testing.T, near, far store.Store) {
 	first, kept := Create(t, near, key), Create(t, near, neighbour)
 	second := Advance(t, near, key, first)
 
-	WantError(t, far.Delete(t.Context(), key), nil)
+	WantError(t, far.Delete(t.Context(), key, store.Deletion{}), nil)
 	wantAbsent(t, near, key)
 	WantError(t, near.Commit(t.Context(), key, Next(second)), store.ErrConflict)
 	WantAt(t, near, neighbour, kept)
@@ -50,7 +50,7 @@ func listAfterRaces(t *testing.T, near, far store.Store) {
 		var group sync.WaitGroup
 		for _, s := range []store.Store{near, far} {
 			group.Go(func() {
-				if err := s.Delete(t.Context(), key); err != nil && !errors.Is(err, store.ErrNotFound) {
+				if err := s.Delete(t.Context(), key, store.Deletion{}); err != nil && !errors.Is(err, store.ErrNotFound) {
 					t.Error(err)
 				}
 			})
@@ -90,7 +90,7 @@ func subscribers(t *testing.T, near, far store.Store) {
 	staying.WaitAfter(func() {
 		WantError(t, near.Commit(t.Context(), key, store.Write{Expect: last.Head, Head: []byte("unlogged")}), nil)
 	})
-	staying.WaitAfter(func() { WantError(t, near.Delete(t.Context(), key), nil) })
+	staying.WaitAfter(func() { WantError(t, near.Delete(t.Context(), key, store.Deletion{}), nil) })
 	wantEqual(t, "wakes after cancelling", len(leaving.rung), 0)
 }
 
@@ -126,7 +126,7 @@ func stagedSession(t *testing.T, near, far store.Store) {
 		wantEqual(t, "the list", listed(t, far, key.Tenant, 10), []string{key.Session})
 
 		WantAt(t, near, key, Advance(t, far, key, last))
-		WantError(t, far.Delete(t.Context(), key), nil)
+		WantError(t, far.Delete(t.Context(), key, store.Deletion{}), nil)
 		wantAbsent(t, near, key)
 	}
 }
@@ -170,7 +170,7 @@ func WantDamaged(t *testing.T, s store.Store, key store.Key, last store.Write) {
 	WantError(t, err, nil)
 	wantEqual(t, "the page", page, []store.Listing{{Session: key.Session}})
 
-	WantError(t, s.Delete(t.Context(), key), nil)
+	WantError(t, s.Delete(t.Context(), key, store.Deletion{}), nil)
 	wantAbsent(t, s, key)
 	WantAt(t, s, key, Create(t, s, key))
 }

@@ -13,56 +13,56 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// RunOutbox tests two replicas' outboxes of the same data, which has no notice yet.
+// RunOutbox tests [store.Outbox] through two stores that share data, which has no tombstone yet.
 func RunOutbox(t *testing.T, near, far store.Store) {
 	for _, test := range []struct {
 		name string
 		run  func(t *testing.T, near, far store.Store)
 	}{
-		{"notices are listed and dropped", noticesListed},
-		{"a lane has one holder", oneHolder},
-		{"a lease runs out unless it is renewed", leaseRunsOut},
+		{"tombstones are listed and dropped", tombstonesListed},
+		{"a lease has one holder", oneHolder},
+		{"a lease expires unless it is renewed", leaseExpires},
 		{"cursors and notes pass to the next holder", progressPasses},
 		{"a lease outlasts its session, and a cursor does not", leaseOutlastsSession},
-		{"each deletion leaves its notices", deletionsLeaveNotices},
+		{"each deletion leaves its tombstones", deletionsLeaveTombstones},
 		{"a deletion that is refused leaves none", refusedDeletion},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, near, far) })
 	}
 }
 
-// WantClaim takes a lane's lease for longer than a test lasts.
-func WantClaim(t testing.TB, s store.Outbox, lane store.Lane, holder string) store.Claim {
+// WantClaim takes a delivery lease for longer than a test lasts.
+func WantClaim(t testing.TB, s store.Outbox, delivery store.DeliveryKey, holder string) store.Claim {
 	t.Helper()
-	claim, err := s.ClaimLane(t.Context(), lane, holder, time.Hour)
+	claim, err := s.ClaimDelivery(t.Context(), delivery, holder, time.Hour)
 	WantError(t, err, nil)
 	return claim
 }
 
-// WantNotices checks how many notices a lane has, and returns them.
-func WantNotices(t testing.TB, s store.Outbox, lane store.Lane, count int) []store.Notice {
+// WantTombstones checks how many tombstones a key has, and returns them.
+func WantTombstones(t testing.TB, s store.Outbox, delivery store.DeliveryKey, count int) []store.Tombstone {
 	t.Helper()
-	deletions, err := s.Notices(t.Context(), lane)
+	deletions, err := s.Tombstones(t.Context(), delivery)
 	WantError(t, err, nil)
-	wantEqual(t, "the number of notices", len(deletions), count)
+	wantEqual(t, "the number of tombstones", len(deletions), count)
 	return deletions
 }
 
-func wantHeld(t *testing.T, s store.Outbox, lane store.Lane) {
+func wantHeld(t *testing.T, s store.Outbox, delivery store.DeliveryKey) {
 	t.Helper()
-	_, err := s.ClaimLane(t.Context(), lane, ids.New(), time.Hour)
+	_, err := s.ClaimDelivery(t.Context(), delivery, ids.New(), time.Hour)
 	WantError(t, err, store.ErrConflict)
 }
 
 func oneHolder(t *testing.T, near, far store.Store) {
-	lane := store.Lane{Key: NewKey(), Webhook: "a"}
+	delivery := store.DeliveryKey{Key: NewKey(), Webhook: "a"}
 	var winners atomic.Int32
 	var racers sync.WaitGroup
 	for _, s := range []store.Store{near, far, near, far, near, far} {
 		racers.Go(func() {
 			holder := ids.New()
-			_, err := s.ClaimLane(t.Context(), lane, holder, time.Hour)
-			_, again := s.ClaimLane(t.Context(), lane, holder, time.Hour) // as after a lost reply
+			_, err := s.ClaimDelivery(t.Context(), delivery, holder, time.Hour)
+			_, again := s.ClaimDelivery(t.Context(), delivery, holder, time.Hour) // as after a lost reply
 			if err == nil && again == nil {
 				winners.Add(1)
 			} else if !errors.Is(err, store.ErrConflict) {
@@ -73,25 +73,25 @@ func oneHolder(t *testing.T, near, far store.Store) {
 	racers.Wait()
 	wantEqual(t, "the number of holders", winners.Load(), 1)
 
-	WantError(t, far.RenewLane(t.Context(), lane, "another", time.Hour), store.ErrConflict)
-	WantError(t, far.ReleaseLane(t.Context(), lane, "another", store.Progress{}), nil)
-	wantHeld(t, far, lane)
-	WantClaim(t, far, store.Lane{Key: lane.Key, Webhook: "b"}, "another")
-	wantAbsent(t, far, lane.Key)
+	WantError(t, far.RenewDelivery(t.Context(), delivery, "another", time.Hour), store.ErrConflict)
+	WantError(t, far.ReleaseDelivery(t.Context(), delivery, "another", store.Progress{}), nil)
+	wantHeld(t, far, delivery)
+	WantClaim(t, far, store.DeliveryKey{Key: delivery.Key, Webhook: "b"}, "another")
+	wantAbsent(t, far, delivery.Key)
 }
 
-func leaseRunsOut(t *testing.T, near, far store.Store) {
-	lane := store.Lane{Key: NewKey(), Webhook: "a"}
-	Create(t, near, lane.Key)
-	WantClaim(t, near, lane, "first")
-	WantError(t, near.RenewLane(t.Context(), lane, "first", time.Millisecond), nil)
-	process.Await(t, "the lease to run out", func() bool {
-		_, err := far.ClaimLane(t.Context(), lane, "second", time.Hour)
+func leaseExpires(t *testing.T, near, far store.Store) {
+	delivery := store.DeliveryKey{Key: NewKey(), Webhook: "a"}
+	Create(t, near, delivery.Key)
+	WantClaim(t, near, delivery, "first")
+	WantError(t, near.RenewDelivery(t.Context(), delivery, "first", time.Millisecond), nil)
+	process.Await(t, "the lease to expire", func() bool {
+		_, err := far.ClaimDelivery(t.Context(), delivery, "second", time.Hour)
 		return err == nil
 	})
-	WantError(t, near.RenewLane(t.Context(), lane, "first", time.Hour), store.ErrConflict)
-	WantError(t, near.ReleaseLane(t.Context(), lane, "first", store.Progress{Cursor: "late"}), nil)
-	wantEqual(t, "the cursors", WantClaim(t, far, lane, "second").Cursors, "")
+	WantError(t, near.RenewDelivery(t.Context(), delivery, "first", time.Hour), store.ErrConflict)
+	WantError(t, near.ReleaseDelivery(t.Context(), delivery, "first", store.Progress{Cursor: "late"}), nil)
+	wantEqual(t, "the cursors", WantClaim(t, far, delivery, "second").Cursors, "")
 }
 
 func progressPasses(t *testing.T, near, far store.Store) {
@@ -99,17 +99,17 @@ func progressPasses(t *testing.T, near, far store.Store) {
 	last := Create(t, near, key)
 	pass := func(webhook string, progress store.Progress, want map[string]string) {
 		t.Helper()
-		lane := store.Lane{Key: key, Webhook: webhook}
-		WantClaim(t, near, lane, "first")
-		WantError(t, near.ReleaseLane(t.Context(), lane, "first", progress), nil)
+		delivery := store.DeliveryKey{Key: key, Webhook: webhook}
+		WantClaim(t, near, delivery, "first")
+		WantError(t, near.ReleaseDelivery(t.Context(), delivery, "first", progress), nil)
 		last = Advance(t, near, key, last)
 
-		WantClaim(t, far, lane, "second")
-		claim := WantClaim(t, far, lane, "second")
+		WantClaim(t, far, delivery, "second")
+		claim := WantClaim(t, far, delivery, "second")
 		wantEqual(t, "the head", claim.Head, last.Head)
 		wantEqual(t, "the note", claim.Note, progress.Note)
 		wantEqual(t, "the cursors", maps.Collect(claim.Cursors.All()), want)
-		WantError(t, far.ReleaseLane(t.Context(), lane, "second", store.Progress{}), nil)
+		WantError(t, far.ReleaseDelivery(t.Context(), delivery, "second", store.Progress{}), nil)
 
 		page, _, err := far.List(t.Context(), key.Tenant, "", 1, "n")
 		WantError(t, err, nil)
@@ -127,86 +127,86 @@ func progressPasses(t *testing.T, near, far store.Store) {
 }
 
 func leaseOutlastsSession(t *testing.T, near, far store.Store) {
-	lane := store.Lane{Key: NewKey(), Webhook: "a"}
-	Create(t, near, lane.Key)
-	WantClaim(t, near, lane, "first")
-	WantError(t, near.ReleaseLane(t.Context(), lane, "first", store.Progress{Cursor: "1"}), nil)
-	WantClaim(t, near, lane, "second")
+	delivery := store.DeliveryKey{Key: NewKey(), Webhook: "a"}
+	Create(t, near, delivery.Key)
+	WantClaim(t, near, delivery, "first")
+	WantError(t, near.ReleaseDelivery(t.Context(), delivery, "first", store.Progress{Cursor: "1"}), nil)
+	WantClaim(t, near, delivery, "second")
 
-	WantError(t, far.Delete(t.Context(), lane.Key), nil)
-	wantHeld(t, far, lane)
-	WantError(t, near.ReleaseLane(t.Context(), lane, "second", store.Progress{Cursor: "2"}), nil)
-	wantAbsent(t, far, lane.Key)
-	_, _, err := far.ReadCursors(t.Context(), lane.Key)
+	WantError(t, far.Delete(t.Context(), delivery.Key, store.Deletion{}), nil)
+	wantHeld(t, far, delivery)
+	WantError(t, near.ReleaseDelivery(t.Context(), delivery, "second", store.Progress{Cursor: "2"}), nil)
+	wantAbsent(t, far, delivery.Key)
+	_, _, err := far.ReadCursors(t.Context(), delivery.Key)
 	WantError(t, err, store.ErrNotFound)
-	wantEqual(t, "the claim", WantClaim(t, far, lane, "third"), store.Claim{})
-	first := Create(t, near, lane.Key)
-	wantEqual(t, "the claim", WantClaim(t, far, lane, "third"), store.Claim{Head: first.Head})
+	wantEqual(t, "the claim", WantClaim(t, far, delivery, "third"), store.Claim{})
+	first := Create(t, near, delivery.Key)
+	wantEqual(t, "the claim", WantClaim(t, far, delivery, "third"), store.Claim{Head: first.Head})
 }
 
-// Delete makes a session and deletes it, with a notice for each webhook.
+// Delete makes a session and deletes it, with a tombstone for each webhook.
 func Delete(t testing.TB, s store.Store, key store.Key, webhooks ...string) {
 	t.Helper()
 	Create(t, s, key)
-	WantError(t, s.DeleteWith(t.Context(), key, store.Deletion{Tell: webhooks}), nil)
+	WantError(t, s.Delete(t.Context(), key, store.Deletion{Webhooks: webhooks}), nil)
 }
 
-func deletionsLeaveNotices(t *testing.T, near, far store.Store) {
+func deletionsLeaveTombstones(t *testing.T, near, far store.Store) {
 	key, began := NewKey(), time.Now().Truncate(time.Microsecond)
-	a, b := store.Lane{Key: key, Webhook: "a"}, store.Lane{Key: key, Webhook: "b"}
-	WantError(t, near.DeleteWith(t.Context(), key, store.Deletion{Tell: []string{"a"}}), store.ErrNotFound)
+	a, b := store.DeliveryKey{Key: key, Webhook: "a"}, store.DeliveryKey{Key: key, Webhook: "b"}
+	WantError(t, near.Delete(t.Context(), key, store.Deletion{Webhooks: []string{"a"}}), store.ErrNotFound)
 	Delete(t, near, key)
-	WantNotices(t, far, a, 0)
+	WantTombstones(t, far, a, 0)
 
 	Delete(t, near, key, "a", "b")
 	Delete(t, near, key, "a")
 	Create(t, near, key)
-	both, first := WantNotices(t, far, a, 2), WantNotices(t, far, b, 1)[0]
+	both, first := WantTombstones(t, far, a, 2), WantTombstones(t, far, b, 1)[0]
 	if both[0] != first || both[1].ID == first.ID || first.Time.Before(began) || !both[1].Time.After(first.Time) {
-		t.Fatalf("the notices are %v, and the first is %v", both, first)
+		t.Fatalf("the tombstones are %v, and the first is %v", both, first)
 	}
-	WantError(t, far.DropNotice(t.Context(), a, first.ID), nil)
-	wantEqual(t, "the notices", WantNotices(t, near, a, 1), both[1:])
-	WantNotices(t, near, b, 1)
+	WantError(t, far.DeleteTombstone(t.Context(), a, first.ID), nil)
+	wantEqual(t, "the tombstones", WantTombstones(t, near, a, 1), both[1:])
+	WantTombstones(t, near, b, 1)
 }
 
 func refusedDeletion(t *testing.T, near, far store.Store) {
-	lane := store.Lane{Key: NewKey(), Webhook: "a"}
-	first := Create(t, near, lane.Key)
-	last := Advance(t, near, lane.Key, first)
-	WantError(t, far.DeleteWith(t.Context(), lane.Key, store.Deletion{Expect: first.Head, Tell: []string{"a"}}), store.ErrConflict)
-	WantAt(t, near, lane.Key, last)
-	wantEqual(t, "the list", listed(t, near, lane.Tenant, 10), []string{lane.Session})
-	WantNotices(t, near, lane, 0)
+	delivery := store.DeliveryKey{Key: NewKey(), Webhook: "a"}
+	first := Create(t, near, delivery.Key)
+	last := Advance(t, near, delivery.Key, first)
+	WantError(t, far.Delete(t.Context(), delivery.Key, store.Deletion{Expect: first.Head, Webhooks: []string{"a"}}), store.ErrConflict)
+	WantAt(t, near, delivery.Key, last)
+	wantEqual(t, "the list", listed(t, near, delivery.Tenant, 10), []string{delivery.Session})
+	WantTombstones(t, near, delivery, 0)
 
-	WantError(t, far.DeleteWith(t.Context(), lane.Key, store.Deletion{Expect: last.Head, Tell: []string{"a"}}), nil)
-	wantAbsent(t, near, lane.Key)
-	WantNotices(t, near, lane, 1)
+	WantError(t, far.Delete(t.Context(), delivery.Key, store.Deletion{Expect: last.Head, Webhooks: []string{"a"}}), nil)
+	wantAbsent(t, near, delivery.Key)
+	WantTombstones(t, near, delivery, 1)
 }
 
-func noticesListed(t *testing.T, near, far store.Store) {
-	lane := func(webhook, session string) store.Lane {
-		return store.Lane{Key: store.Key{Tenant: "guild", Session: session}, Webhook: webhook}
+func tombstonesListed(t *testing.T, near, far store.Store) {
+	delivery := func(webhook, session string) store.DeliveryKey {
+		return store.DeliveryKey{Key: store.Key{Tenant: "guild", Session: session}, Webhook: webhook}
 	}
-	wantAfter := func(after store.Lane, want ...store.Lane) {
+	wantAfter := func(after store.DeliveryKey, want ...store.DeliveryKey) {
 		t.Helper()
-		var got []store.Lane
+		var got []store.DeliveryKey
 		for {
-			page, err := far.LanesWithNotices(t.Context(), after, 2)
+			page, err := far.KeysWithTombstones(t.Context(), after, 2)
 			WantError(t, err, nil)
 			if len(page) == 0 {
 				break
 			}
 			got, after = append(got, page...), page[len(page)-1]
 		}
-		wantEqual(t, "the lanes", got, want)
+		wantEqual(t, "the keys", got, want)
 	}
-	wantAfter(store.Lane{})
+	wantAfter(store.DeliveryKey{})
 	for _, session := range []string{"x", "x", "x", "x-1"} {
-		Delete(t, near, lane("", session).Key, "a", "ab")
+		Delete(t, near, delivery("", session).Key, "a", "ab")
 	}
-	wantAfter(store.Lane{}, lane("a", "x"), lane("a", "x-1"), lane("ab", "x"), lane("ab", "x-1"))
-	wantAfter(lane("a", store.LastSession), lane("ab", "x"), lane("ab", "x-1"))
-	WantError(t, near.DropNotices(t.Context(), "guild", "a"), nil)
-	wantAfter(store.Lane{}, lane("ab", "x"), lane("ab", "x-1"))
+	wantAfter(store.DeliveryKey{}, delivery("a", "x"), delivery("a", "x-1"), delivery("ab", "x"), delivery("ab", "x-1"))
+	wantAfter(delivery("a", store.LastSession), delivery("ab", "x"), delivery("ab", "x-1"))
+	WantError(t, near.DeleteTombstones(t.Context(), "guild", "a"), nil)
+	wantAfter(store.DeliveryKey{}, delivery("ab", "x"), delivery("ab", "x-1"))
 }

@@ -1,4 +1,4 @@
-// Package storetest holds a store to the promises of [store.Store].
+// Package storetest is the conformance suite for implementations of [store.Store].
 package storetest
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// Run tests two replicas' stores of the same data. They may be one and the same.
+// Run tests two stores that share data, as two replicas' do. near and far may be the same store.
 func Run(t *testing.T, near, far store.Store) {
 	for _, test := range []struct {
 		name string
@@ -29,8 +29,8 @@ func Run(t *testing.T, near, far store.Store) {
 		{"a write of many fields", manyFields},
 		{"a stale write changes nothing", staleWrite},
 		{"a receipt comes before a conflict", receipts},
-		{"a write that has landed succeeds again", landedWrite},
-		{"a session made again has a new head", madeAgain},
+		{"a write that has been applied succeeds again", resentWrite},
+		{"a session created again has a new head", createdAgain},
 		{"racing writers lose and double nothing", racingWriters},
 		{"a load sees no half write", atomicLoad},
 		{"a cancelled call writes nothing", cancelledCall},
@@ -38,17 +38,17 @@ func Run(t *testing.T, near, far store.Store) {
 		{"a delete erases everything", deleteErases},
 		{"a list pages in order", listPages},
 		{"a list agrees after creates race deletes", listAfterRaces},
-		{"subscribers are woken", subscribers},
+		{"subscribers are notified", subscribers},
 		{"a staged session appears whole", stagedSession},
-		{"staging takes no key that is taken", stagedConflict},
+		{"staging refuses a key that is in use", stagedConflict},
 		{"a discarded staging cannot be published", discardedStaging},
 		{"sealing changes no read", sealingChangesNoRead},
 		{"a write that has been sealed succeeds again", sealedWriteSentAgain},
 		{"sealing races play", sealingRacesPlay},
-		{"blocks go with their session", blocksGoWithTheirSession},
+		{"blocks are deleted with their session", blocksGoWithTheirSession},
 		{"every tenant is found", tenantsAreFound},
 		{"links page in order of session", linkPages},
-		{"a link comes with what it leads to", linkTargets},
+		{"a link is listed with its target", linkTargets},
 		{"people's indexes share nothing", separateIndexes},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, near, far) })
@@ -107,8 +107,8 @@ func WantAt(t testing.TB, s store.Store, key store.Key, last store.Write) {
 	}
 }
 
-// Increment adds one entry to a session as a replica would: it trusts its last
-// write, and loads the session only after a conflict.
+// Increment adds one entry to a session as a replica would: it expects its last
+// write's head, and loads the session only after a conflict.
 func Increment(t testing.TB, s store.Store, key store.Key, last store.Write) (store.Write, error) {
 	for {
 		write := Next(last)
@@ -126,16 +126,16 @@ func Increment(t testing.TB, s store.Store, key store.Key, last store.Write) (st
 	}
 }
 
-// An Alarm is a subscription that a test can wait on.
-type Alarm struct {
+// A Subscription lets a test wait for notifications.
+type Subscription struct {
 	t      testing.TB
 	rung   chan struct{}
 	cancel func()
 }
 
 // Subscribe subscribes to a session until the test ends.
-func Subscribe(t testing.TB, s store.Store, key store.Key) *Alarm {
-	a := &Alarm{t: t, rung: make(chan struct{}, 1)}
+func Subscribe(t testing.TB, s store.Store, key store.Key) *Subscription {
+	a := &Subscription{t: t, rung: make(chan struct{}, 1)}
 	a.cancel = s.Subscribe(key, func() {
 		select {
 		case a.rung <- struct{}{}:
@@ -146,8 +146,8 @@ func Subscribe(t testing.TB, s store.Store, key store.Key) *Alarm {
 	return a
 }
 
-// Wait waits for a wake.
-func (a *Alarm) Wait() {
+// Wait waits for a notification.
+func (a *Subscription) Wait() {
 	a.t.Helper()
 	select {
 	case <-a.rung:
@@ -156,8 +156,8 @@ func (a *Alarm) Wait() {
 	}
 }
 
-// WaitAfter waits until wakes have stopped, then runs act and waits for one more.
-func (a *Alarm) WaitAfter(act func()) {
+// WaitAfter waits until notifications have stopped, then runs act and waits for one more.
+func (a *Subscription) WaitAfter(act func()) {
 	a.t.Helper()
 	for quiet := false; !quiet; {
 		select {

@@ -16,8 +16,8 @@ const (
 	MaxBytes   = 256 << 10
 )
 
-// Pack returns the block that holds entries, and the size that they had. It leaves out
-// their request ids, which the receipts keep.
+// Pack returns the block that holds entries, and their uncompressed size. It omits their
+// request ids, which the receipts keep.
 func Pack(entries []store.Entry) (data []byte, size int, err error) {
 	block := &storagev1.Block{FirstRevision: entries[0].Revision}
 	for _, entry := range entries {
@@ -46,10 +46,10 @@ func Unpack(data []byte, from int32) ([]store.Entry, error) {
 }
 
 // A Reader returns some consecutive entries that start at a revision, and whether they
-// were a block's. A block's need not keep to the bounds.
+// came from a block. Those from a block may exceed the bounds.
 type Reader func(from int32, maxEntries, maxBytes int) (entries []store.Entry, sealed bool, err error)
 
-// ReadLog implements [store.Store.ReadLog] over the blocks and the entries that follow them.
+// ReadLog implements [store.SessionReader.ReadLog] over the blocks and the entries that follow them.
 func ReadLog(read Reader, from int32, maxEntries, maxBytes int) (log [][]byte, err error) {
 	for size, sealed := 0, true; sealed && len(log) < maxEntries; {
 		var entries []store.Entry

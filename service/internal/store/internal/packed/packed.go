@@ -14,7 +14,7 @@ import (
 // No log entry is larger than an export's line, which is 64 MiB.
 const MaxSize = 80 << 20
 
-// Each coder keeps its buffers, and takes this many callers at once.
+// coders is the concurrency of the encoder and the decoder, which keep buffers for each caller.
 const coders = 2
 
 // Only a bad option is an error.
@@ -23,7 +23,7 @@ var (
 	decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(coders), zstd.WithDecoderMaxMemory(MaxSize))
 )
 
-// The first use makes a channel, which must not belong to a synctest bubble.
+// The first use makes a channel. Doing that now keeps it out of any test's synctest bubble.
 var _ = encoder.EncodeAll([]byte{0}, nil)
 
 // Pack returns a message in an envelope, compressed.

@@ -7,8 +7,8 @@
 -- set, the new head among them.
 --
 -- Scripts do not roll back, so whatever can fail comes no later than the first write.
--- That write is one that a full Redis refuses; after it, Redis lets the script finish.
--- (With a "#!lua" line a full Redis would refuse even to recognise a repeat.)
+-- A full Redis checks memory only at a script's first write, and then lets it finish.
+-- With a "#!lua" line it would refuse the whole script, even for a repeat.
 local state, log, receipts = KEYS[1], KEYS[2], KEYS[3]
 local expect, writer, token, revision, request = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
 
@@ -19,8 +19,8 @@ if head == '' and redis.call('EXISTS', state, log, receipts) > 0 then
 end
 if stored[3] and ARGV[8] ~= '1' then return PARKED end
 
--- A write that is sent again after a lost reply has moved the head itself. If the entry
--- at its revision has been sealed since, the caller has to look in the block.
+-- A write that is sent again after a lost reply finds the head changed, by itself. Look for
+-- its token. If the entry at its revision has been sealed, the caller must look in the block.
 local CONFLICT, REPEAT = CONFLICT, REPEAT
 if head ~= expect then
   if revision ~= '' and tonumber(revision) <= (tonumber(stored[4]) or 0) then
@@ -36,10 +36,10 @@ if request ~= '' and redis.call('HEXISTS', receipts, request) == 1 then return R
 if head ~= expect and (head == '' or expect == '') then return CONFLICT end
 
 -- The winner of a race has the current state cached, and would win the next one too.
--- So losers queue, and the first in line has the session to itself for a turn.
+-- So losers join a FIFO queue, and only the first in line may write during its turn.
 -- The field is the time at which that turn ends, a colon, and the writers in order.
 local time = (queue or head ~= expect) and redis.pcall('TIME')
-if time and time.err then -- A user that may not ask the time races without turns.
+if time and time.err then -- If the ACL forbids TIME, there is no queue.
   if head ~= expect then return CONFLICT end
   queue = false
 elseif time then
@@ -54,7 +54,7 @@ elseif time then
   if line == '' then line = writer end
   if string.sub(line, 1, #writer) ~= writer then
     if not string.find(line, writer, 1, true) then line = line .. writer end
-    -- A failover may bring a slower clock, which must not stretch the turn.
+    -- A new master's clock may be behind, which must not lengthen the turn.
     local joined = queued(math.min(ends, now + TURN_MS), line)
     if joined ~= queue then redis.call('HSET', state, 'queue', joined) end
     return WAIT
@@ -63,18 +63,18 @@ elseif time then
     return CONFLICT
   end
 
-  -- Changing hands costs a load, so the writer keeps the session for a short run.
+  -- The next writer must reload the session, so this one keeps its turn for a short burst.
   if line == writer then
     queue = false
   elseif now < ends then
-    queue = queued(math.min(ends, now + RUN_MS), line)
+    queue = queued(math.min(ends, now + BURST_MS), line)
   else
     queue = queued(now + TURN_MS, string.sub(line, #writer + 1))
   end
 end
 
--- An urgent write gets into a full Redis behind an HDEL, which is never refused. Two
--- entries in a row may not, so a session overdraws by one entry at most.
+-- If Redis is full, an urgent write starts with an HDEL, which is never refused, so the rest
+-- is accepted. Two entries in a row may not do so, which limits the excess to one entry.
 if ARGV[7] == '1' and head ~= '' and type(redis.pcall('HSET', state, HEAD, head)) == 'table' then
   if revision == '' then
     redis.call('HDEL', state, '')
@@ -85,8 +85,8 @@ if ARGV[7] == '1' and head ~= '' and type(redis.pcall('HSET', state, HEAD, head)
 end
 
 if revision == '' then
-  local marks = token .. (redis.call('HGET', state, 'marks') or '')
-  redis.call('HSET', state, 'marks', string.sub(marks, 1, MARKS_SIZE))
+  local ids = token .. (redis.call('HGET', state, 'marks') or '')
+  redis.call('HSET', state, 'marks', string.sub(ids, 1, WRITE_IDS_SIZE))
 elseif revision == '1' then
   redis.call('XADD', log, revision, 't', token, 'd', ARGV[6])
 elseif not redis.call('XADD', log, 'NOMKSTREAM', revision, 't', token, 'd', ARGV[6]) then
@@ -105,6 +105,6 @@ elseif stored[2] then
   redis.call('HDEL', state, 'queue')
 end
 
--- The write stands even if this user may not publish; watchers also look on a timer.
+-- The commit succeeds even if the ACL forbids publishing, since watchers also poll.
 redis.pcall('SPUBLISH', state, '')
 return COMMITTED

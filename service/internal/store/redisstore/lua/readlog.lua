@@ -14,7 +14,7 @@ if from <= (tonumber(stored[2]) or 0) then
   return block and {BLOCK, string.match(block[1], '%d+'), block[2][2]} or lacks(from)
 end
 
--- It takes one at a time, since it cannot know the size of an entry before reading it.
+-- Read one entry at a time, since its size is not known beforehand.
 local reply, size = {ENTRIES}, 0
 for revision = from, from + ARGV[2] - 1 do
   local id = string.format('%d-0', revision)

@@ -1,4 +1,4 @@
--- Appends entries to a staged log, and puts off its expiry.
+-- Appends entries to a staged log, and extends its expiry.
 --
 -- KEYS: staged log, staged receipts.
 -- ARGV: seconds to live, the log's length so far, 1 if there are receipts so far, then each

@@ -1,4 +1,4 @@
--- Adds rows to one staged key of a session that is waking, and puts off its expiry.
+-- Adds rows to one staged key of a session that is waking, and extends its expiry.
 --
 -- KEYS: the key. ARGV: seconds to live, its length so far, the command that gives
 -- that, the command that adds a row, how many arguments a row has, then the rows.

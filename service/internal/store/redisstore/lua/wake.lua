@@ -15,11 +15,11 @@ for i = 1, 3 do
     redis.call('RENAME', KEYS[4 + i], KEYS[1 + i])
   end
 end
--- Writes made while it was parked have left marks that are newer than the restored ones.
-local marks = redis.call('HGET', KEYS[1], 'marks')
+-- Writes made while it was parked have left ids that are newer than the restored ones.
+local ids = redis.call('HGET', KEYS[1], 'marks')
 for i = 6, #ARGV, 2 do
   local value = ARGV[i + 1]
-  if marks and ARGV[i] == 'marks' then value = string.sub(marks .. value, 1, MARKS_SIZE) end
+  if ids and ARGV[i] == 'marks' then value = string.sub(ids .. value, 1, WRITE_IDS_SIZE) end
   redis.call('HSET', KEYS[1], ARGV[i], value)
 end
 redis.call('HSET', KEYS[1], WOKEN, ARGV[2])

@@ -13,12 +13,12 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// The registry is two keys in one slot, under a tag that no tenant's id can be. A stamp
-// is a tenant's id, a space and a random word, since a number could come twice after a failover.
+// The tenants are two keys in one slot, under a hash tag that no tenant's id can be. A version
+// is a tenant's id, a space and a random word, since a counter could repeat after a failover.
 const (
 	// tenantRecordsKey is a hash from a tenant's id to its record.
 	tenantRecordsKey = keyPrefix + ".tenants}:records"
-	// tenantWritesKey lists the stamps of the latest writes, newest first.
+	// tenantWritesKey lists the versions of the latest writes, newest first.
 	tenantWritesKey = keyPrefix + ".tenants}:writes"
 )
 
@@ -28,9 +28,9 @@ var (
 	swapTenantScript = redis.NewScript(constants + swapTenantSource)
 )
 
-var _ store.Registry = (*Store)(nil)
+var _ store.Tenants = (*Store)(nil)
 
-// ReadTenant implements [store.Registry].
+// ReadTenant implements [store.Tenants].
 func (s *Store) ReadTenant(ctx context.Context, tenant string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -41,7 +41,7 @@ func (s *Store) ReadTenant(ctx context.Context, tenant string) ([]byte, error) {
 	return record, classify(err)
 }
 
-// SwapTenant implements [store.Registry].
+// SwapTenant implements [store.Tenants].
 func (s *Store) SwapTenant(ctx context.Context, tenant string, old, next []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -49,26 +49,26 @@ func (s *Store) SwapTenant(ctx context.Context, tenant string, old, next []byte)
 		[]any{tenant, old, next, tenant + " " + rand.Text(), store.RecentTenantWrites})
 }
 
-// TenantsSince implements [store.Registry]. It reads the stamp before the records, so
-// a write in between is at worst given twice.
-func (s *Store) TenantsSince(ctx context.Context, stamp string) (store.TenantChanges, error) {
+// TenantsSince implements [store.Tenants]. It reads the version before the records, so
+// a write in between is at worst returned twice.
+func (s *Store) TenantsSince(ctx context.Context, version string) (store.TenantChanges, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 
-	stamps, err := s.client.LRange(ctx, tenantWritesKey, 0, 0).Result()
-	if err == nil && len(stamps) > 0 && stamps[0] != stamp {
-		stamps, err = s.client.LRange(ctx, tenantWritesKey, 0, -1).Result()
+	versions, err := s.client.LRange(ctx, tenantWritesKey, 0, 0).Result()
+	if err == nil && len(versions) > 0 && versions[0] != version {
+		versions, err = s.client.LRange(ctx, tenantWritesKey, 0, -1).Result()
 	}
-	if err != nil || len(stamps) == 0 {
+	if err != nil || len(versions) == 0 {
 		return store.TenantChanges{Whole: true}, classify(err)
 	}
-	behind := slices.Index(stamps, stamp)
-	changes := store.TenantChanges{Stamp: stamps[0], Whole: behind < 0, Records: map[string][]byte{}}
+	behind := slices.Index(versions, version)
+	changes := store.TenantChanges{Version: versions[0], Whole: behind < 0, Records: map[string][]byte{}}
 	switch {
 	case changes.Whole:
 		err = s.readAllTenants(ctx, changes.Records)
 	case behind > 0:
-		err = s.readStampedTenants(ctx, stamps[:behind], changes.Records)
+		err = s.readChangedTenants(ctx, versions[:behind], changes.Records)
 	}
 	return changes, classify(err)
 }
@@ -85,10 +85,10 @@ func (s *Store) readAllTenants(ctx context.Context, into map[string][]byte) erro
 	}
 }
 
-func (s *Store) readStampedTenants(ctx context.Context, stamps []string, into map[string][]byte) error {
-	tenants := make([]string, len(stamps))
-	for i, stamp := range stamps {
-		tenants[i], _, _ = strings.Cut(stamp, " ")
+func (s *Store) readChangedTenants(ctx context.Context, versions []string, into map[string][]byte) error {
+	tenants := make([]string, len(versions))
+	for i, version := range versions {
+		tenants[i], _, _ = strings.Cut(version, " ")
 	}
 	slices.Sort(tenants)
 	tenants = slices.Compact(tenants)
@@ -99,7 +99,7 @@ func (s *Store) readStampedTenants(ctx context.Context, stamps []string, into ma
 	return err
 }
 
-// CountSessions implements [store.Registry].
+// CountSessions implements [store.Tenants].
 func (s *Store) CountSessions(ctx context.Context, tenant string) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

@@ -8,7 +8,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store/storetest"
 )
 
-func TestRegistryConformance(t *testing.T) {
+func TestTenantsConformance(t *testing.T) {
 	for name, start := range map[string]func(*testing.T) string{
 		"single":  func(t *testing.T) string { return redistest.Start(t).URL },
 		"cluster": func(t *testing.T) string { return redistest.StartCluster(t).URL },
@@ -16,7 +16,7 @@ func TestRegistryConformance(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			url := start(t)
-			storetest.RunRegistry(t, open(t, url), open(t, url))
+			storetest.RunTenants(t, open(t, url), open(t, url))
 		})
 	}
 }

@@ -1,4 +1,4 @@
--- Takes a lane's lease, and returns the session's head and cursors and the lane's note.
+-- Takes a delivery lease, and returns the session's head and cursors and the last holder's note.
 -- It returns nil while another holds the lease.
 --
 -- KEYS: state, lease. ARGV: the holder, the term in milliseconds.

@@ -19,7 +19,7 @@ func linkKey(index store.Index, link string) []byte {
 	return []byte(index.Tenant + ":" + index.Person + ":" + index.Name + ":" + link)
 }
 
-// AddLink implements [store.People].
+// AddLink implements [store.UserIndex].
 func (s *Store) AddLink(ctx context.Context, index store.Index, link store.Link) error {
 	return s.update(ctx, store.Key{}, func(tx *bolt.Tx) error { return putLink(tx, index, link) })
 }
@@ -32,7 +32,7 @@ func putLink(tx *bolt.Tx, index store.Index, link store.Link) error {
 	return links.Put(linkKey(index, link.String()), nil)
 }
 
-// RemoveLink implements [store.People].
+// RemoveLink implements [store.UserIndex].
 func (s *Store) RemoveLink(ctx context.Context, index store.Index, link store.Link) error {
 	return s.update(ctx, store.Key{}, func(tx *bolt.Tx) error {
 		if links := tx.Bucket(linksBucket); links != nil {
@@ -42,7 +42,7 @@ func (s *Store) RemoveLink(ctx context.Context, index store.Index, link store.Li
 	})
 }
 
-// CountLinks implements [store.People].
+// CountLinks implements [store.UserIndex].
 func (s *Store) CountLinks(ctx context.Context, index store.Index) (count int, err error) {
 	err = s.view(ctx, func(tx *bolt.Tx) error {
 		for range linksAfter(tx, index, store.Link{}) {
@@ -53,7 +53,7 @@ func (s *Store) CountLinks(ctx context.Context, index store.Index) (count int, e
 	return count, err
 }
 
-// ListLinks implements [store.People].
+// ListLinks implements [store.UserIndex].
 func (s *Store) ListLinks(ctx context.Context, index store.Index, after store.Link, limit int, field string) (page []store.LinkListing, err error) {
 	err = s.view(ctx, func(tx *bolt.Tx) error {
 		for link := range linksAfter(tx, index, after) {

@@ -11,7 +11,7 @@ func newIndex() store.Index {
 }
 
 // wantLinks checks the links that follow one, read two at a time.
-func wantLinks(t *testing.T, s store.People, index store.Index, after store.Link, want ...store.Link) {
+func wantLinks(t *testing.T, s store.UserIndex, index store.Index, after store.Link, want ...store.Link) {
 	t.Helper()
 	var got []store.Link
 	for {
@@ -28,7 +28,7 @@ func wantLinks(t *testing.T, s store.People, index store.Index, after store.Link
 	}
 }
 
-func wantLinkCount(t *testing.T, s store.People, index store.Index, want int) {
+func wantLinkCount(t *testing.T, s store.UserIndex, index store.Index, want int) {
 	t.Helper()
 	got, err := s.CountLinks(t.Context(), index)
 	WantError(t, err, nil)
@@ -45,16 +45,16 @@ func linkPages(t *testing.T, near, far store.Store) {
 		{Session: "ab", Field: "seat:a", Stamp: "1"},
 	}
 	WantError(t, near.RemoveLink(t.Context(), index, links[0]), nil)
-	wantLinks(t, far, index, store.Past(""))
+	wantLinks(t, far, index, store.AfterSession(""))
 	for _, i := range []int{4, 1, 3, 0, 2, 1} {
 		WantError(t, near.AddLink(t.Context(), index, links[i]), nil)
 	}
 	wantLinkCount(t, far, index, len(links))
-	wantLinks(t, far, index, store.Past(""), links...)
-	wantLinks(t, far, index, store.Past("a"), links[3:]...)
+	wantLinks(t, far, index, store.AfterSession(""), links...)
+	wantLinks(t, far, index, store.AfterSession("a"), links[3:]...)
 
 	WantError(t, far.RemoveLink(t.Context(), index, links[1]), nil)
-	wantLinks(t, near, index, store.Past("-"), links[2:]...)
+	wantLinks(t, near, index, store.AfterSession("-"), links[2:]...)
 	wantLinkCount(t, near, index, len(links)-1)
 }
 
@@ -71,7 +71,7 @@ func linkTargets(t *testing.T, near, far store.Store) {
 	for _, listed := range want {
 		WantError(t, near.AddLink(t.Context(), index, listed.Link), nil)
 	}
-	got, err := far.ListLinks(t.Context(), index, store.Past(""), 10, "n")
+	got, err := far.ListLinks(t.Context(), index, store.AfterSession(""), 10, "n")
 	WantError(t, err, nil)
 	wantEqual(t, "the links", got, want)
 }
@@ -85,10 +85,10 @@ func separateIndexes(t *testing.T, near, far store.Store) {
 		{Tenant: index.Tenant, Person: "noo", Name: "seats"},
 		{Tenant: index.Tenant, Person: "noor", Name: "seat"},
 	} {
-		wantLinks(t, far, other, store.Past(""))
+		wantLinks(t, far, other, store.AfterSession(""))
 		wantLinkCount(t, far, other, 0)
 		WantError(t, far.RemoveLink(t.Context(), other, link), nil)
 	}
-	wantLinks(t, far, index, store.Past(""), link)
+	wantLinks(t, far, index, store.AfterSession(""), link)
 	wantEqual(t, "the tenant's sessions", listed(t, far, index.Tenant, 10), nil)
 }

@@ -15,15 +15,15 @@ import (
 //	tenants         id -> record
 //	tenantWrites    sequence number -> id, for the latest writes
 //
-// A stamp is the sequence number of the last write.
+// A version is the sequence number of the last write.
 var (
 	tenantsBucket      = []byte("tenants")
 	tenantWritesBucket = []byte("tenantWrites")
 )
 
-var _ store.Registry = (*Store)(nil)
+var _ store.Tenants = (*Store)(nil)
 
-// ReadTenant implements [store.Registry].
+// ReadTenant implements [store.Tenants].
 func (s *Store) ReadTenant(ctx context.Context, tenant string) (record []byte, err error) {
 	err = s.view(ctx, func(tx *bolt.Tx) error {
 		record = bytes.Clone(tenantRecord(tx, []byte(tenant)))
@@ -39,7 +39,7 @@ func tenantRecord(tx *bolt.Tx, tenant []byte) []byte {
 	return nil
 }
 
-// SwapTenant implements [store.Registry].
+// SwapTenant implements [store.Tenants].
 func (s *Store) SwapTenant(ctx context.Context, tenant string, old, next []byte) error {
 	return s.update(ctx, store.Key{}, func(tx *bolt.Tx) error {
 		if now := tenantRecord(tx, []byte(tenant)); bytes.Equal(now, next) {
@@ -76,8 +76,8 @@ func putTenant(tx *bolt.Tx, tenant string, record []byte) error {
 	return writes.Put(binary.BigEndian.AppendUint64(nil, sequence), []byte(tenant))
 }
 
-// TenantsSince implements [store.Registry].
-func (s *Store) TenantsSince(ctx context.Context, stamp string) (store.TenantChanges, error) {
+// TenantsSince implements [store.Tenants].
+func (s *Store) TenantsSince(ctx context.Context, version string) (store.TenantChanges, error) {
 	changes := store.TenantChanges{Whole: true, Records: map[string][]byte{}}
 	err := s.view(ctx, func(tx *bolt.Tx) error {
 		writes := tx.Bucket(tenantWritesBucket)
@@ -86,8 +86,8 @@ func (s *Store) TenantsSince(ctx context.Context, stamp string) (store.TenantCha
 		}
 		cursor := writes.Cursor()
 		last, _ := cursor.Last()
-		changes.Stamp = string(last)
-		if at, _ := cursor.Seek([]byte(stamp)); string(at) != stamp {
+		changes.Version = string(last)
+		if at, _ := cursor.Seek([]byte(version)); string(at) != version {
 			return tx.Bucket(tenantsBucket).ForEach(func(tenant, record []byte) error {
 				changes.Records[string(tenant)] = bytes.Clone(record)
 				return nil
@@ -102,7 +102,7 @@ func (s *Store) TenantsSince(ctx context.Context, stamp string) (store.TenantCha
 	return changes, err
 }
 
-// CountSessions implements [store.Registry].
+// CountSessions implements [store.Tenants].
 func (s *Store) CountSessions(ctx context.Context, tenant string) (count int, err error) {
 	prefix := nameOf(store.Key{Tenant: tenant})
 	err = s.view(ctx, func(tx *bolt.Tx) error {

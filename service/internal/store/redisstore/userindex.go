@@ -9,26 +9,26 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// linksKey names a sorted set of links. No id has a slash, so its tag is no session's.
+// linksKey names a sorted set of links. No id has a slash, so its hash tag differs from every session's.
 func linksKey(index store.Index) string {
 	return keyPrefix + index.Tenant + "/" + index.Person + "}:links:" + index.Name
 }
 
-// AddLink implements [store.People].
+// AddLink implements [store.UserIndex].
 func (s *Store) AddLink(ctx context.Context, index store.Index, link store.Link) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	return classify(s.client.ZAdd(ctx, linksKey(index), redis.Z{Member: link.String()}).Err())
 }
 
-// RemoveLink implements [store.People].
+// RemoveLink implements [store.UserIndex].
 func (s *Store) RemoveLink(ctx context.Context, index store.Index, link store.Link) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	return classify(s.client.ZRem(ctx, linksKey(index), link.String()).Err())
 }
 
-// CountLinks implements [store.People].
+// CountLinks implements [store.UserIndex].
 func (s *Store) CountLinks(ctx context.Context, index store.Index) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -36,7 +36,7 @@ func (s *Store) CountLinks(ctx context.Context, index store.Index) (int, error) 
 	return int(count), classify(err)
 }
 
-// ListLinks implements [store.People]. It takes two round trips, and one more for each
+// ListLinks implements [store.UserIndex]. It takes two round trips, and one more for each
 // session that is gone.
 func (s *Store) ListLinks(ctx context.Context, index store.Index, after store.Link, limit int, field string) ([]store.LinkListing, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)

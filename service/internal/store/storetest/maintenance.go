@@ -80,8 +80,8 @@ func sealedWriteSentAgain(t *testing.T, near, far store.Store) {
 	last := Advance(t, near, key, anonymous)
 	Seal(t, far, key, 3)
 
-	for _, landed := range append(writes, anonymous) {
-		WantError(t, near.Commit(t.Context(), key, landed), nil)
+	for _, applied := range append(writes, anonymous) {
+		WantError(t, near.Commit(t.Context(), key, applied), nil)
 	}
 	stale := Next(writes[1])
 	WantError(t, near.Commit(t.Context(), key, stale), store.ErrConflict)
@@ -118,7 +118,7 @@ func blocksGoWithTheirSession(t *testing.T, near, far store.Store) {
 	key := NewKey()
 	Play(t, near, key, 6)
 	Seal(t, near, key, 5)
-	WantError(t, far.Delete(t.Context(), key), nil)
+	WantError(t, far.Delete(t.Context(), key, store.Deletion{}), nil)
 	wantAbsent(t, near, key)
 	Seal(t, near, key, 5)
 
@@ -134,7 +134,7 @@ func tenantsAreFound(t *testing.T, near, far store.Store) {
 		Create(t, near, store.Key{Tenant: tenant, Session: "a"})
 		Create(t, near, store.Key{Tenant: tenant, Session: "sessions"})
 	}
-	found, err := far.Tenants(t.Context())
+	found, err := far.TenantsWithSessions(t.Context())
 	WantError(t, err, nil)
 	found = slices.DeleteFunc(found, func(tenant string) bool { return !slices.Contains(want, tenant) })
 	slices.Sort(found)

@@ -10,17 +10,11 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// A Registry is a store of both tenants and sessions.
-type Registry interface {
-	store.Registry
-	store.Store
-}
-
-// RunRegistry tests two replicas' registries of the same data, which has no tenant yet.
-func RunRegistry(t *testing.T, near, far Registry) {
+// RunTenants tests [store.Tenants] through two stores that share data, which has no tenant yet.
+func RunTenants(t *testing.T, near, far store.Store) {
 	for _, test := range []struct {
 		name string
-		run  func(t *testing.T, near, far Registry)
+		run  func(t *testing.T, near, far store.Store)
 	}{
 		{"a copy follows the writes", copyFollows},
 		{"a swap needs the record that is there", swapChecks},
@@ -31,24 +25,24 @@ func RunRegistry(t *testing.T, near, far Registry) {
 	}
 }
 
-func wantTenant(t *testing.T, r Registry, tenant string, want []byte) {
+func wantTenant(t *testing.T, r store.Store, tenant string, want []byte) {
 	t.Helper()
 	got, err := r.ReadTenant(t.Context(), tenant)
 	WantError(t, err, nil)
 	wantEqual(t, "the tenant's record", got, want)
 }
 
-func copyFollows(t *testing.T, near, far Registry) {
-	stamp := ""
+func copyFollows(t *testing.T, near, far store.Store) {
+	version := ""
 	wantChanges := func(whole bool, want map[string][]byte) {
 		t.Helper()
-		changes, err := far.TenantsSince(t.Context(), stamp)
+		changes, err := far.TenantsSince(t.Context(), version)
 		WantError(t, err, nil)
 		wantEqual(t, "whether the changes are whole", changes.Whole, whole)
 		if len(want)+len(changes.Records) > 0 {
 			wantEqual(t, "the changed records", changes.Records, want)
 		}
-		stamp = changes.Stamp
+		version = changes.Version
 	}
 	all := map[string][]byte{}
 	write := func(tenant, record string) {
@@ -66,7 +60,7 @@ func copyFollows(t *testing.T, near, far Registry) {
 	write("guild", "3")
 	wantChanges(false, map[string][]byte{"guild": []byte("3")})
 
-	stamp = "of a write that was lost"
+	version = "of a write that was lost"
 	wantChanges(true, all)
 
 	crowd := map[string][]byte{}
@@ -89,7 +83,7 @@ func copyFollows(t *testing.T, near, far Registry) {
 	wantChanges(false, nil)
 }
 
-func swapChecks(t *testing.T, near, far Registry) {
+func swapChecks(t *testing.T, near, far store.Store) {
 	tenant, first, second := NewKey().Tenant, []byte("first"), []byte("second")
 	wantTenant(t, far, tenant, nil)
 	WantError(t, near.SwapTenant(t.Context(), tenant, first, second), store.ErrConflict)
@@ -103,11 +97,11 @@ func swapChecks(t *testing.T, near, far Registry) {
 	wantTenant(t, near, tenant, second)
 }
 
-func racingSwaps(t *testing.T, near, far Registry) {
+func racingSwaps(t *testing.T, near, far store.Store) {
 	const each = 10
 	tenant := NewKey().Tenant
 	var writers sync.WaitGroup
-	for name, r := range []Registry{near, far, near, far} {
+	for name, r := range []store.Store{near, far, near, far} {
 		writers.Go(func() {
 			for written := 0; written < each; {
 				old, err := r.ReadTenant(t.Context(), tenant)
@@ -129,7 +123,7 @@ func racingSwaps(t *testing.T, near, far Registry) {
 	wantEqual(t, "the number of writes", len(record), 4*each)
 }
 
-func sessionsCounted(t *testing.T, near, far Registry) {
+func sessionsCounted(t *testing.T, near, far store.Store) {
 	key := NewKey()
 	wantCount := func(want int) {
 		t.Helper()
@@ -142,6 +136,6 @@ func sessionsCounted(t *testing.T, near, far Registry) {
 	Create(t, near, store.Key{Tenant: key.Tenant, Session: "other"})
 	Create(t, near, store.Key{Tenant: key.Tenant + "2", Session: key.Session})
 	wantCount(2)
-	WantError(t, near.Delete(t.Context(), key), nil)
+	WantError(t, near.Delete(t.Context(), key, store.Deletion{}), nil)
 	wantCount(1)
 }

@@ -1,10 +1,10 @@
--- Stores a webhook's cursor and ends the lane's lease, if the caller still holds that.
+-- Stores a webhook's cursor and ends the delivery lease, if the caller still holds it.
 --
 -- KEYS: state, lease. ARGV: the holder, a note, its life in milliseconds, the cursor ('' to
--- leave it), its webhook, and then the webhooks whose cursors go.
+-- leave it), its webhook, and then the webhooks whose cursors are deleted.
 if string.match(redis.call('GET', KEYS[2]) or '', '^%S*') ~= ARGV[1] then return COMMITTED end
 
--- A field set after a deletion would make a session with no head.
+-- Setting a field after a deletion would create a session with no head.
 local stored = redis.pcall('HMGET', KEYS[1], HEAD, CURSORS)
 if ARGV[4] ~= '' and stored[1] then
   local cursors, replaced = {ARGV[5] .. '=' .. ARGV[4]}, {}

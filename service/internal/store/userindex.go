@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// People keeps, for each person, indexes of links to sessions. An index and a session
-// cannot change at one instant, so a link proves nothing until the session bears it out.
-type People interface {
+// A UserIndex keeps, for each person, sets of links to sessions. A link and its session are
+// not written atomically, so a link can be stale, and must be checked against the session.
+type UserIndex interface {
 	// AddLink puts a link in an index, unless it is there.
 	AddLink(ctx context.Context, index Index, link Link) error
 
-	// RemoveLink takes a link out, if it is there. An index with no links leaves nothing
-	// behind. A full Redis takes it.
+	// RemoveLink removes a link, if it is there. An empty index takes no space. It works in
+	// a full store.
 	RemoveLink(ctx context.Context, index Index, link Link) error
 
 	// CountLinks returns how many links an index has.
@@ -28,20 +28,21 @@ type Index struct {
 	Tenant, Person, Name string
 }
 
-// A Link leads to a field of a session. Its parts are printable ASCII with no space.
+// A Link refers to a field of a session. Its parts are printable ASCII with no space.
 type Link struct {
 	Session, Field string
-	// Stamp tells it from any other link to the same field.
+	// Stamp is a random value that distinguishes links to the same field.
 	Stamp string
 }
 
-// Past returns a link that follows every real one to a session, or with no session precedes all.
-func Past(session string) Link { return Link{Session: session, Field: "\x7f"} }
+// AfterSession returns a bound that sorts after every link to a session. For the empty
+// session it sorts before all links.
+func AfterSession(session string) Link { return Link{Session: session, Field: "\x7f"} }
 
-// String spells a link so that links sort by session.
+// String encodes a link so that links sort by session.
 func (l Link) String() string { return l.Session + " " + l.Field + " " + l.Stamp }
 
-// ParseLink reads what String gave.
+// ParseLink is the inverse of [Link.String].
 func ParseLink(text string) (l Link) {
 	l.Session, text, _ = strings.Cut(text, " ")
 	l.Field, l.Stamp, _ = strings.Cut(text, " ")
@@ -51,8 +52,8 @@ func ParseLink(text string) (l Link) {
 // A LinkListing is a link, and what its session held at one instant.
 type LinkListing struct {
 	Link Link
-	// Field is the one that was asked for, and Target the one that the link leads to.
-	// What the session lacks is nil.
+	// Field is the one that was asked for, and Target the one that the link refers to.
+	// Each is nil if the session lacks it.
 	Head, Field, Target []byte
 	// Gone means that there is no such session.
 	Gone bool

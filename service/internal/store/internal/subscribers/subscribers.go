@@ -1,5 +1,5 @@
-// Package waker keeps the callbacks that a store's subscribers gave it.
-package waker
+// Package subscribers keeps the callbacks of [store.Notifier.Subscribe].
+package subscribers
 
 import (
 	"sync"
@@ -14,8 +14,8 @@ type Set struct {
 	byKey map[store.Key]map[*func()]struct{}
 }
 
-// Add keeps wake until remove is called, which may be more than once.
-func (s *Set) Add(key store.Key, wake func()) (remove func()) {
+// Add keeps notify until remove is called, which may be more than once.
+func (s *Set) Add(key store.Key, notify func()) (remove func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byKey == nil {
@@ -24,12 +24,12 @@ func (s *Set) Add(key store.Key, wake func()) (remove func()) {
 	if s.byKey[key] == nil {
 		s.byKey[key] = map[*func()]struct{}{}
 	}
-	s.byKey[key][&wake] = struct{}{}
+	s.byKey[key][&notify] = struct{}{}
 
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.byKey[key], &wake)
+		delete(s.byKey[key], &notify)
 		if len(s.byKey[key]) == 0 {
 			delete(s.byKey, key)
 		}
@@ -43,11 +43,11 @@ func (s *Set) Has(key store.Key) bool {
 	return len(s.byKey[key]) > 0
 }
 
-// Wake calls the session's callbacks.
-func (s *Set) Wake(key store.Key) {
+// Notify calls the session's callbacks.
+func (s *Set) Notify(key store.Key) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for wake := range s.byKey[key] {
-		(*wake)()
+	for notify := range s.byKey[key] {
+		(*notify)()
 	}
 }

@@ -27,6 +27,10 @@ const (
 	// three forms, a frame in two, and the compressor.
 	memoryBytes = 12 << 20
 
+	// blockWeight is added to a block's size when pacing garbage collection, since the store
+	// decompresses each block to verify it.
+	blockWeight = 64 << 10
+
 	pageSize = 500
 	// maxAttempts bounds the reads of a session that is parked or replaced during each one.
 	maxAttempts = 20
@@ -86,7 +90,7 @@ type copier struct {
 }
 
 func (c *copier) write(record *storagev1.BackupRecord) error {
-	c.bulk.Moved(record.SizeVT())
+	c.bulk.Moved(record.SizeVT() + blockWeight*len(record.GetLog().GetBlocks()))
 	return c.file.Write(record)
 }
 

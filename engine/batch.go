@@ -36,8 +36,13 @@ func batchMoves(batch *gamev1.Batch) ([]Move, error) {
 
 // applyBatch applies the commands in order, each to the state that the previous one produced.
 func (m Move) applyBatch(state *gamev1.State, chance Chance, permit Permit) (*Step, error) {
-	batch := &Step{State: state}
+	batch, eventBytes := &Step{State: state}, 0
 	for i, move := range m.batch {
+		// The last command's events are not counted, since it may roll and a refusal must not depend on the dice.
+		if eventBytes > maxBatchEventBytes {
+			return nil, withCommandIndex(i, refuse(LimitExceeded,
+				"The events of this batch are past the limit of %s MiB. Send fewer commands at a time.", limit(maxBatchEventBytes>>20)))
+		}
 		var step *Step
 		err := permit(batch.State, move)
 		if err == nil {
@@ -48,6 +53,7 @@ func (m Move) applyBatch(state *gamev1.State, chance Chance, permit Permit) (*St
 		}
 		for _, event := range step.Events {
 			event.Command = new(int32(i))
+			eventBytes += event.SizeVT()
 		}
 		batch.State, batch.Events, batch.Steps = step.State, append(batch.Events, step.Events...), append(batch.Steps, step)
 	}

@@ -19,6 +19,10 @@ const (
 	maxNumber          = 10_000
 	maxRound           = 1_000_000_000 // leaves an int32 room for the longest cooldown
 
+	// maxBatchEventBytes keeps a small batch, each of whose commands names every character, from
+	// making a log entry of a hundred MiB.
+	maxBatchEventBytes = 8 << 20
+
 	maxSessionBytes = 2 << 20
 	// Play has some room beyond the limit, so that a full session is not stuck.
 	maxSessionBytesInPlay = maxSessionBytes + 256<<10

@@ -112,3 +112,12 @@ func TestTheLastRoundIsRefusedRatherThanOverflowing(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestABatchIsRefusedOnceItsEventsPassTheLimit(t *testing.T) {
+	state := played(repeat(500, `characters {id: "c%d" name: "`+strings.Repeat("🎲", 200)+`"}`))
+	award := `commands {award_milestone {kind: MILESTONE_MINOR ` + repeat(500, `character_ids: "c%d"`) + `}}` // about 0.8 MiB of events
+	must(engine.Apply(state, command(`batch {%s}`, strings.Repeat(award, 9)), chance{}))
+	if _, err := engine.Apply(state, command(`batch {%s}`, strings.Repeat(award, 12)), chance{}); reasonOf(t, err) != engine.LimitExceeded {
+		t.Errorf("got %v", err)
+	}
+}

@@ -111,6 +111,17 @@ func TestAnEntryThatPlayCouldNotHaveMadeIsNotImported(t *testing.T) {
 	equal(t, "the export as it was", importer.uploading(nil).finish(forged(t, export, func(*storagev1.Entry) {})), nil)
 }
 
+func TestAnImportedEntryCannotBeFarLargerThanTheLogsLimit(t *testing.T) {
+	t.Parallel()
+	s := overGRPC.onFile(t)
+	owner := s.open(mill())
+	const narration = `{"narrate": {"text": "So"}}`
+	owner.do(`batch {"commands": [` + strings.Repeat(narration+",", 99) + narration + `]}`)
+	export := forged(t, owner.export(), func(e *storagev1.Entry) { e.Events[0].Summary = strings.Repeat("x", 20<<20) })
+	err := s.newTenant(`{"quotas": {"maxLogBytes": 65536}}`).key().uploading(nil).finish(export)
+	equal(t, "the reason, and whether it names the limit", []any{reasonOf(err), strings.Contains(fmt.Sprint(err), "65536")}, []any{pastLimit, true})
+}
+
 func TestTheLargestEntriesOfRealPlayAreImported(t *testing.T) {
 	t.Parallel()
 	crowd := &gamev1.Session{}

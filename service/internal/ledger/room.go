@@ -41,15 +41,15 @@ func (l *Ledger) checkRoom(key store.Key, logBytes int64) error {
 	return nil
 }
 
-// minOvershoot is how far an imported entry may pass a smaller limit. Play admits a command of any
-// size while the log has room, so the last entry of a full log passes the limit.
-const minOvershoot = 8 << 20
+// An imported entry of up to maxOvershoot bytes may itself be larger than the log's limit, since
+// play admits a command of any size while the log has room.
+const maxOvershoot = 16 << 20
 
 // checkRoom holds an imported entry to the limit on the log, as play would have.
 func (i *Import) checkRoom(entry *storagev1.Entry) error {
 	l, key := i.ledger, i.opening.Key
 	size, used := int64(entry.SizeVT()), i.head.GetLogBytes()
-	if entry.GetRevision() == 1 || size > minOvershoot {
+	if entry.GetRevision() == 1 || size > maxOvershoot {
 		if err := l.checkRoom(key, size); err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/marks"
-	"github.com/boonbane/boonbane/internal/outputonly"
 )
 
 // Alterations says how the settings, scene and sheets of a whole state differ from an
@@ -206,7 +205,7 @@ func differences(old, now proto.Message, apartFrom ...string) []*gamev1.Differen
 	for i := range fields.Len() {
 		field := fields.Get(i)
 		name, was, is := field.JSONName(), a.Get(field), b.Get(field)
-		if was.Equal(is) || outputonly.Is(field) || slices.Contains(apartFrom, name) {
+		if was.Equal(is) || marks.IsOutputOnly(field) || slices.Contains(apartFrom, name) {
 			continue
 		}
 		switch items := itemDifferences(itemsOf(old, name), itemsOf(now, name)); {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/internal/fieldmask"
-	"github.com/boonbane/boonbane/internal/outputonly"
+	"github.com/boonbane/boonbane/internal/marks"
 )
 
 // overwrite is [fieldmask.Apply], with a refusal that lists every unknown path.
@@ -24,7 +24,7 @@ func editedFields(old, edited proto.Message) []string {
 	fields := a.Descriptor().Fields()
 	var names []string
 	for i := range fields.Len() {
-		if field := fields.Get(i); !a.Get(field).Equal(b.Get(field)) && !outputonly.Is(field) {
+		if field := fields.Get(i); !a.Get(field).Equal(b.Get(field)) && !marks.IsOutputOnly(field) {
 			names = append(names, field.JSONName())
 		}
 	}

@@ -3,13 +3,13 @@ package engine
 import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
-	"github.com/boonbane/boonbane/internal/outputonly"
+	"github.com/boonbane/boonbane/internal/marks"
 )
 
 // startScene replaces the scene (G9).
 func (g *game) startScene(request *gamev1.Scene) error {
 	scene := copyInput(request)
-	outputonly.Clear(scene.ProtoReflect())
+	marks.ClearOutputOnly(scene.ProtoReflect())
 	if err := Validate(scene); err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
-	"github.com/boonbane/boonbane/internal/outputonly"
+	"github.com/boonbane/boonbane/internal/marks"
 )
 
 const (
@@ -49,7 +49,7 @@ func (g *game) prepareSession(request *gamev1.Session) (*gamev1.Session, error) 
 	}
 	session := copyInput(request)
 	session.Scene = cmp.Or(session.Scene, &gamev1.Scene{})
-	outputonly.Clear(session.ProtoReflect())
+	marks.ClearOutputOnly(session.ProtoReflect())
 	var f faults
 	if !f.constraints(session) {
 		return nil, f.err()

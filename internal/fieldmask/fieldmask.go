@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
-	"github.com/boonbane/boonbane/internal/outputonly"
+	"github.com/boonbane/boonbane/internal/marks"
 )
 
 // Apply copies the fields that paths name from src to dst, which then shares their lists and
@@ -34,7 +34,7 @@ func applyPath(dst, src protoreflect.Message, path string) bool {
 	switch {
 	case field == nil:
 		return false
-	case outputonly.Is(field):
+	case marks.IsOutputOnly(field):
 	case nested:
 		return hasSubfields(field) && applyPath(dst.Mutable(field).Message(), src.Get(field).Message(), rest)
 	case src.Has(field):
@@ -83,7 +83,7 @@ func Normalize(mask *fieldmaskpb.FieldMask, message proto.Message) {
 	fields := message.ProtoReflect().Descriptor().Fields()
 	mask.Paths = slices.DeleteFunc(mask.Paths, func(path string) bool {
 		field := fields.ByName(protoreflect.Name(path))
-		return field != nil && outputonly.Is(field)
+		return field != nil && marks.IsOutputOnly(field)
 	})
 	mask.Normalize()
 }

@@ -1,5 +1,5 @@
 // Package marks reads the custom field options of boonbane/game/v1/marks.proto, which say who may
-// see and who may set each field.
+// see and who may set each field, and the standard OUTPUT_ONLY option.
 package marks
 
 import (

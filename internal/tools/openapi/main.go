@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/pluginpb"
 
-	"github.com/boonbane/boonbane/internal/outputonly"
+	"github.com/boonbane/boonbane/internal/marks"
 )
 
 type object = map[string]any
@@ -92,7 +92,7 @@ func newGenerator(files []*protogen.File, anchors map[string]string) *generator 
 func (g *generator) describeAPI(referredTo []protoreflect.FullName) {
 	for _, service := range g.services {
 		for _, rpc := range service.Methods {
-			g.inRequests.add(rpc.Input, func(field *protogen.Field) bool { return !outputonly.Is(field.Desc) })
+			g.inRequests.add(rpc.Input, func(field *protogen.Field) bool { return !marks.IsOutputOnly(field.Desc) })
 			g.inResponses.add(rpc.Output, everyField)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/compiler/protogen"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/boonbane/boonbane/internal/outputonly"
+	"github.com/boonbane/boonbane/internal/marks"
 )
 
 // A form is one use of a message: as a response, a request or a patch. Each requires different
@@ -66,7 +66,7 @@ func (g *generator) messageRef(message *protogen.Message, f form) object {
 
 func (g *generator) patchDiffers(message *protogen.Message) bool {
 	return len(g.requiredIn(message)) > 0 || slices.ContainsFunc(message.Fields, func(field *protogen.Field) bool {
-		return isOurs(field.Message) && !field.Desc.IsList() && !outputonly.Is(field.Desc) && g.patchDiffers(field.Message)
+		return isOurs(field.Message) && !field.Desc.IsList() && !marks.IsOutputOnly(field.Desc) && g.patchDiffers(field.Message)
 	})
 }
 
@@ -82,12 +82,12 @@ func (g *generator) messageSchema(message *protogen.Message, f form) object {
 	properties, needed := object{}, g.requiredIn(message)
 	var required []string
 	for _, field := range message.Fields {
-		if g.inPath[field] || f != response && outputonly.Is(field.Desc) {
+		if g.inPath[field] || f != response && marks.IsOutputOnly(field.Desc) {
 			continue
 		}
 		property := g.fieldSchema(field, f)
 		property["description"] = strings.TrimSpace(g.prose(field.Comments.Leading) + " " + aboutMarks(field, f))
-		if outputonly.Is(field.Desc) {
+		if marks.IsOutputOnly(field.Desc) {
 			property["readOnly"] = true
 		}
 		properties[field.Desc.JSONName()] = property

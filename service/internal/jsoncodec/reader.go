@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/boonbane/boonbane/internal/fact"
-	"github.com/boonbane/boonbane/internal/outputonly"
+	"github.com/boonbane/boonbane/internal/marks"
 )
 
 // maxErrors is how many field errors one refusal reports.
@@ -128,7 +128,7 @@ func (r *reader) message(path fieldPath, into protoreflect.Message) error {
 		}
 		depth := r.decoder.StackDepth()
 		err := r.field(path, into, field)
-		if err != nil && outputonly.Is(field) {
+		if err != nil && marks.IsOutputOnly(field) {
 			// A client may echo output from a newer release, so the field is dropped and not refused.
 			into.Clear(field)
 			for !r.malformed && r.decoder.StackDepth() > depth {
@@ -212,7 +212,7 @@ func fieldNamed(fields protoreflect.FieldDescriptors, name string) protoreflect.
 func (r *reader) rejectUnknown(path fieldPath, fields protoreflect.FieldDescriptors) error {
 	var names []string
 	for i := range fields.Len() {
-		if field := fields.Get(i); !outputonly.Is(field) {
+		if field := fields.Get(i); !marks.IsOutputOnly(field) {
 			names = append(names, field.JSONName())
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/internal/fieldmask"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
-	"github.com/boonbane/boonbane/internal/outputonly"
+	"github.com/boonbane/boonbane/internal/marks"
 	"github.com/boonbane/boonbane/internal/verbs"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/fault"
@@ -82,7 +82,7 @@ func reused(first *storagev1.Entry) error {
 // compares equal to the first request.
 func canonical(command *gamev1.Command) *gamev1.Command {
 	command = command.CloneVT()
-	outputonly.Clear(command.ProtoReflect())
+	marks.ClearOutputOnly(command.ProtoReflect())
 	for _, each := range verbs.Each(command) {
 		fieldmask.Normalize(each.GetUpdateSession().GetUpdateMask(), each.GetUpdateSession().GetSession())
 		fieldmask.Normalize(each.GetUpdateCharacter().GetUpdateMask(), each.GetUpdateCharacter().GetCharacter())

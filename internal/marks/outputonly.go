@@ -1,6 +1,5 @@
-// Package outputonly finds and clears the fields marked OUTPUT_ONLY, which the server sets, and
 // ignores on input.
-package outputonly
+package marks
 
 import (
 	"slices"
@@ -10,25 +9,25 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-// Is reports whether a field is output only.
-func Is(field protoreflect.FieldDescriptor) bool {
+// IsOutputOnly reports whether a field is marked OUTPUT_ONLY: the server sets it, and ignores it in a request.
+func IsOutputOnly(field protoreflect.FieldDescriptor) bool {
 	behaviors, _ := proto.GetExtension(field.Options(), annotations.E_FieldBehavior).([]annotations.FieldBehavior)
 	return slices.Contains(behaviors, annotations.FieldBehavior_OUTPUT_ONLY)
 }
 
-// Clear clears every output-only field of a message, recursively.
-func Clear(message protoreflect.Message) {
+// ClearOutputOnly clears every output-only field of a message, recursively.
+func ClearOutputOnly(message protoreflect.Message) {
 	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		switch {
-		case Is(field):
+		case IsOutputOnly(field):
 			message.Clear(field)
 		case field.Message() == nil || field.IsMap():
 		case field.IsList():
 			for i := range value.List().Len() {
-				Clear(value.List().Get(i).Message())
+				ClearOutputOnly(value.List().Get(i).Message())
 			}
 		default:
-			Clear(value.Message())
+			ClearOutputOnly(value.Message())
 		}
 		return true
 	})

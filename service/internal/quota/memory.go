@@ -49,14 +49,14 @@ func (m *Memory) Admit(ctx context.Context, tenant string, bytes int) error {
 	}
 	for {
 		used, limit := m.gauge.MemoryInUse()
-		room := limit/100*guestPercent - used
+		room, slack := limit/100*guestPercent-used, limit/100*slackPercent
 		switch {
 		case limit == 0:
 			return nil
-		case room <= 0:
+		case room <= 0 || int64(bytes) > room+slack:
 			return fault.Refuse(fault.QuotaExceeded, "The server is too full for games here to grow. Try again later, or tell whoever runs it.%s",
 				fact.Worded("quota", "storeMemory", ""))
-		case m.take(used, room+limit/100*slackPercent, overhead*int64(bytes)):
+		case m.take(used, room+slack, overhead*int64(bytes)):
 			return nil
 		}
 		select {

@@ -75,7 +75,7 @@ func (w *Writer) writeMessage(start string, message proto.Message) (err error) {
 }
 
 func (w *Writer) endLine() error {
-	defer w.line.Reset()
+	defer w.reset()
 	w.line.Write(appendChecksum(w.line.AvailableBuffer(), w.line.Bytes()))
 	if w.line.Len() > MaxLine {
 		return fmt.Errorf("revision %d needs a line of %d bytes, which no import would read", w.written, w.line.Len())
@@ -86,4 +86,11 @@ func (w *Writer) endLine() error {
 		return fmt.Errorf("writing an export: %w", err)
 	}
 	return nil
+}
+
+// reset empties the buffers, and frees large ones so that one long line does not hold its memory to the end.
+func (w *Writer) reset() {
+	if w.line.Reset(); w.line.Cap() > 1<<20 {
+		w.line, w.scratch = bytes.Buffer{}, nil
+	}
 }

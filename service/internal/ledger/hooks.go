@@ -53,5 +53,5 @@ type noDeleteHook struct{}
 func (noDeleteHook) Deleting(context.Context, store.Key) ([]string, error) { return nil, nil }
 func (noDeleteHook) Deleted(store.Key)                                     {}
 
-// SetWitness must be called before the ledger is used, if at all.
-func (l *Ledger) SetWitness(hook DeleteHook) { l.deleteHook = hook }
+// SetDeleteHook must be called before the ledger is used, if at all.
+func (l *Ledger) SetDeleteHook(hook DeleteHook) { l.deleteHook = hook }

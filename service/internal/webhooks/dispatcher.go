@@ -77,7 +77,7 @@ func New(config Config) (*Dispatcher, error) {
 			d.notify(w.Key)
 		}
 	})
-	config.Ledger.SetWitness(d)
+	config.Ledger.SetDeleteHook(d)
 	d.addJobs(config.Janitor)
 
 	var errs [3]error

@@ -18,7 +18,7 @@ async function push({ userId, seatId, sessionId, characterId, reason, summary })
     to: userId || `seat:${seatId}`,
     title: titles[reason] ?? "The table is waiting for you",
     body: summary,
-    collapseKey: `${sessionId}/${characterId}`,
+    collapseKey: `${sessionId}/${characterId ?? seatId}`,
   };
   console.log(JSON.stringify(message));
 }

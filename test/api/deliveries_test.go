@@ -236,7 +236,7 @@ func TestTheRightSeatsAreToldOfEachWait(t *testing.T) {
 			for _, hook := range []webhook{prompt, late} {
 				var got []string
 				for _, d := range hook.Await(owner.session, fmt.Sprint("session.changed ", last)) {
-					if data := d.GetData(); d.GetType() == "seat.waiting" {
+					if data := d.GetData(); d.GetType() == "seat.waiting" && data.GetReason() != apiv1.Waiting_WAITING_DIRECTOR {
 						got = append(got, fmt.Sprint(data.GetRevision(), " ", seats[data.GetSeatId()], " ", data.GetCharacterId(), " ", data.GetReason()))
 						lacks(t, "a notice", string(d.Body), "Lurker", "lurker", "Strangler", `"summary":""`)
 					}
@@ -247,16 +247,48 @@ func TestTheRightSeatsAreToldOfEachWait(t *testing.T) {
 	}
 }
 
-// waitsIn lists the player characters that a session waits for, independently of the server's code.
-func waitsIn(session *gamev1.Session) (waits []string) {
-	for _, c := range session.GetCharacters() {
+// waits returns who is waited on. It shares no code with the server, and asks for a preview to learn
+// whether a call can be answered.
+func (g *randomGame) waits() (waits []string) {
+	canEndTurn := g.now.GetHouseRules().GetPlayersEndTurns() &&
+		!slices.ContainsFunc(g.now.GetCharacters(), func(c *gamev1.Character) bool { return c.GetPlay().GetDefence() != nil })
+	for _, c := range g.now.GetCharacters() {
+		canRoll := func(held bool) bool {
+			_, err := g.owner.call(&apiv1.PreviewActionRequest{Action: &gamev1.ResolveAction{CharacterId: c.GetId(), AbilityDie: gamev1.Die_DIE_D4, Called: true, Held: held}})
+			return err == nil
+		}
+		play := c.GetPlay()
+		canAct := !play.GetActionUsed() && play.GetWaitingBoost().GetRunupTurns() == 0
 		for reason, holds := range map[apiv1.Waiting]bool{
-			apiv1.Waiting_WAITING_TURN:    c.GetId() == session.GetScene().GetActiveCharacterId(),
-			apiv1.Waiting_WAITING_CALL:    c.GetPlay().GetCalledRoll() != nil,
-			apiv1.Waiting_WAITING_DEFENCE: c.GetPlay().GetDefence() != nil,
+			apiv1.Waiting_WAITING_TURN:    c.GetId() == g.now.GetScene().GetActiveCharacterId() && !c.GetTakenOut() && (canAct || canEndTurn),
+			apiv1.Waiting_WAITING_CALL:    play.GetCalledRoll() != nil && (canRoll(false) || canRoll(true)),
+			apiv1.Waiting_WAITING_DEFENCE: play.GetDefence() != nil,
 		} {
 			if holds && (c.GetKind() == gamev1.CharacterKind_CHARACTER_KIND_PLAYER || c.GetAlly() && !c.GetHidden()) {
 				waits = append(waits, fmt.Sprint(c.GetId(), " ", reason))
+			}
+		}
+	}
+	return waits
+}
+
+// setAgain returns the waits that are new after a change even if there was one like it before.
+func setAgain(before *gamev1.Session, change *gamev1.Change) (waits []string) {
+	for _, event := range change.GetEvents() {
+		switch id := event.GetSubject().GetId(); {
+		case event.GetTurnBegan() != nil:
+			waits = append(waits, id+" WAITING_TURN")
+		case event.GetRollCalled() != nil:
+			waits = append(waits, id+" WAITING_CALL")
+		case event.GetDefenceOwed() != nil:
+			waits = append(waits, id+" WAITING_DEFENCE")
+		case event.GetUndone() != nil:
+			for _, is := range change.GetCharacters() {
+				if slices.ContainsFunc(before.GetCharacters(), func(was *gamev1.Character) bool {
+					return was.GetId() == is.GetId() && !was.GetPlay().GetCalledRoll().EqualVT(is.GetPlay().GetCalledRoll())
+				}) {
+					waits = append(waits, is.GetId()+" WAITING_CALL")
+				}
 			}
 		}
 	}
@@ -274,7 +306,7 @@ func TestEveryWaitOfARandomGameIsToldWithNoSecret(t *testing.T) {
 		var want []string
 		open := map[int32]string{}
 		for turn := range 150 {
-			command, before := g.command(), waitsIn(g.now)
+			command, was, before := g.command(), g.now, g.waits()
 			if turn%4 == 0 {
 				command = g.visibilityChange()
 			} else if turn%8 == 1 {
@@ -284,13 +316,8 @@ func TestEveryWaitOfARandomGameIsToldWithNoSecret(t *testing.T) {
 			if err != nil {
 				continue
 			}
-			for _, event := range changeIn(reply).GetEvents() {
-				if event.GetTurnBegan() != nil {
-					before = slices.DeleteFunc(before, func(wait string) bool { return wait == event.GetSubject().GetId()+" WAITING_TURN" })
-				}
-			}
-			for _, wait := range waitsIn(g.now) {
-				if !slices.Contains(before, wait) && slices.Contains(seated, markersIn(wait)[0]) {
+			for _, wait := range g.waits() {
+				if (!slices.Contains(before, wait) || slices.Contains(setAgain(was, changeIn(reply)), wait)) && slices.Contains(seated, markersIn(wait)[0]) {
 					want = append(want, fmt.Sprint("seat.waiting ", g.now.GetRevision(), " ", wait))
 				}
 			}

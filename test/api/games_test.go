@@ -65,7 +65,7 @@ func TestMyGamesSayWhatTheyWaitFor(t *testing.T) {
 			lacks(t, "her list", heard(listed, nil), "lurker")
 			same(t, "the key's list for her", owner.do(gamesOf("noor")), noor.do(gamesOf("noor")))
 			for _, other := range others {
-				equal(t, "what waits on one who is no player", other.games()[0].GetWaiting(), nil)
+				lacks(t, "what waits on one who is no player", fmt.Sprint(other.games()[0].GetWaiting()), "ines")
 			}
 		}
 	})

@@ -118,6 +118,7 @@ var calls = []struct {
 	{directors, `exportSession`, nil},
 	{directors, `createSeat {"seat": {"role": "ROLE_DIRECTOR"}}`, nil},
 	{directors, `listSeats`, nil},
+	{watchers, `getRoster`, nil},
 	{directors, `updateSeat {"seatId": "SEAT", "seat": {"role": "ROLE_DIRECTOR"}}`, nil},
 	{directors, `deleteSeat {"seatId": "SEAT"}`, nil},
 

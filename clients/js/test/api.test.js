@@ -97,6 +97,8 @@ test("every route of the OpenAPI document has a call that the server accepts", a
   const { seat } = await table.createSeat({ role: "ROLE_SPECTATOR" });
   await table.updateSeat(seat.id, { name: "Gallery" });
   assert.deepEqual(await all(table.seats()), [{ ...seat, name: "Gallery" }]);
+  const member = { seatId: seat.id, name: "Gallery", role: "ROLE_SPECTATOR", characterIds: [] };
+  assert.deepEqual(await table.getRoster(), { members: [member] });
   await table.deleteSeat(seat.id);
 
   const { session } = await table.getSession();

@@ -371,6 +371,12 @@ export type GetOddsResponse = {
   odds: Odds;
 };
 
+/** The response of GetRoster. */
+export type GetRosterResponse = {
+  /** Every seat but the unclaimed invitations, in order of id. */
+  members: Member[];
+};
+
 /** The response of GetSession. */
 export type GetSessionResponse = {
   /** The session now. */
@@ -505,6 +511,18 @@ export type ListWebhooksResponse = {
   webhooks: Webhook[];
   /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;
+};
+
+/** What everyone at a table may know of a seat. */
+export type Member = {
+  /** The seat's id, as a change gives it. */
+  seatId: string;
+  /** Who sits there. */
+  name: string;
+  /** Its role. */
+  role: Role;
+  /** Those of its characters that the caller can see. */
+  characterIds: string[];
 };
 
 /** The response of Narrate. */
@@ -797,18 +815,19 @@ export type UseResourceResponse = {
 
 /** One thing that a game waits for. */
 export type Wait = {
-  /** The player character who has to act. */
+  /** The player character or ally who has to act. Empty for WAITING_DIRECTOR. */
   characterId: string;
   /** Why. */
   reason: Waiting;
 };
 
-/** Why a game waits on a player character. */
+/** Why a game waits on a seat. */
 export type Waiting =
   | "WAITING_UNSPECIFIED"
   | "WAITING_TURN"
   | "WAITING_CALL"
   | "WAITING_DEFENCE"
+  | "WAITING_DIRECTOR"
 
 /** One message of WatchSession. */
 export type WatchSessionResponse = {
@@ -864,7 +883,7 @@ export type WebhookEventData = {
   seatId?: string;
   /** For seat.waiting, whose seat it is. Empty if it is not a person's. */
   userId?: string;
-  /** For seat.waiting, the character that must act. */
+  /** For seat.waiting, the character that must act. Absent for WAITING_DIRECTOR. */
   characterId?: string;
   /** For seat.waiting, what it must do. */
   reason?: Waiting;

@@ -11,7 +11,12 @@ import { badge } from "../ui/meters.js";
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @type {Record<string, string>} */
-const WAITS = { WAITING_DEFENCE: "Defend yourself", WAITING_CALL: "A roll is called", WAITING_TURN: "Your turn" };
+const WAITS = {
+  WAITING_DEFENCE: "Defend yourself",
+  WAITING_CALL: "A roll is called",
+  WAITING_TURN: "Your turn",
+  WAITING_DIRECTOR: "Waiting for you",
+};
 
 /**
  * @typedef {object} Entry

@@ -128,6 +128,8 @@ func (w *writer) message(message proto.Message) {
 		w.writeCreateSeatResponse(m)
 	case *v1.ListSeatsResponse:
 		w.writeListSeatsResponse(m)
+	case *v1.GetRosterResponse:
+		w.writeGetRosterResponse(m)
 	case *v1.UpdateSeatResponse:
 		w.writeUpdateSeatResponse(m)
 	case *v1.DeleteSeatResponse:
@@ -896,6 +898,17 @@ func (w *writer) writeListSeatsResponse(m *v1.ListSeatsResponse) {
 	w.close('}')
 }
 
+func (w *writer) writeGetRosterResponse(m *v1.GetRosterResponse) {
+	w.open('{')
+	w.key(`"members":`)
+	w.open('[')
+	for _, item := range m.GetMembers() {
+		w.writeMember(item)
+	}
+	w.close(']')
+	w.close('}')
+}
+
 func (w *writer) writeUpdateSeatResponse(m *v1.UpdateSeatResponse) {
 	w.open('{')
 	if m.GetSeat() != nil {
@@ -1449,6 +1462,23 @@ func (w *writer) writeSeat(m *v1.Seat) {
 		w.key(`"expireTime":`)
 		w.byReflection(m.GetExpireTime())
 	}
+	w.close('}')
+}
+
+func (w *writer) writeMember(m *v1.Member) {
+	w.open('{')
+	w.key(`"seatId":`)
+	w.string(m.GetSeatId())
+	w.key(`"name":`)
+	w.string(m.GetName())
+	w.key(`"role":`)
+	w.enum(int32(m.GetRole()), v1.Role_name)
+	w.key(`"characterIds":`)
+	w.open('[')
+	for _, item := range m.GetCharacterIds() {
+		w.string(item)
+	}
+	w.close(']')
 	w.close('}')
 }
 

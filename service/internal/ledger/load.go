@@ -79,7 +79,7 @@ func (l *Ledger) advance(ctx context.Context, stale *Snapshot) (*Snapshot, error
 		next.State = engine.Patch(next.State, entry.GetBefore(), entry.GetAfter())
 		next.size += entry.GetAfter().SizeVT() - entry.GetBefore().SizeVT()
 	}
-	next.summary = next.summarize()
+	next.summary = next.Summarize()
 	return &next, nil
 }
 

@@ -86,7 +86,7 @@ func (s *Snapshot) complete(now *Snapshot, write *store.Write) {
 		}
 		write.Put[field] = codec.Encode(part)
 	}
-	if s.summary = s.summarize(); !s.summary.EqualVT(now.summary) {
+	if s.summary = s.Summarize(); !s.summary.EqualVT(now.summary) {
 		put(SummaryField, s.summary)
 	}
 	if s.secret != now.secret {

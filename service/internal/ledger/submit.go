@@ -16,6 +16,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 	"github.com/boonbane/boonbane/service/internal/view"
+	"github.com/boonbane/boonbane/service/internal/waiting"
 )
 
 // A Request is a command for a stored session.
@@ -62,6 +63,7 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*s
 			return nil, write, err
 		}
 		entry, reader = effect.entry(now, request), caller.Reader(effect.State)
+		entry.NewWaits = waiting.Record(entry, now.State, effect.State, now.Seats)
 		next, write = effect.write(now, entry)
 		write.Urgent = entry.GetCommand().GetRevealDice() != nil
 		refund = request.Limits.ChargeLog(caller, int64(len(write.Entry.Data)))
@@ -86,8 +88,8 @@ func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (ef
 	if expected := request.ExpectedRevision; expected != nil && *expected != revision {
 		return effect{}, now.CheckRevision(*expected)
 	}
-	if seen := request.SeenRevision; seen != nil {
-		if err := l.checkSeen(ctx, now, *seen); err != nil {
+	if request.SeenRevision != nil {
+		if err := l.checkSeen(ctx, now, request); err != nil {
 			return effect{}, err
 		}
 	}

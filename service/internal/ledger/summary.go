@@ -15,6 +15,7 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
+	"github.com/boonbane/boonbane/service/internal/view"
 	"github.com/boonbane/boonbane/service/internal/waiting"
 )
 
@@ -36,21 +37,23 @@ func (s *Snapshot) CreatedByPerson() bool {
 	return s.summary.GetCreatedByPerson() || s.Creator() != nil
 }
 
-// summarize returns what is stored for lists, and for calls that leave a session parked. It
-// covers only the characters in seats, so it stays small however large the game is.
-func (s *Snapshot) summarize() *storagev1.Summary {
+// Summarize returns what is stored for lists, and for calls that leave a session parked. It covers
+// only the characters in seats, so it stays small however large the game is. For a parked session
+// it is derived from the stored summary, which an earlier release may have written.
+func (s *Snapshot) Summarize() *storagev1.Summary {
 	hasPeople := false
-	seated := map[string]bool{} // true for a character in a person's seat
+	seated := map[string]bool{}
 	for _, seat := range s.Seats {
 		hasPeople = hasPeople || seat.GetUserId() != ""
 		for _, id := range seat.GetCharacterIds() {
-			seated[id] = seated[id] || seat.GetUserId() != ""
+			seated[id] = true
 		}
 	}
 	if !s.IsWhole() {
 		// No seat has gained a character (see needsState), so the stored lists still cover them all.
 		summary := cmp.Or(s.summary.CloneVT(), &storagev1.Summary{})
 		summary.HasPeople = hasPeople
+		summary.Waits = waiting.Encode(waiting.WithDirector(waiting.Decode(summary.Waits), summary.Underway, s.Seats))
 		return summary
 	}
 
@@ -70,21 +73,28 @@ func (s *Snapshot) summarize() *storagev1.Summary {
 	}
 	slices.Sort(summary.DeletedCharacterIds)
 	slices.Sort(summary.UnseenCharacterIds)
-	if hasPeople && len(seated) > 0 {
-		for _, wait := range waiting.In(s.State) {
-			if seated[wait.CharacterID] {
-				summary.Waits = append(summary.Waits, &storagev1.Wait{CharacterId: wait.CharacterID, Reason: int32(wait.Reason)})
-			}
-		}
-	}
+	waits, underway := waiting.In(s.State)
+	waits = slices.DeleteFunc(waits, func(wait waiting.Wait) bool { return !seated[wait.CharacterID] })
+	summary.Waits, summary.Underway = waiting.Encode(waiting.WithDirector(waits, underway, s.Seats)), underway
 	return summary
 }
 
 // VisibleCharacters returns the ids of those of a seat's characters that exist, and that its role can see.
 func VisibleCharacters(summary *storagev1.Summary, seat *storagev1.Seat) []string {
-	excluded := summary.GetUnseenCharacterIds()
+	sees := view.Players
 	if apiv1.Role(seat.GetRole()) == apiv1.Role_ROLE_DIRECTOR {
+		sees = view.Director
+	}
+	return CharactersSeen(sees, summary, seat)
+}
+
+// CharactersSeen returns the ids of those of a seat's characters that exist, and that a view shows.
+func CharactersSeen(sees view.View, summary *storagev1.Summary, seat *storagev1.Seat) []string {
+	excluded := summary.GetUnseenCharacterIds()
+	if sees == view.Director {
 		excluded = summary.GetDeletedCharacterIds()
+	} else if !summary.GetCoversAllSeats() && seat.GetUserId() == "" {
+		return nil // The summary does not say which are hidden.
 	}
 	return slices.DeleteFunc(slices.Clone(seat.GetCharacterIds()), func(id string) bool {
 		_, found := slices.BinarySearch(excluded, id)
@@ -105,7 +115,7 @@ func (l *Ledger) VisibleCharacters(ctx context.Context, now *Snapshot, seat *sto
 	}
 	// The seat may have been edited while the session woke, so summarize it as it was given.
 	alone := &Snapshot{State: now.State, Seats: map[string]*storagev1.Seat{seat.GetId(): seat}}
-	return VisibleCharacters(alone.summarize(), seat), nil
+	return VisibleCharacters(alone.Summarize(), seat), nil
 }
 
 // RefreshSummary rewrites a summary that an earlier release stored. It must come before parking,

@@ -2,11 +2,12 @@ package people
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
-	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
@@ -22,14 +23,16 @@ type Game struct {
 }
 
 // Games yields the sessions in which a person has a seat, in order of id after the given
-// one. It reads no session's state. An error ends it.
+// one. It wakes no session. An error ends it.
 func (d *Directory) Games(ctx context.Context, tenant, userID, after string) iter.Seq2[Game, error] {
 	return func(yield func(Game, error) bool) {
 		for found, err := range d.entries(ctx, indexOf(tenant, userID, seatsIndex), after) {
 			if err != nil {
 				yield(Game{}, err)
-			} else if !found.damaged && !yield(found.game(), nil) {
-				return
+			} else if !found.damaged {
+				if game, err := d.game(ctx, tenant, found); !yield(game, err) || err != nil {
+					return
+				}
 			}
 		}
 	}
@@ -111,20 +114,24 @@ func checkLink(listed store.LinkListing) (found entry, stale bool) {
 	return found, err == nil && stamp != listed.Link.Stamp
 }
 
-func (e entry) game() Game {
+func (d *Directory) game(ctx context.Context, tenant string, e entry) (Game, error) {
 	game := Game{Summary: ledger.Summary{ID: e.Link.Session}, Seat: e.seat}
 	head, summary := &storagev1.Head{}, &storagev1.Summary{}
 	if codec.Decode(e.Head, head) != nil || codec.Decode(e.Field, summary) != nil {
 		game.Seat.CharacterIds = nil // Only the summary says which of them are hidden.
-		return game
+		return game, nil
+	}
+	if !summary.GetCoversAllSeats() { // An earlier release stored it, and chose the waits by another rule.
+		switch now, err := d.ledger.Peek(ctx, store.Key{Tenant: tenant, Session: game.ID}); {
+		case err == nil:
+			summary = now.Summarize()
+		case ledger.IsOutcomeUnknown(err), errors.Is(err, fault.ErrOverloaded):
+			return Game{}, err
+		}
 	}
 	game.Name, game.Revision = summary.GetName(), head.GetRevision()
 	game.CreateTime, game.UpdateTime = head.GetCreateTime(), head.GetEntryTime()
 	game.Seat.CharacterIds = ledger.VisibleCharacters(summary, e.seat)
-	var waits []waiting.Wait
-	for _, wait := range summary.GetWaits() {
-		waits = append(waits, waiting.Wait{CharacterID: wait.GetCharacterId(), Reason: apiv1.Waiting(wait.GetReason())})
-	}
-	game.Waits = waiting.On(game.Seat, waits)
-	return game
+	game.Waits = waiting.On(game.Seat, waiting.Decode(summary.GetWaits()))
+	return game, nil
 }

@@ -39,6 +39,7 @@ func Export(ctx context.Context, sessions *ledger.Ledger, now *ledger.Snapshot, 
 			if codec.HasUnknown(entry) {
 				return notExportable()
 			}
+			entry.NewWaits = nil // No webhook is sent an imported entry, and an earlier release cannot read the field.
 			if err := writer.Entry(entry); err != nil {
 				return err
 			}

@@ -70,9 +70,8 @@ func eventsOf(ctx context.Context, log history, entry *storagev1.Entry, hook *st
 	if wants(hook, sessionChanged) {
 		events = append(events, sessionEvent(sessionChanged, entry.GetTime(), &apiv1.WebhookEventData{Change: render.Change(view.Reader{View: view.Director}, entry)}))
 	}
-	if !wants(hook, seatWaiting) || len(log.now.Seats) == 0 {
-		return events, nil
+	if wants(hook, seatWaiting) && len(log.now.Seats) > 0 {
+		events = append(events, waitEvents(entry, log.now.Seats)...)
 	}
-	waits, err := waitEvents(ctx, log, entry)
-	return append(events, waits...), err
+	return events, nil
 }

@@ -70,18 +70,6 @@ func (h history) lastEntryBefore(ctx context.Context, revision int32, before tim
 	}
 }
 
-// partAt finds one part of the state, such as the scene, as it was at a revision. contains
-// reports whether a partial state has that part. The result is the before-image of the next
-// entry that changed the part, or else the current state, so only that part of it is meaningful.
-func (h history) partAt(ctx context.Context, revision int32, contains func(*gamev1.State) bool) (*gamev1.State, error) {
-	for later, err := range h.entriesAfter(ctx, revision) {
-		if err != nil || contains(later.GetBefore()) {
-			return later.GetBefore(), err
-		}
-	}
-	return h.now.State, nil
-}
-
 // atCreation returns the session as it was just after the entry that created it.
 func (h history) atCreation(ctx context.Context, entry *storagev1.Entry) (*ledger.Snapshot, error) {
 	if entry.GetRevision() == 1 {

@@ -433,6 +433,171 @@ func (x *ListSeatsResponse) GetNextPageToken() string {
 	return ""
 }
 
+// The request of GetRoster.
+type GetRosterRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId     string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetRosterRequest) Reset() {
+	*x = GetRosterRequest{}
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetRosterRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetRosterRequest) ProtoMessage() {}
+
+func (x *GetRosterRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetRosterRequest.ProtoReflect.Descriptor instead.
+func (*GetRosterRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *GetRosterRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+// The response of GetRoster.
+type GetRosterResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Every seat but the unclaimed invitations, in order of id.
+	Members       []*Member `protobuf:"bytes,1,rep,name=members,proto3" json:"members,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetRosterResponse) Reset() {
+	*x = GetRosterResponse{}
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetRosterResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetRosterResponse) ProtoMessage() {}
+
+func (x *GetRosterResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetRosterResponse.ProtoReflect.Descriptor instead.
+func (*GetRosterResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *GetRosterResponse) GetMembers() []*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+// What everyone at a table may know of a seat.
+type Member struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat's id, as a change gives it.
+	SeatId string `protobuf:"bytes,1,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
+	// Who sits there.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Its role.
+	Role Role `protobuf:"varint,3,opt,name=role,proto3,enum=boonbane.api.v1.Role" json:"role,omitempty"`
+	// Those of its characters that the caller can see.
+	CharacterIds  []string `protobuf:"bytes,4,rep,name=character_ids,json=characterIds,proto3" json:"character_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Member) Reset() {
+	*x = Member{}
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Member) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Member) ProtoMessage() {}
+
+func (x *Member) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Member.ProtoReflect.Descriptor instead.
+func (*Member) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Member) GetSeatId() string {
+	if x != nil {
+		return x.SeatId
+	}
+	return ""
+}
+
+func (x *Member) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Member) GetRole() Role {
+	if x != nil {
+		return x.Role
+	}
+	return Role_ROLE_UNSPECIFIED
+}
+
+func (x *Member) GetCharacterIds() []string {
+	if x != nil {
+		return x.CharacterIds
+	}
+	return nil
+}
+
 // The request of UpdateSeat.
 type UpdateSeatRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -450,7 +615,7 @@ type UpdateSeatRequest struct {
 
 func (x *UpdateSeatRequest) Reset() {
 	*x = UpdateSeatRequest{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[5]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -462,7 +627,7 @@ func (x *UpdateSeatRequest) String() string {
 func (*UpdateSeatRequest) ProtoMessage() {}
 
 func (x *UpdateSeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[5]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -475,7 +640,7 @@ func (x *UpdateSeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSeatRequest.ProtoReflect.Descriptor instead.
 func (*UpdateSeatRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{5}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *UpdateSeatRequest) GetSessionId() string {
@@ -517,7 +682,7 @@ type UpdateSeatResponse struct {
 
 func (x *UpdateSeatResponse) Reset() {
 	*x = UpdateSeatResponse{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[6]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -529,7 +694,7 @@ func (x *UpdateSeatResponse) String() string {
 func (*UpdateSeatResponse) ProtoMessage() {}
 
 func (x *UpdateSeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[6]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -542,7 +707,7 @@ func (x *UpdateSeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSeatResponse.ProtoReflect.Descriptor instead.
 func (*UpdateSeatResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{6}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *UpdateSeatResponse) GetSeat() *Seat {
@@ -565,7 +730,7 @@ type DeleteSeatRequest struct {
 
 func (x *DeleteSeatRequest) Reset() {
 	*x = DeleteSeatRequest{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[7]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -577,7 +742,7 @@ func (x *DeleteSeatRequest) String() string {
 func (*DeleteSeatRequest) ProtoMessage() {}
 
 func (x *DeleteSeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[7]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -590,7 +755,7 @@ func (x *DeleteSeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSeatRequest.ProtoReflect.Descriptor instead.
 func (*DeleteSeatRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{7}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DeleteSeatRequest) GetSessionId() string {
@@ -616,7 +781,7 @@ type DeleteSeatResponse struct {
 
 func (x *DeleteSeatResponse) Reset() {
 	*x = DeleteSeatResponse{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[8]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -628,7 +793,7 @@ func (x *DeleteSeatResponse) String() string {
 func (*DeleteSeatResponse) ProtoMessage() {}
 
 func (x *DeleteSeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[8]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -641,7 +806,7 @@ func (x *DeleteSeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSeatResponse.ProtoReflect.Descriptor instead.
 func (*DeleteSeatResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{8}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{11}
 }
 
 // The request of ClaimSeat.
@@ -655,7 +820,7 @@ type ClaimSeatRequest struct {
 
 func (x *ClaimSeatRequest) Reset() {
 	*x = ClaimSeatRequest{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[9]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -667,7 +832,7 @@ func (x *ClaimSeatRequest) String() string {
 func (*ClaimSeatRequest) ProtoMessage() {}
 
 func (x *ClaimSeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[9]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -680,7 +845,7 @@ func (x *ClaimSeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimSeatRequest.ProtoReflect.Descriptor instead.
 func (*ClaimSeatRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{9}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ClaimSeatRequest) GetToken() string {
@@ -703,7 +868,7 @@ type ClaimSeatResponse struct {
 
 func (x *ClaimSeatResponse) Reset() {
 	*x = ClaimSeatResponse{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[10]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +880,7 @@ func (x *ClaimSeatResponse) String() string {
 func (*ClaimSeatResponse) ProtoMessage() {}
 
 func (x *ClaimSeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[10]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -728,7 +893,7 @@ func (x *ClaimSeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimSeatResponse.ProtoReflect.Descriptor instead.
 func (*ClaimSeatResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{10}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ClaimSeatResponse) GetSessionId() string {
@@ -756,7 +921,7 @@ type DeleteUserRequest struct {
 
 func (x *DeleteUserRequest) Reset() {
 	*x = DeleteUserRequest{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[11]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -768,7 +933,7 @@ func (x *DeleteUserRequest) String() string {
 func (*DeleteUserRequest) ProtoMessage() {}
 
 func (x *DeleteUserRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[11]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -781,7 +946,7 @@ func (x *DeleteUserRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteUserRequest.ProtoReflect.Descriptor instead.
 func (*DeleteUserRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{11}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DeleteUserRequest) GetUserId() string {
@@ -800,7 +965,7 @@ type DeleteUserResponse struct {
 
 func (x *DeleteUserResponse) Reset() {
 	*x = DeleteUserResponse{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[12]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -812,7 +977,7 @@ func (x *DeleteUserResponse) String() string {
 func (*DeleteUserResponse) ProtoMessage() {}
 
 func (x *DeleteUserResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[12]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -825,7 +990,7 @@ func (x *DeleteUserResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteUserResponse.ProtoReflect.Descriptor instead.
 func (*DeleteUserResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{12}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{15}
 }
 
 // The request of GetMe.
@@ -839,7 +1004,7 @@ type GetMeRequest struct {
 
 func (x *GetMeRequest) Reset() {
 	*x = GetMeRequest{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[13]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -851,7 +1016,7 @@ func (x *GetMeRequest) String() string {
 func (*GetMeRequest) ProtoMessage() {}
 
 func (x *GetMeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[13]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -864,7 +1029,7 @@ func (x *GetMeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMeRequest.ProtoReflect.Descriptor instead.
 func (*GetMeRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{13}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetMeRequest) GetSessionId() string {
@@ -891,7 +1056,7 @@ type GetMeResponse struct {
 
 func (x *GetMeResponse) Reset() {
 	*x = GetMeResponse{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[14]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -903,7 +1068,7 @@ func (x *GetMeResponse) String() string {
 func (*GetMeResponse) ProtoMessage() {}
 
 func (x *GetMeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[14]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -916,7 +1081,7 @@ func (x *GetMeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMeResponse.ProtoReflect.Descriptor instead.
 func (*GetMeResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{14}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetMeResponse) GetTenant() string {
@@ -983,7 +1148,17 @@ const file_boonbane_api_v1_seat_messages_proto_rawDesc = "" +
 	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\tpageToken\"h\n" +
 	"\x11ListSeatsResponse\x12+\n" +
 	"\x05seats\x18\x01 \x03(\v2\x15.boonbane.api.v1.SeatR\x05seats\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xf7\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"O\n" +
+	"\x10GetRosterRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\"F\n" +
+	"\x11GetRosterResponse\x121\n" +
+	"\amembers\x18\x01 \x03(\v2\x17.boonbane.api.v1.MemberR\amembers\"\x85\x01\n" +
+	"\x06Member\x12\x17\n" +
+	"\aseat_id\x18\x01 \x01(\tR\x06seatId\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12)\n" +
+	"\x04role\x18\x03 \x01(\x0e2\x15.boonbane.api.v1.RoleR\x04role\x12#\n" +
+	"\rcharacter_ids\x18\x04 \x03(\tR\fcharacterIds\"\xf7\x01\n" +
 	"\x11UpdateSeatRequest\x12;\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x125\n" +
@@ -1036,7 +1211,7 @@ func file_boonbane_api_v1_seat_messages_proto_rawDescGZIP() []byte {
 }
 
 var file_boonbane_api_v1_seat_messages_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_boonbane_api_v1_seat_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_boonbane_api_v1_seat_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_boonbane_api_v1_seat_messages_proto_goTypes = []any{
 	(Role)(0),                     // 0: boonbane.api.v1.Role
 	(*Seat)(nil),                  // 1: boonbane.api.v1.Seat
@@ -1044,37 +1219,42 @@ var file_boonbane_api_v1_seat_messages_proto_goTypes = []any{
 	(*CreateSeatResponse)(nil),    // 3: boonbane.api.v1.CreateSeatResponse
 	(*ListSeatsRequest)(nil),      // 4: boonbane.api.v1.ListSeatsRequest
 	(*ListSeatsResponse)(nil),     // 5: boonbane.api.v1.ListSeatsResponse
-	(*UpdateSeatRequest)(nil),     // 6: boonbane.api.v1.UpdateSeatRequest
-	(*UpdateSeatResponse)(nil),    // 7: boonbane.api.v1.UpdateSeatResponse
-	(*DeleteSeatRequest)(nil),     // 8: boonbane.api.v1.DeleteSeatRequest
-	(*DeleteSeatResponse)(nil),    // 9: boonbane.api.v1.DeleteSeatResponse
-	(*ClaimSeatRequest)(nil),      // 10: boonbane.api.v1.ClaimSeatRequest
-	(*ClaimSeatResponse)(nil),     // 11: boonbane.api.v1.ClaimSeatResponse
-	(*DeleteUserRequest)(nil),     // 12: boonbane.api.v1.DeleteUserRequest
-	(*DeleteUserResponse)(nil),    // 13: boonbane.api.v1.DeleteUserResponse
-	(*GetMeRequest)(nil),          // 14: boonbane.api.v1.GetMeRequest
-	(*GetMeResponse)(nil),         // 15: boonbane.api.v1.GetMeResponse
-	nil,                           // 16: boonbane.api.v1.Seat.MetadataEntry
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil), // 18: google.protobuf.FieldMask
+	(*GetRosterRequest)(nil),      // 6: boonbane.api.v1.GetRosterRequest
+	(*GetRosterResponse)(nil),     // 7: boonbane.api.v1.GetRosterResponse
+	(*Member)(nil),                // 8: boonbane.api.v1.Member
+	(*UpdateSeatRequest)(nil),     // 9: boonbane.api.v1.UpdateSeatRequest
+	(*UpdateSeatResponse)(nil),    // 10: boonbane.api.v1.UpdateSeatResponse
+	(*DeleteSeatRequest)(nil),     // 11: boonbane.api.v1.DeleteSeatRequest
+	(*DeleteSeatResponse)(nil),    // 12: boonbane.api.v1.DeleteSeatResponse
+	(*ClaimSeatRequest)(nil),      // 13: boonbane.api.v1.ClaimSeatRequest
+	(*ClaimSeatResponse)(nil),     // 14: boonbane.api.v1.ClaimSeatResponse
+	(*DeleteUserRequest)(nil),     // 15: boonbane.api.v1.DeleteUserRequest
+	(*DeleteUserResponse)(nil),    // 16: boonbane.api.v1.DeleteUserResponse
+	(*GetMeRequest)(nil),          // 17: boonbane.api.v1.GetMeRequest
+	(*GetMeResponse)(nil),         // 18: boonbane.api.v1.GetMeResponse
+	nil,                           // 19: boonbane.api.v1.Seat.MetadataEntry
+	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil), // 21: google.protobuf.FieldMask
 }
 var file_boonbane_api_v1_seat_messages_proto_depIdxs = []int32{
 	0,  // 0: boonbane.api.v1.Seat.role:type_name -> boonbane.api.v1.Role
-	16, // 1: boonbane.api.v1.Seat.metadata:type_name -> boonbane.api.v1.Seat.MetadataEntry
-	17, // 2: boonbane.api.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
+	19, // 1: boonbane.api.v1.Seat.metadata:type_name -> boonbane.api.v1.Seat.MetadataEntry
+	20, // 2: boonbane.api.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
 	1,  // 3: boonbane.api.v1.CreateSeatRequest.seat:type_name -> boonbane.api.v1.Seat
 	1,  // 4: boonbane.api.v1.CreateSeatResponse.seat:type_name -> boonbane.api.v1.Seat
 	1,  // 5: boonbane.api.v1.ListSeatsResponse.seats:type_name -> boonbane.api.v1.Seat
-	1,  // 6: boonbane.api.v1.UpdateSeatRequest.seat:type_name -> boonbane.api.v1.Seat
-	18, // 7: boonbane.api.v1.UpdateSeatRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 8: boonbane.api.v1.UpdateSeatResponse.seat:type_name -> boonbane.api.v1.Seat
-	1,  // 9: boonbane.api.v1.ClaimSeatResponse.seat:type_name -> boonbane.api.v1.Seat
-	1,  // 10: boonbane.api.v1.GetMeResponse.seat:type_name -> boonbane.api.v1.Seat
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	8,  // 6: boonbane.api.v1.GetRosterResponse.members:type_name -> boonbane.api.v1.Member
+	0,  // 7: boonbane.api.v1.Member.role:type_name -> boonbane.api.v1.Role
+	1,  // 8: boonbane.api.v1.UpdateSeatRequest.seat:type_name -> boonbane.api.v1.Seat
+	21, // 9: boonbane.api.v1.UpdateSeatRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 10: boonbane.api.v1.UpdateSeatResponse.seat:type_name -> boonbane.api.v1.Seat
+	1,  // 11: boonbane.api.v1.ClaimSeatResponse.seat:type_name -> boonbane.api.v1.Seat
+	1,  // 12: boonbane.api.v1.GetMeResponse.seat:type_name -> boonbane.api.v1.Seat
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_api_v1_seat_messages_proto_init() }
@@ -1083,14 +1263,14 @@ func file_boonbane_api_v1_seat_messages_proto_init() {
 		return
 	}
 	file_boonbane_api_v1_seat_messages_proto_msgTypes[0].OneofWrappers = []any{}
-	file_boonbane_api_v1_seat_messages_proto_msgTypes[14].OneofWrappers = []any{}
+	file_boonbane_api_v1_seat_messages_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_api_v1_seat_messages_proto_rawDesc), len(file_boonbane_api_v1_seat_messages_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   16,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

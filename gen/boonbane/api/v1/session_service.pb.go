@@ -27,7 +27,7 @@ var File_boonbane_api_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xe8\x18\n" +
+	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xef\x19\n" +
 	"\x0eSessionService\x12\x83\x01\n" +
 	"\rCreateSession\x12%.boonbane.api.v1.CreateSessionRequest\x1a&.boonbane.api.v1.CreateSessionResponse\"#\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x17:\asession\"\f/v1/sessions\x12\x8c\x01\n" +
 	"\vCopySession\x12#.boonbane.api.v1.CopySessionRequest\x1a$.boonbane.api.v1.CopySessionResponse\"2\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02&:\x04copy\"\x1e/v1/sessions/{session_id}:copy\x12\x80\x01\n" +
@@ -49,7 +49,8 @@ const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\rImportSession\x12%.boonbane.api.v1.ImportSessionRequest\x1a&.boonbane.api.v1.ImportSessionResponse\"\x06\xe2\xef\"\x02\x01\x06(\x01\x12\x89\x01\n" +
 	"\n" +
 	"CreateSeat\x12\".boonbane.api.v1.CreateSeatRequest\x1a#.boonbane.api.v1.CreateSeatResponse\"2\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02':\x04seat\"\x1f/v1/sessions/{session_id}/seats\x12\x83\x01\n" +
-	"\tListSeats\x12!.boonbane.api.v1.ListSeatsRequest\x1a\".boonbane.api.v1.ListSeatsResponse\"/\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}/seats\x90\x02\x01\x12\x93\x01\n" +
+	"\tListSeats\x12!.boonbane.api.v1.ListSeatsRequest\x1a\".boonbane.api.v1.ListSeatsResponse\"/\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}/seats\x90\x02\x01\x12\x84\x01\n" +
+	"\tGetRoster\x12!.boonbane.api.v1.GetRosterRequest\x1a\".boonbane.api.v1.GetRosterResponse\"0\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02\"\x12 /v1/sessions/{session_id}/roster\x90\x02\x01\x12\x93\x01\n" +
 	"\n" +
 	"UpdateSeat\x12\".boonbane.api.v1.UpdateSeatRequest\x1a#.boonbane.api.v1.UpdateSeatResponse\"<\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x021:\x04seat2)/v1/sessions/{session_id}/seats/{seat_id}\x12\x8e\x01\n" +
 	"\n" +
@@ -78,34 +79,36 @@ var file_boonbane_api_v1_session_service_proto_goTypes = []any{
 	(*ImportSessionRequest)(nil),    // 15: boonbane.api.v1.ImportSessionRequest
 	(*CreateSeatRequest)(nil),       // 16: boonbane.api.v1.CreateSeatRequest
 	(*ListSeatsRequest)(nil),        // 17: boonbane.api.v1.ListSeatsRequest
-	(*UpdateSeatRequest)(nil),       // 18: boonbane.api.v1.UpdateSeatRequest
-	(*DeleteSeatRequest)(nil),       // 19: boonbane.api.v1.DeleteSeatRequest
-	(*ClaimSeatRequest)(nil),        // 20: boonbane.api.v1.ClaimSeatRequest
-	(*DeleteUserRequest)(nil),       // 21: boonbane.api.v1.DeleteUserRequest
-	(*GetMeRequest)(nil),            // 22: boonbane.api.v1.GetMeRequest
-	(*CreateSessionResponse)(nil),   // 23: boonbane.api.v1.CreateSessionResponse
-	(*CopySessionResponse)(nil),     // 24: boonbane.api.v1.CopySessionResponse
-	(*GetSessionResponse)(nil),      // 25: boonbane.api.v1.GetSessionResponse
-	(*UpdateSessionResponse)(nil),   // 26: boonbane.api.v1.UpdateSessionResponse
-	(*DeleteSessionResponse)(nil),   // 27: boonbane.api.v1.DeleteSessionResponse
-	(*ListSessionsResponse)(nil),    // 28: boonbane.api.v1.ListSessionsResponse
-	(*CreateCharacterResponse)(nil), // 29: boonbane.api.v1.CreateCharacterResponse
-	(*GetCharacterResponse)(nil),    // 30: boonbane.api.v1.GetCharacterResponse
-	(*UpdateCharacterResponse)(nil), // 31: boonbane.api.v1.UpdateCharacterResponse
-	(*DeleteCharacterResponse)(nil), // 32: boonbane.api.v1.DeleteCharacterResponse
-	(*UpdateSceneResponse)(nil),     // 33: boonbane.api.v1.UpdateSceneResponse
-	(*ListChangesResponse)(nil),     // 34: boonbane.api.v1.ListChangesResponse
-	(*WatchSessionResponse)(nil),    // 35: boonbane.api.v1.WatchSessionResponse
-	(*RevealDiceResponse)(nil),      // 36: boonbane.api.v1.RevealDiceResponse
-	(*ExportSessionResponse)(nil),   // 37: boonbane.api.v1.ExportSessionResponse
-	(*ImportSessionResponse)(nil),   // 38: boonbane.api.v1.ImportSessionResponse
-	(*CreateSeatResponse)(nil),      // 39: boonbane.api.v1.CreateSeatResponse
-	(*ListSeatsResponse)(nil),       // 40: boonbane.api.v1.ListSeatsResponse
-	(*UpdateSeatResponse)(nil),      // 41: boonbane.api.v1.UpdateSeatResponse
-	(*DeleteSeatResponse)(nil),      // 42: boonbane.api.v1.DeleteSeatResponse
-	(*ClaimSeatResponse)(nil),       // 43: boonbane.api.v1.ClaimSeatResponse
-	(*DeleteUserResponse)(nil),      // 44: boonbane.api.v1.DeleteUserResponse
-	(*GetMeResponse)(nil),           // 45: boonbane.api.v1.GetMeResponse
+	(*GetRosterRequest)(nil),        // 18: boonbane.api.v1.GetRosterRequest
+	(*UpdateSeatRequest)(nil),       // 19: boonbane.api.v1.UpdateSeatRequest
+	(*DeleteSeatRequest)(nil),       // 20: boonbane.api.v1.DeleteSeatRequest
+	(*ClaimSeatRequest)(nil),        // 21: boonbane.api.v1.ClaimSeatRequest
+	(*DeleteUserRequest)(nil),       // 22: boonbane.api.v1.DeleteUserRequest
+	(*GetMeRequest)(nil),            // 23: boonbane.api.v1.GetMeRequest
+	(*CreateSessionResponse)(nil),   // 24: boonbane.api.v1.CreateSessionResponse
+	(*CopySessionResponse)(nil),     // 25: boonbane.api.v1.CopySessionResponse
+	(*GetSessionResponse)(nil),      // 26: boonbane.api.v1.GetSessionResponse
+	(*UpdateSessionResponse)(nil),   // 27: boonbane.api.v1.UpdateSessionResponse
+	(*DeleteSessionResponse)(nil),   // 28: boonbane.api.v1.DeleteSessionResponse
+	(*ListSessionsResponse)(nil),    // 29: boonbane.api.v1.ListSessionsResponse
+	(*CreateCharacterResponse)(nil), // 30: boonbane.api.v1.CreateCharacterResponse
+	(*GetCharacterResponse)(nil),    // 31: boonbane.api.v1.GetCharacterResponse
+	(*UpdateCharacterResponse)(nil), // 32: boonbane.api.v1.UpdateCharacterResponse
+	(*DeleteCharacterResponse)(nil), // 33: boonbane.api.v1.DeleteCharacterResponse
+	(*UpdateSceneResponse)(nil),     // 34: boonbane.api.v1.UpdateSceneResponse
+	(*ListChangesResponse)(nil),     // 35: boonbane.api.v1.ListChangesResponse
+	(*WatchSessionResponse)(nil),    // 36: boonbane.api.v1.WatchSessionResponse
+	(*RevealDiceResponse)(nil),      // 37: boonbane.api.v1.RevealDiceResponse
+	(*ExportSessionResponse)(nil),   // 38: boonbane.api.v1.ExportSessionResponse
+	(*ImportSessionResponse)(nil),   // 39: boonbane.api.v1.ImportSessionResponse
+	(*CreateSeatResponse)(nil),      // 40: boonbane.api.v1.CreateSeatResponse
+	(*ListSeatsResponse)(nil),       // 41: boonbane.api.v1.ListSeatsResponse
+	(*GetRosterResponse)(nil),       // 42: boonbane.api.v1.GetRosterResponse
+	(*UpdateSeatResponse)(nil),      // 43: boonbane.api.v1.UpdateSeatResponse
+	(*DeleteSeatResponse)(nil),      // 44: boonbane.api.v1.DeleteSeatResponse
+	(*ClaimSeatResponse)(nil),       // 45: boonbane.api.v1.ClaimSeatResponse
+	(*DeleteUserResponse)(nil),      // 46: boonbane.api.v1.DeleteUserResponse
+	(*GetMeResponse)(nil),           // 47: boonbane.api.v1.GetMeResponse
 }
 var file_boonbane_api_v1_session_service_proto_depIdxs = []int32{
 	0,  // 0: boonbane.api.v1.SessionService.CreateSession:input_type -> boonbane.api.v1.CreateSessionRequest
@@ -126,36 +129,38 @@ var file_boonbane_api_v1_session_service_proto_depIdxs = []int32{
 	15, // 15: boonbane.api.v1.SessionService.ImportSession:input_type -> boonbane.api.v1.ImportSessionRequest
 	16, // 16: boonbane.api.v1.SessionService.CreateSeat:input_type -> boonbane.api.v1.CreateSeatRequest
 	17, // 17: boonbane.api.v1.SessionService.ListSeats:input_type -> boonbane.api.v1.ListSeatsRequest
-	18, // 18: boonbane.api.v1.SessionService.UpdateSeat:input_type -> boonbane.api.v1.UpdateSeatRequest
-	19, // 19: boonbane.api.v1.SessionService.DeleteSeat:input_type -> boonbane.api.v1.DeleteSeatRequest
-	20, // 20: boonbane.api.v1.SessionService.ClaimSeat:input_type -> boonbane.api.v1.ClaimSeatRequest
-	21, // 21: boonbane.api.v1.SessionService.DeleteUser:input_type -> boonbane.api.v1.DeleteUserRequest
-	22, // 22: boonbane.api.v1.SessionService.GetMe:input_type -> boonbane.api.v1.GetMeRequest
-	23, // 23: boonbane.api.v1.SessionService.CreateSession:output_type -> boonbane.api.v1.CreateSessionResponse
-	24, // 24: boonbane.api.v1.SessionService.CopySession:output_type -> boonbane.api.v1.CopySessionResponse
-	25, // 25: boonbane.api.v1.SessionService.GetSession:output_type -> boonbane.api.v1.GetSessionResponse
-	26, // 26: boonbane.api.v1.SessionService.UpdateSession:output_type -> boonbane.api.v1.UpdateSessionResponse
-	27, // 27: boonbane.api.v1.SessionService.DeleteSession:output_type -> boonbane.api.v1.DeleteSessionResponse
-	28, // 28: boonbane.api.v1.SessionService.ListSessions:output_type -> boonbane.api.v1.ListSessionsResponse
-	29, // 29: boonbane.api.v1.SessionService.CreateCharacter:output_type -> boonbane.api.v1.CreateCharacterResponse
-	30, // 30: boonbane.api.v1.SessionService.GetCharacter:output_type -> boonbane.api.v1.GetCharacterResponse
-	31, // 31: boonbane.api.v1.SessionService.UpdateCharacter:output_type -> boonbane.api.v1.UpdateCharacterResponse
-	32, // 32: boonbane.api.v1.SessionService.DeleteCharacter:output_type -> boonbane.api.v1.DeleteCharacterResponse
-	33, // 33: boonbane.api.v1.SessionService.UpdateScene:output_type -> boonbane.api.v1.UpdateSceneResponse
-	34, // 34: boonbane.api.v1.SessionService.ListChanges:output_type -> boonbane.api.v1.ListChangesResponse
-	35, // 35: boonbane.api.v1.SessionService.WatchSession:output_type -> boonbane.api.v1.WatchSessionResponse
-	36, // 36: boonbane.api.v1.SessionService.RevealDice:output_type -> boonbane.api.v1.RevealDiceResponse
-	37, // 37: boonbane.api.v1.SessionService.ExportSession:output_type -> boonbane.api.v1.ExportSessionResponse
-	38, // 38: boonbane.api.v1.SessionService.ImportSession:output_type -> boonbane.api.v1.ImportSessionResponse
-	39, // 39: boonbane.api.v1.SessionService.CreateSeat:output_type -> boonbane.api.v1.CreateSeatResponse
-	40, // 40: boonbane.api.v1.SessionService.ListSeats:output_type -> boonbane.api.v1.ListSeatsResponse
-	41, // 41: boonbane.api.v1.SessionService.UpdateSeat:output_type -> boonbane.api.v1.UpdateSeatResponse
-	42, // 42: boonbane.api.v1.SessionService.DeleteSeat:output_type -> boonbane.api.v1.DeleteSeatResponse
-	43, // 43: boonbane.api.v1.SessionService.ClaimSeat:output_type -> boonbane.api.v1.ClaimSeatResponse
-	44, // 44: boonbane.api.v1.SessionService.DeleteUser:output_type -> boonbane.api.v1.DeleteUserResponse
-	45, // 45: boonbane.api.v1.SessionService.GetMe:output_type -> boonbane.api.v1.GetMeResponse
-	23, // [23:46] is the sub-list for method output_type
-	0,  // [0:23] is the sub-list for method input_type
+	18, // 18: boonbane.api.v1.SessionService.GetRoster:input_type -> boonbane.api.v1.GetRosterRequest
+	19, // 19: boonbane.api.v1.SessionService.UpdateSeat:input_type -> boonbane.api.v1.UpdateSeatRequest
+	20, // 20: boonbane.api.v1.SessionService.DeleteSeat:input_type -> boonbane.api.v1.DeleteSeatRequest
+	21, // 21: boonbane.api.v1.SessionService.ClaimSeat:input_type -> boonbane.api.v1.ClaimSeatRequest
+	22, // 22: boonbane.api.v1.SessionService.DeleteUser:input_type -> boonbane.api.v1.DeleteUserRequest
+	23, // 23: boonbane.api.v1.SessionService.GetMe:input_type -> boonbane.api.v1.GetMeRequest
+	24, // 24: boonbane.api.v1.SessionService.CreateSession:output_type -> boonbane.api.v1.CreateSessionResponse
+	25, // 25: boonbane.api.v1.SessionService.CopySession:output_type -> boonbane.api.v1.CopySessionResponse
+	26, // 26: boonbane.api.v1.SessionService.GetSession:output_type -> boonbane.api.v1.GetSessionResponse
+	27, // 27: boonbane.api.v1.SessionService.UpdateSession:output_type -> boonbane.api.v1.UpdateSessionResponse
+	28, // 28: boonbane.api.v1.SessionService.DeleteSession:output_type -> boonbane.api.v1.DeleteSessionResponse
+	29, // 29: boonbane.api.v1.SessionService.ListSessions:output_type -> boonbane.api.v1.ListSessionsResponse
+	30, // 30: boonbane.api.v1.SessionService.CreateCharacter:output_type -> boonbane.api.v1.CreateCharacterResponse
+	31, // 31: boonbane.api.v1.SessionService.GetCharacter:output_type -> boonbane.api.v1.GetCharacterResponse
+	32, // 32: boonbane.api.v1.SessionService.UpdateCharacter:output_type -> boonbane.api.v1.UpdateCharacterResponse
+	33, // 33: boonbane.api.v1.SessionService.DeleteCharacter:output_type -> boonbane.api.v1.DeleteCharacterResponse
+	34, // 34: boonbane.api.v1.SessionService.UpdateScene:output_type -> boonbane.api.v1.UpdateSceneResponse
+	35, // 35: boonbane.api.v1.SessionService.ListChanges:output_type -> boonbane.api.v1.ListChangesResponse
+	36, // 36: boonbane.api.v1.SessionService.WatchSession:output_type -> boonbane.api.v1.WatchSessionResponse
+	37, // 37: boonbane.api.v1.SessionService.RevealDice:output_type -> boonbane.api.v1.RevealDiceResponse
+	38, // 38: boonbane.api.v1.SessionService.ExportSession:output_type -> boonbane.api.v1.ExportSessionResponse
+	39, // 39: boonbane.api.v1.SessionService.ImportSession:output_type -> boonbane.api.v1.ImportSessionResponse
+	40, // 40: boonbane.api.v1.SessionService.CreateSeat:output_type -> boonbane.api.v1.CreateSeatResponse
+	41, // 41: boonbane.api.v1.SessionService.ListSeats:output_type -> boonbane.api.v1.ListSeatsResponse
+	42, // 42: boonbane.api.v1.SessionService.GetRoster:output_type -> boonbane.api.v1.GetRosterResponse
+	43, // 43: boonbane.api.v1.SessionService.UpdateSeat:output_type -> boonbane.api.v1.UpdateSeatResponse
+	44, // 44: boonbane.api.v1.SessionService.DeleteSeat:output_type -> boonbane.api.v1.DeleteSeatResponse
+	45, // 45: boonbane.api.v1.SessionService.ClaimSeat:output_type -> boonbane.api.v1.ClaimSeatResponse
+	46, // 46: boonbane.api.v1.SessionService.DeleteUser:output_type -> boonbane.api.v1.DeleteUserResponse
+	47, // 47: boonbane.api.v1.SessionService.GetMe:output_type -> boonbane.api.v1.GetMeResponse
+	24, // [24:48] is the sub-list for method output_type
+	0,  // [0:24] is the sub-list for method input_type
 	0,  // [0:0] is the sub-list for extension type_name
 	0,  // [0:0] is the sub-list for extension extendee
 	0,  // [0:0] is the sub-list for field type_name

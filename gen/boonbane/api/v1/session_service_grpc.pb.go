@@ -39,6 +39,7 @@ const (
 	SessionService_ImportSession_FullMethodName   = "/boonbane.api.v1.SessionService/ImportSession"
 	SessionService_CreateSeat_FullMethodName      = "/boonbane.api.v1.SessionService/CreateSeat"
 	SessionService_ListSeats_FullMethodName       = "/boonbane.api.v1.SessionService/ListSeats"
+	SessionService_GetRoster_FullMethodName       = "/boonbane.api.v1.SessionService/GetRoster"
 	SessionService_UpdateSeat_FullMethodName      = "/boonbane.api.v1.SessionService/UpdateSeat"
 	SessionService_DeleteSeat_FullMethodName      = "/boonbane.api.v1.SessionService/DeleteSeat"
 	SessionService_ClaimSeat_FullMethodName       = "/boonbane.api.v1.SessionService/ClaimSeat"
@@ -102,6 +103,8 @@ type SessionServiceClient interface {
 	CreateSeat(ctx context.Context, in *CreateSeatRequest, opts ...grpc.CallOption) (*CreateSeatResponse, error)
 	// Lists a session's seats in order of id.
 	ListSeats(ctx context.Context, in *ListSeatsRequest, opts ...grpc.CallOption) (*ListSeatsResponse, error)
+	// Lists who is at the table, for any seat. It does not wake a parked session.
+	GetRoster(ctx context.Context, in *GetRosterRequest, opts ...grpc.CallOption) (*GetRosterResponse, error)
 	// Edits a seat. Its token stays the same.
 	//
 	// Example body: {"characterIds": ["wren", "tobit"]}
@@ -325,6 +328,16 @@ func (c *sessionServiceClient) ListSeats(ctx context.Context, in *ListSeatsReque
 	return out, nil
 }
 
+func (c *sessionServiceClient) GetRoster(ctx context.Context, in *GetRosterRequest, opts ...grpc.CallOption) (*GetRosterResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetRosterResponse)
+	err := c.cc.Invoke(ctx, SessionService_GetRoster_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *sessionServiceClient) UpdateSeat(ctx context.Context, in *UpdateSeatRequest, opts ...grpc.CallOption) (*UpdateSeatResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(UpdateSeatResponse)
@@ -431,6 +444,8 @@ type SessionServiceServer interface {
 	CreateSeat(context.Context, *CreateSeatRequest) (*CreateSeatResponse, error)
 	// Lists a session's seats in order of id.
 	ListSeats(context.Context, *ListSeatsRequest) (*ListSeatsResponse, error)
+	// Lists who is at the table, for any seat. It does not wake a parked session.
+	GetRoster(context.Context, *GetRosterRequest) (*GetRosterResponse, error)
 	// Edits a seat. Its token stays the same.
 	//
 	// Example body: {"characterIds": ["wren", "tobit"]}
@@ -506,6 +521,9 @@ func (UnimplementedSessionServiceServer) CreateSeat(context.Context, *CreateSeat
 }
 func (UnimplementedSessionServiceServer) ListSeats(context.Context, *ListSeatsRequest) (*ListSeatsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListSeats not implemented")
+}
+func (UnimplementedSessionServiceServer) GetRoster(context.Context, *GetRosterRequest) (*GetRosterResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetRoster not implemented")
 }
 func (UnimplementedSessionServiceServer) UpdateSeat(context.Context, *UpdateSeatRequest) (*UpdateSeatResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateSeat not implemented")
@@ -842,6 +860,24 @@ func _SessionService_ListSeats_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SessionService_GetRoster_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetRosterRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).GetRoster(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_GetRoster_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).GetRoster(ctx, req.(*GetRosterRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _SessionService_UpdateSeat_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(UpdateSeatRequest)
 	if err := dec(in); err != nil {
@@ -998,6 +1034,10 @@ var SessionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListSeats",
 			Handler:    _SessionService_ListSeats_Handler,
+		},
+		{
+			MethodName: "GetRoster",
+			Handler:    _SessionService_GetRoster_Handler,
 		},
 		{
 			MethodName: "UpdateSeat",

@@ -283,7 +283,7 @@ type WebhookEventData struct {
 	SeatId *string `protobuf:"bytes,5,opt,name=seat_id,json=seatId,proto3,oneof" json:"seat_id,omitempty"`
 	// For seat.waiting, whose seat it is. Empty if it is not a person's.
 	UserId *string `protobuf:"bytes,6,opt,name=user_id,json=userId,proto3,oneof" json:"user_id,omitempty"`
-	// For seat.waiting, the character that must act.
+	// For seat.waiting, the character that must act. Absent for WAITING_DIRECTOR.
 	CharacterId *string `protobuf:"bytes,7,opt,name=character_id,json=characterId,proto3,oneof" json:"character_id,omitempty"`
 	// For seat.waiting, what it must do.
 	Reason *Waiting `protobuf:"varint,8,opt,name=reason,proto3,enum=boonbane.api.v1.Waiting,oneof" json:"reason,omitempty"`

@@ -208,7 +208,7 @@ type Summary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The session's name.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// What the game waits for from the characters in people's seats.
+	// What the game waits for from the characters in seats, and from the director.
 	Waits []*Wait `protobuf:"bytes,2,rep,name=waits,proto3" json:"waits,omitempty"`
 	// The characters in seats that are hidden or deleted, in order.
 	UnseenCharacterIds []string `protobuf:"bytes,3,rep,name=unseen_character_ids,json=unseenCharacterIds,proto3" json:"unseen_character_ids,omitempty"`
@@ -222,8 +222,11 @@ type Summary struct {
 	DeletedCharacterIds []string `protobuf:"bytes,7,rep,name=deleted_character_ids,json=deletedCharacterIds,proto3" json:"deleted_character_ids,omitempty"`
 	// Whether the two lists of ids cover every seat. Earlier releases covered only people's.
 	CoversAllSeats bool `protobuf:"varint,8,opt,name=covers_all_seats,json=coversAllSeats,proto3" json:"covers_all_seats,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Whether the scene has turns, or a call or defence is open. With it, an edit of a parked
+	// session's seats can tell whether the game waits on the director.
+	Underway      bool `protobuf:"varint,9,opt,name=underway,proto3" json:"underway,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Summary) Reset() {
@@ -312,13 +315,22 @@ func (x *Summary) GetCoversAllSeats() bool {
 	return false
 }
 
+func (x *Summary) GetUnderway() bool {
+	if x != nil {
+		return x.Underway
+	}
+	return false
+}
+
 // A boonbane.api.v1.Wait.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Who has to act.
 	CharacterId string `protobuf:"bytes,1,opt,name=character_id,json=characterId,proto3" json:"character_id,omitempty"`
 	// The number of its boonbane.api.v1.Waiting.
-	Reason        int32 `protobuf:"varint,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason int32 `protobuf:"varint,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	// In a log entry, the character's name at the time.
+	CharacterName string `protobuf:"bytes,3,opt,name=character_name,json=characterName,proto3" json:"character_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -367,6 +379,59 @@ func (x *Wait) GetReason() int32 {
 	return 0
 }
 
+func (x *Wait) GetCharacterName() string {
+	if x != nil {
+		return x.CharacterName
+	}
+	return ""
+}
+
+// The waits that a log entry began.
+type NewWaits struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In order of character, with the director's last.
+	Waits         []*Wait `protobuf:"bytes,1,rep,name=waits,proto3" json:"waits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NewWaits) Reset() {
+	*x = NewWaits{}
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NewWaits) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NewWaits) ProtoMessage() {}
+
+func (x *NewWaits) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NewWaits.ProtoReflect.Descriptor instead.
+func (*NewWaits) Descriptor() ([]byte, []int) {
+	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *NewWaits) GetWaits() []*Wait {
+	if x != nil {
+		return x.Waits
+	}
+	return nil
+}
+
 // The person whose quota a session counts toward.
 type Creator struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -380,7 +445,7 @@ type Creator struct {
 
 func (x *Creator) Reset() {
 	*x = Creator{}
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[3]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -392,7 +457,7 @@ func (x *Creator) String() string {
 func (*Creator) ProtoMessage() {}
 
 func (x *Creator) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[3]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -405,7 +470,7 @@ func (x *Creator) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Creator.ProtoReflect.Descriptor instead.
 func (*Creator) Descriptor() ([]byte, []int) {
-	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{3}
+	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Creator) GetPerson() string {
@@ -451,14 +516,16 @@ type Entry struct {
 	// entry.
 	NextUndoTarget *int32 `protobuf:"varint,14,opt,name=next_undo_target,json=nextUndoTarget,proto3,oneof" json:"next_undo_target,omitempty"`
 	// In a copy's first entry, a hash of the id of the session that was copied.
-	CopyOf        string `protobuf:"bytes,15,opt,name=copy_of,json=copyOf,proto3" json:"copy_of,omitempty"`
+	CopyOf string `protobuf:"bytes,15,opt,name=copy_of,json=copyOf,proto3" json:"copy_of,omitempty"`
+	// For webhooks. It is absent from exports, and from the entries of earlier releases.
+	NewWaits      *NewWaits `protobuf:"bytes,16,opt,name=new_waits,json=newWaits,proto3" json:"new_waits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Entry) Reset() {
 	*x = Entry{}
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[4]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -470,7 +537,7 @@ func (x *Entry) String() string {
 func (*Entry) ProtoMessage() {}
 
 func (x *Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[4]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -483,7 +550,7 @@ func (x *Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entry.ProtoReflect.Descriptor instead.
 func (*Entry) Descriptor() ([]byte, []int) {
-	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{4}
+	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Entry) GetRevision() int32 {
@@ -577,6 +644,13 @@ func (x *Entry) GetCopyOf() string {
 	return ""
 }
 
+func (x *Entry) GetNewWaits() *NewWaits {
+	if x != nil {
+		return x.NewWaits
+	}
+	return nil
+}
+
 // What was hidden from players at an entry, so that the entry can be filtered without reading
 // others.
 type Sight struct {
@@ -598,7 +672,7 @@ type Sight struct {
 
 func (x *Sight) Reset() {
 	*x = Sight{}
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[5]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -610,7 +684,7 @@ func (x *Sight) String() string {
 func (*Sight) ProtoMessage() {}
 
 func (x *Sight) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[5]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -623,7 +697,7 @@ func (x *Sight) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sight.ProtoReflect.Descriptor instead.
 func (*Sight) Descriptor() ([]byte, []int) {
-	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{5}
+	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Sight) GetUnseenBefore() []string {
@@ -696,7 +770,7 @@ type Seat struct {
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[6]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -708,7 +782,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[6]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -721,7 +795,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{6}
+	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Seat) GetId() string {
@@ -828,7 +902,7 @@ type Memory struct {
 
 func (x *Memory) Reset() {
 	*x = Memory{}
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[7]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -840,7 +914,7 @@ func (x *Memory) String() string {
 func (*Memory) ProtoMessage() {}
 
 func (x *Memory) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[7]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -853,7 +927,7 @@ func (x *Memory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Memory.ProtoReflect.Descriptor instead.
 func (*Memory) Descriptor() ([]byte, []int) {
-	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{7}
+	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Memory) GetRevision() int32 {
@@ -881,7 +955,7 @@ type DiceSecret struct {
 
 func (x *DiceSecret) Reset() {
 	*x = DiceSecret{}
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[8]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -893,7 +967,7 @@ func (x *DiceSecret) String() string {
 func (*DiceSecret) ProtoMessage() {}
 
 func (x *DiceSecret) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[8]
+	mi := &file_boonbane_storage_v1_storage_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -906,7 +980,7 @@ func (x *DiceSecret) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiceSecret.ProtoReflect.Descriptor instead.
 func (*DiceSecret) Descriptor() ([]byte, []int) {
-	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{8}
+	return file_boonbane_storage_v1_storage_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *DiceSecret) GetSecret() []byte {
@@ -940,7 +1014,7 @@ const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"\bmoved_on\x18\f \x01(\x05R\amovedOn\x12#\n" +
 	"\rtrusted_after\x18\x10 \x01(\x05R\ftrustedAfter\x12=\n" +
 	"\fabandon_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\vabandonTime\x12\x16\n" +
-	"\x06format\x18\x12 \x01(\x05R\x06format\"\xe1\x02\n" +
+	"\x06format\x18\x12 \x01(\x05R\x06format\"\xfd\x02\n" +
 	"\aSummary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12/\n" +
 	"\x05waits\x18\x02 \x03(\v2\x19.boonbane.storage.v1.WaitR\x05waits\x120\n" +
@@ -950,14 +1024,18 @@ const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"has_people\x18\x05 \x01(\bR\thasPeople\x12*\n" +
 	"\x11created_by_person\x18\x06 \x01(\bR\x0fcreatedByPerson\x122\n" +
 	"\x15deleted_character_ids\x18\a \x03(\tR\x13deletedCharacterIds\x12(\n" +
-	"\x10covers_all_seats\x18\b \x01(\bR\x0ecoversAllSeats\"A\n" +
+	"\x10covers_all_seats\x18\b \x01(\bR\x0ecoversAllSeats\x12\x1a\n" +
+	"\bunderway\x18\t \x01(\bR\bunderway\"h\n" +
 	"\x04Wait\x12!\n" +
 	"\fcharacter_id\x18\x01 \x01(\tR\vcharacterId\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\x05R\x06reason\"@\n" +
+	"\x06reason\x18\x02 \x01(\x05R\x06reason\x12%\n" +
+	"\x0echaracter_name\x18\x03 \x01(\tR\rcharacterName\";\n" +
+	"\bNewWaits\x12/\n" +
+	"\x05waits\x18\x01 \x03(\v2\x19.boonbane.storage.v1.WaitR\x05waits\"@\n" +
 	"\aCreator\x12\x16\n" +
 	"\x06person\x18\x01 \x01(\tR\x06person\x12\x1d\n" +
 	"\n" +
-	"link_stamp\x18\x02 \x01(\tR\tlinkStamp\"\xa8\x04\n" +
+	"link_stamp\x18\x02 \x01(\tR\tlinkStamp\"\xe4\x04\n" +
 	"\x05Entry\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\x05R\brevision\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\x06R\x05token\x12.\n" +
@@ -973,7 +1051,8 @@ const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	" \x01(\v2\x1a.boonbane.storage.v1.SightR\x05sight\x120\n" +
 	"\x14previous_undo_target\x18\v \x01(\x05R\x12previousUndoTarget\x12-\n" +
 	"\x10next_undo_target\x18\x0e \x01(\x05H\x00R\x0enextUndoTarget\x88\x01\x01\x12\x17\n" +
-	"\acopy_of\x18\x0f \x01(\tR\x06copyOfB\x13\n" +
+	"\acopy_of\x18\x0f \x01(\tR\x06copyOf\x12:\n" +
+	"\tnew_waits\x18\x10 \x01(\v2\x1d.boonbane.storage.v1.NewWaitsR\bnewWaitsB\x13\n" +
 	"\x11_next_undo_target\"\xdc\x01\n" +
 	"\x05Sight\x12#\n" +
 	"\runseen_before\x18\x01 \x03(\tR\funseenBefore\x12!\n" +
@@ -1022,46 +1101,49 @@ func file_boonbane_storage_v1_storage_proto_rawDescGZIP() []byte {
 	return file_boonbane_storage_v1_storage_proto_rawDescData
 }
 
-var file_boonbane_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_boonbane_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_boonbane_storage_v1_storage_proto_goTypes = []any{
 	(*Head)(nil),                  // 0: boonbane.storage.v1.Head
 	(*Summary)(nil),               // 1: boonbane.storage.v1.Summary
 	(*Wait)(nil),                  // 2: boonbane.storage.v1.Wait
-	(*Creator)(nil),               // 3: boonbane.storage.v1.Creator
-	(*Entry)(nil),                 // 4: boonbane.storage.v1.Entry
-	(*Sight)(nil),                 // 5: boonbane.storage.v1.Sight
-	(*Seat)(nil),                  // 6: boonbane.storage.v1.Seat
-	(*Memory)(nil),                // 7: boonbane.storage.v1.Memory
-	(*DiceSecret)(nil),            // 8: boonbane.storage.v1.DiceSecret
-	nil,                           // 9: boonbane.storage.v1.Seat.MetadataEntry
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*v1.Command)(nil),            // 11: boonbane.game.v1.Command
-	(*v1.Event)(nil),              // 12: boonbane.game.v1.Event
-	(*v1.State)(nil),              // 13: boonbane.game.v1.State
-	(*v1.Ref)(nil),                // 14: boonbane.game.v1.Ref
+	(*NewWaits)(nil),              // 3: boonbane.storage.v1.NewWaits
+	(*Creator)(nil),               // 4: boonbane.storage.v1.Creator
+	(*Entry)(nil),                 // 5: boonbane.storage.v1.Entry
+	(*Sight)(nil),                 // 6: boonbane.storage.v1.Sight
+	(*Seat)(nil),                  // 7: boonbane.storage.v1.Seat
+	(*Memory)(nil),                // 8: boonbane.storage.v1.Memory
+	(*DiceSecret)(nil),            // 9: boonbane.storage.v1.DiceSecret
+	nil,                           // 10: boonbane.storage.v1.Seat.MetadataEntry
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*v1.Command)(nil),            // 12: boonbane.game.v1.Command
+	(*v1.Event)(nil),              // 13: boonbane.game.v1.Event
+	(*v1.State)(nil),              // 14: boonbane.game.v1.State
+	(*v1.Ref)(nil),                // 15: boonbane.game.v1.Ref
 }
 var file_boonbane_storage_v1_storage_proto_depIdxs = []int32{
-	10, // 0: boonbane.storage.v1.Head.create_time:type_name -> google.protobuf.Timestamp
-	10, // 1: boonbane.storage.v1.Head.entry_time:type_name -> google.protobuf.Timestamp
-	10, // 2: boonbane.storage.v1.Head.abandon_time:type_name -> google.protobuf.Timestamp
+	11, // 0: boonbane.storage.v1.Head.create_time:type_name -> google.protobuf.Timestamp
+	11, // 1: boonbane.storage.v1.Head.entry_time:type_name -> google.protobuf.Timestamp
+	11, // 2: boonbane.storage.v1.Head.abandon_time:type_name -> google.protobuf.Timestamp
 	2,  // 3: boonbane.storage.v1.Summary.waits:type_name -> boonbane.storage.v1.Wait
-	3,  // 4: boonbane.storage.v1.Summary.creator:type_name -> boonbane.storage.v1.Creator
-	10, // 5: boonbane.storage.v1.Entry.time:type_name -> google.protobuf.Timestamp
-	11, // 6: boonbane.storage.v1.Entry.command:type_name -> boonbane.game.v1.Command
-	12, // 7: boonbane.storage.v1.Entry.events:type_name -> boonbane.game.v1.Event
-	13, // 8: boonbane.storage.v1.Entry.before:type_name -> boonbane.game.v1.State
-	13, // 9: boonbane.storage.v1.Entry.after:type_name -> boonbane.game.v1.State
-	5,  // 10: boonbane.storage.v1.Entry.sight:type_name -> boonbane.storage.v1.Sight
-	13, // 11: boonbane.storage.v1.Sight.affected:type_name -> boonbane.game.v1.State
-	14, // 12: boonbane.storage.v1.Sight.veiled:type_name -> boonbane.game.v1.Ref
-	9,  // 13: boonbane.storage.v1.Seat.metadata:type_name -> boonbane.storage.v1.Seat.MetadataEntry
-	10, // 14: boonbane.storage.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
-	13, // 15: boonbane.storage.v1.Memory.state:type_name -> boonbane.game.v1.State
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	4,  // 4: boonbane.storage.v1.Summary.creator:type_name -> boonbane.storage.v1.Creator
+	2,  // 5: boonbane.storage.v1.NewWaits.waits:type_name -> boonbane.storage.v1.Wait
+	11, // 6: boonbane.storage.v1.Entry.time:type_name -> google.protobuf.Timestamp
+	12, // 7: boonbane.storage.v1.Entry.command:type_name -> boonbane.game.v1.Command
+	13, // 8: boonbane.storage.v1.Entry.events:type_name -> boonbane.game.v1.Event
+	14, // 9: boonbane.storage.v1.Entry.before:type_name -> boonbane.game.v1.State
+	14, // 10: boonbane.storage.v1.Entry.after:type_name -> boonbane.game.v1.State
+	6,  // 11: boonbane.storage.v1.Entry.sight:type_name -> boonbane.storage.v1.Sight
+	3,  // 12: boonbane.storage.v1.Entry.new_waits:type_name -> boonbane.storage.v1.NewWaits
+	14, // 13: boonbane.storage.v1.Sight.affected:type_name -> boonbane.game.v1.State
+	15, // 14: boonbane.storage.v1.Sight.veiled:type_name -> boonbane.game.v1.Ref
+	10, // 15: boonbane.storage.v1.Seat.metadata:type_name -> boonbane.storage.v1.Seat.MetadataEntry
+	11, // 16: boonbane.storage.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
+	14, // 17: boonbane.storage.v1.Memory.state:type_name -> boonbane.game.v1.State
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_storage_v1_storage_proto_init() }
@@ -1069,14 +1151,14 @@ func file_boonbane_storage_v1_storage_proto_init() {
 	if File_boonbane_storage_v1_storage_proto != nil {
 		return
 	}
-	file_boonbane_storage_v1_storage_proto_msgTypes[4].OneofWrappers = []any{}
+	file_boonbane_storage_v1_storage_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_storage_v1_storage_proto_rawDesc), len(file_boonbane_storage_v1_storage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

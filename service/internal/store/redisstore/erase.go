@@ -97,7 +97,8 @@ func (p *Parking) erase(ctx context.Context, member string) error {
 	if f, ok := folderOf(name); ok {
 		e := erasure{f, time.UnixMilli(numberOf(asked))}
 		age := time.Since(e.asked)
-		exists, _, err := p.store.folderStatus(ctx, f)
+		// A failover can undo a deletion that no replica has yet.
+		exists, _, err := p.store.folderStatus(store.WithDurableReads(ctx), f)
 		if err == nil && !exists {
 			err = p.Cold.Erase(ctx, f.String())
 		}

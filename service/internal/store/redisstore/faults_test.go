@@ -82,6 +82,15 @@ func TestAnImportWhoseRepliesAreLostIsAppliedOnce(t *testing.T) {
 	storetest.WantAt(t, s, key, first)
 }
 
+// A volatile eviction policy can drop any key that expires.
+func TestAnImportWhoseReceiptsAreEvictedFails(t *testing.T) {
+	server := redistest.Start(t)
+	g, first := open(t, server.URL).Stage(storetest.NewKey()).(*staging), storetest.Next(store.Write{})
+	storetest.WantError(t, g.Append(t.Context(), []store.Entry{*first.Entry}), nil)
+	server.Do("DEL", g.keys[1])
+	storetest.WantError(t, g.Append(t.Context(), []store.Entry{*storetest.Next(first).Entry}), store.ErrUnavailable)
+}
+
 // attempts counts a store's commits, whatever their outcome.
 type attempts struct {
 	store.Store

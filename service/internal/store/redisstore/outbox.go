@@ -130,7 +130,8 @@ func (s *Store) Tombstones(ctx context.Context, delivery store.DeliveryKey) ([]s
 		return nil, err
 	}
 	deletions := tombstone.Parse(names)
-	generation, err := generationScript.RunRO(ctx, s.client, sessionKeys(delivery.Key)).Text()
+	// A failover can undo a deletion that no replica has yet.
+	generation, err := generationScript.RunRO(store.WithDurableReads(ctx), s.client, sessionKeys(delivery.Key)).Text()
 	if errors.Is(err, redis.Nil) {
 		return deletions, nil
 	} else if err != nil {

@@ -375,6 +375,37 @@ func TestADeleteErasesItsOwnColdDataAndNoMore(t *testing.T) {
 	storetest.WantHistory(t, r.Store, key, again)
 }
 
+func TestNothingFollowsFromADeletionThatNoReplicaHas(t *testing.T) {
+	t.Parallel()
+	cluster, key := redistest.StartCluster(t), storetest.NewKey()
+	for slices.Contains([]*redistest.Server{cluster.Owner(erasuresKey), cluster.Owner(deletionsKey)}, cluster.Owner(stateKey(key))) {
+		key = storetest.NewKey()
+	}
+	master := cluster.Owner(stateKey(key))
+	standby, promote := cluster.AddReplica(master)
+	master.AwaitReplica(standby)
+	r := parkingReplica(t, cluster.URL, t.TempDir())
+	writes := r.park(key)
+
+	// This store does not wait, so its deletion stays on the master alone.
+	careless, err := Open(cluster.URL, Options{MayLoseData: true})
+	must(t, err)
+	defer careless.Close()
+	master.CutReplication()
+	must(t, careless.Delete(t.Context(), key, store.Deletion{Webhooks: []string{"a"}}))
+	_, err = r.Tombstones(t.Context(), store.DeliveryKey{Key: key, Webhook: "a"})
+	storetest.WantError(t, err, store.ErrUnavailable)
+	storetest.WantError(t, r.parking.Erase(t.Context()), store.ErrUnavailable)
+
+	master.Kill()
+	promote()
+	process.Await(t, "the session to wake", func() bool {
+		_, err := r.Load(t.Context(), key)
+		return err == nil
+	})
+	storetest.WantHistory(t, r.Store, key, writes)
+}
+
 func TestAnUploadThatOutlastsItsSessionIsErased(t *testing.T) {
 	l, key := newFixture(t), storetest.NewKey()
 	r := l.replica()

@@ -26,7 +26,9 @@ func (s *Server) setUpMaintenance() (err error) {
 		return err
 	}
 	if reindexer, canFailOver := s.store.(store.Reindexer); canFailOver {
-		s.janitor.AddTask(maintenance.Task{Name: "reindex", Interval: time.Second, Do: reindexer.Reindex})
+		s.janitor.AddTask(maintenance.Task{Name: "reindex", Interval: time.Second, Do: func(ctx context.Context) error {
+			return reindexer.Reindex(ctx, store.ReindexInterval)
+		}})
 		s.janitor.AddTask(maintenance.Task{Name: "relink", Interval: 30 * time.Minute, Do: s.people.Relink})
 	}
 	s.webhooks, err = webhooks.New(webhooks.Config{

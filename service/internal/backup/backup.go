@@ -58,6 +58,12 @@ func Write(ctx context.Context, source Source, out io.Writer) error {
 	ctx = budget.NewContext(ctx, nil) // The store's reads are covered by that reservation.
 
 	header := &storagev1.BackupHeader{StartTime: timestamppb.Now(), StoredFormat: codec.Version}
+	// A session that is missing from its list would be missing from the backup.
+	if reindexer, ok := source.(store.Reindexer); ok {
+		if err := reindexer.Reindex(ctx, 0); err != nil {
+			return fmt.Errorf("check the lists of sessions: %w", err)
+		}
+	}
 	// Tenants are listed before their records are read, so no session is copied without the
 	// record of a tenant that was created meanwhile.
 	tenants, err := source.TenantsWithSessions(ctx)

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // ErrUnsafe means that the store is set up in a way that can lose data, and so is not written to.
@@ -26,11 +27,15 @@ type MemoryGauge interface {
 	MemoryInUse() (used, limit int64)
 }
 
+// ReindexInterval is how often background work reindexes with no failover. It covers sessions
+// that were created during a rolling upgrade, by a release that kept no set of tenants.
+const ReindexInterval = 6 * time.Hour
+
 // A Reindexer is a store whose lists can lose a session in a failover.
 type Reindexer interface {
 	// Reindex puts such sessions back. It does no I/O unless there has been a failover or
-	// a restart since its last run, or that run was long ago.
-	Reindex(ctx context.Context) error
+	// a restart since its last run, or that run began more than maxAge ago.
+	Reindex(ctx context.Context, maxAge time.Duration) error
 }
 
 type durableReadsKey struct{}

@@ -15,15 +15,10 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// A Subscriber is the store's publish and subscribe.
-type Subscriber interface {
-	Subscribe(key store.Key, wake func()) (cancel func())
-}
-
 // A Hub has the feeds of one replica. It is safe for concurrent use.
 type Hub struct {
 	ledger     *ledger.Ledger
-	subscriber Subscriber
+	subscriber store.Notifier
 	watchers   metric.Int64UpDownCounter
 
 	mu    sync.Mutex
@@ -31,7 +26,7 @@ type Hub struct {
 }
 
 // NewHub returns a hub with no feeds.
-func NewHub(l *ledger.Ledger, subscriber Subscriber, meter metric.Meter) (*Hub, error) {
+func NewHub(l *ledger.Ledger, subscriber store.Notifier, meter metric.Meter) (*Hub, error) {
 	watchers, err := meter.Int64UpDownCounter("boonbane.watchers", metric.WithDescription("Open watch streams."))
 	return &Hub{ledger: l, subscriber: subscriber, watchers: watchers, feeds: map[store.Key]*feed{}}, err
 }

@@ -112,6 +112,17 @@ func TestADeleteThatOverlapsACreateKeepsItListed(t *testing.T) {
 	}
 }
 
+func TestReindexRestoresALostMemberAndTenant(t *testing.T) {
+	server := redistest.Start(t)
+	s, key := open(t, server.URL), storetest.NewKey()
+	storetest.Create(t, s, key)
+	storetest.WantError(t, s.Reindex(t.Context(), 0), nil)
+	wantUnchanged(t, server, func() {
+		server.Do("DEL", indexKey(key.Tenant), indexedTenantsKey)
+		storetest.WantError(t, s.Reindex(t.Context(), 0), nil)
+	})
+}
+
 func TestAListSkipsWhatACrashLeftInTheIndex(t *testing.T) {
 	server := redistest.Start(t)
 	s, key := open(t, server.URL), storetest.NewKey()

@@ -13,12 +13,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-const (
-	// scanKeys is how many keys Redis looks at in one SCAN or HSCAN call.
-	scanKeys = 1000
-	// reindexEvery covers what no failover announces, such as an index that was edited by hand.
-	reindexEvery = 6 * time.Hour
-)
+// scanKeys is how many keys Redis looks at in one SCAN or HSCAN call.
+const scanKeys = 1000
 
 // reindexState records the latest complete run of [Store.Reindex].
 type reindexState struct {
@@ -31,7 +27,7 @@ type reindexState struct {
 // TenantsWithSessions implements [store.Lister].
 func (s *Store) TenantsWithSessions(ctx context.Context) ([]string, error) {
 	// Data from a release that kept no set of tenants is indexed here too.
-	reindexErr := s.Reindex(ctx)
+	reindexErr := s.Reindex(ctx, store.ReindexInterval)
 
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -42,7 +38,7 @@ func (s *Store) TenantsWithSessions(ctx context.Context) ([]string, error) {
 
 // Reindex implements [store.Reindexer]. On a Cluster an index is on another shard than most of
 // its sessions, so a failover that loses writes can lose a member and keep the session.
-func (s *Store) Reindex(ctx context.Context) error {
+func (s *Store) Reindex(ctx context.Context, maxAge time.Duration) error {
 	select {
 	case s.reindexed.running <- struct{}{}:
 		defer func() { <-s.reindexed.running }()
@@ -50,7 +46,7 @@ func (s *Store) Reindex(ctx context.Context) error {
 		return classify(ctx.Err())
 	}
 	epoch := s.client.Epoch()
-	if epoch == s.reindexed.epoch && time.Since(s.reindexed.time) < reindexEvery {
+	if epoch == s.reindexed.epoch && time.Since(s.reindexed.time) < maxAge {
 		return nil
 	}
 	began := time.Now()

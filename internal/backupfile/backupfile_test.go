@@ -52,7 +52,7 @@ func TestRecordsAreReadBackAcrossFrames(t *testing.T) {
 
 func TestEveryCutAndEveryFlippedBitIsRefused(t *testing.T) {
 	file := write(t, (*backupfile.Writer).Close, 10, 200)
-	for length := range len(file) {
+	for length := range file {
 		if _, err := read(file[:length]); !errors.Is(err, backupfile.ErrCutShort) {
 			t.Errorf("the first %d of %d bytes gave %v", length, len(file), err)
 		}

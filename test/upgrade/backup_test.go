@@ -119,7 +119,7 @@ func TestAPlayedInstallationMovesToRedisAndBackAsTheManualSays(t *testing.T) {
 
 		binary := servertest.Command(t)
 		shell := exec.Command("sh", "-ec", `boonbane() { "$0" "$@"; }; `+strings.ReplaceAll(commands, "redis://127.0.0.1:6379", "'"+redis.URL+"'"), binary.Path)
-		shell.Dir, shell.Env = dir, append(binary.Env, "BOONBANE_SERVER="+server.URL, "BOONBANE_TOKEN="+adminKey)
+		shell.Dir, shell.Env = dir, slices.Concat(binary.Env, []string{"BOONBANE_SERVER=" + server.URL, "BOONBANE_TOKEN=" + adminKey})
 		if out, err := shell.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v: %s", commands, err, out)
 		}

@@ -10,6 +10,7 @@ import (
 	"maps"
 	mathrand "math/rand/v2"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -206,7 +207,7 @@ func (g game) wantIn(t *testing.T, s store.Store) {
 	}
 	// The store recognises a repeated write by its token, so this shows that tokens were kept.
 	must(t, s.Commit(t.Context(), g.key, store.Write{Expect: []byte("old"), Head: []byte("new"), Entry: &g.log[0]}))
-	g.log = g.log[:len(g.log):len(g.log)]
+	g.log = slices.Clip(g.log)
 	g.play(t, s, 1)
 	g.seal(t, s)
 }

@@ -237,6 +237,15 @@ export class Table extends Commands {
   }
 
   /**
+   * Reads who is at the table. Any seat may call it.
+   * @param {CallOptions} [options]
+   * @returns {Promise<api.GetRosterResponse>}
+   */
+  getRoster(options) {
+    return this.#get("/roster", undefined, options);
+  }
+
+  /**
    * Edits a seat, whose token stays the same. It is not retried.
    * @param {string} seatId
    * @param {Input<api.Seat>} fields

@@ -159,6 +159,12 @@ export class Table extends Commands {
      */
     seats(options?: CallOptions): AsyncGenerator<api.Seat, void, void>;
     /**
+     * Reads who is at the table. Any seat may call it.
+     * @param {CallOptions} [options]
+     * @returns {Promise<api.GetRosterResponse>}
+     */
+    getRoster(options?: CallOptions): Promise<api.GetRosterResponse>;
+    /**
      * Edits a seat, whose token stays the same. It is not retried.
      * @param {string} seatId
      * @param {Input<api.Seat>} fields

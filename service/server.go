@@ -171,7 +171,7 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 		return err
 	}
 	s.http = newHTTPServer(s.routes(api), logger)
-	conn.Follow(s.http)
+	conn.Track(s.http)
 	s.http.TLSConfig = tlsConfig.Clone()
 
 	if s.telemetry.Metrics != nil {

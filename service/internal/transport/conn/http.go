@@ -7,8 +7,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 )
 
-// Follow makes an HTTP server report each connection's state and open requests to its pool.
-func Follow(server *http.Server) {
+// Track makes an HTTP server report each connection's state and open requests to its pool.
+func Track(server *http.Server) {
 	server.ConnState = func(conn net.Conn, state http.ConnState) {
 		if found, ok := conn.LocalAddr().(addr); ok {
 			found.conn.inHandler.Store(state == http.StateActive)

@@ -89,7 +89,7 @@ func TestReadinessFollowsRedisAndLivenessDoesNot(t *testing.T) {
 	s.call("GET", "/healthz", "").ok()
 	s.call("GET", "/readyz", "").refused(503, "STORE_UNAVAILABLE")
 	s.call("POST", "/v1/sessions", ford).refused(503, "STORE_UNAVAILABLE")
-	process.Await(t, "a warning", func() bool { return strings.Contains(s.log.String(), "Redis cannot be reached") })
+	process.Await(t, "a warning", func() bool { return strings.Contains(s.log.String(), "Redis cannot be used yet") })
 
 	redis.Restart()
 	wantHealth("SERVING")
@@ -150,7 +150,7 @@ func TestGRPCStopsCompressingWhileCompressedAnswersAreUnread(t *testing.T) {
 			return meter.compressed.Load()
 		}
 		unread := s.dial()
-		s.requestWithoutReading(unread, flooderKey, 12, grpc.UseCompressor("gzip"))
+		s.requestWithoutReading(unread, 12, grpc.UseCompressor("gzip"))
 		if isCompressed() {
 			t.Error("an answer was compressed past the limit")
 		}

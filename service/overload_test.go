@@ -214,9 +214,9 @@ func TestARequestIsChargedByItsDecodedSize(t *testing.T) {
 }
 
 // requestWithoutReading asks for the large session n times, and reads no answer.
-func (s smallServer) requestWithoutReading(conn *grpc.ClientConn, token string, n int, options ...grpc.CallOption) (streams []grpc.ClientStream) {
+func (s smallServer) requestWithoutReading(conn *grpc.ClientConn, n int, options ...grpc.CallOption) (streams []grpc.ClientStream) {
 	for range n {
-		stream, err := conn.NewStream(withToken(s.t.Context(), token), &grpc.StreamDesc{}, apiv1.SessionService_GetSession_FullMethodName, options...)
+		stream, err := conn.NewStream(withToken(s.t.Context(), flooderKey), &grpc.StreamDesc{}, apiv1.SessionService_GetSession_FullMethodName, options...)
 		must(s.t, err)
 		must(s.t, stream.SendMsg(&apiv1.GetSessionRequest{SessionId: "large"}))
 		streams = append(streams, stream)
@@ -229,7 +229,7 @@ func TestAGRPCAnswerStaysReservedUntilItIsRead(t *testing.T) {
 	for _, encoding := range []string{"identity", "gzip"} {
 		withSmallServer(t, func(t *testing.T, s smallServer) {
 			s.createLarge()
-			streams := s.requestWithoutReading(s.dial(), flooderKey, 40, grpc.UseCompressor(encoding))
+			streams := s.requestWithoutReading(s.dial(), 40, grpc.UseCompressor(encoding))
 			s.wantInFlight(16, 32)
 			s.wantOthersServed()
 			wantOverloaded(t, streams[39].RecvMsg(&apiv1.GetSessionResponse{}))
@@ -248,12 +248,12 @@ func TestUnreadAnswersAreFreedOnCloseOrAfterAMinute(t *testing.T) {
 	withSmallServer(t, func(t *testing.T, s smallServer) {
 		s.createLarge()
 		conn := s.dial()
-		s.requestWithoutReading(conn, flooderKey, 3)
+		s.requestWithoutReading(conn, 3)
 		s.wantInFlight(2, 3)
 		must(t, conn.Close())
 		s.wantInFlight(0, 0)
 
-		s.requestWithoutReading(s.dial(), flooderKey, 3)
+		s.requestWithoutReading(s.dial(), 3)
 		for range 8 {
 			s.writeRaw(s.httpPort, "GET /v1/sessions/large HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer "+flooderKey+"\r\n\r\n")
 		}

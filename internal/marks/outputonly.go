@@ -1,4 +1,3 @@
-// ignores on input.
 package marks
 
 import (

@@ -47,7 +47,7 @@ func TestALargeLogSealsParksAndWakesInBoundedMemory(t *testing.T) {
 		}
 		writer.text("PATCH", sessionPath, encode(object{"metadata": metadata}))
 	}
-	if redis.Do("HEXISTS", stateKey(sessionID), "sealed") == int64(1) {
+	if redis.Do("HEXISTS", stateKey, "sealed") == int64(1) {
 		t.Fatal("the writer has sealed the log")
 	}
 	redis.Do("ACL", "SETUSER", "default", "+xrange")
@@ -64,7 +64,7 @@ func TestALargeLogSealsParksAndWakesInBoundedMemory(t *testing.T) {
 	// The wait grows with the log.
 	await := func(field string) {
 		for deadline := time.Now().Add(time.Duration(*logMiB) * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-			if redis.Do("HEXISTS", stateKey(sessionID), field) == int64(1) {
+			if redis.Do("HEXISTS", stateKey, field) == int64(1) {
 				return
 			}
 		}

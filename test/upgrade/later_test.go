@@ -72,7 +72,7 @@ func onEachStore(t *testing.T, test func(*testing.T, client, editor)) {
 }
 
 func editRedis(t *testing.T, redis *redistest.Server, edit func(map[string][]byte)) {
-	state, log := stateKey(sessionID), "boonbane:{default:"+sessionID+"}:log"
+	state, log := stateKey, "boonbane:{default:"+sessionID+"}:log"
 	entries := redis.Client.XRange(t.Context(), log, "-", "+").Val()
 	latest := entries[len(entries)-1].Values
 	stored := redis.Client.HGetAll(t.Context(), state).Val()

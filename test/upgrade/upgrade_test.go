@@ -186,11 +186,11 @@ func checkKept(t *testing.T, then, now any) {
 	}
 }
 
-func stateKey(id string) string { return "boonbane:{default:" + id + "}:state" }
+const stateKey = "boonbane:{default:" + sessionID + "}:state"
 
 func awaitField(t *testing.T, redis *redistest.Server, field string) {
 	t.Helper()
-	process.Await(t, "the session to be "+field, func() bool { return redis.Do("HEXISTS", stateKey(sessionID), field) == int64(1) })
+	process.Await(t, "the session to be "+field, func() bool { return redis.Do("HEXISTS", stateKey, field) == int64(1) })
 }
 
 func at(value any, path ...any) any {

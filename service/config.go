@@ -21,7 +21,7 @@ type Config struct {
 	// GRPCAddr is the host and port for gRPC, by default 127.0.0.1:9090. Port 0,
 	// here and below, takes any free one.
 	GRPCAddr string
-	// HTTPAddr is for REST and the browser table, by default 127.0.0.1:8080.
+	// HTTPAddr is for REST, the socket and the browser table, by default 127.0.0.1:8080.
 	HTTPAddr string
 	// MetricsAddr, unless empty, serves /metrics to Prometheus, in plain HTTP.
 	MetricsAddr string
@@ -43,6 +43,10 @@ type Config struct {
 	// PlayerLogBytes is what a player's seat may add to it in an hour, by default
 	// 4 MiB. A negative number means no limit.
 	PlayerLogBytes int64
+
+	// SeatCallsPerSecond is how many calls a second a seat may make on one replica,
+	// by default 50. Its burst is twice that.
+	SeatCallsPerSecond int
 
 	// InFlightBytes bounds the memory of the calls under way, by default to 192 MiB.
 	InFlightBytes int
@@ -80,6 +84,7 @@ func (c Config) checked() (Config, error) {
 	c.HTTPAddr = cmp.Or(c.HTTPAddr, "127.0.0.1:8080")
 	c.MaxLogBytes = cmp.Or(c.MaxLogBytes, 256<<20)
 	c.PlayerLogBytes = cmp.Or(c.PlayerLogBytes, 4<<20)
+	c.SeatCallsPerSecond = cmp.Or(c.SeatCallsPerSecond, 50)
 	c.InFlightBytes = cmp.Or(c.InFlightBytes, 192<<20)
 	c.MaxStreams = cmp.Or(c.MaxStreams, 20_000)
 	c.ParkAfter = cmp.Or(c.ParkAfter, 24*time.Hour)
@@ -90,6 +95,9 @@ func (c Config) checked() (Config, error) {
 	}
 	if c.MaxLogBytes < 0 {
 		return c, errors.New("the limit on a session's log must be above 0")
+	}
+	if c.SeatCallsPerSecond < 0 || c.SeatCallsPerSecond > 1_000_000 {
+		return c, errors.New("a seat's rate (--seat-calls-per-second) must be from 1 to 1000000")
 	}
 	if c.InFlightBytes < 64<<20 {
 		return c, errors.New("the limit on the bytes in flight (--in-flight-bytes) must be at least 64 MiB, which is 67108864")

@@ -14,6 +14,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/transport/page"
 	"github.com/boonbane/boonbane/service/internal/transport/rest"
+	"github.com/boonbane/boonbane/service/internal/transport/socket"
 )
 
 // newHTTPServer gives no client for ever. Streams renew the read and write
@@ -48,6 +49,8 @@ func (s *Server) routes(api http.Handler) http.Handler {
 	}
 	return rest.AllowOrigins(s.config.CORSOrigins, s.config.keyless(), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
+		case path == socket.Path:
+			s.sockets.ServeHTTP(w, r)
 		case strings.HasPrefix(path, "/v1/"):
 			api.ServeHTTP(w, r)
 		case documents[path] != nil:

@@ -1,4 +1,4 @@
-// Package service runs Boonbane: the rules over gRPC and REST, on Redis or on a
+// Package service runs Boonbane: the rules over gRPC, REST and a WebSocket, on Redis or on a
 // file. It is what the boonbane serve command calls.
 package service
 
@@ -35,6 +35,7 @@ import (
 	grpctransport "github.com/boonbane/boonbane/service/internal/transport/grpc"
 	"github.com/boonbane/boonbane/service/internal/transport/page"
 	"github.com/boonbane/boonbane/service/internal/transport/rest"
+	"github.com/boonbane/boonbane/service/internal/transport/socket"
 	"github.com/boonbane/boonbane/service/internal/watch"
 	"github.com/boonbane/boonbane/service/internal/webhooks"
 )
@@ -69,6 +70,7 @@ type Server struct {
 	probes   singleflight.Group
 
 	grpc          *grpc.Server
+	sockets       *socket.Server
 	http, metrics *http.Server // metrics is nil if they are off
 
 	grpcListener, httpListener, metricsListener net.Listener
@@ -151,7 +153,7 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 	})
 	admit := admission.New(admission.Config{
 		Authenticators: s.authenticators(), Ledger: s.ledger, Tenants: s.tenants,
-		PlayerLogBytes: s.config.PlayerLogBytes, Streams: s.streams, Logger: logger,
+		SeatCallsPerSecond: int64(s.config.SeatCallsPerSecond), PlayerLogBytes: s.config.PlayerLogBytes, Streams: s.streams, Logger: logger,
 	})
 	table := rpc.NewTable(s.telemetry.Observe, durableReads, admit.Middleware)
 	s.api.Register(table)
@@ -166,6 +168,7 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 		TLS:      tlsConfig,
 	})
 
+	s.sockets = socket.New(socket.Config{Methods: table.Methods, Budget: s.inFlight, Identify: admit.Identify, Refused: s.telemetry.Refused})
 	api, err := rest.New(table.Methods, s.inFlight, s.telemetry.Refused)
 	if err != nil {
 		return err
@@ -200,7 +203,7 @@ func (s *Server) bind() (err error) {
 // GRPCAddr returns the host and port that gRPC is bound to.
 func (s *Server) GRPCAddr() string { return s.grpcListener.Addr().String() }
 
-// HTTPAddr returns the host and port that REST and the table are bound to.
+// HTTPAddr returns the host and port that REST, the socket and the table are bound to.
 func (s *Server) HTTPAddr() string { return s.httpListener.Addr().String() }
 
 // MetricsAddr returns the host and port that metrics are bound to, if any.
@@ -282,6 +285,7 @@ func (s *Server) drain() {
 	var transports sync.WaitGroup
 	transports.Go(s.grpc.GracefulStop)
 	transports.Go(func() { _ = s.http.Shutdown(ctx) })
+	transports.Go(func() { s.sockets.Shutdown(ctx) })
 	go func() {
 		transports.Wait()
 		cancel()

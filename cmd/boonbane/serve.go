@@ -18,7 +18,7 @@ import (
 
 type serveCommand struct {
 	GRPCAddr    string `group:"Listening" name:"grpc-addr" env:"BOONBANE_GRPC_ADDR" default:"127.0.0.1:9090" help:"Address for gRPC. Port 0 takes any free port."`
-	HTTPAddr    string `group:"Listening" name:"http-addr" env:"BOONBANE_HTTP_ADDR" default:"127.0.0.1:8080" help:"Address for REST and the browser table."`
+	HTTPAddr    string `group:"Listening" name:"http-addr" env:"BOONBANE_HTTP_ADDR" default:"127.0.0.1:8080" help:"Address for REST, the socket and the browser table."`
 	MetricsAddr string `group:"Listening" env:"BOONBANE_METRICS_ADDR" placeholder:"HOST:PORT" help:"Address for Prometheus metrics, at /metrics. Off by default."`
 	TLSCert     string `group:"Listening" name:"tls-cert" env:"BOONBANE_TLS_CERT" placeholder:"FILE" help:"Certificate chain in PEM. With --tls-key, turns on TLS for gRPC and HTTP."`
 	TLSKey      string `group:"Listening" name:"tls-key" env:"BOONBANE_TLS_KEY" placeholder:"FILE" help:"The certificate's private key in PEM."`
@@ -34,9 +34,10 @@ type serveCommand struct {
 	ColdStore string        `group:"Storing" env:"BOONBANE_COLD_STORE" placeholder:"URL" help:"Move idle games out of Redis, to file:///folder or s3://bucket/prefix?endpoint=URL&region=NAME."`
 	ParkAfter time.Duration `group:"Storing" env:"BOONBANE_PARK_AFTER" default:"24h" help:"How long a game is idle before it moves there, such as 90m or 7d."`
 
-	PlayerLogBytes byteSize `group:"Limiting" env:"BOONBANE_PLAYER_LOG_BYTES" default:"4MiB" help:"What a player's seat may add to the log in an hour. 0 is no limit."`
-	InFlightBytes  byteSize `group:"Limiting" env:"BOONBANE_IN_FLIGHT_BYTES" default:"192MiB" help:"Limit on the memory of the calls under way."`
-	MaxStreams     int      `group:"Limiting" env:"BOONBANE_MAX_STREAMS" default:"20000" help:"Limit on open streams, of which one key may hold about half."`
+	SeatCallsPerSecond int      `group:"Limiting" env:"BOONBANE_SEAT_CALLS_PER_SECOND" default:"50" help:"How many calls a second a seat may make, in bursts of twice that."`
+	PlayerLogBytes     byteSize `group:"Limiting" env:"BOONBANE_PLAYER_LOG_BYTES" default:"4MiB" help:"What a player's seat may add to the log in an hour. 0 is no limit."`
+	InFlightBytes      byteSize `group:"Limiting" env:"BOONBANE_IN_FLIGHT_BYTES" default:"192MiB" help:"Limit on the memory of the calls under way."`
+	MaxStreams         int      `group:"Limiting" env:"BOONBANE_MAX_STREAMS" default:"20000" help:"Limit on open streams, of which one key may hold about half."`
 
 	APIKey        keyList  `group:"Access" name:"api-key" env:"BOONBANE_API_KEY" placeholder:"[TENANT:]SECRET" help:"A key of at least 16 characters that may do everything in its tenant. Repeat it, or separate keys with commas. With no key of either kind, calls need no token and the server keeps to loopback."`
 	AdminKey      keyList  `group:"Access" name:"admin-key" env:"BOONBANE_ADMIN_KEY" placeholder:"SECRET" help:"A key of at least 16 characters that manages tenants and their keys, and cannot play. Repeat it, or separate keys with commas."`
@@ -72,6 +73,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if c.InFlightBytes == 0 || c.MaxStreams == 0 {
 		return errors.New("--in-flight-bytes and --max-streams must be above 0")
 	}
+	if c.SeatCallsPerSecond == 0 {
+		return errors.New("--seat-calls-per-second must be above 0")
+	}
 	if c.ParkAfter <= 0 {
 		return errors.New("--park-after must be above 0")
 	}
@@ -84,27 +88,28 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	tuning.Runtime()
 
 	server, err := service.Listen(ctx, service.Config{
-		GRPCAddr:         c.GRPCAddr,
-		HTTPAddr:         c.HTTPAddr,
-		MetricsAddr:      c.MetricsAddr,
-		RedisURL:         c.Redis,
-		RedisMayLoseData: c.RedisMayLoseData,
-		DataFile:         c.Data,
-		ColdStoreURL:     c.ColdStore,
-		ParkAfter:        c.ParkAfter,
-		MaxLogBytes:      int64(c.MaxLogBytes),
-		PlayerLogBytes:   cmp.Or(int64(c.PlayerLogBytes), -1),
-		InFlightBytes:    int(c.InFlightBytes),
-		MaxStreams:       c.MaxStreams,
-		APIKeys:          c.APIKey,
-		AdminKeys:        c.AdminKey,
-		AllowOutbound:    c.AllowOutbound,
-		CORSOrigins:      c.CORSOrigin,
-		TLSCertFile:      c.TLSCert,
-		TLSKeyFile:       c.TLSKey,
-		OwlbearDir:       c.OwlbearDir,
-		NoTable:          c.NoTable,
-		Logger:           logger,
+		GRPCAddr:           c.GRPCAddr,
+		HTTPAddr:           c.HTTPAddr,
+		MetricsAddr:        c.MetricsAddr,
+		RedisURL:           c.Redis,
+		RedisMayLoseData:   c.RedisMayLoseData,
+		DataFile:           c.Data,
+		ColdStoreURL:       c.ColdStore,
+		ParkAfter:          c.ParkAfter,
+		MaxLogBytes:        int64(c.MaxLogBytes),
+		SeatCallsPerSecond: c.SeatCallsPerSecond,
+		PlayerLogBytes:     cmp.Or(int64(c.PlayerLogBytes), -1),
+		InFlightBytes:      int(c.InFlightBytes),
+		MaxStreams:         c.MaxStreams,
+		APIKeys:            c.APIKey,
+		AdminKeys:          c.AdminKey,
+		AllowOutbound:      c.AllowOutbound,
+		CORSOrigins:        c.CORSOrigin,
+		TLSCertFile:        c.TLSCert,
+		TLSKeyFile:         c.TLSKey,
+		OwlbearDir:         c.OwlbearDir,
+		NoTable:            c.NoTable,
+		Logger:             logger,
 	})
 	if err != nil {
 		return err

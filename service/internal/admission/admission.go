@@ -30,6 +30,8 @@ type Config struct {
 	Authenticators []authn.Authenticator
 	Ledger         *ledger.Ledger
 	Tenants        *tenants.Registry
+	// SeatCallsPerSecond is the rate of a seat's calls. Its burst is twice that.
+	SeatCallsPerSecond int64
 	// PlayerLogBytes is what a player may add to a log in an hour, or 0 for no limit.
 	PlayerLogBytes int64
 	// Streams has one unit for each stream that may be open.
@@ -45,7 +47,7 @@ type Controller struct {
 
 // New returns a controller that has counted no calls.
 func New(config Config) *Controller {
-	return &Controller{config: config, rates: newRateLimiter(config.PlayerLogBytes)}
+	return &Controller{config: config, rates: newRateLimiter(config.SeatCallsPerSecond, config.PlayerLogBytes)}
 }
 
 // A handler serves a call. A step wraps one, and is asked once for each method.

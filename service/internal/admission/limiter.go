@@ -13,12 +13,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
-// What one seat may use of one replica. Keys are not limited.
-const (
-	callsPerSecond = 50
-	callBurst      = 100
-	maxStreams     = 20
-)
+// maxStreams is how many streams one seat may hold on one replica. Keys are not limited.
+const maxStreams = 20
 
 // The limit on look-ups in the store that find no seat, for all callers together.
 const (
@@ -31,17 +27,20 @@ const (
 // their seat in each session, and one more for the calls that need no seat.
 type rateLimiter struct {
 	calls, misses *tokenBuckets
-	logBytes      *tokenBuckets // nil for no limit
+	// connects counts [Controller.Identify] apart from calls, so that connecting leaves a seat its whole burst.
+	connects *tokenBuckets
+	logBytes *tokenBuckets // nil for no limit
 
 	mu      sync.Mutex
 	streams map[bucketKey]int
 }
 
-func newRateLimiter(playerLogBytes int64) *rateLimiter {
+func newRateLimiter(callsPerSecond, playerLogBytes int64) *rateLimiter {
 	r := &rateLimiter{
-		calls:   newTokenBuckets(callBurst, callBurst/callsPerSecond*time.Second),
-		misses:  newTokenBuckets(missBurst, missBurst/missesPerSecond*time.Second),
-		streams: map[bucketKey]int{},
+		calls:    newTokenBuckets(2*callsPerSecond, 2*time.Second),
+		connects: newTokenBuckets(2*callsPerSecond, 2*time.Second),
+		misses:   newTokenBuckets(missBurst, missBurst/missesPerSecond*time.Second),
+		streams:  map[bucketKey]int{},
 	}
 	if playerLogBytes > 0 {
 		r.logBytes = newTokenBuckets(playerLogBytes, time.Hour)
@@ -61,11 +60,14 @@ func keyOf(c access.Caller) (key bucketKey, limited bool) {
 func callsFor(work int) int64 { return int64(work / budget.Ordinary) }
 
 // allowCall counts one call, or refuses it.
-func (r *rateLimiter) allowCall(c access.Caller) error { return r.spend(c, 1, 1) }
+func (r *rateLimiter) allowCall(c access.Caller) error { return spend(r.calls, c, 1, 1) }
+
+// allowConnect counts one check of a connection's token, or refuses it.
+func (r *rateLimiter) allowConnect(c access.Caller) error { return spend(r.connects, c, 1, 1) }
 
 // allowWork counts work as more calls. It refuses only a caller whose bucket is already below zero.
 func (r *rateLimiter) allowWork(c access.Caller, work int) error {
-	return r.spend(c, 0, callsFor(work))
+	return spend(r.calls, c, 0, callsFor(work))
 }
 
 // chargeWork counts work that can no longer be refused.
@@ -78,7 +80,7 @@ func (r *rateLimiter) chargeWork(c access.Caller, work int) {
 // pace counts work once the caller's bucket is half full, which leaves the other half for commands.
 func (r *rateLimiter) pace(ctx context.Context, c access.Caller, work int) error {
 	for key, limited := keyOf(c); limited; {
-		wait := r.calls.spend(key, callBurst/2, callsFor(work))
+		wait := r.calls.spend(key, r.calls.burst/2, callsFor(work))
 		if err := sleep.For(ctx, wait); err != nil || wait == 0 {
 			return err
 		}
@@ -86,15 +88,15 @@ func (r *rateLimiter) pace(ctx context.Context, c access.Caller, work int) error
 	return nil
 }
 
-func (r *rateLimiter) spend(c access.Caller, need, calls int64) error {
+func spend(buckets *tokenBuckets, c access.Caller, need, calls int64) error {
 	key, limited := keyOf(c)
 	if !limited {
 		return nil
 	}
-	if wait := r.calls.spend(key, need, calls); wait > 0 {
+	if wait := buckets.spend(key, need, calls); wait > 0 {
 		return fault.Later(wait, fault.Refuse(fault.RateLimited,
 			"A seat may make %s calls a second, in bursts of %s, and a large one counts as several. Wait a moment and try again.",
-			fact.Number("callsPerSecond", callsPerSecond), fact.Number("burst", callBurst)))
+			fact.Number("callsPerSecond", buckets.burst/2), fact.Number("burst", buckets.burst)))
 	}
 	return nil
 }

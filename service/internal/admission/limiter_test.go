@@ -11,7 +11,7 @@ import (
 )
 
 func TestASeatGetsABurstOf100AndThen50ASecond(t *testing.T) {
-	limiter := newRateLimiter(0)
+	limiter := newRateLimiter(50, 0)
 	seat := access.Caller{Kind: access.Seat, Tenant: "t", Session: "s", Seat: &storagev1.Seat{Role: int32(apiv1.Role_ROLE_DIRECTOR)}}
 	synctest.Test(t, func(t *testing.T) {
 		for _, step := range []struct {

@@ -45,7 +45,7 @@ func (a *Controller) limitRate(method *rpc.Method, next handler) handler {
 func (a *Controller) countForCaller(c *Call, sessionID string) error {
 	switch {
 	case c.Kind == access.Seat:
-		return a.countForSeat(c)
+		return a.countForSeat(c, a.rates.allowCall)
 	case ids.Valid(sessionID):
 		return a.countForPerson(c, sessionID)
 	default:
@@ -56,14 +56,14 @@ func (a *Controller) countForCaller(c *Call, sessionID string) error {
 // countForSeat resolves the caller's seat and counts the call against it. A cached seat is
 // counted before the store is read. An unknown one may be forged, so its read is limited by
 // [rateLimiter.lookUpSeat].
-func (a *Controller) countForSeat(c *Call) error {
+func (a *Controller) countForSeat(c *Call, count func(access.Caller) error) error {
 	read := func() (err error) {
 		c.Caller, c.snapshot, err = a.config.Ledger.PeekAs(c.ctx, store.Key{Tenant: c.Tenant, Session: c.Session}, c.Caller)
 		return err
 	}
 	if a.resolveFromCache(c) {
 		// A command needs no read here, because its commit resolves the seat again.
-		if err := a.rates.allowCall(c.Caller); err != nil || c.permission.OfVerb {
+		if err := count(c.Caller); err != nil || c.permission.OfVerb {
 			return err
 		}
 		return read()
@@ -76,7 +76,7 @@ func (a *Controller) countForSeat(c *Call) error {
 	if err := a.rates.lookUpSeat(c.ctx, read); err != nil {
 		return err
 	}
-	return a.rates.allowCall(c.Caller)
+	return count(c.Caller)
 }
 
 // countForPerson is countForSeat for a person. If they have no seat in the session, the
@@ -93,7 +93,7 @@ func (a *Controller) countForPerson(c *Call, sessionID string) error {
 			return err
 		}
 	}
-	err := a.countForSeat(c)
+	err := a.countForSeat(c, a.rates.allowCall)
 	if err != nil && c.Seat == nil {
 		a.rates.chargeWork(unseated, budget.Ordinary)
 	}

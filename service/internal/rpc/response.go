@@ -38,3 +38,22 @@ func (m *Method) ReserveResponse(ctx context.Context, reservation *budget.Reserv
 		return nil
 	}
 }
+
+// JSONGrowth is about how much larger a response is as JSON than as protobuf.
+const JSONGrowth = 4
+
+// EncodeJSON reserves memory and CPU for a response, and then calls write to produce its text.
+func (m *Method) EncodeJSON(ctx context.Context, response any, write func() ([]byte, error)) (text []byte, err error) {
+	reservation, size := budget.From(ctx), SizeOf(response)
+	if err := m.ReserveResponse(ctx, reservation, JSONGrowth*size); err != nil {
+		return nil, err
+	}
+	err = reservation.Work(ctx, size, func() (err error) {
+		text, err = write()
+		return err
+	})
+	if more := cap(text) - JSONGrowth*size; more > limit.CallBytes {
+		reservation.Force(more)
+	}
+	return text, err
+}

@@ -22,12 +22,15 @@ const HeaderBytes = 64 << 10
 // Reading it lets any client be told the reason; one larger still is cut off unread.
 const ReadBytes = 8 << 20
 
+// LargestRequestBytes is the most that RequestBytes returns.
+const LargestRequestBytes = 4 << 20
+
 // RequestBytes returns the size of the largest request that a method takes. An
 // import has no limit as a whole: this one is for each of its messages.
 func RequestBytes(fullMethod string) int {
 	switch fullMethod {
 	case apiv1.EngineService_Evaluate_FullMethodName, apiv1.SessionService_ImportSession_FullMethodName:
-		return 4 << 20
+		return LargestRequestBytes
 	default:
 		return 1 << 20
 	}

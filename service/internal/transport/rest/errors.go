@@ -70,13 +70,5 @@ func writeStatus(w http.ResponseWriter, httpStatus int, s *status.Status) {
 			header.Set("Retry-After", strconv.Itoa(max(int(seconds), 1)))
 		}
 	}
-	writeJSON(w, httpStatus, appendStatus(nil, s))
-}
-
-func appendStatus(buf []byte, s *status.Status) []byte {
-	described := s.Proto()
-	described.Message = strings.ToValidUTF8(described.GetMessage(), "\uFFFD")
-	// Only text that is not UTF-8 could fail, and details are checked as they are attached.
-	text, _ := jsoncodec.Append(buf, described)
-	return text
+	writeJSON(w, httpStatus, jsoncodec.AppendStatus(nil, s))
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/jsoncodec"
-	"github.com/boonbane/boonbane/service/internal/rpc"
 )
 
 // An exchange is one HTTP request and its response, adapted to grpc.ServerStream.
@@ -62,7 +61,7 @@ var buffers = sync.Pool{New: func() any { return new([16 << 10]byte) }}
 func (e *exchange) SendMsg(response any) error {
 	buffer := buffers.Get().(*[16 << 10]byte)
 	defer buffers.Put(buffer)
-	text, err := e.encode(response, func() ([]byte, error) { return jsoncodec.Append(buffer[:0], response.(proto.Message)) })
+	text, err := e.rpc.EncodeJSON(e.ctx, response, func() ([]byte, error) { return jsoncodec.Append(buffer[:0], response.(proto.Message)) })
 	if err != nil {
 		return err
 	}
@@ -82,27 +81,8 @@ func writeJSON(w http.ResponseWriter, httpStatus int, text []byte) {
 	_, _ = w.Write(text) // It fails only if the client has gone.
 }
 
-// Estimates of a response's memory while it is written.
-const (
-	jsonGrowth      = 4 // JSON size over protobuf size
-	compressorBytes = 1 << 20
-)
-
-// encode reserves memory for a response, and then calls write to produce its text.
-func (e *exchange) encode(response any, write func() ([]byte, error)) (text []byte, err error) {
-	reservation, size := budget.From(e.ctx), rpc.SizeOf(response)
-	if err := e.rpc.ReserveResponse(e.ctx, reservation, jsonGrowth*size); err != nil {
-		return nil, err
-	}
-	err = reservation.Work(e.ctx, size, func() (err error) {
-		text, err = write()
-		return err
-	})
-	if more := cap(text) - jsonGrowth*size; more > limit.CallBytes {
-		reservation.Force(more)
-	}
-	return text, err
-}
+// compressorBytes is about the memory of one gzip writer.
+const compressorBytes = 1 << 20
 
 // stream writes and flushes part of a response. It renews the write deadline for each piece, so a
 // stream lasts for as long as the client reads it. A watch's heartbeats renew the deadline when it is idle.

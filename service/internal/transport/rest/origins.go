@@ -43,7 +43,8 @@ var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 
 // AllowOrigins lets pages from the listed origins call next and read its responses.
 // A server with no key trusts every caller, so then it also rejects a request from any
-// other origin but its own, or with a Host that is not loopback.
+// other origin but its own, or with a Host that is not loopback. Browsers do not apply
+// CORS to a WebSocket, so every server rejects an upgrade from such an origin.
 func AllowOrigins(origins []string, keyless bool, next http.Handler) http.Handler {
 	options := cors.Options{
 		AllowedOrigins: origins,
@@ -60,16 +61,26 @@ func AllowOrigins(origins []string, keyless bool, next http.Handler) http.Handle
 	}
 	policy := cors.New(options)
 	next = policy.Handler(next)
-	if !keyless {
-		return next
+	check := func(r *http.Request) error {
+		if keyless {
+			if err := conn.CheckHost(r.Host); err != nil {
+				return err
+			}
+		} else if r.Header["Upgrade"] == nil {
+			return nil
+		}
+		switch origin := r.Header.Get("Origin"); {
+		case origin == "" || isOwn(r, origin, keyless) || policy.OriginAllowed(r):
+			return nil
+		case keyless:
+			return fault.Refuse(fault.PermissionDenied,
+				"This server has no API key, and does not answer pages from %s. List that origin with --cors-origin.", fact.Text("origin", origin))
+		default:
+			return fault.Refuse(fault.PermissionDenied, "Pages from %s may not open a socket. List that origin with --cors-origin.", fact.Text("origin", origin))
+		}
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		err := conn.CheckHost(r.Host)
-		if origin := r.Header.Get("Origin"); err == nil && origin != "" && !isOwn(r, origin) && !policy.OriginAllowed(r) {
-			err = fault.Refuse(fault.PermissionDenied,
-				"This server has no API key, and does not answer pages from %s. List that origin with --cors-origin.", fact.Text("origin", origin))
-		}
-		if err != nil {
+		if err := check(r); err != nil {
 			WriteError(w, err)
 			return
 		}
@@ -77,10 +88,10 @@ func AllowOrigins(origins []string, keyless bool, next http.Handler) http.Handle
 	})
 }
 
-func isOwn(r *http.Request, origin string) bool {
-	scheme := "http://"
-	if r.TLS != nil {
-		scheme = "https://"
+// isOwn reports whether an origin is the server's own. One with a key may be behind a proxy that ends TLS.
+func isOwn(r *http.Request, origin string, keyless bool) bool {
+	if strings.EqualFold(origin, "https://"+r.Host) {
+		return r.TLS != nil || !keyless
 	}
-	return strings.EqualFold(origin, scheme+r.Host)
+	return r.TLS == nil && strings.EqualFold(origin, "http://"+r.Host)
 }

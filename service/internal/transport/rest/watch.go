@@ -44,7 +44,7 @@ func framingFor(r *http.Request) *framing {
 }
 
 func (f *framing) frame(response proto.Message) ([]byte, error) {
-	text := make([]byte, 0, jsonGrowth*rpc.SizeOf(response))
+	text := make([]byte, 0, rpc.JSONGrowth*rpc.SizeOf(response))
 	message := response.(*apiv1.WatchSessionResponse)
 	cursor := cmp.Or(message.GetChange().GetCursor(), message.GetSession().GetCursor(), message.GetHeartbeat().GetCursor())
 	if f.sendsIDs && cursor != "" {
@@ -55,7 +55,7 @@ func (f *framing) frame(response proto.Message) ([]byte, error) {
 }
 
 func (f *framing) frameFailure(s *status.Status) []byte {
-	return append(appendStatus([]byte(f.failure), s), f.after...)
+	return append(jsoncodec.AppendStatus([]byte(f.failure), s), f.after...)
 }
 
 // A watch is an exchange whose response is a stream of framed messages.
@@ -83,7 +83,7 @@ func (w watch) RecvMsg(message any) error {
 
 func (w watch) SendMsg(message any) error {
 	defer budget.From(w.ctx).Mark()()
-	text, err := w.encode(message, func() ([]byte, error) { return message.(*rpc.Shared).Encoded(w.framing.contentType, w.framing.frame) })
+	text, err := w.rpc.EncodeJSON(w.ctx, message, func() ([]byte, error) { return message.(*rpc.Shared).Encoded(w.framing.contentType, w.framing.frame) })
 	if err != nil {
 		return err
 	}

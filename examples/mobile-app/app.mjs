@@ -147,7 +147,9 @@ async function listGames() {
   do {
     const page = await persist(`/sessions?${new URLSearchParams({ pageToken })}`);
     for (const { id, name, waiting } of page.sessions) {
-      const marks = waiting.map(({ characterId, reason }) => ` (${characterId || "director"}: ${needs[reason] ?? "waiting"})`);
+      const marks = waiting.map(
+        ({ characterId, reason }) => ` (${characterId || "director"}: ${needs[reason] ?? "waiting"})`,
+      );
       console.log(`game: ${id} ${name}${marks.join("")}`);
     }
     pageToken = page.nextPageToken;

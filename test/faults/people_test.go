@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc/metadata"
 
@@ -250,6 +251,32 @@ func TestAPersonsCommandCostsNoMoreRoundTripsThanASeats(t *testing.T) {
 	seat, person := roundTrips(&apiv1.Seat{}), roundTrips(&apiv1.Seat{UserId: "noor"})
 	if t.Logf("a seat's commands took %v round trips, and a person's %v", seat, person); !slices.Equal(person, seat) || person[1] != 1 {
 		t.Error("want the same, and one for a session that is at hand")
+	}
+}
+
+func TestAWatchedCommandIsOneRoundTripOnTheReplicaThatMadeIt(t *testing.T) {
+	t.Parallel()
+	w := startRelayFleet(t)
+	session, ctx := w.begin(w.key), w.as(w.key)
+	stream, err := w.tapped.WatchSession(ctx, &apiv1.WatchSessionRequest{SessionId: session})
+	must(t, err)
+	must(t, errorOf(stream.Recv()))
+	var others atomic.Int32
+	w.tap.onSend.Store(new(func(sent []byte, pass func()) {
+		if bytes.Contains(sent, []byte(session)) && !bytes.Contains(sent, []byte("hmget")) && !bytes.Contains(sent, []byte("Wait for me")) {
+			others.Add(1)
+		}
+		pass()
+	}))
+	const commands = 50 // too few for the log to be sealed
+	began := time.Now()
+	for range commands {
+		must(t, errorOf(w.tapped.Narrate(ctx, &apiv1.NarrateRequest{SessionId: session, Command: &gamev1.Narrate{Text: "Wait for me"}})))
+		must(t, errorOf(stream.Recv()))
+	}
+	// The feed reads as it starts, and every 2 seconds. A read that meets a new commit is up to four calls.
+	if most := 4 * (2 + int32(time.Since(began)/(2*time.Second))); others.Load() > most {
+		t.Errorf("%d commands made %d calls besides their commits, want at most %d", commands, others.Load(), most)
 	}
 }
 

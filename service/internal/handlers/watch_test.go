@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -35,7 +36,7 @@ type deafStore struct {
 	down atomic.Bool
 }
 
-func (*deafStore) Subscribe(store.Key, func()) func() { return func() {} }
+func (*deafStore) Subscribe(store.Key, func(bool)) func() { return func() {} }
 
 func (s *deafStore) Check(ctx context.Context, key store.Key, requestID string) (store.Status, error) {
 	if s.down.Load() {
@@ -57,8 +58,11 @@ type table struct {
 
 var createSeat = apiv1.File_boonbane_api_v1_session_service_proto.Services().Get(0).Methods().ByName("CreateSeat")
 
-// atTable runs a test in fake time, once the stream has opened with the session.
-func atTable(t *testing.T, test func(*table)) {
+// atTable runs a test in fake time, once the stream has opened with the session. The
+// commands are made on another replica than the stream's.
+func atTable(t *testing.T, test func(*table)) { atTableOn(t, false, test) }
+
+func atTableOn(t *testing.T, sameReplica bool, test func(*table)) {
 	sessions := &deafStore{}
 	// The caches keep goroutines, so they are made outside the bubble.
 	records, err := boltstore.Open(filepath.Join(t.TempDir(), "tenants.db"))
@@ -68,11 +72,19 @@ func atTable(t *testing.T, test func(*table)) {
 	defer records.Close()
 	registry := tenants.Open(records, []string{authn.DefaultTenant}, slog.New(slog.DiscardHandler))
 	defer registry.Close()
-	log, err := ledger.New(ledger.Config{Store: sessions, Reader: budget.Reader{Store: sessions}, MaxLogBytes: func(string) int64 { return 1 << 20 }, Meter: noop.Meter{}})
-	if err != nil {
-		t.Fatal(err)
+	newLedger := func() *ledger.Ledger {
+		log, err := ledger.New(ledger.Config{Store: sessions, Reader: budget.Reader{Store: sessions}, MaxLogBytes: func(string) int64 { return 1 << 20 }, Meter: noop.Meter{}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return log
 	}
-	hub, err := watch.NewHub(log, sessions, noop.Meter{})
+	log := newLedger()
+	watched := log
+	if !sameReplica {
+		watched = newLedger()
+	}
+	hub, err := watch.NewHub(watched, sessions, noop.Meter{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -223,5 +235,30 @@ func TestAStreamOutlastsAShortOutageButNotALongOne(t *testing.T) {
 		tb.store.down.Store(true)
 		tb.expect("heartbeat", 15*time.Second)
 		tb.expect(string(fault.StoreUnavailable), 15*time.Second)
+	})
+}
+
+func TestAReplicasOwnCommitsReachItsWatchersWithoutAReadOfTheStore(t *testing.T) {
+	atTableOn(t, true, func(tb *table) {
+		tb.store.down.Store(true) // which fails reads, and not commits
+		tb.play(1)
+		tb.expect("change 2", 0)
+		// The stream is not read meanwhile, so it falls behind the feed.
+		tb.play(30)
+		for revision := 3; revision <= 32; revision++ {
+			tb.expect(fmt.Sprint("change ", revision), 0)
+		}
+	})
+}
+
+func TestAWatcherFarBehindItsOwnReplicaReadsTheLog(t *testing.T) {
+	atTableOn(t, true, func(tb *table) {
+		words := &gamev1.Narrate{Text: strings.Repeat("a", 2000)}
+		for range 100 {
+			tb.must(tb.api.Narrate(tb.ctx, &apiv1.NarrateRequest{SessionId: "s", Command: words}))
+		}
+		for revision := 2; revision <= 101; revision++ {
+			tb.expect(fmt.Sprint("change ", revision), 0)
+		}
 	})
 }

@@ -2,6 +2,7 @@ package jsoncodec
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"sync"
 
@@ -35,7 +36,7 @@ func read(text []byte, into protoreflect.Message) (complete bool, errs refusals)
 	r.decoder.Reset(&r.text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	errs = errs.with(r.message(r.steps[:0], into))
 	_, err := r.decoder.ReadToken()
-	complete = !r.malformed && err == io.EOF
+	complete = !r.malformed && errors.Is(err, io.EOF)
 
 	r.text = bytes.Buffer{}
 	r.decoder.Reset(&r.text) // so that the pool does not keep text alive

@@ -66,10 +66,12 @@ func (l *Ledger) attempt(ctx context.Context, now *Snapshot, decide plan, mayBeS
 		}
 		return fmt.Errorf("commit: %w", err)
 	}
+	written := Written{Before: now, After: next, Entry: next.newEntry}
+	next.newEntry = nil
 	if next.IsWhole() {
 		l.cache.Set(now.key, next)
 	}
-	l.wrote(now.head.GetRevision(), next)
+	l.wrote(written)
 	return nil
 }
 

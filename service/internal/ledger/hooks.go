@@ -5,26 +5,38 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
 // Written describes a write that this replica has made.
 type Written struct {
-	Key store.Key
-	// From and To are the revisions before and after it. They are equal for a change
-	// of seats, and From is 0 for a session that was created or imported.
-	From, To int32
-	// AbandonTime, unless nil, is when IsAbandoned becomes true of the session.
-	AbandonTime *timestamppb.Timestamp
+	// Before and After are the session on each side of the write. Before has no State if the
+	// write created or imported the session, and neither has if the session is parked.
+	Before, After *Snapshot
+	// Entry is what a command added to the log. It is nil for any other write.
+	Entry *storagev1.Entry
 }
+
+// Key returns the session's key.
+func (w Written) Key() store.Key { return w.After.key }
+
+// From returns the revision before the write, which is 0 for a new session.
+func (w Written) From() int32 { return w.Before.head.GetRevision() }
+
+// To returns the revision after the write. It equals From for a change of seats.
+func (w Written) To() int32 { return w.After.head.GetRevision() }
+
+// AbandonTime returns when IsAbandoned becomes true of the session, or nil if it never does.
+func (w Written) AbandonTime() *timestamppb.Timestamp { return w.After.head.GetAbandonTime() }
 
 // OnWrite has listen called after each write that is known to have succeeded. Call it
 // before the ledger is used. The caller of the write waits, so listen must not block.
 func (l *Ledger) OnWrite(listen func(Written)) { l.listeners = append(l.listeners, listen) }
 
-func (l *Ledger) wrote(from int32, now *Snapshot) {
+func (l *Ledger) wrote(written Written) {
 	for _, listen := range l.listeners {
-		listen(Written{Key: now.key, From: from, To: now.head.GetRevision(), AbandonTime: now.head.GetAbandonTime()})
+		listen(written)
 	}
 }
 

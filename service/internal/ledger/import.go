@@ -108,6 +108,6 @@ func (i *Import) Publish(ctx context.Context) (*Snapshot, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("publish the session: %w", err)
 	}
-	i.ledger.wrote(0, now)
+	i.ledger.wrote(Written{Before: &Snapshot{key: key}, After: now})
 	return now, nil
 }

@@ -20,6 +20,8 @@ type Snapshot struct {
 	summary      *storagev1.Summary
 	head         *storagev1.Head
 	encodedHead  []byte
+	// newEntry is the entry that the snapshot's write adds, until that write is committed.
+	newEntry *storagev1.Entry
 	// unknownParts counts the stored fields that only a later release can read.
 	unknownParts int
 	// size is about the encoded size of the state and seats.

@@ -171,7 +171,7 @@ func (e effect) write(now *Snapshot, entry *storagev1.Entry) (*Snapshot, store.W
 	}
 
 	next := *now
-	next.State, next.secret = e.State, e.secret
+	next.State, next.secret, next.newEntry = e.State, e.secret, entry
 	next.size = max(0, now.size+e.After.SizeVT()-e.Before.SizeVT())
 	if e.seat != nil {
 		next.setSeat(e.seat.GetId(), e.seat, &write)

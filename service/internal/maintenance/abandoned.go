@@ -22,8 +22,9 @@ func (j *Janitor) AddAbandoned(l *ledger.Ledger) {
 	})
 	l.OnWrite(func(written ledger.Written) {
 		// Only a short wait gets a timer, so that timers cannot pile up.
-		if at := written.AbandonTime; at != nil && written.From == written.To && time.Until(at.AsTime()) < time.Minute {
-			time.AfterFunc(time.Until(at.AsTime()), func() { enqueue(written.Key) })
+		if at := written.AbandonTime(); at != nil && written.From() == written.To() && time.Until(at.AsTime()) < time.Minute {
+			key := written.Key()
+			time.AfterFunc(time.Until(at.AsTime()), func() { enqueue(key) })
 		}
 	})
 }

@@ -46,8 +46,8 @@ func (j *Janitor) AddSealing(l *ledger.Ledger, blocks store.Sealer) (*Sealer, er
 		Run: s.seal,
 	})
 	l.OnWrite(func(written ledger.Written) {
-		if sealable(written.From) < sealable(written.To) {
-			enqueue(written.Key)
+		if sealable(written.From()) < sealable(written.To()) {
+			enqueue(written.Key())
 		}
 	})
 	return s, err

@@ -147,8 +147,9 @@ type Sessions interface {
 type Notifier interface {
 	// Subscribe calls notify soon after each commit to the session, and after its
 	// deletion, until cancel is called. Calls may be lost, merged or spurious.
-	// It never waits for the network, and notify must not block.
-	Subscribe(key Key, notify func()) (cancel func())
+	// own is true only for a commit that was made through this store, and may be false
+	// even then. Subscribe never waits for the network, and notify must not block.
+	Subscribe(key Key, notify func(own bool)) (cancel func())
 }
 
 // A Lister enumerates sessions.

@@ -16,6 +16,8 @@ import (
 type Change struct {
 	Cursor ledger.Cursor
 	entry  *storagev1.Entry
+	// size returns the entry's encoded size.
+	size func() int
 
 	mu       sync.Mutex
 	messages map[view.Audience]*rpc.Shared
@@ -24,7 +26,7 @@ type Change struct {
 func changesOf(entries []*storagev1.Entry) []*Change {
 	changes := make([]*Change, len(entries))
 	for i, entry := range entries {
-		changes[i] = &Change{Cursor: ledger.CursorOf(entry), entry: entry, messages: map[view.Audience]*rpc.Shared{}}
+		changes[i] = &Change{Cursor: ledger.CursorOf(entry), entry: entry, size: sync.OnceValue(entry.SizeVT), messages: map[view.Audience]*rpc.Shared{}}
 	}
 	return changes
 }

@@ -3,9 +3,11 @@ package watch
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
@@ -16,16 +18,20 @@ const (
 	// maxOutage is how long streams stay open while the store is unavailable. A restart or a
 	// failover is shorter, and a replica that is cut off should send its clients elsewhere.
 	maxOutage = 15 * time.Second
+	// maxBacklogBytes bounds the encoded entries that a feed keeps for watchers that are behind.
+	maxBacklogBytes = 128 << 10
 )
 
 // A feed reads one session's new entries, once for all of its watchers on this replica.
 type feed struct {
-	state    atomic.Pointer[feedState]
+	state atomic.Pointer[feedState]
+	// stale asks the feed's goroutine to read the store.
+	stale    chan struct{}
 	stop     context.CancelFunc
 	watchers int // guarded by Hub.mu
 }
 
-// A feedState is the immutable result of a feed's latest read.
+// A feedState is the latest that a feed knows of its session. Only seenBy changes.
 type feedState struct {
 	// now is nil if the session could not be read.
 	now *ledger.Snapshot
@@ -34,6 +40,25 @@ type feedState struct {
 	changes []*Change
 	// replaced is closed when the feed has a newer state.
 	replaced chan struct{}
+	// seenBy counts the watchers that have looked at the state.
+	seenBy atomic.Int32
+}
+
+// replace makes next the feed's state, and reports false if last no longer is.
+func (f *feed) replace(last, next *feedState) bool {
+	next.replaced = make(chan struct{})
+	if !f.state.CompareAndSwap(last, next) {
+		return false
+	}
+	close(last.replaced)
+	return true
+}
+
+func (f *feed) markStale() {
+	select {
+	case f.stale <- struct{}{}:
+	default:
+	}
 }
 
 // changesAfter returns the changes from a cursor up to now, or nil if the state lacks them.
@@ -57,7 +82,7 @@ func (h *Hub) join(now *ledger.Snapshot) *feed {
 	if f == nil {
 		// The feed outlives the call that starts it.
 		ctx, stop := context.WithCancel(context.Background())
-		f = &feed{stop: stop}
+		f = &feed{stale: make(chan struct{}, 1), stop: stop}
 		f.state.Store(&feedState{now: now, replaced: make(chan struct{})})
 		h.feeds[now.Key()] = f
 		go h.run(ctx, now.Key(), f)
@@ -75,13 +100,50 @@ func (h *Hub) leave(key store.Key, f *feed) {
 	}
 }
 
-// run reads the session on each notification, and on a timer because notifications can be lost.
+// wrote gives a feed a write that this replica has made, so that the store need not be read.
+func (h *Hub) wrote(w ledger.Written) {
+	h.mu.Lock()
+	f := h.feeds[w.Key()]
+	if f == nil {
+		h.mu.Unlock()
+		return
+	}
+	watchers := f.watchers
+	h.mu.Unlock()
+
+	last := f.state.Load()
+	if w.Entry == nil || !last.now.SameWrite(w.Before) {
+		f.markStale()
+		return
+	}
+	next := &feedState{now: w.After, since: w.Before.Cursor(), changes: changesOf([]*storagev1.Entry{w.Entry})}
+	if int(last.seenBy.Load()) < watchers {
+		next.prepend(last)
+	}
+	if !f.replace(last, next) {
+		f.markStale()
+	}
+}
+
+// prepend keeps the newest changes of the previous state, for the watchers that have not seen it.
+func (s *feedState) prepend(previous *feedState) {
+	first, size := len(previous.changes), 0
+	for ; first > 0; first-- {
+		if size += previous.changes[first-1].size(); size > maxBacklogBytes {
+			s.since = previous.changes[first-1].Cursor
+			break
+		}
+		s.since = previous.since
+	}
+	s.changes = slices.Concat(previous.changes[first:], s.changes)
+}
+
+// run reads the session when another replica has written to it, and on a timer because
+// notifications can be lost.
 func (h *Hub) run(ctx context.Context, key store.Key, f *feed) {
-	notified := make(chan struct{}, 1)
-	defer h.subscriber.Subscribe(key, func() {
-		select {
-		case notified <- struct{}{}:
-		default:
+	defer h.subscriber.Subscribe(key, func(own bool) {
+		if !own {
+			f.markStale()
 		}
 	})()
 	poll := time.NewTicker(pollInterval)
@@ -95,13 +157,11 @@ func (h *Hub) run(ctx context.Context, key store.Key, f *feed) {
 		} else if time.Since(lastReached) < maxOutage {
 			next = last
 		}
-		if next != last {
-			next.replaced = make(chan struct{})
-			f.state.Store(next)
-			close(last.replaced)
+		if next != last && !f.replace(last, next) {
+			continue // A commit came during the read.
 		}
 		select {
-		case <-notified:
+		case <-f.stale:
 		case <-poll.C:
 		case <-ctx.Done():
 			return

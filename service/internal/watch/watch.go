@@ -1,7 +1,8 @@
 // Package watch follows sessions' logs for WatchSession.
 //
-// A watched session has one feed on each replica, which reads new entries once for all of its
-// watchers. A watcher that falls behind the feed reads the log itself, so it delays no other.
+// A watched session has one feed on each replica. The ledger hands it this replica's commits,
+// and it reads those of other replicas from the store, once for all of its watchers.
+// A watcher that falls behind the feed reads the log itself, so it delays no other.
 package watch
 
 import (
@@ -28,7 +29,9 @@ type Hub struct {
 // NewHub returns a hub with no feeds.
 func NewHub(l *ledger.Ledger, subscriber store.Notifier, meter metric.Meter) (*Hub, error) {
 	watchers, err := meter.Int64UpDownCounter("boonbane.watchers", metric.WithDescription("Open watch streams."))
-	return &Hub{ledger: l, subscriber: subscriber, watchers: watchers, feeds: map[store.Key]*feed{}}, err
+	h := &Hub{ledger: l, subscriber: subscriber, watchers: watchers, feeds: map[store.Key]*feed{}}
+	l.OnWrite(h.wrote)
+	return h, err
 }
 
 // An Update is what a watcher must send next. One with no Changes and no Restart means that
@@ -90,6 +93,7 @@ func (w *Watcher) await(ctx context.Context, cursor ledger.Cursor, wait time.Dur
 	for {
 		if latest := w.feed.state.Load(); latest != w.seen {
 			w.seen = latest
+			latest.seenBy.Add(1)
 			if changes := latest.changesAfter(cursor); len(changes) > 0 {
 				return Update{Now: latest.now, Changes: changes}, nil
 			}

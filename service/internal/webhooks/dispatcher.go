@@ -73,8 +73,8 @@ func New(config Config) (*Dispatcher, error) {
 	d.accepting, d.stopAccepting = context.WithCancel(d.running)
 
 	config.Ledger.OnWrite(func(w ledger.Written) {
-		if w.To != w.From {
-			d.notify(w.Key)
+		if w.To() != w.From() {
+			d.notify(w.Key())
 		}
 	})
 	config.Ledger.SetDeleteHook(d)

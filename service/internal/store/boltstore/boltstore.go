@@ -167,8 +167,8 @@ func createBuckets(in parent, names ...[]byte) error {
 func (s *Store) String() string { return s.path }
 
 // Subscribe implements [store.Notifier].
-func (s *Store) Subscribe(key store.Key, wake func()) (cancel func()) {
-	return s.subscribers.Add(key, wake)
+func (s *Store) Subscribe(key store.Key, notify func(own bool)) (cancel func()) {
+	return s.subscribers.Add(key, notify)
 }
 
 // Ping implements [store.Store].

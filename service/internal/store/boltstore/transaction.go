@@ -28,9 +28,9 @@ type job struct {
 	// apply may run more than once. A refusal (see isRefusal) does not roll the batch back,
 	// so apply must return one only before its first write.
 	apply func(*bolt.Tx) error
-	// wakes is the session whose subscribers are notified after the commit, or the zero Key.
-	wakes store.Key
-	done  chan error
+	// notifies is the session whose subscribers are notified after the commit, or the zero Key.
+	notifies store.Key
+	done     chan error
 }
 
 // view runs read in a read-only transaction.
@@ -63,11 +63,11 @@ func (s *Store) commit(apply func(*bolt.Tx) error) error {
 }
 
 // update runs apply in the next batch, and returns when that is on disk.
-func (s *Store) update(ctx context.Context, wakes store.Key, apply func(*bolt.Tx) error) error {
+func (s *Store) update(ctx context.Context, notifies store.Key, apply func(*bolt.Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 
-	j := &job{ctx: ctx, apply: apply, wakes: wakes, done: make(chan error, 1)}
+	j := &job{ctx: ctx, apply: apply, notifies: notifies, done: make(chan error, 1)}
 	select {
 	case s.jobs <- j:
 	case <-s.closing.Done():
@@ -133,7 +133,7 @@ func (s *Store) write(batch []*job) {
 	case err == nil || errors.Is(err, errAllRefused):
 		for i, j := range batch {
 			if outcomes[i] == nil {
-				s.subscribers.Notify(j.wakes)
+				s.subscribers.Notify(j.notifies, false)
 			}
 			j.done <- outcomes[i]
 		}

@@ -45,10 +45,11 @@ func Open(url string, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	writer := rand.Text()[:writerSize]
 	s := &Store{
 		client:        client,
-		writer:        rand.Text()[:writerSize],
-		subscriptions: newSubscriptions(client),
+		writer:        writer,
+		subscriptions: newSubscriptions(client, writer),
 		reindexed:     reindexState{running: make(chan struct{}, 1)},
 	}
 	// A batch belongs to no one trace, and on a Cluster it would wait for its slowest node.

@@ -31,6 +31,8 @@ const (
 type subscriptions struct {
 	client      *redisclient.Client
 	subscribers subscribers.Set
+	// writer is the payload of the messages that this replica's own commits publish.
+	writer string
 
 	mu      sync.Mutex
 	pending backlog
@@ -59,10 +61,11 @@ type backlog struct {
 	failed bool
 }
 
-func newSubscriptions(client *redisclient.Client) *subscriptions {
+func newSubscriptions(client *redisclient.Client, writer string) *subscriptions {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &subscriptions{
 		client:  client,
+		writer:  writer,
 		pending: backlog{sessions: map[store.Key]struct{}{}},
 		work:    make(chan struct{}, 1),
 		conns:   map[*redis.Client]*pubsubConn{},
@@ -74,7 +77,7 @@ func newSubscriptions(client *redisclient.Client) *subscriptions {
 }
 
 // Subscribe implements [store.Notifier].
-func (s *Store) Subscribe(key store.Key, notify func()) (cancel func()) {
+func (s *Store) Subscribe(key store.Key, notify func(own bool)) (cancel func()) {
 	changed := func(b *backlog) { b.sessions[key] = struct{}{} }
 	remove := s.subscriptions.subscribers.Add(key, notify)
 	s.subscriptions.enqueue(changed)
@@ -212,11 +215,11 @@ func (s *subscriptions) listen(conn *pubsubConn) {
 
 		switch received := received.(type) {
 		case *redis.Message:
-			s.subscribers.Notify(sessionOf(received.Channel))
+			s.subscribers.Notify(sessionOf(received.Channel), received.Payload == s.writer)
 		case *redis.Subscription:
 			key := sessionOf(received.Channel)
 			if received.Kind == "ssubscribe" {
-				s.subscribers.Notify(key) // Commits may have been missed before this.
+				s.subscribers.Notify(key, false) // Commits may have been missed before this.
 			} else if s.subscribers.Has(key) {
 				s.retry(key) // its slot has moved
 			}

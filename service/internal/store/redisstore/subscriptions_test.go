@@ -50,7 +50,7 @@ func TestSubscribersShareAConnectionAndLeaveNothingBehind(t *testing.T) {
 	var cancels []func()
 	for range 500 {
 		key := storetest.NewKey()
-		cancels = append(cancels, s.Subscribe(key, func() {}), s.Subscribe(key, func() {}))
+		cancels = append(cancels, s.Subscribe(key, func(bool) {}), s.Subscribe(key, func(bool) {}))
 	}
 	awaitChannels(t, 500, server)
 	if clients := server.Do("CLIENT", "LIST", "TYPE", "pubsub").(string); strings.Count(clients, "\n") != 1 {

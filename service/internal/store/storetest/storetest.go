@@ -136,7 +136,7 @@ type Subscription struct {
 // Subscribe subscribes to a session until the test ends.
 func Subscribe(t testing.TB, s store.Store, key store.Key) *Subscription {
 	a := &Subscription{t: t, rung: make(chan struct{}, 1)}
-	a.cancel = s.Subscribe(key, func() {
+	a.cancel = s.Subscribe(key, func(bool) {
 		select {
 		case a.rung <- struct{}{}:
 		default:

@@ -11,18 +11,18 @@ import (
 // concurrent use.
 type Set struct {
 	mu    sync.RWMutex
-	byKey map[store.Key]map[*func()]struct{}
+	byKey map[store.Key]map[*func(own bool)]struct{}
 }
 
 // Add keeps notify until remove is called, which may be more than once.
-func (s *Set) Add(key store.Key, notify func()) (remove func()) {
+func (s *Set) Add(key store.Key, notify func(own bool)) (remove func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byKey == nil {
-		s.byKey = map[store.Key]map[*func()]struct{}{}
+		s.byKey = map[store.Key]map[*func(own bool)]struct{}{}
 	}
 	if s.byKey[key] == nil {
-		s.byKey[key] = map[*func()]struct{}{}
+		s.byKey[key] = map[*func(own bool)]struct{}{}
 	}
 	s.byKey[key][&notify] = struct{}{}
 
@@ -44,10 +44,10 @@ func (s *Set) Has(key store.Key) bool {
 }
 
 // Notify calls the session's callbacks.
-func (s *Set) Notify(key store.Key) {
+func (s *Set) Notify(key store.Key, own bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for notify := range s.byKey[key] {
-		(*notify)()
+		(*notify)(own)
 	}
 }

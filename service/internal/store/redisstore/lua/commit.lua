@@ -106,5 +106,5 @@ elseif stored[2] then
 end
 
 -- The commit succeeds even if the ACL forbids publishing, since watchers also poll.
-redis.pcall('SPUBLISH', state, '')
+redis.pcall('SPUBLISH', state, writer)
 return COMMITTED

@@ -66,11 +66,18 @@ func (a *alterations) add(of *gamev1.Ref, differences []*gamev1.Difference) {
 // logEdit records an edit's event with what it changed.
 func (g *game) logEdit(subject *gamev1.Ref, event *gamev1.Event, altered alterations) {
 	event.Alterations = altered.all()
-	event.Quiet = !slices.ContainsFunc(altered, func(thing *gamev1.Alteration) bool {
-		return slices.ContainsFunc(thing.Differences, func(d *gamev1.Difference) bool { return d.Field != "metadata" })
-	})
+	event.Quiet = altered.quiet()
 	g.log(subject, event)
 }
+
+// quiet reports whether there is no difference that a chat should show.
+func (a *alterations) quiet() bool {
+	return !slices.ContainsFunc(*a, func(thing *gamev1.Alteration) bool {
+		return slices.ContainsFunc(thing.Differences, func(d *gamev1.Difference) bool { return !isQuietField(d.Field) })
+	})
+}
+
+func isQuietField(field string) bool { return field == "metadata" || field == "notes" }
 
 func (a *alterations) settings(old, now *gamev1.Settings) {
 	a.add(&gamev1.Ref{Kind: gamev1.RefKind_REF_KIND_SESSION}, slices.Concat(
@@ -123,7 +130,7 @@ type thing interface {
 }
 
 // alterEach adds the differences between two lists, matching items by id. It reports whether the
-// lists differ only in their order.
+// lists differ only in their order and in quiet fields.
 func alterEach[T thing](a *alterations, old, now []T, refOf func(T) *gamev1.Ref) (rearranged bool) {
 	var none T
 	before, oldAt, staying := len(*a), positions(idsOf(old)), setOf(idsOf(now))
@@ -139,7 +146,8 @@ func alterEach[T thing](a *alterations, old, now []T, refOf func(T) *gamev1.Ref)
 		}
 		a.add(refOf(is), thingDifferences(was, is))
 	}
-	return len(*a) == before && !slices.Equal(idsOf(old), idsOf(now))
+	added := (*a)[before:]
+	return added.quiet() && !slices.Equal(idsOf(old), idsOf(now))
 }
 
 // thingDifferences compares two versions of a thing. old is nil if it was added, and now is nil if
@@ -213,6 +221,8 @@ func differences(old, now proto.Message, apartFrom ...string) []*gamev1.Differen
 			found = append(found, items...)
 		case field.Cardinality() == protoreflect.Repeated || name == "description":
 			found = append(found, &gamev1.Difference{Field: name})
+		case name == "notes":
+			found = append(found, &gamev1.Difference{Field: name, Hidden: true})
 		default:
 			found = append(found, &gamev1.Difference{Field: name, Was: jsonValue(field, was), Now: jsonValue(field, is)})
 		}

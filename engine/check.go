@@ -42,7 +42,7 @@ func (f *faults) structure(state *gamev1.State) {
 
 func (f *faults) parts(state *gamev1.State) {
 	scene := state.Scene
-	f.scene("scene.", scene, state.Characters)
+	f.scene("scene.", scene, scopeOf(state.Characters, nil))
 	f.invalidIf(scene.Round < 1 || scene.Round > maxRound, "scene.round", "is out of range")
 	f.invalidIf(scene.Phase == 0 || scene.FreePlay && scene.Phase != actionsPhase, "scene.phase", "is not one that this scene has")
 	f.invalidIf(scene.FreePlay && len(scene.TurnOrder) > 0, "scene.turnOrder", "free play has none")

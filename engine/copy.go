@@ -16,7 +16,7 @@ func shallowCharacter(c *gamev1.Character) *gamev1.Character {
 		Resources: c.Resources, Stress: c.Stress, MaxStress: c.MaxStress, Grit: c.Grit,
 		Conditions: c.Conditions, Metadata: c.Metadata, TakenOut: c.TakenOut, Play: shallowPlay(c.Play),
 		Description: c.Description, MinorMilestones: c.MinorMilestones, MajorMilestones: c.MajorMilestones,
-		Ally: c.Ally, Members: c.Members,
+		Ally: c.Ally, Members: c.Members, Notes: c.Notes,
 	}, c)
 }
 
@@ -38,6 +38,7 @@ func shallowScene(s *gamev1.Scene) *gamev1.Scene {
 		Name: s.Name, Conflict: s.Conflict, TurnOrder: s.TurnOrder, Obstacles: s.Obstacles,
 		Counters: s.Counters, WorldEvents: s.WorldEvents, FreePlay: s.FreePlay, Round: s.Round,
 		Phase: s.Phase, ActiveCharacterId: s.ActiveCharacterId, Description: s.Description, Metadata: s.Metadata,
+Notes: s.Notes,
 	}, s)
 }
 

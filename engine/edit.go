@@ -148,7 +148,7 @@ func (g *game) editSheet(c *character, sheet *gamev1.Character) {
 }
 
 // cosmeticFields have no bearing on a roll, so an edit of them ends no reroll (D4).
-var cosmeticFields = setOf([]string{"name", "description", "metadata", "hidden"})
+var cosmeticFields = setOf([]string{"name", "description", "notes", "metadata", "hidden"})
 
 // replaceSheet replaces the sheet but keeps its play state, and returns the fields that changed.
 // Setting a field to its current value ends no reroll or soak (D4, D5).
@@ -243,7 +243,7 @@ func (g *game) replaceScene(scene *gamev1.Scene, path string) error {
 	case len(old.TurnOrder) > 0 && len(scene.TurnOrder) == 0:
 		return refuseField(InvalidRequest, path+"turnOrder", "cannot be emptied; use endTurns to return to free play")
 	}
-	if err := g.prepareScene(scene, path); err != nil {
+	if err := g.prepareScene(scene, path, scopeOf(g.characters, nil)); err != nil {
 		return err
 	}
 	keepProgress(scene, old)

@@ -11,6 +11,7 @@ import (
 const (
 	maxCharacters      = 500
 	maxObstacles       = 200
+	maxCounters = 200
 	maxSpecializations = 50
 	maxConditions      = 100
 	maxTraumas         = 100

@@ -15,7 +15,7 @@ const (
 // awardMilestone gives a milestone to each of the characters, atomically (M1).
 func (g *game) awardMilestone(request *gamev1.AwardMilestone) error {
 	var f faults
-	f.characterIDs("characterIds", request.CharacterIds, g.characters)
+	f.characterIDs("characterIds", request.CharacterIds, existsIn(g.characters))
 	if err := f.err(); err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 // beginTurns turns free play into turns, with no change of scene (L2).
 func (g *game) beginTurns(request *gamev1.BeginTurns) error {
 	var f faults
-	f.characterIDs("turnOrder", request.TurnOrder, g.characters)
+	f.characterIDs("turnOrder", request.TurnOrder, existsIn(g.characters))
 	if err := f.err(); err != nil {
 		return err
 	}

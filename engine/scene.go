@@ -43,10 +43,16 @@ func (g *game) resetPlay() {
 }
 
 // openScene begins round 1: in Situation if there is a turn order (G1), and
-// otherwise as free play (G8). path is the scene's JSON path in the request.
+// otherwise as free play (G8). It carries over the lasting counters (O3). path is the scene's JSON path in the request.
 func (g *game) openScene(scene *gamev1.Scene, path string) error {
-	if err := g.prepareScene(scene, path); err != nil {
+	lasting := without(g.scene.Counters, func(c *gamev1.Counter) bool { return !c.Lasting })
+	if err := g.prepareScene(scene, path, scopeOf(g.characters, lasting)); err != nil {
 		return err
+	}
+	carried := setOf(idsOf(lasting))
+	scene.Counters = slices.Concat(lasting, without(scene.Counters, func(c *gamev1.Counter) bool { return carried[c.Id] }))
+	if len(scene.Counters) > maxCounters {
+		return refuseField(LimitExceeded, path+"counters", "is past the limit of %s entries, counting the lasting ones", limit(maxCounters))
 	}
 	scene.Round, scene.Phase = 1, situationPhase
 	if len(scene.TurnOrder) == 0 {
@@ -57,7 +63,14 @@ func (g *game) openScene(scene *gamev1.Scene, path string) error {
 }
 
 // prepareScene generates the ids that a scene lacks, and validates its references.
-func (g *game) prepareScene(scene *gamev1.Scene, path string) error {
+func (g *game) prepareScene(scene *gamev1.Scene, path string, scope sceneScope) error {
+	g.fillSceneIDs(scene)
+	var f faults
+	f.scene(path, scene, scope)
+	return f.err()
+}
+
+func (g *game) fillSceneIDs(scene *gamev1.Scene) {
 	for _, obstacle := range scene.Obstacles {
 		g.fillID(&obstacle.Id)
 	}
@@ -70,9 +83,6 @@ func (g *game) prepareScene(scene *gamev1.Scene, path string) error {
 			g.fillID(&obstacle.Id)
 		}
 	}
-	var f faults
-	f.scene(path, scene, g.characters)
-	return f.err()
 }
 
 func (g *game) fillID(id *string) {
@@ -81,10 +91,31 @@ func (g *game) fillID(id *string) {
 	}
 }
 
+// A sceneScope says which ids outside a scene are in use.
+type sceneScope struct {
+	// isCharacter and isCounter report whether the turn order or a world event may name an id.
+	isCharacter, isCounter func(id string) bool
+	// isTaken reports whether an obstacle may not have an id.
+	isTaken func(id string) bool
+}
+
+// scopeOf is the scope of a scene in play, which gains the given counters.
+func scopeOf(characters []*gamev1.CharacterState, counters []*gamev1.Counter) sceneScope {
+	exists := existsIn(characters)
+	return sceneScope{isCharacter: exists, isTaken: exists, isCounter: func(id string) bool { return indexID(counters, id) >= 0 }}
+}
+
+func existsIn(characters []*gamev1.CharacterState) func(id string) bool {
+	return func(id string) bool {
+		_, ok := search(characters, id)
+		return ok
+	}
+}
+
 // scene checks the rules that the proto's constraints cannot express.
-func (f *faults) scene(path string, scene *gamev1.Scene, characters []*gamev1.CharacterState) {
-	f.characterIDs(path+"turnOrder", scene.TurnOrder, characters)
-	f.obstacles(path+"obstacles", scene.Obstacles, characters)
+func (f *faults) scene(path string, scene *gamev1.Scene, scope sceneScope) {
+	f.characterIDs(path+"turnOrder", scene.TurnOrder, scope.isCharacter)
+	f.obstacles(path+"obstacles", scene.Obstacles, scope.isTaken)
 
 	counterIDs := idsOf(scene.Counters)
 	f.uniqueIDs(path+"counters", ".id", counterIDs)
@@ -98,27 +129,27 @@ func (f *faults) scene(path string, scene *gamev1.Scene, characters []*gamev1.Ch
 	f.uniqueIDs(path+"worldEvents", ".id", idsOf(scene.WorldEvents))
 	for i, event := range scene.WorldEvents {
 		at := item(path+"worldEvents", i)
-		if id := event.GetCounterId(); id != "" && !counters[id] {
+		if id := event.GetCounterId(); id != "" && !counters[id] && !scope.isCounter(id) {
 			f.add(NotFound, at+".counterId", "there is no counter %s in this scene", fact.Quoted("counterId", id))
 		}
-		f.characterIDs(at+".characterIds", event.GetCharacterIds(), characters)
-		f.obstacles(at+".obstacles", event.GetObstacles(), characters)
+		f.characterIDs(at+".characterIds", event.GetCharacterIds(), scope.isCharacter)
+		f.obstacles(at+".obstacles", event.GetObstacles(), scope.isTaken)
 	}
 }
 
-func (f *faults) characterIDs(field string, ids []string, characters []*gamev1.CharacterState) {
+func (f *faults) characterIDs(field string, ids []string, exists func(id string) bool) {
 	f.uniqueIDs(field, "", ids)
 	for i, id := range ids {
-		if _, ok := search(characters, id); !ok {
+		if !exists(id) {
 			f.add(NotFound, item(field, i), "there is no character %s in this session", fact.Quoted("characterId", id))
 		}
 	}
 }
 
-func (f *faults) obstacles(field string, obstacles []*gamev1.Obstacle, characters []*gamev1.CharacterState) {
+func (f *faults) obstacles(field string, obstacles []*gamev1.Obstacle, isTaken func(id string) bool) {
 	f.uniqueIDs(field, ".id", idsOf(obstacles))
 	for i, obstacle := range obstacles {
-		if _, taken := search(characters, obstacle.GetId()); taken {
+		if isTaken(obstacle.GetId()) {
 			f.add(AlreadyExists, item(field, i)+".id", "%s is a character's id; pick another", fact.Quoted("id", obstacle.GetId()))
 		}
 	}

@@ -73,6 +73,7 @@ func SessionOf(state *gamev1.State) *gamev1.Session {
 		Name:           settings.GetName(),
 		HouseRules:     settings.GetHouseRules(),
 		Metadata:       settings.GetMetadata(),
+Notes: settings.GetNotes(),
 		DiceCommitment: settings.GetDiceCommitment(),
 		Scene:          state.GetScene(),
 		Characters:     make([]*gamev1.Character, len(state.GetCharacters())),

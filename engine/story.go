@@ -12,7 +12,7 @@ func (g *game) narrate(request *gamev1.Narrate) error {
 	var f faults
 	f.invalidIf(invisible(request.Text), "text", notBlank)
 	f.invalidIf(request.Aside && request.CharacterId != "", "characterId", "cannot go with aside, which is talk out of character")
-	f.characterIDs("whisper.characterIds", request.Whisper.GetCharacterIds(), g.characters)
+	f.characterIDs("whisper.characterIds", request.Whisper.GetCharacterIds(), existsIn(g.characters))
 	if err := f.err(); err != nil {
 		return err
 	}

@@ -105,6 +105,8 @@ func tellDifference(who string, of *gamev1.Ref, d *gamev1.Difference) string {
 		return who + either(on, " is overcome", " is in the way again")
 	case "automatic":
 		return who + either(on, " now fills by itself", " no longer fills by itself")
+	case "lasting":
+		return who + either(on, " now lasts from scene to scene", " now ends with the scene")
 	case "conflict":
 		return who + either(on, " is now a conflict", " is no longer a conflict")
 	case "turnOrder":

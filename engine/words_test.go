@@ -92,12 +92,12 @@ func TestARefusalsFactsHaveTheirKeys(t *testing.T) {
 	}
 }
 
-func TestAnEditIsQuietExactlyIfItChangesNothingButMetadata(t *testing.T) {
+func TestAnEditIsQuietExactlyIfItChangesNothingButMetadataOrNotes(t *testing.T) {
 	withoutMetadata := func(state *gamev1.State) *gamev1.Session {
 		session := engine.SessionOf(state).CloneVT()
-		session.Metadata, session.Scene.Metadata = nil, nil
+		session.Metadata, session.Scene.Metadata, session.Notes, session.Scene.Notes = nil, nil, "", ""
 		for _, c := range session.Characters {
-			c.Metadata = nil
+			c.Metadata, c.Notes = nil, ""
 		}
 		return session
 	}

@@ -134,6 +134,7 @@ func follow(t testing.TB, held *gamev1.Session, change *gamev1.Change) {
 	held.Revision, held.Cursor, held.UndoRevision = change.GetRevision(), change.GetCursor(), change.GetUndoRevision()
 	held.Scene = cmp.Or(change.GetScene(), held.GetScene())
 	if s := change.GetSettings(); s != nil {
+		held.Notes = s.GetNotes()
 		held.Name, held.HouseRules, held.Metadata, held.DiceCommitment = s.GetName(), s.GetHouseRules(), s.GetMetadata(), s.GetDiceCommitment()
 	}
 	gone := slices.Concat(change.GetRemovedCharacterIds(), idsOf(change.GetCharacters()))

@@ -26,7 +26,10 @@ func TestOnlyASessionThatNeedsItIsInFormat3(t *testing.T) {
 		batch(inesHurt, inesWhispers): 3,
 		secretRoll:                    3,
 		batch(inesHurt, secretRoll):   3,
-		batch(inesHurt, `narrate {"text": "Pizza?", "aside": true}`):                                                                        1,
+		batch(inesHurt, `narrate {"text": "Pizza?", "aside": true}`): 1,
+		`startScene {"notes": "A trap"}`:                             1,
+		`startScene {"counters": [{"size": 4, "lasting": true}]}`:    3,
+		`updateSession {"session": {"notes": "A plot"}}`:             3,
 		`createCharacter {"character": {"kind": "CHARACTER_KIND_COMMON", "members": 2, "skillSets": [{"name": "Swarm", "die": "DIE_D4"}]}}`: 3,
 	} {
 		owner := s.open(mill())

@@ -228,6 +228,16 @@ func formsOf(option *gamev1.Option, session *gamev1.Session, id string) (lines [
 	case "spendMilestone":
 		add(who, `"addSkillSet": {"name": "Angler"}`)
 		add(who, `"addBoost": {"name": "Luck", "benefits": [{"name": "Break", "kind": "BENEFIT_KIND_SHIFT_ODDS"}]}`)
+	case "useResource":
+		for _, resource := range character.GetResources() {
+			add(who, text("resource", resource.GetName()))
+		}
+	case "giveResource":
+		for _, resource := range character.GetResources() {
+			for _, receiver := range idsOf(session.GetCharacters()) {
+				add(who, text("resource", resource.GetName()), text("toCharacterId", receiver))
+			}
+		}
 	case "callForRoll":
 		add(who, d12)
 	case "holdAction":

@@ -39,7 +39,7 @@ func visibleText(session *gamev1.Session) string {
 	}
 	for _, obstacle := range session.GetScene().GetObstacles() {
 		if !obstacle.GetHidden() {
-			open = append(open, obstacle)
+			open = append(open, obstacle.GetId(), obstacle.GetName(), obstacle.GetDescription())
 		}
 	}
 	for _, counter := range session.GetScene().GetCounters() {

@@ -1367,6 +1367,8 @@ export type Character = {
   ally: boolean;
   /** From 2 to 50, this makes a common character a mob of that many (Q2). It is 0 for any other character. */
   members: number;
+  /** The director's own notes, even on a player character. Players never see them (O4). */
+  notes: string;
 };
 
 /** The subject joined the session. */
@@ -1533,6 +1535,8 @@ export type Counter = {
   automatic: boolean;
   /** Left out of the players' view. */
   hidden: boolean;
+  /** Whether it is carried into each new scene (O3). */
+  lasting: boolean;
 };
 
 /** The subject, a counter, moved. */
@@ -1800,7 +1804,7 @@ export type Event = {
   resourceUsed?: ResourceUsed;
   /** The subject handed units of a resource to another character. */
   resourceGiven?: ResourceGiven;
-  /** The event is about an edit that changed nothing, or only metadata, so a chat can leave it out. */
+  /** The event is about an edit that changed nothing, or only metadata or notes, so a chat can leave it out. */
   quiet: boolean;
   /** What an edit, an undo or a milestone changed, or what a reroll took back. Older entries of a log have none. */
   alterations?: Alterations;
@@ -2021,6 +2025,10 @@ export type Obstacle = {
   hidden: boolean;
   /** It is no longer in the way, and cannot be a target (L5). */
   overcome: boolean;
+  /** How it looks. Whoever sees the obstacle sees this. */
+  description: string;
+  /** The director's own notes. Players never see them (O4). */
+  notes: string;
 };
 
 /** The subject, an obstacle, was overcome. */
@@ -2226,6 +2234,8 @@ export type Resource = {
   name: string;
   /** How much is left. */
   units: number;
+  /** What it is, or how it looks. */
+  description: string;
 };
 
 /** The subject handed units of a resource to another character. Players get this event if they can see the resources of either, and it has no subject for them if the giver is hidden. */
@@ -2469,6 +2479,8 @@ export type Scene = {
   description: string;
   /** The caller's own strings. Every seat sees them. */
   metadata: { [key: string]: string };
+  /** The director's own notes. Players never see them (O4). */
+  notes: string;
 };
 
 /** The scene was edited. */
@@ -2513,6 +2525,8 @@ export type Session = {
   readonly diceCommitment: string;
   /** The revision that an undo would take back. It is 0 if there is none, and for players. */
   readonly undoRevision: number;
+  /** The director's own notes. Players never see them (O4). */
+  notes: string;
 };
 
 /** The session began. */
@@ -2543,6 +2557,8 @@ export type Settings = {
   metadata: { [key: string]: string };
   /** The session's dice commitment. */
   diceCommitment: string;
+  /** The director's own notes. Players never see them (O4). */
+  notes: string;
 };
 
 /** Which die a shift moves first (B6). */

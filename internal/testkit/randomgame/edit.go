@@ -14,15 +14,15 @@ func mask(path string) *fieldmaskpb.FieldMask { return &fieldmaskpb.FieldMask{Pa
 
 func (t turn) updateSession() proto.Message {
 	session := &gamev1.Session{
-		Name: t.unique("Session", false), HouseRules: t.houseRules(), Metadata: map[string]string{"room": t.unique("Room", false)},
+		Name: t.unique("Session", false), HouseRules: t.houseRules(), Metadata: map[string]string{"room": t.unique("Room", false)}, Notes: t.notes(),
 	}
-	path := pick(t.Generator, "name", "metadata", "house_rules", "house_rules.ties_fail", "house_rules.max_grit")
+	path := pick(t.Generator, "name", "notes", "metadata", "house_rules", "house_rules.ties_fail", "house_rules.max_grit")
 	return &gamev1.UpdateSession{Session: session, UpdateMask: mask(path)}
 }
 
 func (t turn) updateCharacter() proto.Message {
 	c := t.anyone().CloneVT()
-	path := pick(t.Generator, "name", "stress", "grit", "conditions", "traumas", "hidden", "hidden", "boosts", "max_stress", "kind", "metadata", "description", "members")
+	path := pick(t.Generator, "name", "stress", "grit", "conditions", "traumas", "hidden", "hidden", "boosts", "max_stress", "kind", "metadata", "description", "members", "notes")
 	switch path {
 	case "name":
 		c.Name = t.unique("Name", t.isSecret(c.Id))
@@ -42,6 +42,8 @@ func (t turn) updateCharacter() proto.Message {
 		c.Hidden = !c.Hidden || t.isSecret(c.Id)
 	case "boosts":
 		c.Boosts = some(t.Generator, 70, c.Boosts)
+	case "notes":
+		c.Notes = t.notes()
 	case "members":
 		c.Members = t.between(0, 4)
 	case "max_stress":
@@ -56,12 +58,14 @@ func (t turn) updateCharacter() proto.Message {
 
 func (t turn) updateScene() proto.Message {
 	scene := t.session.Scene.CloneVT()
-	path := pick(t.Generator, "turn_order", "turn_order", "turn_order", "conflict", "obstacles", "counters", "world_events", "name", "metadata")
+	path := pick(t.Generator, "turn_order", "turn_order", "turn_order", "conflict", "obstacles", "counters", "world_events", "name", "metadata", "notes")
 	switch path {
 	case "turn_order":
 		scene.TurnOrder = some(t.Generator, 75, idsOf(t.session.Characters))
 	case "metadata":
 		scene.Metadata = map[string]string{"map": t.unique("Map", false)}
+	case "notes":
+		scene.Notes = t.notes()
 	case "conflict":
 		scene.Conflict = !scene.Conflict
 	case "obstacles":

@@ -18,7 +18,7 @@ var conditionNames = []string{"Cut", "cut ", "Brûlé", "BRU\u0302LE\u0301", "Wi
 
 // Session makes up a valid session with no id. It has at least two player characters.
 func (g *Generator) Session() *gamev1.Session {
-	session := &gamev1.Session{Name: g.unique("Session", false), HouseRules: g.houseRules()}
+	session := &gamev1.Session{Name: g.unique("Session", false), HouseRules: g.houseRules(), Notes: g.notes()}
 	session.Characters = []*gamev1.Character{g.character(player), g.character(player)}
 	for range g.between(1, 4) {
 		session.Characters = append(session.Characters, g.character(pick(g, player, villain, villain, minion)))
@@ -41,6 +41,8 @@ func (g *Generator) houseRules() *gamev1.HouseRules {
 		PlayersEndTurns:     g.percent(50),
 	}
 }
+
+func (g *Generator) notes() string { return g.unique("Notes", true) }
 
 func (g *Generator) die() gamev1.Die { return gamev1.Die(2 * g.between(2, 6)) }
 
@@ -67,9 +69,10 @@ func (g *Generator) character(kind gamev1.CharacterKind) *gamev1.Character {
 			SignatureSkills: []string{word("Skill"), word("Skill"), word("Skill")},
 			Specializations: []*gamev1.Specialization{{Name: word("Knack"), Die: gamev1.Die(2 * g.between(4, 6))}},
 		}},
-		Resources:   []*gamev1.Resource{{Name: word("Supply"), Units: g.between(0, 4)}, {Name: g.unique("Loot", false), Units: g.between(0, 4)}},
+		Resources:   []*gamev1.Resource{{Name: word("Supply"), Description: word("Looks"), Units: g.between(0, 4)}, {Name: g.unique("Loot", false), Units: g.between(0, 4)}},
 		Metadata:    map[string]string{"note": word("Note")},
 		Description: word("Looks"),
+		Notes: g.notes(),
 	}
 	for range g.between(0, 2) {
 		c.Boosts = append(c.Boosts, g.boost(word, c.Resources[0].Name))
@@ -104,7 +107,7 @@ func (g *Generator) boost(word func(string) string, resource string) *gamev1.Boo
 }
 
 func (g *Generator) scene(characters []*gamev1.Character) *gamev1.Scene {
-	scene := &gamev1.Scene{Name: g.unique("Scene", false), Description: g.unique("Place", false), Conflict: g.percent(40)}
+	scene := &gamev1.Scene{Name: g.unique("Scene", false), Description: g.unique("Place", false), Notes: g.notes(), Conflict: g.percent(40)}
 	if g.percent(70) {
 		scene.TurnOrder = some(g, 80, idsOf(characters))
 	}
@@ -115,6 +118,7 @@ func (g *Generator) scene(characters []*gamev1.Character) *gamev1.Scene {
 		hidden, secret := g.visibility()
 		scene.Counters = append(scene.Counters, &gamev1.Counter{
 			Id: g.unique("k", secret), Name: g.unique("Counter", secret), Size: g.between(1, 4), Automatic: g.percent(60), Hidden: hidden,
+Lasting: g.percent(20),
 		})
 	}
 	for range g.between(0, 3) {
@@ -124,7 +128,10 @@ func (g *Generator) scene(characters []*gamev1.Character) *gamev1.Scene {
 }
 
 func (g *Generator) obstacle(hidden, secret bool) *gamev1.Obstacle {
-	return &gamev1.Obstacle{Id: g.unique("o", secret), Name: g.unique("Obstacle", secret), Difficulty: g.die(), Hidden: hidden}
+	return &gamev1.Obstacle{
+Id: g.unique("o", secret), Name: g.unique("Obstacle", secret), Difficulty: g.die(), Hidden: hidden,
+Description: g.unique("Looks", secret), Notes: g.notes(),
+}
 }
 
 func (g *Generator) worldEvent(scene *gamev1.Scene, characters []*gamev1.Character) *gamev1.WorldEvent {

@@ -162,6 +162,7 @@ func Follow(session *gamev1.Session, change *gamev1.Change) *gamev1.Session {
 		session.Scene = change.Scene
 	}
 	if s := change.Settings; s != nil {
+		session.Notes = s.Notes
 		session.Name, session.HouseRules, session.Metadata, session.DiceCommitment = s.Name, s.HouseRules, s.Metadata, s.DiceCommitment
 	}
 	return session

@@ -1164,6 +1164,8 @@ func (w *writer) writeSession(m *v11.Session) {
 	w.string(m.GetDiceCommitment())
 	w.key(`"undoRevision":`)
 	w.int32(m.GetUndoRevision())
+	w.key(`"notes":`)
+	w.string(m.GetNotes())
 	w.close('}')
 }
 
@@ -1428,6 +1430,8 @@ func (w *writer) writeCharacter(m *v11.Character) {
 	w.bool(m.GetAlly())
 	w.key(`"members":`)
 	w.int32(m.GetMembers())
+	w.key(`"notes":`)
+	w.string(m.GetNotes())
 	w.close('}')
 }
 
@@ -1674,6 +1678,8 @@ func (w *writer) writeScene(m *v11.Scene) {
 	w.string(m.GetDescription())
 	w.key(`"metadata":`)
 	w.stringMap(m.GetMetadata())
+	w.key(`"notes":`)
+	w.string(m.GetNotes())
 	w.close('}')
 }
 
@@ -2079,6 +2085,8 @@ func (w *writer) writeSettings(m *v11.Settings) {
 	w.stringMap(m.GetMetadata())
 	w.key(`"diceCommitment":`)
 	w.string(m.GetDiceCommitment())
+	w.key(`"notes":`)
+	w.string(m.GetNotes())
 	w.close('}')
 }
 
@@ -2164,6 +2172,8 @@ func (w *writer) writeResource(m *v11.Resource) {
 	w.string(m.GetName())
 	w.key(`"units":`)
 	w.int32(m.GetUnits())
+	w.key(`"description":`)
+	w.string(m.GetDescription())
 	w.close('}')
 }
 
@@ -2280,6 +2290,10 @@ func (w *writer) writeObstacle(m *v11.Obstacle) {
 	w.bool(m.GetHidden())
 	w.key(`"overcome":`)
 	w.bool(m.GetOvercome())
+	w.key(`"description":`)
+	w.string(m.GetDescription())
+	w.key(`"notes":`)
+	w.string(m.GetNotes())
 	w.close('}')
 }
 
@@ -2297,6 +2311,8 @@ func (w *writer) writeCounter(m *v11.Counter) {
 	w.bool(m.GetAutomatic())
 	w.key(`"hidden":`)
 	w.bool(m.GetHidden())
+	w.key(`"lasting":`)
+	w.bool(m.GetLasting())
 	w.close('}')
 }
 

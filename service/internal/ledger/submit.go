@@ -102,7 +102,7 @@ func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (ef
 	var step *engine.Step
 	batch := request.Move.Command().GetBatch().GetCommands()
 	err := request.Limits.RunCommands(len(batch), len(now.State.GetCharacters()), func() (err error) {
-		step, err = request.Move.ApplyWith(now.State, chance{now.secret.Dice(revision+1, request.ID)}, check)
+		step, err = permit.KeepNotes(caller, request.Move).ApplyWith(now.State, chance{now.secret.Dice(revision+1, request.ID)}, check)
 		return err
 	})
 	if err != nil {

@@ -63,11 +63,38 @@ func changedFields(old, edit *gamev1.Character, paths []string) []protoreflect.F
 	var changed []protoreflect.FieldDescriptor
 	for i, fields := 0, was.Descriptor().Fields(); i < fields.Len(); i++ {
 		field := fields.Get(i)
-		if fieldmask.Touches(edit, paths, field.Name()) && !was.Get(field).Equal(now.Get(field)) {
+		differs := fieldmask.Touches(edit, paths, field.Name()) && !was.Get(field).Equal(now.Get(field))
+		if field.Name() == notesField {
+			differs = now.Has(field) // Comparing them would let a player test a guess.
+		}
+		if differs {
 			changed = append(changed, field)
 		}
 	}
 	return changed
+}
+
+const notesField = "notes"
+
+// KeepNotes returns the move to apply for a caller. Players read notes as empty, so the mask of a
+// player's edit loses them, and a sheet that is sent back as it was read does not erase them (O4).
+func KeepNotes(c access.Caller, move engine.Move) engine.Move {
+	masksNotes := func(command *gamev1.Command) bool {
+		return slices.Contains(command.GetUpdateCharacter().GetUpdateMask().GetPaths(), notesField)
+	}
+	if c.IsDirector() || !slices.ContainsFunc(verbs.Each(move.Command()), masksNotes) {
+		return move
+	}
+	command := move.Command().CloneVT()
+	for _, each := range verbs.Each(command) {
+		if edit := each.GetUpdateCharacter(); masksNotes(each) {
+			edit.UpdateMask.Paths = slices.DeleteFunc(edit.UpdateMask.Paths, func(path string) bool { return path == notesField })
+			if len(edit.UpdateMask.Paths) == 0 { // An empty mask would select every field that is set.
+				edit.Character = &gamev1.Character{Notes: edit.GetCharacter().GetNotes()}
+			}
+		}
+	}
+	return engine.NewMove(command)
 }
 
 // mayMake checks that the seat has room for new characters, beside those of its own that exist.

@@ -328,6 +328,9 @@ func copyResource(m *v1.Resource, ofPlayer bool) *v1.Resource {
 	if ofPlayer {
 		to.Units = m.Units
 	}
+	if ofPlayer {
+		to.Description = m.Description
+	}
 	return to
 }
 
@@ -384,6 +387,7 @@ func copyObstacle(m *v1.Obstacle, ofPlayer bool) *v1.Obstacle {
 	to.Difficulty = m.Difficulty
 	to.Hidden = m.Hidden
 	to.Overcome = m.Overcome
+	to.Description = m.Description
 	return to
 }
 
@@ -395,6 +399,7 @@ func copyCounter(m *v1.Counter, ofPlayer bool) *v1.Counter {
 	to.Filled = m.Filled
 	to.Automatic = m.Automatic
 	to.Hidden = m.Hidden
+	to.Lasting = m.Lasting
 	return to
 }
 

@@ -32,7 +32,11 @@ func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) 
 	case *gamev1.Event_CharacterEdited:
 		// An entry from an older release has no alterations, so use the changed sheets.
 		visible := len(altered) > 0 || shown.Alterations == nil && idsOf(change.GetCharacters())[subject.GetId()]
-		if !onPlayersSide(subject) && !visible {
+		if !onPlayersSide(subject) && !visible || dropNotes(&detail.CharacterEdited.Fields) {
+			return nil, false
+		}
+	case *gamev1.Event_SessionEdited:
+		if dropNotes(&detail.SessionEdited.Fields) {
 			return nil, false
 		}
 	// copyEvent has dropped a hidden speaker and hidden listeners.
@@ -68,6 +72,13 @@ func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) 
 		shown.Summary = engine.Summarize(shown)
 	}
 	return shown, true
+}
+
+// dropNotes removes notes from the fields of an edit, and reports whether it changed nothing else (O4).
+func dropNotes(fields *[]string) (onlyNotes bool) {
+	edited := len(*fields)
+	*fields = slices.DeleteFunc(*fields, func(field string) bool { return field == "notes" })
+	return edited > 0 && len(*fields) == 0
 }
 
 // filterAlterations drops the alterations that copyEvent left empty, and returns the rest. For a

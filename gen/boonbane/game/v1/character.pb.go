@@ -186,7 +186,9 @@ type Character struct {
 	// its sheet and a seat can play it (Q1).
 	Ally bool `protobuf:"varint,21,opt,name=ally,proto3" json:"ally,omitempty"`
 	// From 2 to 50, this makes a common character a mob of that many (Q2). It is 0 for any other character.
-	Members       int32 `protobuf:"varint,22,opt,name=members,proto3" json:"members,omitempty"`
+	Members int32 `protobuf:"varint,22,opt,name=members,proto3" json:"members,omitempty"`
+	// The director's own notes, even on a player character. Players never see them (O4).
+	Notes         string `protobuf:"bytes,23,opt,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -373,6 +375,13 @@ func (x *Character) GetMembers() int32 {
 		return x.Members
 	}
 	return 0
+}
+
+func (x *Character) GetNotes() string {
+	if x != nil {
+		return x.Notes
+	}
+	return ""
 }
 
 // A broad ability, such as a trade.
@@ -655,7 +664,9 @@ type Resource struct {
 	// What it is called.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// How much is left.
-	Units         int32 `protobuf:"varint,2,opt,name=units,proto3" json:"units,omitempty"`
+	Units int32 `protobuf:"varint,2,opt,name=units,proto3" json:"units,omitempty"`
+	// What it is, or how it looks.
+	Description   string `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -702,6 +713,13 @@ func (x *Resource) GetUnits() int32 {
 		return x.Units
 	}
 	return 0
+}
+
+func (x *Resource) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
 }
 
 // An injury or other harmful state, which lasts until it is treated.
@@ -763,7 +781,7 @@ var File_boonbane_game_v1_character_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_character_proto_rawDesc = "" +
 	"\n" +
-	" boonbane/game/v1/character.proto\x12\x10boonbane.game.v1\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\"\xb5\f\n" +
+	" boonbane/game/v1/character.proto\x12\x10boonbane.game.v1\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\"\xea\f\n" +
 	"\tCharacter\x124\n" +
 	"\x02id\x18\x01 \x01(\tB$\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{0,64}$\xe0\xef\"\x03\xe8\xef\"\x05R\x02id\x12$\n" +
 	"\x04name\x18\x02 \x01(\tB\x10\xbaH\x05r\x03\x18\xc8\x01\xe0\xef\"\x03\xe8\xef\"\x05R\x04name\x12g\n" +
@@ -807,7 +825,9 @@ const file_boonbane_game_v1_character_proto_rawDesc = "" +
 	"\x04ally\x18\x15 \x01(\bB\"\xe0\xef\"\x03\xf2\xef\"\x1a\n" +
 	"\x18make a character an allyR\x04ally\x12B\n" +
 	"\amembers\x18\x16 \x01(\x05B(\xbaH\x06\x1a\x04\x182(\x00\xe0\xef\"\x03\xf2\xef\"\x17\n" +
-	"\x15set the size of a mobR\amembers\x1a;\n" +
+	"\x15set the size of a mobR\amembers\x123\n" +
+	"\x05notes\x18\x17 \x01(\tB\x1d\xbaH\x05r\x03\x18\x80}\xe0\xef\"\x01\xf2\xef\"\r\n" +
+	"\vwrite notesR\x05notes\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x82\x02\n" +
@@ -830,10 +850,11 @@ const file_boonbane_game_v1_character_proto_rawDesc = "" +
 	"\aBenefit\x12'\n" +
 	"\x04name\x18\x01 \x01(\tB\x13\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xe0\xef\"\x02\xe8\xef\"\x01R\x04name\x122\n" +
 	"\vdescription\x18\x02 \x01(\tB\x10\xbaH\x05r\x03\x18\xa0\x1f\xe0\xef\"\x02\xe8\xef\"\x01R\vdescription\x12F\n" +
-	"\x04kind\x18\x03 \x01(\x0e2\x1d.boonbane.game.v1.BenefitKindB\x13\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01\xe0\xef\"\x02\xe8\xef\"\x01R\x04kind\"U\n" +
+	"\x04kind\x18\x03 \x01(\x0e2\x1d.boonbane.game.v1.BenefitKindB\x13\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01\xe0\xef\"\x02\xe8\xef\"\x01R\x04kind\"\x85\x01\n" +
 	"\bResource\x12#\n" +
 	"\x04name\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xe0\xef\"\x02R\x04name\x12$\n" +
-	"\x05units\x18\x02 \x01(\x05B\x0e\xbaH\a\x1a\x05\x18\x90N(\x00\xe0\xef\"\x02R\x05units\"\\\n" +
+	"\x05units\x18\x02 \x01(\x05B\x0e\xbaH\a\x1a\x05\x18\x90N(\x00\xe0\xef\"\x02R\x05units\x12.\n" +
+	"\vdescription\x18\x03 \x01(\tB\f\xbaH\x05r\x03\x18\xa0\x1f\xe0\xef\"\x02R\vdescription\"\\\n" +
 	"\tCondition\x12#\n" +
 	"\x04name\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xe0\xef\"\x03R\x04name\x12*\n" +
 	"\bseverity\x18\x02 \x01(\x05B\x0e\xbaH\a\x1a\x05\x18\x90N(\x01\xe0\xef\"\x03R\bseverity*\x81\x01\n" +

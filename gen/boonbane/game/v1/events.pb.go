@@ -217,7 +217,7 @@ type Event struct {
 	//	*Event_ResourceUsed
 	//	*Event_ResourceGiven
 	Detail isEvent_Detail `protobuf_oneof:"detail"`
-	// The event is about an edit that changed nothing, or only metadata, so a chat can leave it out.
+	// The event is about an edit that changed nothing, or only metadata or notes, so a chat can leave it out.
 	Quiet bool `protobuf:"varint,40,opt,name=quiet,proto3" json:"quiet,omitempty"`
 	// What an edit, an undo or a milestone changed, or what a reroll took back. Older entries of a log have none.
 	Alterations   *Alterations `protobuf:"bytes,41,opt,name=alterations,proto3,oneof" json:"alterations,omitempty"`

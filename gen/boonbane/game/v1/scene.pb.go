@@ -112,7 +112,9 @@ type Scene struct {
 	// How the place looks. Every seat sees it.
 	Description string `protobuf:"bytes,11,opt,name=description,proto3" json:"description,omitempty"`
 	// The caller's own strings. Every seat sees them.
-	Metadata      map[string]string `protobuf:"bytes,12,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Metadata map[string]string `protobuf:"bytes,12,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The director's own notes. Players never see them (O4).
+	Notes         string `protobuf:"bytes,13,opt,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -231,6 +233,13 @@ func (x *Scene) GetMetadata() map[string]string {
 	return nil
 }
 
+func (x *Scene) GetNotes() string {
+	if x != nil {
+		return x.Notes
+	}
+	return ""
+}
+
 // A challenge that is not a character.
 type Obstacle struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -243,7 +252,11 @@ type Obstacle struct {
 	// Left out of the players' view.
 	Hidden bool `protobuf:"varint,4,opt,name=hidden,proto3" json:"hidden,omitempty"`
 	// It is no longer in the way, and cannot be a target (L5).
-	Overcome      bool `protobuf:"varint,5,opt,name=overcome,proto3" json:"overcome,omitempty"`
+	Overcome bool `protobuf:"varint,5,opt,name=overcome,proto3" json:"overcome,omitempty"`
+	// How it looks. Whoever sees the obstacle sees this.
+	Description string `protobuf:"bytes,6,opt,name=description,proto3" json:"description,omitempty"`
+	// The director's own notes. Players never see them (O4).
+	Notes         string `protobuf:"bytes,7,opt,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -313,6 +326,20 @@ func (x *Obstacle) GetOvercome() bool {
 	return false
 }
 
+func (x *Obstacle) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *Obstacle) GetNotes() string {
+	if x != nil {
+		return x.Notes
+	}
+	return ""
+}
+
 // A progress counter, which fills from 0 to its size.
 type Counter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -327,7 +354,9 @@ type Counter struct {
 	// It gains 1 at the end of each round.
 	Automatic bool `protobuf:"varint,5,opt,name=automatic,proto3" json:"automatic,omitempty"`
 	// Left out of the players' view.
-	Hidden        bool `protobuf:"varint,6,opt,name=hidden,proto3" json:"hidden,omitempty"`
+	Hidden bool `protobuf:"varint,6,opt,name=hidden,proto3" json:"hidden,omitempty"`
+	// Whether it is carried into each new scene (O3).
+	Lasting       bool `protobuf:"varint,7,opt,name=lasting,proto3" json:"lasting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -400,6 +429,13 @@ func (x *Counter) GetAutomatic() bool {
 func (x *Counter) GetHidden() bool {
 	if x != nil {
 		return x.Hidden
+	}
+	return false
+}
+
+func (x *Counter) GetLasting() bool {
+	if x != nil {
+		return x.Lasting
 	}
 	return false
 }
@@ -557,7 +593,7 @@ var File_boonbane_game_v1_scene_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_scene_proto_rawDesc = "" +
 	"\n" +
-	"\x1cboonbane/game/v1/scene.proto\x12\x10boonbane.game.v1\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\"\x81\x06\n" +
+	"\x1cboonbane/game/v1/scene.proto\x12\x10boonbane.game.v1\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\"\xa5\x06\n" +
 	"\x05Scene\x12 \n" +
 	"\x04name\x18\x01 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xe0\xef\"\x03R\x04name\x12 \n" +
 	"\bconflict\x18\x02 \x01(\bB\x04\xe0\xef\"\x03R\bconflict\x12G\n" +
@@ -572,10 +608,11 @@ const file_boonbane_game_v1_scene_proto_rawDesc = "" +
 	"\x13active_character_id\x18\n" +
 	" \x01(\tB\b\xe2A\x01\x03\xe0\xef\"\x03R\x11activeCharacterId\x12.\n" +
 	"\vdescription\x18\v \x01(\tB\f\xbaH\x05r\x03\x18\xa0\x1f\xe0\xef\"\x03R\vdescription\x12]\n" +
-	"\bmetadata\x18\f \x03(\v2%.boonbane.game.v1.Scene.MetadataEntryB\x1a\xbaH\x13\x9a\x01\x10\x10\x14\"\x05r\x03\x18\xc8\x01*\x05r\x03\x18\xa0\x1f\xe0\xef\"\x03R\bmetadata\x1a;\n" +
+	"\bmetadata\x18\f \x03(\v2%.boonbane.game.v1.Scene.MetadataEntryB\x1a\xbaH\x13\x9a\x01\x10\x10\x14\"\x05r\x03\x18\xc8\x01*\x05r\x03\x18\xa0\x1f\xe0\xef\"\x03R\bmetadata\x12\"\n" +
+	"\x05notes\x18\r \x01(\tB\f\xbaH\x05r\x03\x18\x80}\xe0\xef\"\x01R\x05notes\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe3\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb7\x02\n" +
 	"\bObstacle\x120\n" +
 	"\x02id\x18\x01 \x01(\tB \xbaH\x19r\x172\x15^[A-Za-z0-9_-]{0,64}$\xe0\xef\"\x03R\x02id\x12 \n" +
 	"\x04name\x18\x02 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xe0\xef\"\x03R\x04name\x12C\n" +
@@ -583,14 +620,17 @@ const file_boonbane_game_v1_scene_proto_rawDesc = "" +
 	"difficulty\x18\x03 \x01(\x0e2\x15.boonbane.game.v1.DieB\f\xbaH\x05\x82\x01\x02\x10\x01\xe0\xef\"\x03R\n" +
 	"difficulty\x12\x1c\n" +
 	"\x06hidden\x18\x04 \x01(\bB\x04\xe0\xef\"\x03R\x06hidden\x12 \n" +
-	"\bovercome\x18\x05 \x01(\bB\x04\xe0\xef\"\x03R\bovercome\"\xeb\x01\n" +
+	"\bovercome\x18\x05 \x01(\bB\x04\xe0\xef\"\x03R\bovercome\x12.\n" +
+	"\vdescription\x18\x06 \x01(\tB\f\xbaH\x05r\x03\x18\xa0\x1f\xe0\xef\"\x03R\vdescription\x12\"\n" +
+	"\x05notes\x18\a \x01(\tB\f\xbaH\x05r\x03\x18\x80}\xe0\xef\"\x01R\x05notes\"\x8b\x02\n" +
 	"\aCounter\x120\n" +
 	"\x02id\x18\x01 \x01(\tB \xbaH\x19r\x172\x15^[A-Za-z0-9_-]{0,64}$\xe0\xef\"\x03R\x02id\x12 \n" +
 	"\x04name\x18\x02 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xe0\xef\"\x03R\x04name\x12\"\n" +
 	"\x04size\x18\x03 \x01(\x05B\x0e\xbaH\a\x1a\x05\x18\x90N(\x01\xe0\xef\"\x03R\x04size\x12&\n" +
 	"\x06filled\x18\x04 \x01(\x05B\x0e\xbaH\a\x1a\x05\x18\x90N(\x00\xe0\xef\"\x03R\x06filled\x12\"\n" +
 	"\tautomatic\x18\x05 \x01(\bB\x04\xe0\xef\"\x03R\tautomatic\x12\x1c\n" +
-	"\x06hidden\x18\x06 \x01(\bB\x04\xe0\xef\"\x03R\x06hidden\"\xc6\x03\n" +
+	"\x06hidden\x18\x06 \x01(\bB\x04\xe0\xef\"\x03R\x06hidden\x12\x1e\n" +
+	"\alasting\x18\a \x01(\bB\x04\xe0\xef\"\x03R\alasting\"\xc6\x03\n" +
 	"\n" +
 	"WorldEvent\x120\n" +
 	"\x02id\x18\x01 \x01(\tB \xbaH\x19r\x172\x15^[A-Za-z0-9_-]{0,64}$\xe0\xef\"\x03R\x02id\x12 \n" +

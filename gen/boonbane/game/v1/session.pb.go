@@ -154,7 +154,9 @@ type Session struct {
 	// The SHA-256, in hex, of the secret that the server's dice come from.
 	DiceCommitment string `protobuf:"bytes,9,opt,name=dice_commitment,json=diceCommitment,proto3" json:"dice_commitment,omitempty"`
 	// The revision that an undo would take back. It is 0 if there is none, and for players.
-	UndoRevision  int32 `protobuf:"varint,10,opt,name=undo_revision,json=undoRevision,proto3" json:"undo_revision,omitempty"`
+	UndoRevision int32 `protobuf:"varint,10,opt,name=undo_revision,json=undoRevision,proto3" json:"undo_revision,omitempty"`
+	// The director's own notes. Players never see them (O4).
+	Notes         string `protobuf:"bytes,11,opt,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -259,6 +261,13 @@ func (x *Session) GetUndoRevision() int32 {
 	return 0
 }
 
+func (x *Session) GetNotes() string {
+	if x != nil {
+		return x.Notes
+	}
+	return ""
+}
+
 // The parts of a session that are neither its scene nor a character.
 type Settings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -270,8 +279,10 @@ type Settings struct {
 	Metadata map[string]string `protobuf:"bytes,3,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The session's dice commitment.
 	DiceCommitment string `protobuf:"bytes,4,opt,name=dice_commitment,json=diceCommitment,proto3" json:"dice_commitment,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The director's own notes. Players never see them (O4).
+	Notes         string `protobuf:"bytes,5,opt,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Settings) Reset() {
@@ -328,6 +339,13 @@ func (x *Settings) GetMetadata() map[string]string {
 func (x *Settings) GetDiceCommitment() string {
 	if x != nil {
 		return x.DiceCommitment
+	}
+	return ""
+}
+
+func (x *Settings) GetNotes() string {
+	if x != nil {
+		return x.Notes
 	}
 	return ""
 }
@@ -608,7 +626,7 @@ var File_boonbane_game_v1_session_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x1eboonbane/game/v1/session.proto\x12\x10boonbane.game.v1\x1a boonbane/game/v1/character.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbf\x04\n" +
+	"\x1eboonbane/game/v1/session.proto\x12\x10boonbane.game.v1\x1a boonbane/game/v1/character.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdf\x04\n" +
 	"\aSession\x12,\n" +
 	"\x02id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{0,64}$R\x02id\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x04name\x12=\n" +
@@ -623,16 +641,18 @@ const file_boonbane_game_v1_session_proto_rawDesc = "" +
 	"\x06cursor\x18\b \x01(\tB\x04\xe2A\x01\x03R\x06cursor\x12-\n" +
 	"\x0fdice_commitment\x18\t \x01(\tB\x04\xe2A\x01\x03R\x0ediceCommitment\x12)\n" +
 	"\rundo_revision\x18\n" +
-	" \x01(\x05B\x04\xe2A\x01\x03R\fundoRevision\x1a;\n" +
+	" \x01(\x05B\x04\xe2A\x01\x03R\fundoRevision\x12\x1e\n" +
+	"\x05notes\x18\v \x01(\tB\b\xbaH\x05r\x03\x18\x80}R\x05notes\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc7\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xeb\x02\n" +
 	"\bSettings\x12 \n" +
 	"\x04name\x18\x01 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xe0\xef\"\x03R\x04name\x12C\n" +
 	"\vhouse_rules\x18\x02 \x01(\v2\x1c.boonbane.game.v1.HouseRulesB\x04\xe0\xef\"\x03R\n" +
 	"houseRules\x12`\n" +
 	"\bmetadata\x18\x03 \x03(\v2(.boonbane.game.v1.Settings.MetadataEntryB\x1a\xbaH\x13\x9a\x01\x10\x10\x14\"\x05r\x03\x18\xc8\x01*\x05r\x03\x18\xa0\x1f\xe0\xef\"\x03R\bmetadata\x125\n" +
-	"\x0fdice_commitment\x18\x04 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xe0\xef\"\x03R\x0ediceCommitment\x1a;\n" +
+	"\x0fdice_commitment\x18\x04 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xe0\xef\"\x03R\x0ediceCommitment\x12\"\n" +
+	"\x05notes\x18\x05 \x01(\tB\f\xbaH\x05r\x03\x18\x80}\xe0\xef\"\x01R\x05notes\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xdb\x04\n" +

@@ -34,6 +34,7 @@ func (m *Session) CloneVT() *Session {
 	r.Cursor = m.Cursor
 	r.DiceCommitment = m.DiceCommitment
 	r.UndoRevision = m.UndoRevision
+	r.Notes = m.Notes
 	if rhs := m.Characters; rhs != nil {
 		tmpContainer := make([]*Character, len(rhs))
 		for k, v := range rhs {
@@ -67,6 +68,7 @@ func (m *Settings) CloneVT() *Settings {
 	r.Name = m.Name
 	r.HouseRules = m.HouseRules.CloneVT()
 	r.DiceCommitment = m.DiceCommitment
+	r.Notes = m.Notes
 	if rhs := m.Metadata; rhs != nil {
 		tmpContainer := make(map[string]string, len(rhs))
 		for k, v := range rhs {
@@ -214,6 +216,9 @@ func (this *Session) EqualVT(that *Session) bool {
 	if this.UndoRevision != that.UndoRevision {
 		return false
 	}
+	if this.Notes != that.Notes {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -249,6 +254,9 @@ func (this *Settings) EqualVT(that *Settings) bool {
 		}
 	}
 	if this.DiceCommitment != that.DiceCommitment {
+		return false
+	}
+	if this.Notes != that.Notes {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -423,6 +431,13 @@ func (m *Session) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if len(m.Notes) > 0 {
+		i -= len(m.Notes)
+		copy(dAtA[i:], m.Notes)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Notes)))
+		i--
+		dAtA[i] = 0x5a
+	}
 	if m.UndoRevision != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.UndoRevision))
 		i--
@@ -544,6 +559,13 @@ func (m *Settings) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if len(m.Notes) > 0 {
+		i -= len(m.Notes)
+		copy(dAtA[i:], m.Notes)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Notes)))
+		i--
+		dAtA[i] = 0x2a
 	}
 	if len(m.DiceCommitment) > 0 {
 		i -= len(m.DiceCommitment)
@@ -886,6 +908,10 @@ func (m *Session) SizeVT() (n int) {
 	if m.UndoRevision != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.UndoRevision))
 	}
+	l = len(m.Notes)
+	if l > 0 {
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -913,6 +939,10 @@ func (m *Settings) SizeVT() (n int) {
 		}
 	}
 	l = len(m.DiceCommitment)
+	if l > 0 {
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	l = len(m.Notes)
 	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
@@ -1449,6 +1479,38 @@ func (m *Session) UnmarshalVT(dAtA []byte) error {
 					break
 				}
 			}
+		case 11:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Notes", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Notes = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -1726,6 +1788,38 @@ func (m *Settings) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.DiceCommitment = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Notes", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Notes = string(dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex

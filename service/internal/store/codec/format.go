@@ -47,15 +47,18 @@ func HeadFormat(head *storagev1.Head, entry *storagev1.Entry) int32 {
 }
 
 func stateNeeds3(parts *gamev1.State) bool {
-	return slices.ContainsFunc(parts.GetCharacters(), characterNeeds3)
+	return slices.ContainsFunc(parts.GetCharacters(), characterNeeds3) ||
+		slices.ContainsFunc(parts.GetScene().GetCounters(), (*gamev1.Counter).GetLasting)
 }
 
 func characterNeeds3(state *gamev1.CharacterState) bool {
 	return state.GetCharacter().GetAlly() || state.GetCharacter().GetMembers() > 0
 }
 
-// eventNeeds3 reports whether a reader of format 2 would show players an event wrongly.
+// eventNeeds3 reports whether a reader of format 2 would tell players of a secret event. It hides
+// notes, as it does every field that it does not know, but not the fact that they were edited.
 func eventNeeds3(event *gamev1.Event) bool {
-	return event.GetSubject().GetKind() == gamev1.RefKind_REF_KIND_ALLY ||
-		event.GetNarrated().GetWhisper() != nil || event.GetQuickActionResolved().GetSecret()
+	return event.GetNarrated().GetWhisper() != nil || event.GetQuickActionResolved().GetSecret() ||
+		slices.Contains(event.GetCharacterEdited().GetFields(), "notes") ||
+		slices.Contains(event.GetSessionEdited().GetFields(), "notes")
 }

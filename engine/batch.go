@@ -71,6 +71,7 @@ func netChange(start, end *gamev1.State, steps []*Step) (before, after *gamev1.S
 	if !start.Scene.EqualVT(end.Scene) {
 		before.Scene, after.Scene = start.Scene, end.Scene
 	}
+	before.Prepared, after.Prepared = preparedChange(start.Prepared, end.Prepared)
 	touched := set{}
 	for _, step := range steps {
 		for _, c := range slices.Concat(step.Before.Characters, step.After.Characters) {

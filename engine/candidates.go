@@ -55,6 +55,10 @@ func candidates(state *gamev1.State, c *gamev1.Character) map[string]verbCandida
 	for _, obstacle := range state.Scene.Obstacles {
 		overcomes, hides = append(overcomes, &gamev1.Overcome{ObstacleId: obstacle.Id}), append(hides, &gamev1.Hide{ObstacleId: obstacle.Id})
 	}
+	uses := []proto.Message{&gamev1.UsePrepared{PreparedId: unknown}}
+	for _, entry := range state.Prepared.GetEntries() {
+		uses = append(uses, &gamev1.UsePrepared{PreparedId: entry.Id})
+	}
 	words := &gamev1.Narrate{CharacterId: id, Text: unknown}
 	resting := []*gamev1.RestingCharacter{{CharacterId: id}}
 	resource := resourceCandidate(c)
@@ -74,6 +78,7 @@ func candidates(state *gamev1.State, c *gamev1.Character) map[string]verbCandida
 		"applyHarm":      candidatesOf(&gamev1.ApplyHarm{CharacterId: id, Stress: 1}),
 		"tickCounter":    candidatesOf(ticks...).withMessage(NotFound, "This scene has no counters."),
 		"fireEvent":      candidatesOf(fires...).withMessage(NotFound, "This scene has no world events."),
+		"usePrepared":    candidatesOf(uses...).withMessage(NotFound, "Nothing is prepared."),
 		"attack":         candidatesOf(attackCandidates(state, c)...).withMessage(NotFound, "There is nobody to attack."),
 		defendVerb:       candidatesOf(defences...),
 		"cancelCall":     candidatesOf(&gamev1.CancelCall{CharacterId: id}, &gamev1.CancelCall{CharacterId: id, Defence: true}),

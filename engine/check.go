@@ -38,6 +38,11 @@ func (f *faults) structure(state *gamev1.State) {
 		f.invalidIf(c.Character.Play == nil, at+"play", "is required")
 		previous = c.Character.Id
 	}
+	previous = ""
+	for i, entry := range state.GetPrepared().GetEntries() {
+		f.invalidIf(entry.GetId() <= previous, item("prepared.entries", i)+".id", "must be set, unique and in order")
+		previous = entry.GetId()
+	}
 }
 
 func (f *faults) parts(state *gamev1.State) {
@@ -60,6 +65,18 @@ func (f *faults) parts(state *gamev1.State) {
 		f.invalidIf(sheet.TakenOut && sheet.Play.Defence != nil, at+"character.play.defence", "cannot be owed by a character that is taken out")
 		f.soak(at+"soak", c)
 	}
+	for i, entry := range state.Prepared.GetEntries() {
+		f.storedEntry(item("prepared.entries", i)+".", entry)
+	}
+}
+
+// storedEntry checks that using an entry would give a valid game.
+func (f *faults) storedEntry(path string, entry *gamev1.Prepared) {
+	f.entry(path, entry, anyScope)
+	for i, sheet := range entry.Characters {
+		f.invalidIf(sheet.Kind == 0 || sheet.MaxStress == 0 || sheet.Play == nil, item(path+"characters", i), "lacks its kind, maxStress or play")
+	}
+	f.invalidIf(entry.Scene.GetFreePlay() || entry.Scene.GetActiveCharacterId() != "", path+"scene", "cannot have begun")
 }
 
 // soak checks that the soakable harm is no more than the harm on the sheet.

@@ -38,7 +38,7 @@ func shallowScene(s *gamev1.Scene) *gamev1.Scene {
 		Name: s.Name, Conflict: s.Conflict, TurnOrder: s.TurnOrder, Obstacles: s.Obstacles,
 		Counters: s.Counters, WorldEvents: s.WorldEvents, FreePlay: s.FreePlay, Round: s.Round,
 		Phase: s.Phase, ActiveCharacterId: s.ActiveCharacterId, Description: s.Description, Metadata: s.Metadata,
-Notes: s.Notes,
+		Notes: s.Notes,
 	}, s)
 }
 

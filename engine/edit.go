@@ -35,6 +35,9 @@ func Sync(state *gamev1.State, session *gamev1.Session, chance Chance) (*gamev1.
 	if err := g.replaceScene(session.Scene, "scene."); err != nil {
 		return nil, err
 	}
+	if err := g.replacePrepared(session.Prepared); err != nil {
+		return nil, err
+	}
 	step, err := g.finish(maxSessionBytes)
 	if err != nil {
 		return nil, err
@@ -53,6 +56,7 @@ func (g *game) updateSession(request *gamev1.UpdateSession) error {
 	var f faults
 	f.invalidIf(!g.sameCharacters(session.Characters), "characters", "may be sent here only unchanged; edit a character on its own")
 	f.invalidIf(!g.sameScene(session.Scene), "scene", "may be sent here only unchanged; edit the scene on its own")
+	f.invalidIf(!g.samePrepared(session.Prepared), "prepared", "may be sent here only unchanged; edit an entry on its own")
 	if err := f.err(); err != nil {
 		return err
 	}
@@ -97,26 +101,22 @@ func (g *game) createCharacter(request *gamev1.Character) error {
 	if err := g.prepareSheet(sheet); err != nil {
 		return err
 	}
-	if g.idTaken(sheet.Id) {
+	if g.peek(sheet.Id) != nil || slices.Contains(obstacleIDs(g.scene), sheet.Id) {
 		return refuseField(AlreadyExists, "id", "%s is taken by a character or an obstacle; pick another", fact.Quoted("id", sheet.Id))
 	}
 	if len(g.characters) >= maxCharacters {
-		return refuse(LimitExceeded, "A session has a limit of %s characters. Delete one first.", limit(maxCharacters))
+		return tooManyCharacters()
 	}
+	g.join(sheet)
+	return nil
+}
+
+// join adds a valid sheet with an unused id to the game, and logs its arrival.
+func (g *game) join(sheet *gamev1.Character) {
 	g.clearHelperID(sheet.Id)
 	var arrival alterations
 	arrival.add(characterRef(sheet), hideSecrets(nil, sheet, startingVitals(sheet)))
 	g.log(g.add(sheet).ref(), &gamev1.Event{Detail: &gamev1.Event_CharacterCreated{CharacterCreated: &gamev1.CharacterCreated{}}, Alterations: arrival.all()})
-	return nil
-}
-
-// idTaken reports whether a character or an obstacle has the id, including an obstacle that a world
-// event would add.
-func (g *game) idTaken(id string) bool {
-	taken, _ := g.challenge(id)
-	return taken != nil || slices.ContainsFunc(g.scene.WorldEvents, func(event *gamev1.WorldEvent) bool {
-		return indexID(event.Obstacles, id) >= 0
-	})
 }
 
 func (g *game) updateCharacter(request *gamev1.UpdateCharacter) error {

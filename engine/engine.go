@@ -58,6 +58,9 @@ func (g *game) begin(session *gamev1.Session) (*Step, error) {
 	if err := g.openScene(session.Scene, "scene."); err != nil {
 		return nil, err
 	}
+	if err := g.replacePrepared(session.Prepared); err != nil {
+		return nil, err
+	}
 	g.log(nil, &gamev1.Event{Detail: &gamev1.Event_SessionCreated{SessionCreated: &gamev1.SessionCreated{Name: session.Name}}})
 	return g.finish(maxSessionBytes)
 }

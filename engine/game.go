@@ -21,6 +21,7 @@ type game struct {
 
 	settings   *gamev1.Settings
 	scene      *gamev1.Scene
+	prepared   *gamev1.PreparedList
 	characters []*gamev1.CharacterState // everyone, in order of id
 	touched    []*character             // those that were copied, in order of id
 	events     []*gamev1.Event
@@ -50,12 +51,13 @@ func newGame(state *gamev1.State, chance Chance) *game {
 		settings:   state.GetSettings(),
 		scene:      shallowScene(state.GetScene()),
 		characters: slices.Clone(state.GetCharacters()),
+		prepared:   state.GetPrepared(),
 	}
 }
 
 // state is the game as it stands. It shares the working copies.
 func (g *game) state() *gamev1.State {
-	return keepUnknown(&gamev1.State{Settings: g.settings, Scene: g.scene, Characters: g.characters}, g.start)
+	return keepUnknown(&gamev1.State{Settings: g.settings, Scene: g.scene, Characters: g.characters, Prepared: g.prepared}, g.start)
 }
 
 func (g *game) rules() *gamev1.HouseRules { return g.settings.GetHouseRules() }
@@ -166,6 +168,7 @@ func (g *game) finish(sizeLimit int) (*Step, error) {
 	} else {
 		before.Scene, after.Scene = g.start.GetScene(), g.scene
 	}
+	before.Prepared, after.Prepared = preparedChange(g.start.GetPrepared(), g.prepared)
 	for _, c := range g.touched {
 		if !c.removed && c.state.EqualVT(c.was) {
 			i, _ := search(g.characters, c.Id)

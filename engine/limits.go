@@ -11,7 +11,10 @@ import (
 const (
 	maxCharacters      = 500
 	maxObstacles       = 200
-	maxCounters = 200
+	maxCounters        = 200
+	maxPrepared        = 200
+	maxIDLength        = 64
+	maxNameLength      = 200
 	maxSpecializations = 50
 	maxConditions      = 100
 	maxTraumas         = 100
@@ -35,7 +38,8 @@ func sizeLimitFor(command *gamev1.Command) int {
 	switch command.GetVerb().(type) {
 	case *gamev1.Command_CreateCharacter, *gamev1.Command_UpdateCharacter,
 		*gamev1.Command_UpdateSession, *gamev1.Command_UpdateScene, *gamev1.Command_StartScene,
-		*gamev1.Command_DeclareIntention, *gamev1.Command_CallForRoll, *gamev1.Command_HoldAction, *gamev1.Command_SpendMilestone:
+		*gamev1.Command_DeclareIntention, *gamev1.Command_CallForRoll, *gamev1.Command_HoldAction, *gamev1.Command_SpendMilestone,
+		*gamev1.Command_CreatePrepared, *gamev1.Command_UpdatePrepared, *gamev1.Command_UsePrepared:
 		return maxSessionBytes
 	default:
 		return maxSessionBytesInPlay
@@ -55,6 +59,10 @@ func checkSize(step *Step, limit int) error {
 // guarantee this, so TestEveryStateIsLegal checks it.
 func cachedSize(finished proto.Message) int {
 	return proto.MarshalOptions{UseCachedSize: true}.Size(finished)
+}
+
+func tooManyCharacters() error {
+	return refuse(LimitExceeded, "A session has a limit of %s characters. Delete one first.", limit(maxCharacters))
 }
 
 func tooLarge() error {

@@ -2,11 +2,13 @@ package engine_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/internal/verbs"
 )
 
 // repeat fills in a format with each number below n.
@@ -45,6 +47,22 @@ func TestEachCountIsAcceptedAtItsLimitAndRefusedPastIt(t *testing.T) {
 		}},
 		"metadata": {20, func(n int) (string, string) {
 			return "", `update_session {session {` + repeat(n, `metadata {key: "k%d"}`) + `}}`
+		}},
+		"prepared entries": {200, func(n int) (string, string) {
+			return repeat(n-1, `prepared {id: "p%d" scene {}}`), `create_prepared {scene {}}`
+		}},
+		"copies": {500, func(n int) (string, string) {
+			return repeat(n-50, `characters {id: "c%d"}`) + `prepared {id: "p" characters {id: "c"}}`, `use_prepared {prepared_id: "p" count: 50}`
+		}},
+		"counters with lasting ones": {200, func(n int) (string, string) {
+			return `scene {counters {id: "war" size: 1 lasting: true}}`, `start_scene {` + repeat(n-1, `counters {id: "k%d" size: 1}`) + `}`
+		}},
+		"resources": {100, func(n int) (string, string) {
+			return nell(repeat(n-1, `resources {name: "r%d"}`)) + `characters {id: "jory" resources {name: "Salve" units: 1}}`,
+				`give_resource {character_id: "jory" to_character_id: "nell" resource: "Salve"}`
+		}},
+		"code points of notes": {16000, func(n int) (string, string) {
+			return "", `update_session {session {notes: "` + strings.Repeat("é", n) + `"}}`
 		}},
 	} {
 		for n, want := range map[int]engine.Reason{test.limit: "", test.limit + 1: engine.LimitExceeded} {
@@ -120,4 +138,34 @@ func TestABatchIsRefusedOnceItsEventsPassTheLimit(t *testing.T) {
 	if _, err := engine.Apply(state, command(`batch {%s}`, strings.Repeat(award, 12)), chance{}); reasonOf(t, err) != engine.LimitExceeded {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestPreparedEntriesCountTowardTheSize(t *testing.T) {
+	state := played(`prepared {id: "a" characters {notes: "` + strings.Repeat("海", 16000) + `"}}`)
+	if _, err := engine.Apply(state, command(`use_prepared {prepared_id: "a" count: 50}`), nil); reasonOf(t, err) != engine.LimitExceeded {
+		t.Errorf("50 large copies gave %v", err)
+	}
+	dice, create := newDice(1), command(`create_prepared {notes: %q scene {}}`, strings.Repeat("海", 16000))
+	for {
+		step, err := engine.Apply(state, create, dice)
+		if err != nil {
+			if size := state.SizeVT(); reasonOf(t, err) != engine.LimitExceeded || size > 2<<20 || size < 2<<20-50_000 {
+				t.Errorf("got %v at %d bytes", err, size)
+			}
+			return
+		}
+		state = step.State
+	}
+}
+
+func TestAnOrdinaryCommandSharesThePreparedEntries(t *testing.T) {
+	playSteps(t, func(m move) {
+		edits := slices.ContainsFunc(verbs.Each(m.command), func(each *gamev1.Command) bool {
+			return each.GetCreatePrepared() != nil || each.GetUpdatePrepared() != nil || each.GetDeletePrepared() != nil
+		})
+		undone := engine.Patch(m.step.State, m.step.After, m.step.Before)
+		if !edits && (m.step.State.Prepared != m.state.Prepared || undone.Prepared != m.state.Prepared || m.step.After.Prepared != nil) {
+			t.Fatal("the entries were copied")
+		}
+	})
 }

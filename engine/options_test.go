@@ -49,7 +49,8 @@ func usedBy(command *gamev1.Command) (used []*gamev1.Option, characterIDs []stri
 }
 
 var verbsOfPlay = slices.DeleteFunc(oneofNames(&gamev1.Command{}, "verb"), func(verb string) bool {
-	return slices.Contains(strings.Fields("revealDice createSession updateSession createCharacter updateCharacter deleteCharacter updateScene"), verb)
+	return slices.Contains(strings.Fields("revealDice createSession updateSession createCharacter updateCharacter deleteCharacter updateScene"), verb) ||
+		slices.Contains(strings.Fields("createPrepared updatePrepared deletePrepared"), verb)
 })
 
 func TestNothingThatIsClosedIsAccepted(t *testing.T) {

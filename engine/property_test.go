@@ -13,6 +13,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/testkit/randomgame"
 	"github.com/boonbane/boonbane/internal/testkit/transcript"
+	"github.com/boonbane/boonbane/internal/verbs"
 )
 
 const (
@@ -327,7 +328,7 @@ func TestAPreviewAgreesWithTheAction(t *testing.T) {
 // Sync with an edited session gives the same state as the edit's command.
 func TestSyncHasTheEffectsOfAnEdit(t *testing.T) {
 	playGames(t, func(m move) bool {
-		if m.step == nil || !isUpdate(m.command) && m.command.GetCreateCharacter() == nil && m.command.GetDeleteCharacter() == nil {
+		if verb, _ := verbs.Of(m.command); m.step == nil || !isUpdate(m.command) && !verb.Traits.GetEdit() {
 			return false
 		}
 		wantEqual(t, "the synced state", must(engine.Sync(m.state, engine.SessionOf(m.step.State), nil)), m.step.State)
@@ -341,7 +342,7 @@ func TestWhatWasReadCanBeSentBack(t *testing.T) {
 			return false
 		}
 		session := engine.SessionOf(m.state)
-		if _, err := engine.New(session, nil); err != nil {
+		if _, err := engine.Resume(session, nil); err != nil {
 			t.Fatal(err)
 		}
 		for _, edit := range resending(session) {
@@ -360,6 +361,11 @@ func resending(session *gamev1.Session) []*gamev1.Command {
 	for _, c := range session.Characters {
 		edits = append(edits, &gamev1.Command{Verb: &gamev1.Command_UpdateCharacter{
 			UpdateCharacter: &gamev1.UpdateCharacter{CharacterId: c.Id, Character: c},
+		}})
+	}
+	for _, entry := range session.Prepared {
+		edits = append(edits, &gamev1.Command{Verb: &gamev1.Command_UpdatePrepared{
+			UpdatePrepared: &gamev1.UpdatePrepared{PreparedId: entry.Id, Prepared: entry},
 		}})
 	}
 	return edits

@@ -36,6 +36,14 @@ func buildResult(kind proto.Message, command *gamev1.Command, events []*gamev1.E
 			}
 		}
 		return result
+	case *gamev1.PreparedResult:
+		result := &gamev1.PreparedResult{Summary: joinSummaries(events)}
+		for _, event := range events {
+			if event.GetCharacterCreated() != nil {
+				result.CharacterIds = append(result.CharacterIds, event.GetSubject().GetId())
+			}
+		}
+		return result
 	case *gamev1.UndoResult:
 		result := &gamev1.UndoResult{Summary: joinSummaries(events)}
 		for _, event := range events {

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/internal/marks"
@@ -13,7 +15,12 @@ func (g *game) startScene(request *gamev1.Scene) error {
 	if err := Validate(scene); err != nil {
 		return err
 	}
-	if err := g.openScene(scene, ""); err != nil {
+	return g.changeScene(scene, "")
+}
+
+// changeScene opens a scene that is within its proto's constraints, and ends the old one's play.
+func (g *game) changeScene(scene *gamev1.Scene, path string) error {
+	if err := g.openScene(scene, path); err != nil {
 		return err
 	}
 	g.log(nil, &gamev1.Event{Detail: &gamev1.Event_SceneStarted{SceneStarted: &gamev1.SceneStarted{Name: scene.Name, Conflict: scene.Conflict}}})
@@ -45,7 +52,7 @@ func (g *game) resetPlay() {
 // openScene begins round 1: in Situation if there is a turn order (G1), and
 // otherwise as free play (G8). It carries over the lasting counters (O3). path is the scene's JSON path in the request.
 func (g *game) openScene(scene *gamev1.Scene, path string) error {
-	lasting := without(g.scene.Counters, func(c *gamev1.Counter) bool { return !c.Lasting })
+	lasting := lastingCounters(g.scene)
 	if err := g.prepareScene(scene, path, scopeOf(g.characters, lasting)); err != nil {
 		return err
 	}
@@ -60,6 +67,20 @@ func (g *game) openScene(scene *gamev1.Scene, path string) error {
 	}
 	g.scene = scene
 	return nil
+}
+
+func lastingCounters(scene *gamev1.Scene) []*gamev1.Counter {
+	return without(scene.Counters, func(c *gamev1.Counter) bool { return !c.Lasting })
+}
+
+// obstacleIDs lists a scene's obstacles, including those that its world events would add. No
+// character may have one of these ids.
+func obstacleIDs(scene *gamev1.Scene) []string {
+	ids := idsOf(scene.GetObstacles())
+	for _, event := range scene.GetWorldEvents() {
+		ids = append(ids, idsOf(event.Obstacles)...)
+	}
+	return ids
 }
 
 // prepareScene generates the ids that a scene lacks, and validates its references.

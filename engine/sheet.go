@@ -74,7 +74,7 @@ func (g *game) takeSettings(session *gamev1.Session) {
 		Name:           session.Name,
 		HouseRules:     cmp.Or(session.HouseRules, &gamev1.HouseRules{}),
 		Metadata:       session.Metadata,
-Notes: session.Notes,
+		Notes:          session.Notes,
 		DiceCommitment: g.settings.GetDiceCommitment(),
 	}
 	inheritUnknown(g.settings, g.start.GetSettings())

@@ -14,6 +14,7 @@ func Patch(state, from, to *gamev1.State) *gamev1.State {
 		Settings:   patchPart(state.GetSettings(), from.GetSettings(), to.GetSettings()),
 		Scene:      patchPart(state.GetScene(), from.GetScene(), to.GetScene()),
 		Characters: slices.Clone(state.GetCharacters()),
+		Prepared:   patchPrepared(state.GetPrepared(), from.GetPrepared(), to.GetPrepared()),
 	}, state)
 	for _, id := range removedIDs(from, to) {
 		if i, ok := search(patched.Characters, id); ok {
@@ -50,7 +51,10 @@ func removedIDs(before, after *gamev1.State) []string {
 // ChangeOf describes a step to a client: its events, and the parts whose public
 // value changed. It shares their messages, and leaves the log's fields to the caller.
 func ChangeOf(before, after *gamev1.State, events []*gamev1.Event) *gamev1.Change {
-	change := &gamev1.Change{Events: events, RemovedCharacterIds: removedIDs(before, after)}
+	change := &gamev1.Change{
+		Events: events, RemovedCharacterIds: removedIDs(before, after),
+		Prepared: after.GetPrepared().GetEntries(), RemovedPreparedIds: removedPreparedIDs(before.GetPrepared(), after.GetPrepared()),
+	}
 	for _, c := range after.GetCharacters() {
 		if was, _ := CharacterOf(before, c.GetCharacter().GetId()); !c.GetCharacter().EqualVT(was) {
 			change.Characters = append(change.Characters, c.GetCharacter())
@@ -73,9 +77,10 @@ func SessionOf(state *gamev1.State) *gamev1.Session {
 		Name:           settings.GetName(),
 		HouseRules:     settings.GetHouseRules(),
 		Metadata:       settings.GetMetadata(),
-Notes: settings.GetNotes(),
+		Notes:          settings.GetNotes(),
 		DiceCommitment: settings.GetDiceCommitment(),
 		Scene:          state.GetScene(),
+		Prepared:       slices.Clip(state.GetPrepared().GetEntries()),
 		Characters:     make([]*gamev1.Character, len(state.GetCharacters())),
 	}
 	for i, c := range state.GetCharacters() {

@@ -140,6 +140,14 @@ func tellOfTable(event *gamev1.Event) string {
 		return "The scene ends" + clause(": ", detail.SceneEnded.GetName(), "")
 	case *gamev1.Event_SceneEdited:
 		return tellEdit("The scene is", event, detail.SceneEdited.GetFields())
+	case *gamev1.Event_PreparedCreated:
+		return "The director prepares " + preparedName(detail.PreparedCreated)
+	case *gamev1.Event_PreparedEdited:
+		return "The director revises " + preparedName(detail.PreparedEdited)
+	case *gamev1.Event_PreparedDeleted:
+		return "The director discards " + preparedName(detail.PreparedDeleted)
+	case *gamev1.Event_PreparedUsed:
+		return fmt.Sprintf("The director brings %s into play", preparedName(detail.PreparedUsed))
 	case *gamev1.Event_SessionCreated:
 		return "The session begins" + clause(": ", detail.SessionCreated.GetName(), "")
 	case *gamev1.Event_SessionEdited:
@@ -166,6 +174,10 @@ func tellEdit(itIs string, event *gamev1.Event, fields []string) string {
 		return itIs + " saved" + clause(", with changes to ", fieldWords(fields...), "")
 	}
 	return itIs + either(event.Quiet, " unchanged", " rearranged")
+}
+
+func preparedName(entry *gamev1.PreparedRef) string {
+	return cmp.Or(oneLine(entry.GetName()), "an unnamed entry")
 }
 
 func boostName(name string) string { return cmp.Or(oneLine(name), "boost") }

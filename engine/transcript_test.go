@@ -77,7 +77,7 @@ func (tb *table) step(command *gamev1.Command) (*engine.Step, error) {
 
 func isUpdate(command *gamev1.Command) bool {
 	return command.GetUpdateCharacter() != nil || command.GetUpdateScene() != nil || command.GetUpdateSession() != nil ||
-		command.GetReveal() != nil || command.GetHide() != nil
+		command.GetReveal() != nil || command.GetHide() != nil || command.GetUpdatePrepared() != nil
 }
 
 type storingTable struct{ *table }

@@ -67,6 +67,9 @@ func messagesOf(root proto.Message) map[string]protoreflect.Message {
 func withUnknownFields[M proto.Message](message M, origin string) M {
 	message = proto.CloneOf(message)
 	for _, inner := range messagesOf(message) {
+		if _, isWrapper := inner.Interface().(*gamev1.PreparedList); isWrapper {
+			continue // No release will give it another field.
+		}
 		inner.SetUnknown(protowire.AppendString(protowire.AppendTag(nil, 9999, protowire.BytesType), origin+label(inner)))
 	}
 	return message
@@ -80,6 +83,7 @@ var madeAfresh = map[string]*regexp.Regexp{
 	"rerollAction":  regexp.MustCompile(`\.conditions|\.soak`), // those that only the first roll had made
 	"startScene":    regexp.MustCompile(`^\.scene`),
 	"endScene":      regexp.MustCompile(`^\.scene`),
+	"usePrepared":   regexp.MustCompile(`^\.scene`),
 }
 
 func TestUnknownFieldsSurviveEveryCommandAndComeInWithNone(t *testing.T) {

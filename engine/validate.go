@@ -57,13 +57,13 @@ func (f *faults) constraints(message proto.Message) bool {
 }
 
 // bodyToValidate returns a command's body, which is far quicker to validate than the whole oneof.
-// It returns nil for a sheet, scene or session: those are validated later, once their output-only
-// fields are cleared.
+// It returns nil for a sheet, scene, session or prepared entry: those are validated later, once their
+// output-only fields are cleared.
 func bodyToValidate(command *gamev1.Command) proto.Message {
 	switch _, body := verbs.Of(command); body.(type) {
 	case nil:
 		return command
-	case *gamev1.Character, *gamev1.Scene, *gamev1.Session:
+	case *gamev1.Character, *gamev1.Scene, *gamev1.Session, *gamev1.Prepared:
 		return nil
 	default:
 		return body

@@ -87,6 +87,14 @@ func (g *game) play(command *gamev1.Command) error {
 		return g.useResource(verb.UseResource)
 	case *gamev1.Command_GiveResource:
 		return g.giveResource(verb.GiveResource)
+	case *gamev1.Command_CreatePrepared:
+		return g.createPrepared(verb.CreatePrepared)
+	case *gamev1.Command_UpdatePrepared:
+		return g.updatePrepared(verb.UpdatePrepared)
+	case *gamev1.Command_DeletePrepared:
+		return g.deletePrepared(verb.DeletePrepared)
+	case *gamev1.Command_UsePrepared:
+		return g.usePrepared(verb.UsePrepared)
 	default:
 		return needsLog()
 	}

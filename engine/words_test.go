@@ -18,8 +18,8 @@ var (
 	apiWord = regexp.MustCompile(`\b[a-z]+[A-Z]\w*|\w_\w|\b(true|false)\b|": `)
 	// A random game gives everything a name, so no sentence needs one of its ids.
 	randomID = regexp.MustCompile(`\b[coke](-SECRET)?-\d+x`)
-	// aValue finds a number, a quoted text or one of a random game's words.
-	aValue = regexp.MustCompile(`"(\\.|[^"])*"|\w+(-SECRET)?-\d+x|\d+`)
+	// aValue finds a number, a quoted text or one of a random game's words, which a copy has numbered.
+	aValue = regexp.MustCompile(`"(\\.|[^"])*"|Name(-SECRET)?-\d+x \d+|\w+(-SECRET)?-\d+x|\d+`)
 )
 
 func isOfTheRules(reason engine.Reason) bool {
@@ -98,6 +98,9 @@ func TestAnEditIsQuietExactlyIfItChangesNothingButMetadataOrNotes(t *testing.T) 
 		session.Metadata, session.Scene.Metadata, session.Notes, session.Scene.Notes = nil, nil, "", ""
 		for _, c := range session.Characters {
 			c.Metadata, c.Notes = nil, ""
+		}
+		for _, entry := range session.Prepared {
+			entry.Notes = ""
 		}
 		return session
 	}

@@ -61,6 +61,7 @@ func (c *measureCommand) Run(ctx context.Context) error {
 		{"one session's watchers", b.watcherCost},
 		{"the bytes of a turn", b.turnBytes},
 		{"a long log and a large cast", b.scaling},
+		{"prepared entries", b.preparedCost},
 		{"one session on two replicas", b.contention},
 		{"watchers", b.watchers},
 		{"many sessions", b.manySessions},

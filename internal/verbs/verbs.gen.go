@@ -97,8 +97,16 @@ func Of(command *gamev1.Command) (Verb, proto.Message) {
 		return All[41], verb.UseResource
 	case *gamev1.Command_GiveResource:
 		return All[42], verb.GiveResource
+	case *gamev1.Command_CreatePrepared:
+		return All[43], verb.CreatePrepared
+	case *gamev1.Command_UpdatePrepared:
+		return All[44], verb.UpdatePrepared
+	case *gamev1.Command_DeletePrepared:
+		return All[45], verb.DeletePrepared
+	case *gamev1.Command_UsePrepared:
+		return All[46], verb.UsePrepared
 	case *gamev1.Command_Batch:
-		return All[43], verb.Batch
+		return All[47], verb.Batch
 	default:
 		return Verb{}, nil
 	}

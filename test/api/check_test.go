@@ -18,6 +18,7 @@ import (
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/internal/testkit/transcript"
 )
 
 const (
@@ -131,17 +132,9 @@ func follow(t testing.TB, held *gamev1.Session, change *gamev1.Change) {
 	if change.GetRevision() != held.GetRevision()+1 {
 		t.Fatalf("revision %d came after %d", change.GetRevision(), held.GetRevision())
 	}
-	held.Revision, held.Cursor, held.UndoRevision = change.GetRevision(), change.GetCursor(), change.GetUndoRevision()
-	held.Scene = cmp.Or(change.GetScene(), held.GetScene())
-	if s := change.GetSettings(); s != nil {
-		held.Notes = s.GetNotes()
-		held.Name, held.HouseRules, held.Metadata, held.DiceCommitment = s.GetName(), s.GetHouseRules(), s.GetMetadata(), s.GetDiceCommitment()
-	}
-	gone := slices.Concat(change.GetRemovedCharacterIds(), idsOf(change.GetCharacters()))
-	held.Characters = append(slices.DeleteFunc(held.Characters, func(c *gamev1.Character) bool {
-		return slices.Contains(gone, c.GetId())
-	}), change.GetCharacters()...)
-	slices.SortFunc(held.Characters, func(a, b *gamev1.Character) int { return cmp.Compare(a.GetId(), b.GetId()) })
+	followed := transcript.Follow(held, change)
+	proto.Reset(held)
+	proto.Merge(held, followed)
 }
 
 func idsOf[T interface{ GetId() string }](things []T) (ids []string) {

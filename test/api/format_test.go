@@ -30,6 +30,7 @@ func TestOnlyASessionThatNeedsItIsInFormat3(t *testing.T) {
 		`startScene {"notes": "A trap"}`:                             1,
 		`startScene {"counters": [{"size": 4, "lasting": true}]}`:    3,
 		`updateSession {"session": {"notes": "A plot"}}`:             3,
+		preparesLoft: 3,
 		`createCharacter {"character": {"kind": "CHARACTER_KIND_COMMON", "members": 2, "skillSets": [{"name": "Swarm", "die": "DIE_D4"}]}}`: 3,
 	} {
 		owner := s.open(mill())

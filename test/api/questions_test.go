@@ -238,6 +238,10 @@ func formsOf(option *gamev1.Option, session *gamev1.Session, id string) (lines [
 				add(who, text("resource", resource.GetName()), text("toCharacterId", receiver))
 			}
 		}
+	case "usePrepared":
+		for _, entry := range idsOf(session.GetPrepared()) {
+			add(text("preparedId", entry))
+		}
 	case "callForRoll":
 		add(who, d12)
 	case "holdAction":

@@ -387,6 +387,16 @@ export class Commands {
   }
 
   /**
+   * Copies a prepared entry's cast into the session, and starts its scene if it has one.
+   * @param {Input<api.UsePrepared>} command
+   * @param {CommandOptions} [options]
+   * @returns {Promise<api.UsePreparedResponse>}
+   */
+  usePrepared(command, options) {
+    return this.#send("usePrepared", command, options);
+  }
+
+  /**
    * Applies several commands and edits as one revision, or none of them.
    * @param {Input<api.Batch>} command
    * @param {CommandOptions} [options]

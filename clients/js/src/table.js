@@ -151,6 +151,47 @@ export class Table extends Commands {
   }
 
   /**
+   * Adds a prepared entry: a scene, a cast, or both.
+   * @param {Input<api.Prepared>} prepared
+   * @param {CommandOptions} [options]
+   * @returns {Promise<api.CreatePreparedResponse>}
+   */
+  createPrepared(prepared, options) {
+    return this.#transport.command("POST", `${this.#path}/prepared`, prepared, options);
+  }
+
+  /**
+   * Reads a prepared entry.
+   * @param {string} preparedId
+   * @param {CallOptions} [options]
+   * @returns {Promise<api.GetPreparedResponse>}
+   */
+  async getPrepared(preparedId, options) {
+    return this.#get(`/prepared/${segment(preparedId)}`, {}, options);
+  }
+
+  /**
+   * Edits a prepared entry. Only the fields given change, and a scene or cast is replaced whole.
+   * @param {string} preparedId
+   * @param {Input<api.Prepared>} fields
+   * @param {CommandOptions} [options]
+   * @returns {Promise<api.UpdatePreparedResponse>}
+   */
+  async updatePrepared(preparedId, fields, options) {
+    return this.#transport.command("PATCH", `${this.#path}/prepared/${segment(preparedId)}`, fields, options);
+  }
+
+  /**
+   * Removes a prepared entry. Copies of its cast stay in the session.
+   * @param {string} preparedId
+   * @param {CommandOptions} [options]
+   * @returns {Promise<api.DeletePreparedResponse>}
+   */
+  async deletePrepared(preparedId, options) {
+    return this.#transport.command("DELETE", `${this.#path}/prepared/${segment(preparedId)}`, undefined, options);
+  }
+
+  /**
    * Gives the dice and odds of an action, or throws the refusal that it would get. It changes nothing.
    * @param {Input<api.PreviewActionRequest>} request
    * @param {CallOptions} [options]

@@ -101,15 +101,28 @@ async function* messages(stream) {
  * @returns {Session}
  */
 function applyChange(session, change) {
-  const characters = new Map([...session.characters, ...change.characters].map((each) => [each.id, each]));
-  for (const id of change.removedCharacterIds) characters.delete(id);
   return {
     ...session,
     ...change.settings,
     scene: change.scene ?? session.scene,
-    characters: [...characters.values()].sort((a, b) => (a.id < b.id ? -1 : 1)),
+    characters: mergeById(session.characters, change.characters, change.removedCharacterIds),
+    prepared: mergeById(session.prepared, change.prepared, change.removedPreparedIds),
     revision: change.revision,
     undoRevision: change.undoRevision,
     cursor: change.cursor,
   };
+}
+
+/**
+ * Applies a change to a list that is in order of id. A server that predates the list sends none of the three.
+ * @template {{ id: string }} T
+ * @param {T[]} held
+ * @param {T[]} changed
+ * @param {string[]} removedIds
+ * @returns {T[]}
+ */
+function mergeById(held = [], changed = [], removedIds = []) {
+  const byId = new Map([...held, ...changed].map((each) => [each.id, each]));
+  for (const id of removedIds) byId.delete(id);
+  return [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
 }

@@ -88,6 +88,13 @@ test("every route of the OpenAPI document has a call that the server accepts", a
   await table.useResource({ ...wren, resource: "Skyrocket" });
   assert.equal((await sheet("wren")).resources.at(-1).units, 1);
 
+  await table.createPrepared({ id: "terns", characters: [{ id: "tern", kind: "CHARACTER_KIND_COMPLEX" }] });
+  await table.updatePrepared("terns", { notes: "They dive." });
+  assert.equal((await table.getPrepared("terns")).prepared.notes, "They dive.");
+  const { result } = await table.usePrepared({ preparedId: "terns", count: 2 });
+  assert.deepEqual(result.characterIds, ["tern", "tern-2"]);
+  await table.deletePrepared("terns");
+
   await table.updateCharacter("heron", { grit: 4 });
   assert.equal((await sheet("heron")).grit, 4);
   await table.deleteCharacter("heron");

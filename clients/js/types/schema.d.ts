@@ -167,6 +167,12 @@ export type CreateKeyResponse = {
   secret: string;
 };
 
+/** The response of CreatePrepared. */
+export type CreatePreparedResponse = {
+  /** What it changed. */
+  change: Change;
+};
+
 /** The response of CreateSeat. */
 export type CreateSeatResponse = {
   /** The new seat. */
@@ -219,6 +225,12 @@ export type DeleteCharacterResponse = {
 
 /** The response of DeleteKey. */
 export type DeleteKeyResponse = Record<string, never>;
+
+/** The response of DeletePrepared. */
+export type DeletePreparedResponse = {
+  /** What it changed. */
+  change: Change;
+};
 
 /** The response of DeleteSeat. */
 export type DeleteSeatResponse = Record<string, never>;
@@ -369,6 +381,12 @@ export type GetMeResponse = {
 export type GetOddsResponse = {
   /** The odds. */
   odds: Odds;
+};
+
+/** The response of GetPrepared. */
+export type GetPreparedResponse = {
+  /** The entry. */
+  prepared: Prepared;
 };
 
 /** The response of GetRoster. */
@@ -775,6 +793,12 @@ export type UpdateCharacterResponse = {
   change: Change;
 };
 
+/** The response of UpdatePrepared. */
+export type UpdatePreparedResponse = {
+  /** What it changed. */
+  change: Change;
+};
+
 /** The response of UpdateScene. */
 export type UpdateSceneResponse = {
   /** What it changed. */
@@ -803,6 +827,14 @@ export type UpdateTenantResponse = {
 export type UpdateWebhookResponse = {
   /** The webhook now. */
   webhook: Webhook;
+};
+
+/** The response of UsePrepared. */
+export type UsePreparedResponse = {
+  /** The command's result. */
+  result: PreparedResult;
+  /** What it changed. */
+  change: Change;
 };
 
 /** The response of UseResource. */
@@ -1319,6 +1351,10 @@ export type Change = {
   settings?: Settings;
   /** The revision that an undo would take back just after it. It is 0 if there is none, and for players. */
   undoRevision: number;
+  /** Every prepared entry that it changed, complete and in order of id. It is empty for players. */
+  prepared: Prepared[];
+  /** The prepared entries that it removed. It is empty for players. */
+  removedPreparedIds: string[];
 };
 
 /** A player character or an adversary. */
@@ -1478,6 +1514,14 @@ export type Command = {
   useResource?: UseResource;
   /** Hand units of a resource to another character. */
   giveResource?: GiveResource;
+  /** Add this prepared entry. */
+  createPrepared?: Prepared;
+  /** Edit a prepared entry. */
+  updatePrepared?: UpdatePrepared;
+  /** Remove a prepared entry. */
+  deletePrepared?: DeletePrepared;
+  /** Bring a prepared entry into play. */
+  usePrepared?: UsePrepared;
   /** Several of these as one. */
   batch?: Batch;
 };
@@ -1625,6 +1669,12 @@ export type Defend = {
 export type DeleteCharacter = {
   /** The character to delete. */
   characterId: string;
+};
+
+/** Removes a prepared entry. Copies of its cast stay in the session. */
+export type DeletePrepared = {
+  /** The entry. */
+  preparedId: string;
 };
 
 /** The dice secret was published. */
@@ -1804,6 +1854,14 @@ export type Event = {
   resourceUsed?: ResourceUsed;
   /** The subject handed units of a resource to another character. */
   resourceGiven?: ResourceGiven;
+  /** A prepared entry was added. */
+  preparedCreated?: PreparedRef;
+  /** A prepared entry was edited. */
+  preparedEdited?: PreparedRef;
+  /** A prepared entry was removed. */
+  preparedDeleted?: PreparedRef;
+  /** A prepared entry was used. Each copy, and the scene, has an event of its own. */
+  preparedUsed?: PreparedRef;
   /** The event is about an edit that changed nothing, or only metadata or notes, so a chat can leave it out. */
   quiet: boolean;
   /** What an edit, an undo or a milestone changed, or what a reroll took back. Older entries of a log have none. */
@@ -2133,6 +2191,38 @@ export type Position =
   | "POSITION_ADVANTAGE"
   | "POSITION_DISADVANTAGE"
 
+/** A scene, a cast of characters or both, kept out of play until it is used. Players never see it (O1). */
+export type Prepared = {
+  /** Unique among the session's prepared entries. Generated if left out. */
+  id: string;
+  /** What the director calls it. */
+  name: string;
+  /** The director's own notes (O4). */
+  notes: string;
+  /** The scene that using it starts. It may name the cast, and the session's characters and counters. */
+  scene?: Scene;
+  /** The cast, which each use copies into the session. Ids need be unique only within this list. */
+  characters: Character[];
+  /** Whether the scene was saved with a turn order that has no player character, so that they all go first (O2). */
+  readonly playersGoFirst: boolean;
+};
+
+/** A prepared entry as it was when an event happened. */
+export type PreparedRef = {
+  /** Its id. */
+  id: string;
+  /** Its name. */
+  name: string;
+};
+
+/** The result of using a prepared entry. */
+export type PreparedResult = {
+  /** The ids of the new characters, in the order of the cast. */
+  characterIds: string[];
+  /** The summaries of its events, as one line. */
+  summary: string;
+};
+
 /** The subject made a quick action. */
 export type QuickActionResolved = {
   /** The ability used, as the sheet spells it. Empty for a bare die. */
@@ -2381,6 +2471,14 @@ export type Result = {
   useResource?: Report;
   /** The result of giveResource. */
   giveResource?: Report;
+  /** The result of createPrepared. */
+  createPrepared?: Report;
+  /** The result of updatePrepared. */
+  updatePrepared?: Report;
+  /** The result of deletePrepared. */
+  deletePrepared?: Report;
+  /** The result of usePrepared. */
+  usePrepared?: PreparedResult;
   /** The result of batch. */
   batch?: BatchResult;
 };
@@ -2527,6 +2625,8 @@ export type Session = {
   readonly undoRevision: number;
   /** The director's own notes. Players never see them (O4). */
   notes: string;
+  /** What the director has prepared, in order of id. It is empty for players (O1). */
+  prepared: Prepared[];
 };
 
 /** The session began. */
@@ -2749,6 +2849,16 @@ export type UpdateCharacter = {
   updateMask: string;
 };
 
+/** An edit of a prepared entry. */
+export type UpdatePrepared = {
+  /** The entry. */
+  preparedId: string;
+  /** The new values. */
+  prepared: Prepared;
+  /** The fields to change. If left out, those that are set, and a scene is replaced whole. */
+  updateMask: string;
+};
+
 /** An edit of the scene. */
 export type UpdateScene = {
   /** The new values. */
@@ -2763,6 +2873,16 @@ export type UpdateSession = {
   session: Session;
   /** The fields to change. Those that are set, if left out. */
   updateMask: string;
+};
+
+/** The director copies an entry's cast into the session, and starts its scene if it has one (O2). */
+export type UsePrepared = {
+  /** The entry, which stays as it is. */
+  preparedId: string;
+  /** How many times to copy the cast. The default is 1, which is also the most for an entry with a scene. */
+  count?: number;
+  /** Whether to hide the copies. Player characters are never hidden. */
+  hidden: boolean;
 };
 
 /** A character spends units of a resource. This uses no part of a turn. */

@@ -66,6 +66,10 @@ var makers = withSamples([]maker{
 	{"updateScene", 3, turn.updateScene},
 	{"createCharacter", 1, func(t turn) proto.Message { return t.character(pick(t.Generator, player, villain, minion)) }},
 	{"deleteCharacter", 1, turn.deleteCharacter},
+	{"createPrepared", 1, turn.createPrepared},
+	{"updatePrepared", 1, turn.updatePrepared},
+	{"deletePrepared", 1, turn.deletePrepared},
+	{"usePrepared", 1, turn.usePrepared},
 })
 
 func withSamples(makers []maker) []maker {

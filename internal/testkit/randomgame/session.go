@@ -24,6 +24,7 @@ func (g *Generator) Session() *gamev1.Session {
 		session.Characters = append(session.Characters, g.character(pick(g, player, villain, villain, minion)))
 	}
 	session.Scene = g.scene(session.Characters)
+	session.Prepared = some(g, 70, []*gamev1.Prepared{g.prepared(session.Characters), g.prepared(session.Characters)})
 	return session
 }
 
@@ -72,7 +73,7 @@ func (g *Generator) character(kind gamev1.CharacterKind) *gamev1.Character {
 		Resources:   []*gamev1.Resource{{Name: word("Supply"), Description: word("Looks"), Units: g.between(0, 4)}, {Name: g.unique("Loot", false), Units: g.between(0, 4)}},
 		Metadata:    map[string]string{"note": word("Note")},
 		Description: word("Looks"),
-		Notes: g.notes(),
+		Notes:       g.notes(),
 	}
 	for range g.between(0, 2) {
 		c.Boosts = append(c.Boosts, g.boost(word, c.Resources[0].Name))
@@ -118,7 +119,7 @@ func (g *Generator) scene(characters []*gamev1.Character) *gamev1.Scene {
 		hidden, secret := g.visibility()
 		scene.Counters = append(scene.Counters, &gamev1.Counter{
 			Id: g.unique("k", secret), Name: g.unique("Counter", secret), Size: g.between(1, 4), Automatic: g.percent(60), Hidden: hidden,
-Lasting: g.percent(20),
+			Lasting: g.percent(20),
 		})
 	}
 	for range g.between(0, 3) {
@@ -129,9 +130,9 @@ Lasting: g.percent(20),
 
 func (g *Generator) obstacle(hidden, secret bool) *gamev1.Obstacle {
 	return &gamev1.Obstacle{
-Id: g.unique("o", secret), Name: g.unique("Obstacle", secret), Difficulty: g.die(), Hidden: hidden,
-Description: g.unique("Looks", secret), Notes: g.notes(),
-}
+		Id: g.unique("o", secret), Name: g.unique("Obstacle", secret), Difficulty: g.die(), Hidden: hidden,
+		Description: g.unique("Looks", secret), Notes: g.notes(),
+	}
 }
 
 func (g *Generator) worldEvent(scene *gamev1.Scene, characters []*gamev1.Character) *gamev1.WorldEvent {

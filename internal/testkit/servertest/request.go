@@ -23,6 +23,8 @@ func RequestFor(command *gamev1.Command) proto.Message {
 		request.Set(wrapper, protoreflect.ValueOfMessage(body.ProtoReflect()))
 	} else if command.GetCreateCharacter() != nil {
 		request.Set(fields.ByName("character"), protoreflect.ValueOfMessage(body.ProtoReflect()))
+	} else if command.GetCreatePrepared() != nil {
+		request.Set(fields.ByName("prepared"), protoreflect.ValueOfMessage(body.ProtoReflect()))
 	} else {
 		for field, value := range body.ProtoReflect().Range {
 			request.Set(fields.ByName(field.Name()), value)

@@ -15,7 +15,7 @@ import (
 var verbs = (*gamev1.Command)(nil).ProtoReflect().Descriptor().Fields()
 
 // updated names the field that holds each update's new values.
-var updated = map[string]string{"updateCharacter": "character", "updateScene": "scene", "updateSession": "session"}
+var updated = map[string]string{"updateCharacter": "character", "updateScene": "scene", "updateSession": "session", "updatePrepared": "prepared"}
 
 func parseCommand(line string) (*gamev1.Command, error) {
 	verb, rest := cutWord(line)
@@ -35,7 +35,9 @@ func parseCommand(line string) (*gamev1.Command, error) {
 		values := verbs.ByJSONName(verb).Message().Fields().ByJSONName(holder).Message()
 		body = fields{holder: body, "updateMask": fields{"paths": maskOf(values, body)}}
 	}
-	if characterID != "" {
+	if strings.HasSuffix(verb, "Prepared") && characterID != "" {
+		body["preparedId"] = characterID
+	} else if characterID != "" {
 		body["characterId"] = characterID
 	}
 	command := &gamev1.Command{}
@@ -79,7 +81,7 @@ func maskOf(message protoreflect.MessageDescriptor, values fields) []any {
 			continue // fill reports it
 		}
 		inner, nested := values[name].(fields)
-		if !nested || field.IsMap() {
+		if !nested || field.Name() != "house_rules" {
 			paths = append(paths, string(field.Name()))
 			continue
 		}

@@ -152,12 +152,8 @@ func checkChange(before *gamev1.Session, change *gamev1.Change, after *gamev1.Se
 func Follow(session *gamev1.Session, change *gamev1.Change) *gamev1.Session {
 	session = session.CloneVT()
 	session.Revision, session.Cursor, session.UndoRevision = change.Revision, change.Cursor, change.UndoRevision
-	session.Characters = slices.DeleteFunc(session.Characters, func(c *gamev1.Character) bool {
-		return slices.Contains(change.RemovedCharacterIds, c.Id) ||
-			slices.ContainsFunc(change.Characters, func(changed *gamev1.Character) bool { return changed.Id == c.Id })
-	})
-	session.Characters = append(session.Characters, change.Characters...)
-	slices.SortFunc(session.Characters, func(a, b *gamev1.Character) int { return strings.Compare(a.Id, b.Id) })
+	session.Characters = mergeByID(session.Characters, change.Characters, change.RemovedCharacterIds)
+	session.Prepared = mergeByID(session.Prepared, change.Prepared, change.RemovedPreparedIds)
 	if change.Scene != nil {
 		session.Scene = change.Scene
 	}
@@ -166,4 +162,13 @@ func Follow(session *gamev1.Session, change *gamev1.Change) *gamev1.Session {
 		session.Name, session.HouseRules, session.Metadata, session.DiceCommitment = s.Name, s.HouseRules, s.Metadata, s.DiceCommitment
 	}
 	return session
+}
+
+func mergeByID[T interface{ GetId() string }](held, changed []T, removedIDs []string) []T {
+	held = slices.DeleteFunc(held, func(old T) bool {
+		return slices.Contains(removedIDs, old.GetId()) || slices.ContainsFunc(changed, func(now T) bool { return now.GetId() == old.GetId() })
+	})
+	held = append(held, changed...)
+	slices.SortFunc(held, func(a, b T) int { return strings.Compare(a.GetId(), b.GetId()) })
+	return held
 }

@@ -6,7 +6,7 @@
 //
 //	== TITLE                  begins a transcript
 //	seat ID... [| FIELDS]     creates a session with those of cast.yaml, and more fields
-//	[ID] VERB [FIELDS]        a command, whose characterId is ID
+//	[ID] VERB [FIELDS]        a command, whose characterId or preparedId is ID
 //	  refused REASON          the line above is refused, and changes nothing
 //	  then FIELDS             values after it, under result, scene, session or a character's id
 //	  events KIND...          all of its events, in order

@@ -25,6 +25,8 @@ import (
 const (
 	maxEvaluateCommands = 1000
 	maxEvaluateBytes    = 4 << 20
+	// maxCopies is the limit on a session's characters.
+	maxCopies = 500
 )
 
 // Evaluate implements EngineService.
@@ -37,7 +39,7 @@ func (a *API) Evaluate(ctx context.Context, r *apiv1.EvaluateRequest) (*apiv1.Ev
 		return nil, err
 	}
 	// Loading the session costs one more command.
-	cost := len(r.GetMemory()) + admission.CommandCost(commands+1, len(r.GetSession().GetCharacters())+countCreations(r.GetCommands()))
+	cost := len(r.GetMemory()) + admission.CommandCost(commands+1, mostCharacters(r))
 	var response *apiv1.EvaluateResponse
 	err := c.Run(cost, func() (err error) {
 		response, err = evaluate(ctx, r)
@@ -149,15 +151,23 @@ func countCommands(commands []*gamev1.Command) (count int) {
 	return count
 }
 
-func countCreations(commands []*gamev1.Command) (count int) {
-	for _, command := range commands {
+// mostCharacters is an upper bound on the characters that an evaluate's game can come to have.
+func mostCharacters(r *apiv1.EvaluateRequest) int {
+	characters, uses, largestCast := len(r.GetSession().GetCharacters()), 0, 0
+	for _, entry := range r.GetSession().GetPrepared() {
+		largestCast = max(largestCast, len(entry.GetCharacters()))
+	}
+	for _, command := range r.GetCommands() {
 		for _, each := range verbs.Each(command) {
+			largestCast = max(largestCast, len(each.GetCreatePrepared().GetCharacters()), len(each.GetUpdatePrepared().GetPrepared().GetCharacters()))
 			if each.GetCreateCharacter() != nil {
-				count++
+				characters++
+			} else if use := each.GetUsePrepared(); use != nil {
+				uses += int(max(use.GetCount(), 1))
 			}
 		}
 	}
-	return count
+	return characters + min(uses*largestCast, maxCopies)
 }
 
 // within says which part of a request a refusal is about.

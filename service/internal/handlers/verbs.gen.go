@@ -261,6 +261,13 @@ func (a *API) GiveResource(ctx context.Context, r *apiv1.GiveResourceRequest) (*
 	return &apiv1.GiveResourceResponse{Result: result.GetGiveResource(), Change: change}, err
 }
 
+// UsePrepared implements RulesService.
+func (a *API) UsePrepared(ctx context.Context, r *apiv1.UsePreparedRequest) (*apiv1.UsePreparedResponse, error) {
+	verb := &gamev1.Command_UsePrepared{UsePrepared: orEmpty(r.GetCommand())}
+	result, change, err := a.play(ctx, r, &gamev1.Command{Verb: verb})
+	return &apiv1.UsePreparedResponse{Result: result.GetUsePrepared(), Change: change}, err
+}
+
 // Batch implements RulesService.
 func (a *API) Batch(ctx context.Context, r *apiv1.BatchRequest) (*apiv1.BatchResponse, error) {
 	verb := &gamev1.Command_Batch{Batch: orEmpty(r.GetCommand())}

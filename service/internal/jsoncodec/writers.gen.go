@@ -86,6 +86,8 @@ func (w *writer) message(message proto.Message) {
 		w.writeUseResourceResponse(m)
 	case *v1.GiveResourceResponse:
 		w.writeGiveResourceResponse(m)
+	case *v1.UsePreparedResponse:
+		w.writeUsePreparedResponse(m)
 	case *v1.BatchResponse:
 		w.writeBatchResponse(m)
 	case *v1.PreviewActionResponse:
@@ -114,6 +116,14 @@ func (w *writer) message(message proto.Message) {
 		w.writeDeleteCharacterResponse(m)
 	case *v1.UpdateSceneResponse:
 		w.writeUpdateSceneResponse(m)
+	case *v1.CreatePreparedResponse:
+		w.writeCreatePreparedResponse(m)
+	case *v1.GetPreparedResponse:
+		w.writeGetPreparedResponse(m)
+	case *v1.UpdatePreparedResponse:
+		w.writeUpdatePreparedResponse(m)
+	case *v1.DeletePreparedResponse:
+		w.writeDeletePreparedResponse(m)
 	case *v1.ListChangesResponse:
 		w.writeListChangesResponse(m)
 	case *v1.WatchSessionResponse:
@@ -673,6 +683,19 @@ func (w *writer) writeGiveResourceResponse(m *v1.GiveResourceResponse) {
 	w.close('}')
 }
 
+func (w *writer) writeUsePreparedResponse(m *v1.UsePreparedResponse) {
+	w.open('{')
+	if m.GetResult() != nil {
+		w.key(`"result":`)
+		w.writePreparedResult(m.GetResult())
+	}
+	if m.GetChange() != nil {
+		w.key(`"change":`)
+		w.writeChange(m.GetChange())
+	}
+	w.close('}')
+}
+
 func (w *writer) writeBatchResponse(m *v1.BatchResponse) {
 	w.open('{')
 	if m.GetResult() != nil {
@@ -809,6 +832,42 @@ func (w *writer) writeDeleteCharacterResponse(m *v1.DeleteCharacterResponse) {
 }
 
 func (w *writer) writeUpdateSceneResponse(m *v1.UpdateSceneResponse) {
+	w.open('{')
+	if m.GetChange() != nil {
+		w.key(`"change":`)
+		w.writeChange(m.GetChange())
+	}
+	w.close('}')
+}
+
+func (w *writer) writeCreatePreparedResponse(m *v1.CreatePreparedResponse) {
+	w.open('{')
+	if m.GetChange() != nil {
+		w.key(`"change":`)
+		w.writeChange(m.GetChange())
+	}
+	w.close('}')
+}
+
+func (w *writer) writeGetPreparedResponse(m *v1.GetPreparedResponse) {
+	w.open('{')
+	if m.GetPrepared() != nil {
+		w.key(`"prepared":`)
+		w.writePrepared(m.GetPrepared())
+	}
+	w.close('}')
+}
+
+func (w *writer) writeUpdatePreparedResponse(m *v1.UpdatePreparedResponse) {
+	w.open('{')
+	if m.GetChange() != nil {
+		w.key(`"change":`)
+		w.writeChange(m.GetChange())
+	}
+	w.close('}')
+}
+
+func (w *writer) writeDeletePreparedResponse(m *v1.DeletePreparedResponse) {
 	w.open('{')
 	if m.GetChange() != nil {
 		w.key(`"change":`)
@@ -1166,6 +1225,12 @@ func (w *writer) writeSession(m *v11.Session) {
 	w.int32(m.GetUndoRevision())
 	w.key(`"notes":`)
 	w.string(m.GetNotes())
+	w.key(`"prepared":`)
+	w.open('[')
+	for _, item := range m.GetPrepared() {
+		w.writePrepared(item)
+	}
+	w.close(']')
 	w.close('}')
 }
 
@@ -1269,6 +1334,18 @@ func (w *writer) writeChange(m *v11.Change) {
 	}
 	w.key(`"undoRevision":`)
 	w.int32(m.GetUndoRevision())
+	w.key(`"prepared":`)
+	w.open('[')
+	for _, item := range m.GetPrepared() {
+		w.writePrepared(item)
+	}
+	w.close(']')
+	w.key(`"removedPreparedIds":`)
+	w.open('[')
+	for _, item := range m.GetRemovedPreparedIds() {
+		w.string(item)
+	}
+	w.close(']')
 	w.close('}')
 }
 
@@ -1294,6 +1371,19 @@ func (w *writer) writeUndoResult(m *v11.UndoResult) {
 	w.open('{')
 	w.key(`"undoneRevision":`)
 	w.int32(m.GetUndoneRevision())
+	w.key(`"summary":`)
+	w.string(m.GetSummary())
+	w.close('}')
+}
+
+func (w *writer) writePreparedResult(m *v11.PreparedResult) {
+	w.open('{')
+	w.key(`"characterIds":`)
+	w.open('[')
+	for _, item := range m.GetCharacterIds() {
+		w.string(item)
+	}
+	w.close(']')
 	w.key(`"summary":`)
 	w.string(m.GetSummary())
 	w.close('}')
@@ -1432,6 +1522,29 @@ func (w *writer) writeCharacter(m *v11.Character) {
 	w.int32(m.GetMembers())
 	w.key(`"notes":`)
 	w.string(m.GetNotes())
+	w.close('}')
+}
+
+func (w *writer) writePrepared(m *v11.Prepared) {
+	w.open('{')
+	w.key(`"id":`)
+	w.string(m.GetId())
+	w.key(`"name":`)
+	w.string(m.GetName())
+	w.key(`"notes":`)
+	w.string(m.GetNotes())
+	if m.GetScene() != nil {
+		w.key(`"scene":`)
+		w.writeScene(m.GetScene())
+	}
+	w.key(`"characters":`)
+	w.open('[')
+	for _, item := range m.GetCharacters() {
+		w.writeCharacter(item)
+	}
+	w.close(']')
+	w.key(`"playersGoFirst":`)
+	w.bool(m.GetPlayersGoFirst())
 	w.close('}')
 }
 
@@ -1849,6 +1962,22 @@ func (w *writer) writeResult(m *v11.Result) {
 		w.key(`"giveResource":`)
 		w.writeReport(m.GetGiveResource())
 	}
+	if _, set := m.GetVerb().(*v11.Result_CreatePrepared); set {
+		w.key(`"createPrepared":`)
+		w.writeReport(m.GetCreatePrepared())
+	}
+	if _, set := m.GetVerb().(*v11.Result_UpdatePrepared); set {
+		w.key(`"updatePrepared":`)
+		w.writeReport(m.GetUpdatePrepared())
+	}
+	if _, set := m.GetVerb().(*v11.Result_DeletePrepared); set {
+		w.key(`"deletePrepared":`)
+		w.writeReport(m.GetDeletePrepared())
+	}
+	if _, set := m.GetVerb().(*v11.Result_UsePrepared); set {
+		w.key(`"usePrepared":`)
+		w.writePreparedResult(m.GetUsePrepared())
+	}
 	if _, set := m.GetVerb().(*v11.Result_Batch); set {
 		w.key(`"batch":`)
 		w.writeBatchResult(m.GetBatch())
@@ -2063,6 +2192,22 @@ func (w *writer) writeEvent(m *v11.Event) {
 	if _, set := m.GetDetail().(*v11.Event_ResourceGiven); set {
 		w.key(`"resourceGiven":`)
 		w.writeResourceGiven(m.GetResourceGiven())
+	}
+	if _, set := m.GetDetail().(*v11.Event_PreparedCreated); set {
+		w.key(`"preparedCreated":`)
+		w.writePreparedRef(m.GetPreparedCreated())
+	}
+	if _, set := m.GetDetail().(*v11.Event_PreparedEdited); set {
+		w.key(`"preparedEdited":`)
+		w.writePreparedRef(m.GetPreparedEdited())
+	}
+	if _, set := m.GetDetail().(*v11.Event_PreparedDeleted); set {
+		w.key(`"preparedDeleted":`)
+		w.writePreparedRef(m.GetPreparedDeleted())
+	}
+	if _, set := m.GetDetail().(*v11.Event_PreparedUsed); set {
+		w.key(`"preparedUsed":`)
+		w.writePreparedRef(m.GetPreparedUsed())
 	}
 	w.key(`"quiet":`)
 	w.bool(m.GetQuiet())
@@ -2914,6 +3059,15 @@ func (w *writer) writeResourceGiven(m *v11.ResourceGiven) {
 	w.string(m.GetResource())
 	w.key(`"units":`)
 	w.int32(m.GetUnits())
+	w.close('}')
+}
+
+func (w *writer) writePreparedRef(m *v11.PreparedRef) {
+	w.open('{')
+	w.key(`"id":`)
+	w.string(m.GetId())
+	w.key(`"name":`)
+	w.string(m.GetName())
 	w.close('}')
 }
 

@@ -52,7 +52,7 @@ func (l *Ledger) Copy(ctx context.Context, opening Opening, source *Snapshot, as
 	settings := source.State.GetSettings().CloneVT()
 	settings.Name = cmp.Or(asked.GetName(), settings.GetName())
 	return l.begin(ctx, opening, &engine.Step{
-		State:  &gamev1.State{Settings: settings, Scene: source.State.GetScene(), Characters: source.State.GetCharacters()},
+		State:  &gamev1.State{Settings: settings, Scene: source.State.GetScene(), Characters: source.State.GetCharacters(), Prepared: source.State.GetPrepared()},
 		Before: &gamev1.State{},
 		Events: announce(&gamev1.Event{Detail: &gamev1.Event_SessionCreated{SessionCreated: &gamev1.SessionCreated{Name: settings.GetName()}}}),
 	}, asked, ids.Derive(source.key.Session))

@@ -35,7 +35,7 @@ func withCommitment(parts *gamev1.State, commitment string) *gamev1.State {
 	if settings != nil {
 		settings.DiceCommitment = commitment
 	}
-	return &gamev1.State{Settings: settings, Scene: parts.GetScene(), Characters: parts.GetCharacters()}
+	return &gamev1.State{Settings: settings, Scene: parts.GetScene(), Characters: parts.GetCharacters(), Prepared: parts.GetPrepared()}
 }
 
 // announce completes an event that the ledger makes rather than the engine.

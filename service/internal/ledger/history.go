@@ -11,6 +11,7 @@ import (
 // These bound the time and memory of following an imported log. No real session passes them.
 const (
 	maxCharacters = 500
+	maxPrepared   = 200
 	maxStateBytes = 4 << 20
 )
 
@@ -39,7 +40,7 @@ func (h *history) add(entry *storagev1.Entry) error {
 	h.stateBytes += after.SizeVT() - before.SizeVT()
 	affected := entry.GetSight().GetAffected()
 	if max(h.stateBytes, affected.SizeVT()) > maxStateBytes || !isSorted(before) || !isSorted(after) || !isSorted(affected) {
-		return &HistoryError{entry.GetRevision(), "is past a limit, or does not list its characters in order"}
+		return &HistoryError{entry.GetRevision(), "is past a limit, or does not list its characters or prepared entries in order"}
 	}
 	next := engine.Patch(h.state, before, after)
 	follows := engine.Patch(next, after, before).EqualVT(h.state) || entry.GetRevision() == 1 && before.SizeVT() == 0
@@ -65,15 +66,20 @@ func (h *history) add(entry *storagev1.Entry) error {
 	return nil
 }
 
-// isSorted reports whether parts has at most maxCharacters characters, in order of id with none twice.
+// isSorted reports whether the lists of parts are within their limits, and in order of id with none twice.
 func isSorted(parts *gamev1.State) bool {
+	characterID := func(state *gamev1.CharacterState) string { return state.GetCharacter().GetId() }
+	return hasAscendingIDs(parts.GetCharacters(), characterID, maxCharacters) &&
+		hasAscendingIDs(parts.GetPrepared().GetEntries(), (*gamev1.Prepared).GetId, maxPrepared)
+}
+
+func hasAscendingIDs[T any](list []T, idOf func(T) string, limit int) bool {
 	last := ""
-	for _, state := range parts.GetCharacters() {
-		id := state.GetCharacter().GetId()
-		if id <= last {
+	for _, item := range list {
+		if idOf(item) <= last {
 			return false
 		}
-		last = id
+		last = idOf(item)
 	}
-	return len(parts.GetCharacters()) <= maxCharacters
+	return len(list) <= limit
 }

@@ -47,7 +47,8 @@ func (s *Snapshot) SameWrite(other *Snapshot) bool {
 // MovesWhenParked reports whether a stored field goes to the cold store. The seats, the summary
 // and any field of a later release stay behind.
 func MovesWhenParked(field string) bool {
-	return field == settingsField || field == sceneField || field == secretField || strings.HasPrefix(field, characterPrefix)
+	return field == settingsField || field == sceneField || field == secretField ||
+		strings.HasPrefix(field, characterPrefix) || strings.HasPrefix(field, preparedPrefix)
 }
 
 func (s *Snapshot) hasHead(encoded []byte) bool {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
@@ -24,6 +25,7 @@ const (
 	sceneField      = "scene"
 	secretField     = "secret"
 	characterPrefix = "character:"
+	preparedPrefix  = "prepared:"
 	seatPrefix      = "seat:"
 
 	// SummaryField holds a storagev1.Summary. Format 1 lacks it.
@@ -53,6 +55,24 @@ func encodeParts(parts *gamev1.State) map[string][]byte {
 	}
 	for _, character := range parts.GetCharacters() {
 		fields[characterField(character)] = codec.Encode(character)
+	}
+	for _, entry := range parts.GetPrepared().GetEntries() {
+		fields[preparedPrefix+entry.GetId()] = codec.Encode(entry)
+	}
+	return fields
+}
+
+// removedFields names the fields of the parts that a step had before, and not after.
+func removedFields(before, after *gamev1.State) (fields []string) {
+	for _, character := range before.GetCharacters() {
+		if _, kept := engine.CharacterOf(after, character.GetCharacter().GetId()); !kept {
+			fields = append(fields, characterField(character))
+		}
+	}
+	for _, entry := range before.GetPrepared().GetEntries() {
+		if _, kept := engine.PreparedOf(after, entry.GetId()); !kept {
+			fields = append(fields, preparedPrefix+entry.GetId())
+		}
 	}
 	return fields
 }
@@ -103,7 +123,7 @@ func (s *Snapshot) complete(now *Snapshot, write *store.Write) {
 	}
 	s.head.TrustedAfter = cmp.Or(s.head.GetTrustedAfter(), now.head.GetRevision(), 1)
 	if s.IsWhole() {
-		s.head.Fields = int32(singleFields + len(s.State.GetCharacters()) + len(s.Seats) + s.unknownParts)
+		s.head.Fields = int32(singleFields + len(s.State.GetCharacters()) + len(s.State.GetPrepared().GetEntries()) + len(s.Seats) + s.unknownParts)
 	} else {
 		s.head.Fields += int32(len(s.Seats) - len(now.Seats))
 	}
@@ -147,6 +167,11 @@ func decodeRecord(key store.Key, record store.Record) (*Snapshot, error) {
 			character := &gamev1.CharacterState{}
 			s.State.Characters = append(s.State.Characters, character)
 			part = character
+		case strings.HasPrefix(name, preparedPrefix):
+			entry := &gamev1.Prepared{}
+			s.State.Prepared = cmp.Or(s.State.Prepared, &gamev1.PreparedList{})
+			s.State.Prepared.Entries = append(s.State.Prepared.Entries, entry)
+			part = entry
 		case strings.HasPrefix(name, seatPrefix):
 			seat := &storagev1.Seat{}
 			s.Seats[strings.TrimPrefix(name, seatPrefix)] = seat
@@ -162,6 +187,7 @@ func decodeRecord(key store.Key, record store.Record) (*Snapshot, error) {
 		s.size += len(encoded)
 	}
 	copy(s.secret[:], s.storedSecret.GetSecret())
+	slices.SortFunc(s.State.GetPrepared().GetEntries(), func(a, b *gamev1.Prepared) int { return cmp.Compare(a.GetId(), b.GetId()) })
 	slices.SortFunc(s.State.Characters, func(a, b *gamev1.CharacterState) int {
 		return cmp.Compare(a.GetCharacter().GetId(), b.GetCharacter().GetId())
 	})

@@ -87,6 +87,7 @@ func canonical(command *gamev1.Command) *gamev1.Command {
 		fieldmask.Normalize(each.GetUpdateSession().GetUpdateMask(), each.GetUpdateSession().GetSession())
 		fieldmask.Normalize(each.GetUpdateCharacter().GetUpdateMask(), each.GetUpdateCharacter().GetCharacter())
 		fieldmask.Normalize(each.GetUpdateScene().GetUpdateMask(), each.GetUpdateScene().GetScene())
+		fieldmask.Normalize(each.GetUpdatePrepared().GetUpdateMask(), each.GetUpdatePrepared().GetPrepared())
 	}
 	return command
 }

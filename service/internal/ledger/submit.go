@@ -163,12 +163,7 @@ func (e effect) entry(now *Snapshot, request Request) *storagev1.Entry {
 
 func (e effect) write(now *Snapshot, entry *storagev1.Entry) (*Snapshot, store.Write) {
 	logged := encodeEntry(entry)
-	write := store.Write{Put: encodeParts(e.After), Entry: &logged}
-	for _, character := range e.Before.GetCharacters() {
-		if _, kept := engine.CharacterOf(e.After, character.GetCharacter().GetId()); !kept {
-			write.Remove = append(write.Remove, characterField(character))
-		}
-	}
+	write := store.Write{Put: encodeParts(e.After), Remove: removedFields(e.Before, e.After), Entry: &logged}
 
 	next := *now
 	next.State, next.secret, next.newEntry = e.State, e.secret, entry

@@ -83,6 +83,11 @@ func reversal(now *gamev1.State, target *storagev1.Entry) (before, after *gamev1
 		id := made.GetCharacter().GetId()
 		keep(findCharacter(now, id), made, findCharacter(after, id))
 	}
+	for _, made := range before.GetPrepared().GetEntries() {
+		current, _ := engine.PreparedOf(now, made.GetId())
+		restored, _ := engine.PreparedOf(after, made.GetId())
+		keep(current, made, restored)
+	}
 	return before, after
 }
 
@@ -103,7 +108,7 @@ func isUndoable(command *gamev1.Command, before, after *gamev1.State, events []*
 	switch command.GetVerb().(type) {
 	case nil, *gamev1.Command_CreateSession, *gamev1.Command_Undo, *gamev1.Command_RevealDice:
 		return false
-	case *gamev1.Command_UpdateSession, *gamev1.Command_UpdateCharacter, *gamev1.Command_UpdateScene,
+	case *gamev1.Command_UpdateSession, *gamev1.Command_UpdateCharacter, *gamev1.Command_UpdateScene, *gamev1.Command_UpdatePrepared,
 		*gamev1.Command_Reveal, *gamev1.Command_Hide, *gamev1.Command_Narrate:
 		return !before.EqualVT(after)
 	case *gamev1.Command_Batch:

@@ -11,6 +11,7 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/internal/fieldmask"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/internal/verbs"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/fault"
 )

@@ -80,17 +80,14 @@ func (h history) atCreation(ctx context.Context, entry *storagev1.Entry) (*ledge
 }
 
 // stateAt rebuilds the whole state at a revision. Each part comes from the before-image of the
-// first later entry that changed it, and characters that were added later are removed.
+// first later entry that changed it, and parts that were added later are removed.
 func (h history) stateAt(ctx context.Context, revision int32) (*gamev1.State, error) {
-	added, restored := &gamev1.State{}, &gamev1.State{}
-	seen := map[string]bool{}
-	firstSeen := func(parts *gamev1.State) []*gamev1.CharacterState {
-		return slices.DeleteFunc(slices.Clone(parts.GetCharacters()), func(state *gamev1.CharacterState) bool {
-			id := state.GetCharacter().GetId()
-			wasSeen := seen[id]
-			seen[id] = true
-			return wasSeen
-		})
+	added, restored := &gamev1.State{Prepared: &gamev1.PreparedList{}}, &gamev1.State{Prepared: &gamev1.PreparedList{}}
+	seenCharacters, seenPrepared := map[string]bool{}, map[string]bool{}
+	addFirstSeen := func(to, parts *gamev1.State) {
+		to.Characters = appendUnseen(to.Characters, parts.GetCharacters(), seenCharacters,
+			func(state *gamev1.CharacterState) string { return state.GetCharacter().GetId() })
+		to.Prepared.Entries = appendUnseen(to.Prepared.Entries, parts.GetPrepared().GetEntries(), seenPrepared, (*gamev1.Prepared).GetId)
 	}
 	for later, err := range h.entriesAfter(ctx, revision) {
 		if err != nil {
@@ -98,8 +95,18 @@ func (h history) stateAt(ctx context.Context, revision int32) (*gamev1.State, er
 		}
 		restored.Settings = cmp.Or(restored.Settings, later.GetBefore().GetSettings())
 		restored.Scene = cmp.Or(restored.Scene, later.GetBefore().GetScene())
-		restored.Characters = append(restored.Characters, firstSeen(later.GetBefore())...)
-		added.Characters = append(added.Characters, firstSeen(later.GetAfter())...)
+		addFirstSeen(restored, later.GetBefore())
+		addFirstSeen(added, later.GetAfter())
 	}
 	return engine.Patch(engine.Patch(h.now.State, added, &gamev1.State{}), &gamev1.State{}, restored), nil
+}
+
+// appendUnseen appends the items whose ids are not in seen, and adds those ids to it.
+func appendUnseen[T any](list, items []T, seen map[string]bool, idOf func(T) string) []T {
+	for _, item := range items {
+		if id := idOf(item); !seen[id] {
+			list, seen[id] = append(list, item), true
+		}
+	}
+	return list
 }

@@ -4957,6 +4957,143 @@ func (x *GiveResourceResponse) GetChange() *v1.Change {
 	return nil
 }
 
+// The request of UsePrepared.
+type UsePreparedRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// An idempotency key: a retry with the same one gets the first response, and applies nothing.
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// If given, the request is refused unless the session is at this revision.
+	ExpectedRevision *int32 `protobuf:"varint,3,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
+	// If given, the request is refused if a turn, phase or scene has begun or ended since this revision.
+	SeenRevision *int32 `protobuf:"varint,8,opt,name=seen_revision,json=seenRevision,proto3,oneof" json:"seen_revision,omitempty"`
+	// The command to apply.
+	Command       *v1.UsePrepared `protobuf:"bytes,4,opt,name=command,proto3" json:"command,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UsePreparedRequest) Reset() {
+	*x = UsePreparedRequest{}
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[72]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UsePreparedRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UsePreparedRequest) ProtoMessage() {}
+
+func (x *UsePreparedRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[72]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UsePreparedRequest.ProtoReflect.Descriptor instead.
+func (*UsePreparedRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{72}
+}
+
+func (x *UsePreparedRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *UsePreparedRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *UsePreparedRequest) GetExpectedRevision() int32 {
+	if x != nil && x.ExpectedRevision != nil {
+		return *x.ExpectedRevision
+	}
+	return 0
+}
+
+func (x *UsePreparedRequest) GetSeenRevision() int32 {
+	if x != nil && x.SeenRevision != nil {
+		return *x.SeenRevision
+	}
+	return 0
+}
+
+func (x *UsePreparedRequest) GetCommand() *v1.UsePrepared {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+// The response of UsePrepared.
+type UsePreparedResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The command's result.
+	Result *v1.PreparedResult `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	// What it changed.
+	Change        *v1.Change `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UsePreparedResponse) Reset() {
+	*x = UsePreparedResponse{}
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[73]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UsePreparedResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UsePreparedResponse) ProtoMessage() {}
+
+func (x *UsePreparedResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[73]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UsePreparedResponse.ProtoReflect.Descriptor instead.
+func (*UsePreparedResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{73}
+}
+
+func (x *UsePreparedResponse) GetResult() *v1.PreparedResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *UsePreparedResponse) GetChange() *v1.Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
 // The request of Batch.
 type BatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -4976,7 +5113,7 @@ type BatchRequest struct {
 
 func (x *BatchRequest) Reset() {
 	*x = BatchRequest{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[72]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[74]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4988,7 +5125,7 @@ func (x *BatchRequest) String() string {
 func (*BatchRequest) ProtoMessage() {}
 
 func (x *BatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[72]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[74]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5001,7 +5138,7 @@ func (x *BatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchRequest.ProtoReflect.Descriptor instead.
 func (*BatchRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{72}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{74}
 }
 
 func (x *BatchRequest) GetSessionId() string {
@@ -5052,7 +5189,7 @@ type BatchResponse struct {
 
 func (x *BatchResponse) Reset() {
 	*x = BatchResponse{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[73]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[75]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5064,7 +5201,7 @@ func (x *BatchResponse) String() string {
 func (*BatchResponse) ProtoMessage() {}
 
 func (x *BatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[73]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[75]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5077,7 +5214,7 @@ func (x *BatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BatchResponse.ProtoReflect.Descriptor instead.
 func (*BatchResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{73}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{75}
 }
 
 func (x *BatchResponse) GetResult() *v1.BatchResult {
@@ -5111,7 +5248,7 @@ type PreviewActionRequest struct {
 
 func (x *PreviewActionRequest) Reset() {
 	*x = PreviewActionRequest{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[74]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[76]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5123,7 +5260,7 @@ func (x *PreviewActionRequest) String() string {
 func (*PreviewActionRequest) ProtoMessage() {}
 
 func (x *PreviewActionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[74]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[76]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5136,7 +5273,7 @@ func (x *PreviewActionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewActionRequest.ProtoReflect.Descriptor instead.
 func (*PreviewActionRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{74}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{76}
 }
 
 func (x *PreviewActionRequest) GetSessionId() string {
@@ -5190,7 +5327,7 @@ type PreviewActionResponse struct {
 
 func (x *PreviewActionResponse) Reset() {
 	*x = PreviewActionResponse{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[75]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[77]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5202,7 +5339,7 @@ func (x *PreviewActionResponse) String() string {
 func (*PreviewActionResponse) ProtoMessage() {}
 
 func (x *PreviewActionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[75]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[77]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5215,7 +5352,7 @@ func (x *PreviewActionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewActionResponse.ProtoReflect.Descriptor instead.
 func (*PreviewActionResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{75}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{77}
 }
 
 func (x *PreviewActionResponse) GetAbilityDie() v1.Die {
@@ -5280,7 +5417,7 @@ type ListOptionsRequest struct {
 
 func (x *ListOptionsRequest) Reset() {
 	*x = ListOptionsRequest{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[76]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[78]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5292,7 +5429,7 @@ func (x *ListOptionsRequest) String() string {
 func (*ListOptionsRequest) ProtoMessage() {}
 
 func (x *ListOptionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[76]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[78]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5305,7 +5442,7 @@ func (x *ListOptionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListOptionsRequest.ProtoReflect.Descriptor instead.
 func (*ListOptionsRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{76}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{78}
 }
 
 func (x *ListOptionsRequest) GetSessionId() string {
@@ -5333,7 +5470,7 @@ type ListOptionsResponse struct {
 
 func (x *ListOptionsResponse) Reset() {
 	*x = ListOptionsResponse{}
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[77]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[79]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5345,7 +5482,7 @@ func (x *ListOptionsResponse) String() string {
 func (*ListOptionsResponse) ProtoMessage() {}
 
 func (x *ListOptionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[77]
+	mi := &file_boonbane_api_v1_rules_messages_proto_msgTypes[79]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5358,7 +5495,7 @@ func (x *ListOptionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListOptionsResponse.ProtoReflect.Descriptor instead.
 func (*ListOptionsResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{77}
+	return file_boonbane_api_v1_rules_messages_proto_rawDescGZIP(), []int{79}
 }
 
 func (x *ListOptionsResponse) GetOptions() []*v1.Option {
@@ -5372,7 +5509,7 @@ var File_boonbane_api_v1_rules_messages_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_rules_messages_proto_rawDesc = "" +
 	"\n" +
-	"$boonbane/api/v1/rules_messages.proto\x12\x0fboonbane.api.v1\x1a\x1eboonbane/game/v1/attacks.proto\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/gear.proto\x1a!boonbane/game/v1/milestones.proto\x1a\x1eboonbane/game/v1/results.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1cboonbane/game/v1/story.proto\x1a\x1bbuf/validate/validate.proto\"\xd5\x02\n" +
+	"$boonbane/api/v1/rules_messages.proto\x12\x0fboonbane.api.v1\x1a\x1eboonbane/game/v1/attacks.proto\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/gear.proto\x1a!boonbane/game/v1/milestones.proto\x1a\x1fboonbane/game/v1/prepared.proto\x1a\x1eboonbane/game/v1/results.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1cboonbane/game/v1/story.proto\x1a\x1bbuf/validate/validate.proto\"\xd5\x02\n" +
 	"\x14ResolveActionRequest\x12;\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12'\n" +
@@ -5840,6 +5977,19 @@ const file_boonbane_api_v1_rules_messages_proto_rawDesc = "" +
 	"\x0e_seen_revision\"z\n" +
 	"\x14GiveResourceResponse\x120\n" +
 	"\x06result\x18\x01 \x01(\v2\x18.boonbane.game.v1.ReportR\x06result\x120\n" +
+	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xd1\x02\n" +
+	"\x12UsePreparedRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12'\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\trequestId\x129\n" +
+	"\x11expected_revision\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x00R\x10expectedRevision\x88\x01\x01\x121\n" +
+	"\rseen_revision\x18\b \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x01R\fseenRevision\x88\x01\x01\x12?\n" +
+	"\acommand\x18\x04 \x01(\v2\x1d.boonbane.game.v1.UsePreparedB\x06\xbaH\x03\xd8\x01\x03R\acommandB\x14\n" +
+	"\x12_expected_revisionB\x10\n" +
+	"\x0e_seen_revision\"\x81\x01\n" +
+	"\x13UsePreparedResponse\x128\n" +
+	"\x06result\x18\x01 \x01(\v2 .boonbane.game.v1.PreparedResultR\x06result\x120\n" +
 	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xc5\x02\n" +
 	"\fBatchRequest\x12;\n" +
 	"\n" +
@@ -5893,7 +6043,7 @@ func file_boonbane_api_v1_rules_messages_proto_rawDescGZIP() []byte {
 	return file_boonbane_api_v1_rules_messages_proto_rawDescData
 }
 
-var file_boonbane_api_v1_rules_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 78)
+var file_boonbane_api_v1_rules_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 80)
 var file_boonbane_api_v1_rules_messages_proto_goTypes = []any{
 	(*ResolveActionRequest)(nil),       // 0: boonbane.api.v1.ResolveActionRequest
 	(*ResolveActionResponse)(nil),      // 1: boonbane.api.v1.ResolveActionResponse
@@ -5967,185 +6117,192 @@ var file_boonbane_api_v1_rules_messages_proto_goTypes = []any{
 	(*UseResourceResponse)(nil),        // 69: boonbane.api.v1.UseResourceResponse
 	(*GiveResourceRequest)(nil),        // 70: boonbane.api.v1.GiveResourceRequest
 	(*GiveResourceResponse)(nil),       // 71: boonbane.api.v1.GiveResourceResponse
-	(*BatchRequest)(nil),               // 72: boonbane.api.v1.BatchRequest
-	(*BatchResponse)(nil),              // 73: boonbane.api.v1.BatchResponse
-	(*PreviewActionRequest)(nil),       // 74: boonbane.api.v1.PreviewActionRequest
-	(*PreviewActionResponse)(nil),      // 75: boonbane.api.v1.PreviewActionResponse
-	(*ListOptionsRequest)(nil),         // 76: boonbane.api.v1.ListOptionsRequest
-	(*ListOptionsResponse)(nil),        // 77: boonbane.api.v1.ListOptionsResponse
-	(*v1.ResolveAction)(nil),           // 78: boonbane.game.v1.ResolveAction
-	(*v1.Roll)(nil),                    // 79: boonbane.game.v1.Roll
-	(*v1.Change)(nil),                  // 80: boonbane.game.v1.Change
-	(*v1.InvokeBoost)(nil),             // 81: boonbane.game.v1.InvokeBoost
-	(*v1.BoostResult)(nil),             // 82: boonbane.game.v1.BoostResult
-	(*v1.ApplyRest)(nil),               // 83: boonbane.game.v1.ApplyRest
-	(*v1.Report)(nil),                  // 84: boonbane.game.v1.Report
-	(*v1.AdvanceRound)(nil),            // 85: boonbane.game.v1.AdvanceRound
-	(*v1.CallForRoll)(nil),             // 86: boonbane.game.v1.CallForRoll
-	(*v1.ResolveQuickAction)(nil),      // 87: boonbane.game.v1.ResolveQuickAction
-	(*v1.AssistAction)(nil),            // 88: boonbane.game.v1.AssistAction
-	(*v1.HoldAction)(nil),              // 89: boonbane.game.v1.HoldAction
-	(*v1.RerollAction)(nil),            // 90: boonbane.game.v1.RerollAction
-	(*v1.SoakHarm)(nil),                // 91: boonbane.game.v1.SoakHarm
-	(*v1.CancelBoost)(nil),             // 92: boonbane.game.v1.CancelBoost
-	(*v1.Concede)(nil),                 // 93: boonbane.game.v1.Concede
-	(*v1.BringBack)(nil),               // 94: boonbane.game.v1.BringBack
-	(*v1.ApplyHarm)(nil),               // 95: boonbane.game.v1.ApplyHarm
-	(*v1.AwardGrit)(nil),               // 96: boonbane.game.v1.AwardGrit
-	(*v1.DeclareIntention)(nil),        // 97: boonbane.game.v1.DeclareIntention
-	(*v1.TakeActivity)(nil),            // 98: boonbane.game.v1.TakeActivity
-	(*v1.Scene)(nil),                   // 99: boonbane.game.v1.Scene
-	(*v1.EndScene)(nil),                // 100: boonbane.game.v1.EndScene
-	(*v1.TickCounter)(nil),             // 101: boonbane.game.v1.TickCounter
-	(*v1.FireEvent)(nil),               // 102: boonbane.game.v1.FireEvent
-	(*v1.Undo)(nil),                    // 103: boonbane.game.v1.Undo
-	(*v1.UndoResult)(nil),              // 104: boonbane.game.v1.UndoResult
-	(*v1.Attack)(nil),                  // 105: boonbane.game.v1.Attack
-	(*v1.Defend)(nil),                  // 106: boonbane.game.v1.Defend
-	(*v1.CancelCall)(nil),              // 107: boonbane.game.v1.CancelCall
-	(*v1.Narrate)(nil),                 // 108: boonbane.game.v1.Narrate
-	(*v1.BeginTurns)(nil),              // 109: boonbane.game.v1.BeginTurns
-	(*v1.EndTurns)(nil),                // 110: boonbane.game.v1.EndTurns
-	(*v1.EndTurn)(nil),                 // 111: boonbane.game.v1.EndTurn
-	(*v1.Reveal)(nil),                  // 112: boonbane.game.v1.Reveal
-	(*v1.Hide)(nil),                    // 113: boonbane.game.v1.Hide
-	(*v1.Overcome)(nil),                // 114: boonbane.game.v1.Overcome
-	(*v1.AwardMilestone)(nil),          // 115: boonbane.game.v1.AwardMilestone
-	(*v1.SpendMilestone)(nil),          // 116: boonbane.game.v1.SpendMilestone
-	(*v1.UseResource)(nil),             // 117: boonbane.game.v1.UseResource
-	(*v1.GiveResource)(nil),            // 118: boonbane.game.v1.GiveResource
-	(*v1.Batch)(nil),                   // 119: boonbane.game.v1.Batch
-	(*v1.BatchResult)(nil),             // 120: boonbane.game.v1.BatchResult
-	(v1.Die)(0),                        // 121: boonbane.game.v1.Die
-	(v1.Position)(0),                   // 122: boonbane.game.v1.Position
-	(*v1.Odds)(nil),                    // 123: boonbane.game.v1.Odds
-	(*v1.Option)(nil),                  // 124: boonbane.game.v1.Option
+	(*UsePreparedRequest)(nil),         // 72: boonbane.api.v1.UsePreparedRequest
+	(*UsePreparedResponse)(nil),        // 73: boonbane.api.v1.UsePreparedResponse
+	(*BatchRequest)(nil),               // 74: boonbane.api.v1.BatchRequest
+	(*BatchResponse)(nil),              // 75: boonbane.api.v1.BatchResponse
+	(*PreviewActionRequest)(nil),       // 76: boonbane.api.v1.PreviewActionRequest
+	(*PreviewActionResponse)(nil),      // 77: boonbane.api.v1.PreviewActionResponse
+	(*ListOptionsRequest)(nil),         // 78: boonbane.api.v1.ListOptionsRequest
+	(*ListOptionsResponse)(nil),        // 79: boonbane.api.v1.ListOptionsResponse
+	(*v1.ResolveAction)(nil),           // 80: boonbane.game.v1.ResolveAction
+	(*v1.Roll)(nil),                    // 81: boonbane.game.v1.Roll
+	(*v1.Change)(nil),                  // 82: boonbane.game.v1.Change
+	(*v1.InvokeBoost)(nil),             // 83: boonbane.game.v1.InvokeBoost
+	(*v1.BoostResult)(nil),             // 84: boonbane.game.v1.BoostResult
+	(*v1.ApplyRest)(nil),               // 85: boonbane.game.v1.ApplyRest
+	(*v1.Report)(nil),                  // 86: boonbane.game.v1.Report
+	(*v1.AdvanceRound)(nil),            // 87: boonbane.game.v1.AdvanceRound
+	(*v1.CallForRoll)(nil),             // 88: boonbane.game.v1.CallForRoll
+	(*v1.ResolveQuickAction)(nil),      // 89: boonbane.game.v1.ResolveQuickAction
+	(*v1.AssistAction)(nil),            // 90: boonbane.game.v1.AssistAction
+	(*v1.HoldAction)(nil),              // 91: boonbane.game.v1.HoldAction
+	(*v1.RerollAction)(nil),            // 92: boonbane.game.v1.RerollAction
+	(*v1.SoakHarm)(nil),                // 93: boonbane.game.v1.SoakHarm
+	(*v1.CancelBoost)(nil),             // 94: boonbane.game.v1.CancelBoost
+	(*v1.Concede)(nil),                 // 95: boonbane.game.v1.Concede
+	(*v1.BringBack)(nil),               // 96: boonbane.game.v1.BringBack
+	(*v1.ApplyHarm)(nil),               // 97: boonbane.game.v1.ApplyHarm
+	(*v1.AwardGrit)(nil),               // 98: boonbane.game.v1.AwardGrit
+	(*v1.DeclareIntention)(nil),        // 99: boonbane.game.v1.DeclareIntention
+	(*v1.TakeActivity)(nil),            // 100: boonbane.game.v1.TakeActivity
+	(*v1.Scene)(nil),                   // 101: boonbane.game.v1.Scene
+	(*v1.EndScene)(nil),                // 102: boonbane.game.v1.EndScene
+	(*v1.TickCounter)(nil),             // 103: boonbane.game.v1.TickCounter
+	(*v1.FireEvent)(nil),               // 104: boonbane.game.v1.FireEvent
+	(*v1.Undo)(nil),                    // 105: boonbane.game.v1.Undo
+	(*v1.UndoResult)(nil),              // 106: boonbane.game.v1.UndoResult
+	(*v1.Attack)(nil),                  // 107: boonbane.game.v1.Attack
+	(*v1.Defend)(nil),                  // 108: boonbane.game.v1.Defend
+	(*v1.CancelCall)(nil),              // 109: boonbane.game.v1.CancelCall
+	(*v1.Narrate)(nil),                 // 110: boonbane.game.v1.Narrate
+	(*v1.BeginTurns)(nil),              // 111: boonbane.game.v1.BeginTurns
+	(*v1.EndTurns)(nil),                // 112: boonbane.game.v1.EndTurns
+	(*v1.EndTurn)(nil),                 // 113: boonbane.game.v1.EndTurn
+	(*v1.Reveal)(nil),                  // 114: boonbane.game.v1.Reveal
+	(*v1.Hide)(nil),                    // 115: boonbane.game.v1.Hide
+	(*v1.Overcome)(nil),                // 116: boonbane.game.v1.Overcome
+	(*v1.AwardMilestone)(nil),          // 117: boonbane.game.v1.AwardMilestone
+	(*v1.SpendMilestone)(nil),          // 118: boonbane.game.v1.SpendMilestone
+	(*v1.UseResource)(nil),             // 119: boonbane.game.v1.UseResource
+	(*v1.GiveResource)(nil),            // 120: boonbane.game.v1.GiveResource
+	(*v1.UsePrepared)(nil),             // 121: boonbane.game.v1.UsePrepared
+	(*v1.PreparedResult)(nil),          // 122: boonbane.game.v1.PreparedResult
+	(*v1.Batch)(nil),                   // 123: boonbane.game.v1.Batch
+	(*v1.BatchResult)(nil),             // 124: boonbane.game.v1.BatchResult
+	(v1.Die)(0),                        // 125: boonbane.game.v1.Die
+	(v1.Position)(0),                   // 126: boonbane.game.v1.Position
+	(*v1.Odds)(nil),                    // 127: boonbane.game.v1.Odds
+	(*v1.Option)(nil),                  // 128: boonbane.game.v1.Option
 }
 var file_boonbane_api_v1_rules_messages_proto_depIdxs = []int32{
-	78,  // 0: boonbane.api.v1.ResolveActionRequest.command:type_name -> boonbane.game.v1.ResolveAction
-	79,  // 1: boonbane.api.v1.ResolveActionResponse.result:type_name -> boonbane.game.v1.Roll
-	80,  // 2: boonbane.api.v1.ResolveActionResponse.change:type_name -> boonbane.game.v1.Change
-	81,  // 3: boonbane.api.v1.InvokeBoostRequest.command:type_name -> boonbane.game.v1.InvokeBoost
-	82,  // 4: boonbane.api.v1.InvokeBoostResponse.result:type_name -> boonbane.game.v1.BoostResult
-	80,  // 5: boonbane.api.v1.InvokeBoostResponse.change:type_name -> boonbane.game.v1.Change
-	83,  // 6: boonbane.api.v1.ApplyRestRequest.command:type_name -> boonbane.game.v1.ApplyRest
-	84,  // 7: boonbane.api.v1.ApplyRestResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 8: boonbane.api.v1.ApplyRestResponse.change:type_name -> boonbane.game.v1.Change
-	85,  // 9: boonbane.api.v1.AdvanceRoundRequest.command:type_name -> boonbane.game.v1.AdvanceRound
-	84,  // 10: boonbane.api.v1.AdvanceRoundResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 11: boonbane.api.v1.AdvanceRoundResponse.change:type_name -> boonbane.game.v1.Change
-	86,  // 12: boonbane.api.v1.CallForRollRequest.command:type_name -> boonbane.game.v1.CallForRoll
-	84,  // 13: boonbane.api.v1.CallForRollResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 14: boonbane.api.v1.CallForRollResponse.change:type_name -> boonbane.game.v1.Change
-	87,  // 15: boonbane.api.v1.ResolveQuickActionRequest.command:type_name -> boonbane.game.v1.ResolveQuickAction
-	79,  // 16: boonbane.api.v1.ResolveQuickActionResponse.result:type_name -> boonbane.game.v1.Roll
-	80,  // 17: boonbane.api.v1.ResolveQuickActionResponse.change:type_name -> boonbane.game.v1.Change
-	88,  // 18: boonbane.api.v1.AssistActionRequest.command:type_name -> boonbane.game.v1.AssistAction
-	79,  // 19: boonbane.api.v1.AssistActionResponse.result:type_name -> boonbane.game.v1.Roll
-	80,  // 20: boonbane.api.v1.AssistActionResponse.change:type_name -> boonbane.game.v1.Change
-	89,  // 21: boonbane.api.v1.HoldActionRequest.command:type_name -> boonbane.game.v1.HoldAction
-	84,  // 22: boonbane.api.v1.HoldActionResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 23: boonbane.api.v1.HoldActionResponse.change:type_name -> boonbane.game.v1.Change
-	90,  // 24: boonbane.api.v1.RerollActionRequest.command:type_name -> boonbane.game.v1.RerollAction
-	79,  // 25: boonbane.api.v1.RerollActionResponse.result:type_name -> boonbane.game.v1.Roll
-	80,  // 26: boonbane.api.v1.RerollActionResponse.change:type_name -> boonbane.game.v1.Change
-	91,  // 27: boonbane.api.v1.SoakHarmRequest.command:type_name -> boonbane.game.v1.SoakHarm
-	84,  // 28: boonbane.api.v1.SoakHarmResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 29: boonbane.api.v1.SoakHarmResponse.change:type_name -> boonbane.game.v1.Change
-	92,  // 30: boonbane.api.v1.CancelBoostRequest.command:type_name -> boonbane.game.v1.CancelBoost
-	84,  // 31: boonbane.api.v1.CancelBoostResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 32: boonbane.api.v1.CancelBoostResponse.change:type_name -> boonbane.game.v1.Change
-	93,  // 33: boonbane.api.v1.ConcedeRequest.command:type_name -> boonbane.game.v1.Concede
-	84,  // 34: boonbane.api.v1.ConcedeResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 35: boonbane.api.v1.ConcedeResponse.change:type_name -> boonbane.game.v1.Change
-	94,  // 36: boonbane.api.v1.BringBackRequest.command:type_name -> boonbane.game.v1.BringBack
-	84,  // 37: boonbane.api.v1.BringBackResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 38: boonbane.api.v1.BringBackResponse.change:type_name -> boonbane.game.v1.Change
-	95,  // 39: boonbane.api.v1.ApplyHarmRequest.command:type_name -> boonbane.game.v1.ApplyHarm
-	84,  // 40: boonbane.api.v1.ApplyHarmResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 41: boonbane.api.v1.ApplyHarmResponse.change:type_name -> boonbane.game.v1.Change
-	96,  // 42: boonbane.api.v1.AwardGritRequest.command:type_name -> boonbane.game.v1.AwardGrit
-	84,  // 43: boonbane.api.v1.AwardGritResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 44: boonbane.api.v1.AwardGritResponse.change:type_name -> boonbane.game.v1.Change
-	97,  // 45: boonbane.api.v1.DeclareIntentionRequest.command:type_name -> boonbane.game.v1.DeclareIntention
-	84,  // 46: boonbane.api.v1.DeclareIntentionResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 47: boonbane.api.v1.DeclareIntentionResponse.change:type_name -> boonbane.game.v1.Change
-	98,  // 48: boonbane.api.v1.TakeActivityRequest.command:type_name -> boonbane.game.v1.TakeActivity
-	84,  // 49: boonbane.api.v1.TakeActivityResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 50: boonbane.api.v1.TakeActivityResponse.change:type_name -> boonbane.game.v1.Change
-	99,  // 51: boonbane.api.v1.StartSceneRequest.command:type_name -> boonbane.game.v1.Scene
-	84,  // 52: boonbane.api.v1.StartSceneResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 53: boonbane.api.v1.StartSceneResponse.change:type_name -> boonbane.game.v1.Change
-	100, // 54: boonbane.api.v1.EndSceneRequest.command:type_name -> boonbane.game.v1.EndScene
-	84,  // 55: boonbane.api.v1.EndSceneResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 56: boonbane.api.v1.EndSceneResponse.change:type_name -> boonbane.game.v1.Change
-	101, // 57: boonbane.api.v1.TickCounterRequest.command:type_name -> boonbane.game.v1.TickCounter
-	84,  // 58: boonbane.api.v1.TickCounterResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 59: boonbane.api.v1.TickCounterResponse.change:type_name -> boonbane.game.v1.Change
-	102, // 60: boonbane.api.v1.FireEventRequest.command:type_name -> boonbane.game.v1.FireEvent
-	84,  // 61: boonbane.api.v1.FireEventResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 62: boonbane.api.v1.FireEventResponse.change:type_name -> boonbane.game.v1.Change
-	103, // 63: boonbane.api.v1.UndoRequest.command:type_name -> boonbane.game.v1.Undo
-	104, // 64: boonbane.api.v1.UndoResponse.result:type_name -> boonbane.game.v1.UndoResult
-	80,  // 65: boonbane.api.v1.UndoResponse.change:type_name -> boonbane.game.v1.Change
-	105, // 66: boonbane.api.v1.AttackRequest.command:type_name -> boonbane.game.v1.Attack
-	84,  // 67: boonbane.api.v1.AttackResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 68: boonbane.api.v1.AttackResponse.change:type_name -> boonbane.game.v1.Change
-	106, // 69: boonbane.api.v1.DefendRequest.command:type_name -> boonbane.game.v1.Defend
-	79,  // 70: boonbane.api.v1.DefendResponse.result:type_name -> boonbane.game.v1.Roll
-	80,  // 71: boonbane.api.v1.DefendResponse.change:type_name -> boonbane.game.v1.Change
-	107, // 72: boonbane.api.v1.CancelCallRequest.command:type_name -> boonbane.game.v1.CancelCall
-	84,  // 73: boonbane.api.v1.CancelCallResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 74: boonbane.api.v1.CancelCallResponse.change:type_name -> boonbane.game.v1.Change
-	108, // 75: boonbane.api.v1.NarrateRequest.command:type_name -> boonbane.game.v1.Narrate
-	84,  // 76: boonbane.api.v1.NarrateResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 77: boonbane.api.v1.NarrateResponse.change:type_name -> boonbane.game.v1.Change
-	109, // 78: boonbane.api.v1.BeginTurnsRequest.command:type_name -> boonbane.game.v1.BeginTurns
-	84,  // 79: boonbane.api.v1.BeginTurnsResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 80: boonbane.api.v1.BeginTurnsResponse.change:type_name -> boonbane.game.v1.Change
-	110, // 81: boonbane.api.v1.EndTurnsRequest.command:type_name -> boonbane.game.v1.EndTurns
-	84,  // 82: boonbane.api.v1.EndTurnsResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 83: boonbane.api.v1.EndTurnsResponse.change:type_name -> boonbane.game.v1.Change
-	111, // 84: boonbane.api.v1.EndTurnRequest.command:type_name -> boonbane.game.v1.EndTurn
-	84,  // 85: boonbane.api.v1.EndTurnResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 86: boonbane.api.v1.EndTurnResponse.change:type_name -> boonbane.game.v1.Change
-	112, // 87: boonbane.api.v1.RevealRequest.command:type_name -> boonbane.game.v1.Reveal
-	84,  // 88: boonbane.api.v1.RevealResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 89: boonbane.api.v1.RevealResponse.change:type_name -> boonbane.game.v1.Change
-	113, // 90: boonbane.api.v1.HideRequest.command:type_name -> boonbane.game.v1.Hide
-	84,  // 91: boonbane.api.v1.HideResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 92: boonbane.api.v1.HideResponse.change:type_name -> boonbane.game.v1.Change
-	114, // 93: boonbane.api.v1.OvercomeRequest.command:type_name -> boonbane.game.v1.Overcome
-	84,  // 94: boonbane.api.v1.OvercomeResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 95: boonbane.api.v1.OvercomeResponse.change:type_name -> boonbane.game.v1.Change
-	115, // 96: boonbane.api.v1.AwardMilestoneRequest.command:type_name -> boonbane.game.v1.AwardMilestone
-	84,  // 97: boonbane.api.v1.AwardMilestoneResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 98: boonbane.api.v1.AwardMilestoneResponse.change:type_name -> boonbane.game.v1.Change
-	116, // 99: boonbane.api.v1.SpendMilestoneRequest.command:type_name -> boonbane.game.v1.SpendMilestone
-	84,  // 100: boonbane.api.v1.SpendMilestoneResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 101: boonbane.api.v1.SpendMilestoneResponse.change:type_name -> boonbane.game.v1.Change
-	117, // 102: boonbane.api.v1.UseResourceRequest.command:type_name -> boonbane.game.v1.UseResource
-	84,  // 103: boonbane.api.v1.UseResourceResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 104: boonbane.api.v1.UseResourceResponse.change:type_name -> boonbane.game.v1.Change
-	118, // 105: boonbane.api.v1.GiveResourceRequest.command:type_name -> boonbane.game.v1.GiveResource
-	84,  // 106: boonbane.api.v1.GiveResourceResponse.result:type_name -> boonbane.game.v1.Report
-	80,  // 107: boonbane.api.v1.GiveResourceResponse.change:type_name -> boonbane.game.v1.Change
-	119, // 108: boonbane.api.v1.BatchRequest.command:type_name -> boonbane.game.v1.Batch
-	120, // 109: boonbane.api.v1.BatchResponse.result:type_name -> boonbane.game.v1.BatchResult
-	80,  // 110: boonbane.api.v1.BatchResponse.change:type_name -> boonbane.game.v1.Change
-	78,  // 111: boonbane.api.v1.PreviewActionRequest.action:type_name -> boonbane.game.v1.ResolveAction
-	81,  // 112: boonbane.api.v1.PreviewActionRequest.boost:type_name -> boonbane.game.v1.InvokeBoost
-	106, // 113: boonbane.api.v1.PreviewActionRequest.defence:type_name -> boonbane.game.v1.Defend
-	121, // 114: boonbane.api.v1.PreviewActionResponse.ability_die:type_name -> boonbane.game.v1.Die
-	121, // 115: boonbane.api.v1.PreviewActionResponse.difficulty_die:type_name -> boonbane.game.v1.Die
-	122, // 116: boonbane.api.v1.PreviewActionResponse.position:type_name -> boonbane.game.v1.Position
-	123, // 117: boonbane.api.v1.PreviewActionResponse.odds:type_name -> boonbane.game.v1.Odds
-	124, // 118: boonbane.api.v1.ListOptionsResponse.options:type_name -> boonbane.game.v1.Option
-	119, // [119:119] is the sub-list for method output_type
-	119, // [119:119] is the sub-list for method input_type
-	119, // [119:119] is the sub-list for extension type_name
-	119, // [119:119] is the sub-list for extension extendee
-	0,   // [0:119] is the sub-list for field type_name
+	80,  // 0: boonbane.api.v1.ResolveActionRequest.command:type_name -> boonbane.game.v1.ResolveAction
+	81,  // 1: boonbane.api.v1.ResolveActionResponse.result:type_name -> boonbane.game.v1.Roll
+	82,  // 2: boonbane.api.v1.ResolveActionResponse.change:type_name -> boonbane.game.v1.Change
+	83,  // 3: boonbane.api.v1.InvokeBoostRequest.command:type_name -> boonbane.game.v1.InvokeBoost
+	84,  // 4: boonbane.api.v1.InvokeBoostResponse.result:type_name -> boonbane.game.v1.BoostResult
+	82,  // 5: boonbane.api.v1.InvokeBoostResponse.change:type_name -> boonbane.game.v1.Change
+	85,  // 6: boonbane.api.v1.ApplyRestRequest.command:type_name -> boonbane.game.v1.ApplyRest
+	86,  // 7: boonbane.api.v1.ApplyRestResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 8: boonbane.api.v1.ApplyRestResponse.change:type_name -> boonbane.game.v1.Change
+	87,  // 9: boonbane.api.v1.AdvanceRoundRequest.command:type_name -> boonbane.game.v1.AdvanceRound
+	86,  // 10: boonbane.api.v1.AdvanceRoundResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 11: boonbane.api.v1.AdvanceRoundResponse.change:type_name -> boonbane.game.v1.Change
+	88,  // 12: boonbane.api.v1.CallForRollRequest.command:type_name -> boonbane.game.v1.CallForRoll
+	86,  // 13: boonbane.api.v1.CallForRollResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 14: boonbane.api.v1.CallForRollResponse.change:type_name -> boonbane.game.v1.Change
+	89,  // 15: boonbane.api.v1.ResolveQuickActionRequest.command:type_name -> boonbane.game.v1.ResolveQuickAction
+	81,  // 16: boonbane.api.v1.ResolveQuickActionResponse.result:type_name -> boonbane.game.v1.Roll
+	82,  // 17: boonbane.api.v1.ResolveQuickActionResponse.change:type_name -> boonbane.game.v1.Change
+	90,  // 18: boonbane.api.v1.AssistActionRequest.command:type_name -> boonbane.game.v1.AssistAction
+	81,  // 19: boonbane.api.v1.AssistActionResponse.result:type_name -> boonbane.game.v1.Roll
+	82,  // 20: boonbane.api.v1.AssistActionResponse.change:type_name -> boonbane.game.v1.Change
+	91,  // 21: boonbane.api.v1.HoldActionRequest.command:type_name -> boonbane.game.v1.HoldAction
+	86,  // 22: boonbane.api.v1.HoldActionResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 23: boonbane.api.v1.HoldActionResponse.change:type_name -> boonbane.game.v1.Change
+	92,  // 24: boonbane.api.v1.RerollActionRequest.command:type_name -> boonbane.game.v1.RerollAction
+	81,  // 25: boonbane.api.v1.RerollActionResponse.result:type_name -> boonbane.game.v1.Roll
+	82,  // 26: boonbane.api.v1.RerollActionResponse.change:type_name -> boonbane.game.v1.Change
+	93,  // 27: boonbane.api.v1.SoakHarmRequest.command:type_name -> boonbane.game.v1.SoakHarm
+	86,  // 28: boonbane.api.v1.SoakHarmResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 29: boonbane.api.v1.SoakHarmResponse.change:type_name -> boonbane.game.v1.Change
+	94,  // 30: boonbane.api.v1.CancelBoostRequest.command:type_name -> boonbane.game.v1.CancelBoost
+	86,  // 31: boonbane.api.v1.CancelBoostResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 32: boonbane.api.v1.CancelBoostResponse.change:type_name -> boonbane.game.v1.Change
+	95,  // 33: boonbane.api.v1.ConcedeRequest.command:type_name -> boonbane.game.v1.Concede
+	86,  // 34: boonbane.api.v1.ConcedeResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 35: boonbane.api.v1.ConcedeResponse.change:type_name -> boonbane.game.v1.Change
+	96,  // 36: boonbane.api.v1.BringBackRequest.command:type_name -> boonbane.game.v1.BringBack
+	86,  // 37: boonbane.api.v1.BringBackResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 38: boonbane.api.v1.BringBackResponse.change:type_name -> boonbane.game.v1.Change
+	97,  // 39: boonbane.api.v1.ApplyHarmRequest.command:type_name -> boonbane.game.v1.ApplyHarm
+	86,  // 40: boonbane.api.v1.ApplyHarmResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 41: boonbane.api.v1.ApplyHarmResponse.change:type_name -> boonbane.game.v1.Change
+	98,  // 42: boonbane.api.v1.AwardGritRequest.command:type_name -> boonbane.game.v1.AwardGrit
+	86,  // 43: boonbane.api.v1.AwardGritResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 44: boonbane.api.v1.AwardGritResponse.change:type_name -> boonbane.game.v1.Change
+	99,  // 45: boonbane.api.v1.DeclareIntentionRequest.command:type_name -> boonbane.game.v1.DeclareIntention
+	86,  // 46: boonbane.api.v1.DeclareIntentionResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 47: boonbane.api.v1.DeclareIntentionResponse.change:type_name -> boonbane.game.v1.Change
+	100, // 48: boonbane.api.v1.TakeActivityRequest.command:type_name -> boonbane.game.v1.TakeActivity
+	86,  // 49: boonbane.api.v1.TakeActivityResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 50: boonbane.api.v1.TakeActivityResponse.change:type_name -> boonbane.game.v1.Change
+	101, // 51: boonbane.api.v1.StartSceneRequest.command:type_name -> boonbane.game.v1.Scene
+	86,  // 52: boonbane.api.v1.StartSceneResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 53: boonbane.api.v1.StartSceneResponse.change:type_name -> boonbane.game.v1.Change
+	102, // 54: boonbane.api.v1.EndSceneRequest.command:type_name -> boonbane.game.v1.EndScene
+	86,  // 55: boonbane.api.v1.EndSceneResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 56: boonbane.api.v1.EndSceneResponse.change:type_name -> boonbane.game.v1.Change
+	103, // 57: boonbane.api.v1.TickCounterRequest.command:type_name -> boonbane.game.v1.TickCounter
+	86,  // 58: boonbane.api.v1.TickCounterResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 59: boonbane.api.v1.TickCounterResponse.change:type_name -> boonbane.game.v1.Change
+	104, // 60: boonbane.api.v1.FireEventRequest.command:type_name -> boonbane.game.v1.FireEvent
+	86,  // 61: boonbane.api.v1.FireEventResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 62: boonbane.api.v1.FireEventResponse.change:type_name -> boonbane.game.v1.Change
+	105, // 63: boonbane.api.v1.UndoRequest.command:type_name -> boonbane.game.v1.Undo
+	106, // 64: boonbane.api.v1.UndoResponse.result:type_name -> boonbane.game.v1.UndoResult
+	82,  // 65: boonbane.api.v1.UndoResponse.change:type_name -> boonbane.game.v1.Change
+	107, // 66: boonbane.api.v1.AttackRequest.command:type_name -> boonbane.game.v1.Attack
+	86,  // 67: boonbane.api.v1.AttackResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 68: boonbane.api.v1.AttackResponse.change:type_name -> boonbane.game.v1.Change
+	108, // 69: boonbane.api.v1.DefendRequest.command:type_name -> boonbane.game.v1.Defend
+	81,  // 70: boonbane.api.v1.DefendResponse.result:type_name -> boonbane.game.v1.Roll
+	82,  // 71: boonbane.api.v1.DefendResponse.change:type_name -> boonbane.game.v1.Change
+	109, // 72: boonbane.api.v1.CancelCallRequest.command:type_name -> boonbane.game.v1.CancelCall
+	86,  // 73: boonbane.api.v1.CancelCallResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 74: boonbane.api.v1.CancelCallResponse.change:type_name -> boonbane.game.v1.Change
+	110, // 75: boonbane.api.v1.NarrateRequest.command:type_name -> boonbane.game.v1.Narrate
+	86,  // 76: boonbane.api.v1.NarrateResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 77: boonbane.api.v1.NarrateResponse.change:type_name -> boonbane.game.v1.Change
+	111, // 78: boonbane.api.v1.BeginTurnsRequest.command:type_name -> boonbane.game.v1.BeginTurns
+	86,  // 79: boonbane.api.v1.BeginTurnsResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 80: boonbane.api.v1.BeginTurnsResponse.change:type_name -> boonbane.game.v1.Change
+	112, // 81: boonbane.api.v1.EndTurnsRequest.command:type_name -> boonbane.game.v1.EndTurns
+	86,  // 82: boonbane.api.v1.EndTurnsResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 83: boonbane.api.v1.EndTurnsResponse.change:type_name -> boonbane.game.v1.Change
+	113, // 84: boonbane.api.v1.EndTurnRequest.command:type_name -> boonbane.game.v1.EndTurn
+	86,  // 85: boonbane.api.v1.EndTurnResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 86: boonbane.api.v1.EndTurnResponse.change:type_name -> boonbane.game.v1.Change
+	114, // 87: boonbane.api.v1.RevealRequest.command:type_name -> boonbane.game.v1.Reveal
+	86,  // 88: boonbane.api.v1.RevealResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 89: boonbane.api.v1.RevealResponse.change:type_name -> boonbane.game.v1.Change
+	115, // 90: boonbane.api.v1.HideRequest.command:type_name -> boonbane.game.v1.Hide
+	86,  // 91: boonbane.api.v1.HideResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 92: boonbane.api.v1.HideResponse.change:type_name -> boonbane.game.v1.Change
+	116, // 93: boonbane.api.v1.OvercomeRequest.command:type_name -> boonbane.game.v1.Overcome
+	86,  // 94: boonbane.api.v1.OvercomeResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 95: boonbane.api.v1.OvercomeResponse.change:type_name -> boonbane.game.v1.Change
+	117, // 96: boonbane.api.v1.AwardMilestoneRequest.command:type_name -> boonbane.game.v1.AwardMilestone
+	86,  // 97: boonbane.api.v1.AwardMilestoneResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 98: boonbane.api.v1.AwardMilestoneResponse.change:type_name -> boonbane.game.v1.Change
+	118, // 99: boonbane.api.v1.SpendMilestoneRequest.command:type_name -> boonbane.game.v1.SpendMilestone
+	86,  // 100: boonbane.api.v1.SpendMilestoneResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 101: boonbane.api.v1.SpendMilestoneResponse.change:type_name -> boonbane.game.v1.Change
+	119, // 102: boonbane.api.v1.UseResourceRequest.command:type_name -> boonbane.game.v1.UseResource
+	86,  // 103: boonbane.api.v1.UseResourceResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 104: boonbane.api.v1.UseResourceResponse.change:type_name -> boonbane.game.v1.Change
+	120, // 105: boonbane.api.v1.GiveResourceRequest.command:type_name -> boonbane.game.v1.GiveResource
+	86,  // 106: boonbane.api.v1.GiveResourceResponse.result:type_name -> boonbane.game.v1.Report
+	82,  // 107: boonbane.api.v1.GiveResourceResponse.change:type_name -> boonbane.game.v1.Change
+	121, // 108: boonbane.api.v1.UsePreparedRequest.command:type_name -> boonbane.game.v1.UsePrepared
+	122, // 109: boonbane.api.v1.UsePreparedResponse.result:type_name -> boonbane.game.v1.PreparedResult
+	82,  // 110: boonbane.api.v1.UsePreparedResponse.change:type_name -> boonbane.game.v1.Change
+	123, // 111: boonbane.api.v1.BatchRequest.command:type_name -> boonbane.game.v1.Batch
+	124, // 112: boonbane.api.v1.BatchResponse.result:type_name -> boonbane.game.v1.BatchResult
+	82,  // 113: boonbane.api.v1.BatchResponse.change:type_name -> boonbane.game.v1.Change
+	80,  // 114: boonbane.api.v1.PreviewActionRequest.action:type_name -> boonbane.game.v1.ResolveAction
+	83,  // 115: boonbane.api.v1.PreviewActionRequest.boost:type_name -> boonbane.game.v1.InvokeBoost
+	108, // 116: boonbane.api.v1.PreviewActionRequest.defence:type_name -> boonbane.game.v1.Defend
+	125, // 117: boonbane.api.v1.PreviewActionResponse.ability_die:type_name -> boonbane.game.v1.Die
+	125, // 118: boonbane.api.v1.PreviewActionResponse.difficulty_die:type_name -> boonbane.game.v1.Die
+	126, // 119: boonbane.api.v1.PreviewActionResponse.position:type_name -> boonbane.game.v1.Position
+	127, // 120: boonbane.api.v1.PreviewActionResponse.odds:type_name -> boonbane.game.v1.Odds
+	128, // 121: boonbane.api.v1.ListOptionsResponse.options:type_name -> boonbane.game.v1.Option
+	122, // [122:122] is the sub-list for method output_type
+	122, // [122:122] is the sub-list for method input_type
+	122, // [122:122] is the sub-list for extension type_name
+	122, // [122:122] is the sub-list for extension extendee
+	0,   // [0:122] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_api_v1_rules_messages_proto_init() }
@@ -6191,14 +6348,15 @@ func file_boonbane_api_v1_rules_messages_proto_init() {
 	file_boonbane_api_v1_rules_messages_proto_msgTypes[70].OneofWrappers = []any{}
 	file_boonbane_api_v1_rules_messages_proto_msgTypes[72].OneofWrappers = []any{}
 	file_boonbane_api_v1_rules_messages_proto_msgTypes[74].OneofWrappers = []any{}
-	file_boonbane_api_v1_rules_messages_proto_msgTypes[75].OneofWrappers = []any{}
+	file_boonbane_api_v1_rules_messages_proto_msgTypes[76].OneofWrappers = []any{}
+	file_boonbane_api_v1_rules_messages_proto_msgTypes[77].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_api_v1_rules_messages_proto_rawDesc), len(file_boonbane_api_v1_rules_messages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   78,
+			NumMessages:   80,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

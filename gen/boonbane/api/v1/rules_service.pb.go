@@ -27,7 +27,7 @@ var File_boonbane_api_v1_rules_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_rules_service_proto_rawDesc = "" +
 	"\n" +
-	"#boonbane/api/v1/rules_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a$boonbane/api/v1/rules_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xcc+\n" +
+	"#boonbane/api/v1/rules_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a$boonbane/api/v1/rules_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xdf,\n" +
 	"\fRulesService\x12\x98\x01\n" +
 	"\rResolveAction\x12%.boonbane.api.v1.ResolveActionRequest\x1a&.boonbane.api.v1.ResolveActionResponse\"8\x82\xd3\xe4\x93\x022:\acommand\"'/v1/sessions/{session_id}:resolveAction\x12\x90\x01\n" +
 	"\vInvokeBoost\x12#.boonbane.api.v1.InvokeBoostRequest\x1a$.boonbane.api.v1.InvokeBoostResponse\"6\x82\xd3\xe4\x93\x020:\acommand\"%/v1/sessions/{session_id}:invokeBoost\x12\x88\x01\n" +
@@ -68,7 +68,8 @@ const file_boonbane_api_v1_rules_service_proto_rawDesc = "" +
 	"\x0eAwardMilestone\x12&.boonbane.api.v1.AwardMilestoneRequest\x1a'.boonbane.api.v1.AwardMilestoneResponse\"9\x82\xd3\xe4\x93\x023:\acommand\"(/v1/sessions/{session_id}:awardMilestone\x12\x9c\x01\n" +
 	"\x0eSpendMilestone\x12&.boonbane.api.v1.SpendMilestoneRequest\x1a'.boonbane.api.v1.SpendMilestoneResponse\"9\x82\xd3\xe4\x93\x023:\acommand\"(/v1/sessions/{session_id}:spendMilestone\x12\x90\x01\n" +
 	"\vUseResource\x12#.boonbane.api.v1.UseResourceRequest\x1a$.boonbane.api.v1.UseResourceResponse\"6\x82\xd3\xe4\x93\x020:\acommand\"%/v1/sessions/{session_id}:useResource\x12\x94\x01\n" +
-	"\fGiveResource\x12$.boonbane.api.v1.GiveResourceRequest\x1a%.boonbane.api.v1.GiveResourceResponse\"7\x82\xd3\xe4\x93\x021:\acommand\"&/v1/sessions/{session_id}:giveResource\x12x\n" +
+	"\fGiveResource\x12$.boonbane.api.v1.GiveResourceRequest\x1a%.boonbane.api.v1.GiveResourceResponse\"7\x82\xd3\xe4\x93\x021:\acommand\"&/v1/sessions/{session_id}:giveResource\x12\x90\x01\n" +
+	"\vUsePrepared\x12#.boonbane.api.v1.UsePreparedRequest\x1a$.boonbane.api.v1.UsePreparedResponse\"6\x82\xd3\xe4\x93\x020:\acommand\"%/v1/sessions/{session_id}:usePrepared\x12x\n" +
 	"\x05Batch\x12\x1d.boonbane.api.v1.BatchRequest\x1a\x1e.boonbane.api.v1.BatchResponse\"0\x82\xd3\xe4\x93\x02*:\acommand\"\x1f/v1/sessions/{session_id}:batch\x12\x9a\x01\n" +
 	"\rPreviewAction\x12%.boonbane.api.v1.PreviewActionRequest\x1a&.boonbane.api.v1.PreviewActionResponse\":\xe2\xef\"\x01\x03\x82\xd3\xe4\x93\x02,:\x01*\"'/v1/sessions/{session_id}:previewAction\x90\x02\x01\x12\xa5\x01\n" +
 	"\vListOptions\x12#.boonbane.api.v1.ListOptionsRequest\x1a$.boonbane.api.v1.ListOptionsResponse\"K\xe2\xef\"\x01\x03\x82\xd3\xe4\x93\x02=\x12;/v1/sessions/{session_id}/characters/{character_id}:options\x90\x02\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
@@ -110,48 +111,50 @@ var file_boonbane_api_v1_rules_service_proto_goTypes = []any{
 	(*SpendMilestoneRequest)(nil),      // 33: boonbane.api.v1.SpendMilestoneRequest
 	(*UseResourceRequest)(nil),         // 34: boonbane.api.v1.UseResourceRequest
 	(*GiveResourceRequest)(nil),        // 35: boonbane.api.v1.GiveResourceRequest
-	(*BatchRequest)(nil),               // 36: boonbane.api.v1.BatchRequest
-	(*PreviewActionRequest)(nil),       // 37: boonbane.api.v1.PreviewActionRequest
-	(*ListOptionsRequest)(nil),         // 38: boonbane.api.v1.ListOptionsRequest
-	(*ResolveActionResponse)(nil),      // 39: boonbane.api.v1.ResolveActionResponse
-	(*InvokeBoostResponse)(nil),        // 40: boonbane.api.v1.InvokeBoostResponse
-	(*ApplyRestResponse)(nil),          // 41: boonbane.api.v1.ApplyRestResponse
-	(*AdvanceRoundResponse)(nil),       // 42: boonbane.api.v1.AdvanceRoundResponse
-	(*CallForRollResponse)(nil),        // 43: boonbane.api.v1.CallForRollResponse
-	(*ResolveQuickActionResponse)(nil), // 44: boonbane.api.v1.ResolveQuickActionResponse
-	(*AssistActionResponse)(nil),       // 45: boonbane.api.v1.AssistActionResponse
-	(*HoldActionResponse)(nil),         // 46: boonbane.api.v1.HoldActionResponse
-	(*RerollActionResponse)(nil),       // 47: boonbane.api.v1.RerollActionResponse
-	(*SoakHarmResponse)(nil),           // 48: boonbane.api.v1.SoakHarmResponse
-	(*CancelBoostResponse)(nil),        // 49: boonbane.api.v1.CancelBoostResponse
-	(*ConcedeResponse)(nil),            // 50: boonbane.api.v1.ConcedeResponse
-	(*BringBackResponse)(nil),          // 51: boonbane.api.v1.BringBackResponse
-	(*ApplyHarmResponse)(nil),          // 52: boonbane.api.v1.ApplyHarmResponse
-	(*AwardGritResponse)(nil),          // 53: boonbane.api.v1.AwardGritResponse
-	(*DeclareIntentionResponse)(nil),   // 54: boonbane.api.v1.DeclareIntentionResponse
-	(*TakeActivityResponse)(nil),       // 55: boonbane.api.v1.TakeActivityResponse
-	(*StartSceneResponse)(nil),         // 56: boonbane.api.v1.StartSceneResponse
-	(*EndSceneResponse)(nil),           // 57: boonbane.api.v1.EndSceneResponse
-	(*TickCounterResponse)(nil),        // 58: boonbane.api.v1.TickCounterResponse
-	(*FireEventResponse)(nil),          // 59: boonbane.api.v1.FireEventResponse
-	(*UndoResponse)(nil),               // 60: boonbane.api.v1.UndoResponse
-	(*AttackResponse)(nil),             // 61: boonbane.api.v1.AttackResponse
-	(*DefendResponse)(nil),             // 62: boonbane.api.v1.DefendResponse
-	(*CancelCallResponse)(nil),         // 63: boonbane.api.v1.CancelCallResponse
-	(*NarrateResponse)(nil),            // 64: boonbane.api.v1.NarrateResponse
-	(*BeginTurnsResponse)(nil),         // 65: boonbane.api.v1.BeginTurnsResponse
-	(*EndTurnsResponse)(nil),           // 66: boonbane.api.v1.EndTurnsResponse
-	(*EndTurnResponse)(nil),            // 67: boonbane.api.v1.EndTurnResponse
-	(*RevealResponse)(nil),             // 68: boonbane.api.v1.RevealResponse
-	(*HideResponse)(nil),               // 69: boonbane.api.v1.HideResponse
-	(*OvercomeResponse)(nil),           // 70: boonbane.api.v1.OvercomeResponse
-	(*AwardMilestoneResponse)(nil),     // 71: boonbane.api.v1.AwardMilestoneResponse
-	(*SpendMilestoneResponse)(nil),     // 72: boonbane.api.v1.SpendMilestoneResponse
-	(*UseResourceResponse)(nil),        // 73: boonbane.api.v1.UseResourceResponse
-	(*GiveResourceResponse)(nil),       // 74: boonbane.api.v1.GiveResourceResponse
-	(*BatchResponse)(nil),              // 75: boonbane.api.v1.BatchResponse
-	(*PreviewActionResponse)(nil),      // 76: boonbane.api.v1.PreviewActionResponse
-	(*ListOptionsResponse)(nil),        // 77: boonbane.api.v1.ListOptionsResponse
+	(*UsePreparedRequest)(nil),         // 36: boonbane.api.v1.UsePreparedRequest
+	(*BatchRequest)(nil),               // 37: boonbane.api.v1.BatchRequest
+	(*PreviewActionRequest)(nil),       // 38: boonbane.api.v1.PreviewActionRequest
+	(*ListOptionsRequest)(nil),         // 39: boonbane.api.v1.ListOptionsRequest
+	(*ResolveActionResponse)(nil),      // 40: boonbane.api.v1.ResolveActionResponse
+	(*InvokeBoostResponse)(nil),        // 41: boonbane.api.v1.InvokeBoostResponse
+	(*ApplyRestResponse)(nil),          // 42: boonbane.api.v1.ApplyRestResponse
+	(*AdvanceRoundResponse)(nil),       // 43: boonbane.api.v1.AdvanceRoundResponse
+	(*CallForRollResponse)(nil),        // 44: boonbane.api.v1.CallForRollResponse
+	(*ResolveQuickActionResponse)(nil), // 45: boonbane.api.v1.ResolveQuickActionResponse
+	(*AssistActionResponse)(nil),       // 46: boonbane.api.v1.AssistActionResponse
+	(*HoldActionResponse)(nil),         // 47: boonbane.api.v1.HoldActionResponse
+	(*RerollActionResponse)(nil),       // 48: boonbane.api.v1.RerollActionResponse
+	(*SoakHarmResponse)(nil),           // 49: boonbane.api.v1.SoakHarmResponse
+	(*CancelBoostResponse)(nil),        // 50: boonbane.api.v1.CancelBoostResponse
+	(*ConcedeResponse)(nil),            // 51: boonbane.api.v1.ConcedeResponse
+	(*BringBackResponse)(nil),          // 52: boonbane.api.v1.BringBackResponse
+	(*ApplyHarmResponse)(nil),          // 53: boonbane.api.v1.ApplyHarmResponse
+	(*AwardGritResponse)(nil),          // 54: boonbane.api.v1.AwardGritResponse
+	(*DeclareIntentionResponse)(nil),   // 55: boonbane.api.v1.DeclareIntentionResponse
+	(*TakeActivityResponse)(nil),       // 56: boonbane.api.v1.TakeActivityResponse
+	(*StartSceneResponse)(nil),         // 57: boonbane.api.v1.StartSceneResponse
+	(*EndSceneResponse)(nil),           // 58: boonbane.api.v1.EndSceneResponse
+	(*TickCounterResponse)(nil),        // 59: boonbane.api.v1.TickCounterResponse
+	(*FireEventResponse)(nil),          // 60: boonbane.api.v1.FireEventResponse
+	(*UndoResponse)(nil),               // 61: boonbane.api.v1.UndoResponse
+	(*AttackResponse)(nil),             // 62: boonbane.api.v1.AttackResponse
+	(*DefendResponse)(nil),             // 63: boonbane.api.v1.DefendResponse
+	(*CancelCallResponse)(nil),         // 64: boonbane.api.v1.CancelCallResponse
+	(*NarrateResponse)(nil),            // 65: boonbane.api.v1.NarrateResponse
+	(*BeginTurnsResponse)(nil),         // 66: boonbane.api.v1.BeginTurnsResponse
+	(*EndTurnsResponse)(nil),           // 67: boonbane.api.v1.EndTurnsResponse
+	(*EndTurnResponse)(nil),            // 68: boonbane.api.v1.EndTurnResponse
+	(*RevealResponse)(nil),             // 69: boonbane.api.v1.RevealResponse
+	(*HideResponse)(nil),               // 70: boonbane.api.v1.HideResponse
+	(*OvercomeResponse)(nil),           // 71: boonbane.api.v1.OvercomeResponse
+	(*AwardMilestoneResponse)(nil),     // 72: boonbane.api.v1.AwardMilestoneResponse
+	(*SpendMilestoneResponse)(nil),     // 73: boonbane.api.v1.SpendMilestoneResponse
+	(*UseResourceResponse)(nil),        // 74: boonbane.api.v1.UseResourceResponse
+	(*GiveResourceResponse)(nil),       // 75: boonbane.api.v1.GiveResourceResponse
+	(*UsePreparedResponse)(nil),        // 76: boonbane.api.v1.UsePreparedResponse
+	(*BatchResponse)(nil),              // 77: boonbane.api.v1.BatchResponse
+	(*PreviewActionResponse)(nil),      // 78: boonbane.api.v1.PreviewActionResponse
+	(*ListOptionsResponse)(nil),        // 79: boonbane.api.v1.ListOptionsResponse
 }
 var file_boonbane_api_v1_rules_service_proto_depIdxs = []int32{
 	0,  // 0: boonbane.api.v1.RulesService.ResolveAction:input_type -> boonbane.api.v1.ResolveActionRequest
@@ -190,50 +193,52 @@ var file_boonbane_api_v1_rules_service_proto_depIdxs = []int32{
 	33, // 33: boonbane.api.v1.RulesService.SpendMilestone:input_type -> boonbane.api.v1.SpendMilestoneRequest
 	34, // 34: boonbane.api.v1.RulesService.UseResource:input_type -> boonbane.api.v1.UseResourceRequest
 	35, // 35: boonbane.api.v1.RulesService.GiveResource:input_type -> boonbane.api.v1.GiveResourceRequest
-	36, // 36: boonbane.api.v1.RulesService.Batch:input_type -> boonbane.api.v1.BatchRequest
-	37, // 37: boonbane.api.v1.RulesService.PreviewAction:input_type -> boonbane.api.v1.PreviewActionRequest
-	38, // 38: boonbane.api.v1.RulesService.ListOptions:input_type -> boonbane.api.v1.ListOptionsRequest
-	39, // 39: boonbane.api.v1.RulesService.ResolveAction:output_type -> boonbane.api.v1.ResolveActionResponse
-	40, // 40: boonbane.api.v1.RulesService.InvokeBoost:output_type -> boonbane.api.v1.InvokeBoostResponse
-	41, // 41: boonbane.api.v1.RulesService.ApplyRest:output_type -> boonbane.api.v1.ApplyRestResponse
-	42, // 42: boonbane.api.v1.RulesService.AdvanceRound:output_type -> boonbane.api.v1.AdvanceRoundResponse
-	43, // 43: boonbane.api.v1.RulesService.CallForRoll:output_type -> boonbane.api.v1.CallForRollResponse
-	44, // 44: boonbane.api.v1.RulesService.ResolveQuickAction:output_type -> boonbane.api.v1.ResolveQuickActionResponse
-	45, // 45: boonbane.api.v1.RulesService.AssistAction:output_type -> boonbane.api.v1.AssistActionResponse
-	46, // 46: boonbane.api.v1.RulesService.HoldAction:output_type -> boonbane.api.v1.HoldActionResponse
-	47, // 47: boonbane.api.v1.RulesService.RerollAction:output_type -> boonbane.api.v1.RerollActionResponse
-	48, // 48: boonbane.api.v1.RulesService.SoakHarm:output_type -> boonbane.api.v1.SoakHarmResponse
-	49, // 49: boonbane.api.v1.RulesService.CancelBoost:output_type -> boonbane.api.v1.CancelBoostResponse
-	50, // 50: boonbane.api.v1.RulesService.Concede:output_type -> boonbane.api.v1.ConcedeResponse
-	51, // 51: boonbane.api.v1.RulesService.BringBack:output_type -> boonbane.api.v1.BringBackResponse
-	52, // 52: boonbane.api.v1.RulesService.ApplyHarm:output_type -> boonbane.api.v1.ApplyHarmResponse
-	53, // 53: boonbane.api.v1.RulesService.AwardGrit:output_type -> boonbane.api.v1.AwardGritResponse
-	54, // 54: boonbane.api.v1.RulesService.DeclareIntention:output_type -> boonbane.api.v1.DeclareIntentionResponse
-	55, // 55: boonbane.api.v1.RulesService.TakeActivity:output_type -> boonbane.api.v1.TakeActivityResponse
-	56, // 56: boonbane.api.v1.RulesService.StartScene:output_type -> boonbane.api.v1.StartSceneResponse
-	57, // 57: boonbane.api.v1.RulesService.EndScene:output_type -> boonbane.api.v1.EndSceneResponse
-	58, // 58: boonbane.api.v1.RulesService.TickCounter:output_type -> boonbane.api.v1.TickCounterResponse
-	59, // 59: boonbane.api.v1.RulesService.FireEvent:output_type -> boonbane.api.v1.FireEventResponse
-	60, // 60: boonbane.api.v1.RulesService.Undo:output_type -> boonbane.api.v1.UndoResponse
-	61, // 61: boonbane.api.v1.RulesService.Attack:output_type -> boonbane.api.v1.AttackResponse
-	62, // 62: boonbane.api.v1.RulesService.Defend:output_type -> boonbane.api.v1.DefendResponse
-	63, // 63: boonbane.api.v1.RulesService.CancelCall:output_type -> boonbane.api.v1.CancelCallResponse
-	64, // 64: boonbane.api.v1.RulesService.Narrate:output_type -> boonbane.api.v1.NarrateResponse
-	65, // 65: boonbane.api.v1.RulesService.BeginTurns:output_type -> boonbane.api.v1.BeginTurnsResponse
-	66, // 66: boonbane.api.v1.RulesService.EndTurns:output_type -> boonbane.api.v1.EndTurnsResponse
-	67, // 67: boonbane.api.v1.RulesService.EndTurn:output_type -> boonbane.api.v1.EndTurnResponse
-	68, // 68: boonbane.api.v1.RulesService.Reveal:output_type -> boonbane.api.v1.RevealResponse
-	69, // 69: boonbane.api.v1.RulesService.Hide:output_type -> boonbane.api.v1.HideResponse
-	70, // 70: boonbane.api.v1.RulesService.Overcome:output_type -> boonbane.api.v1.OvercomeResponse
-	71, // 71: boonbane.api.v1.RulesService.AwardMilestone:output_type -> boonbane.api.v1.AwardMilestoneResponse
-	72, // 72: boonbane.api.v1.RulesService.SpendMilestone:output_type -> boonbane.api.v1.SpendMilestoneResponse
-	73, // 73: boonbane.api.v1.RulesService.UseResource:output_type -> boonbane.api.v1.UseResourceResponse
-	74, // 74: boonbane.api.v1.RulesService.GiveResource:output_type -> boonbane.api.v1.GiveResourceResponse
-	75, // 75: boonbane.api.v1.RulesService.Batch:output_type -> boonbane.api.v1.BatchResponse
-	76, // 76: boonbane.api.v1.RulesService.PreviewAction:output_type -> boonbane.api.v1.PreviewActionResponse
-	77, // 77: boonbane.api.v1.RulesService.ListOptions:output_type -> boonbane.api.v1.ListOptionsResponse
-	39, // [39:78] is the sub-list for method output_type
-	0,  // [0:39] is the sub-list for method input_type
+	36, // 36: boonbane.api.v1.RulesService.UsePrepared:input_type -> boonbane.api.v1.UsePreparedRequest
+	37, // 37: boonbane.api.v1.RulesService.Batch:input_type -> boonbane.api.v1.BatchRequest
+	38, // 38: boonbane.api.v1.RulesService.PreviewAction:input_type -> boonbane.api.v1.PreviewActionRequest
+	39, // 39: boonbane.api.v1.RulesService.ListOptions:input_type -> boonbane.api.v1.ListOptionsRequest
+	40, // 40: boonbane.api.v1.RulesService.ResolveAction:output_type -> boonbane.api.v1.ResolveActionResponse
+	41, // 41: boonbane.api.v1.RulesService.InvokeBoost:output_type -> boonbane.api.v1.InvokeBoostResponse
+	42, // 42: boonbane.api.v1.RulesService.ApplyRest:output_type -> boonbane.api.v1.ApplyRestResponse
+	43, // 43: boonbane.api.v1.RulesService.AdvanceRound:output_type -> boonbane.api.v1.AdvanceRoundResponse
+	44, // 44: boonbane.api.v1.RulesService.CallForRoll:output_type -> boonbane.api.v1.CallForRollResponse
+	45, // 45: boonbane.api.v1.RulesService.ResolveQuickAction:output_type -> boonbane.api.v1.ResolveQuickActionResponse
+	46, // 46: boonbane.api.v1.RulesService.AssistAction:output_type -> boonbane.api.v1.AssistActionResponse
+	47, // 47: boonbane.api.v1.RulesService.HoldAction:output_type -> boonbane.api.v1.HoldActionResponse
+	48, // 48: boonbane.api.v1.RulesService.RerollAction:output_type -> boonbane.api.v1.RerollActionResponse
+	49, // 49: boonbane.api.v1.RulesService.SoakHarm:output_type -> boonbane.api.v1.SoakHarmResponse
+	50, // 50: boonbane.api.v1.RulesService.CancelBoost:output_type -> boonbane.api.v1.CancelBoostResponse
+	51, // 51: boonbane.api.v1.RulesService.Concede:output_type -> boonbane.api.v1.ConcedeResponse
+	52, // 52: boonbane.api.v1.RulesService.BringBack:output_type -> boonbane.api.v1.BringBackResponse
+	53, // 53: boonbane.api.v1.RulesService.ApplyHarm:output_type -> boonbane.api.v1.ApplyHarmResponse
+	54, // 54: boonbane.api.v1.RulesService.AwardGrit:output_type -> boonbane.api.v1.AwardGritResponse
+	55, // 55: boonbane.api.v1.RulesService.DeclareIntention:output_type -> boonbane.api.v1.DeclareIntentionResponse
+	56, // 56: boonbane.api.v1.RulesService.TakeActivity:output_type -> boonbane.api.v1.TakeActivityResponse
+	57, // 57: boonbane.api.v1.RulesService.StartScene:output_type -> boonbane.api.v1.StartSceneResponse
+	58, // 58: boonbane.api.v1.RulesService.EndScene:output_type -> boonbane.api.v1.EndSceneResponse
+	59, // 59: boonbane.api.v1.RulesService.TickCounter:output_type -> boonbane.api.v1.TickCounterResponse
+	60, // 60: boonbane.api.v1.RulesService.FireEvent:output_type -> boonbane.api.v1.FireEventResponse
+	61, // 61: boonbane.api.v1.RulesService.Undo:output_type -> boonbane.api.v1.UndoResponse
+	62, // 62: boonbane.api.v1.RulesService.Attack:output_type -> boonbane.api.v1.AttackResponse
+	63, // 63: boonbane.api.v1.RulesService.Defend:output_type -> boonbane.api.v1.DefendResponse
+	64, // 64: boonbane.api.v1.RulesService.CancelCall:output_type -> boonbane.api.v1.CancelCallResponse
+	65, // 65: boonbane.api.v1.RulesService.Narrate:output_type -> boonbane.api.v1.NarrateResponse
+	66, // 66: boonbane.api.v1.RulesService.BeginTurns:output_type -> boonbane.api.v1.BeginTurnsResponse
+	67, // 67: boonbane.api.v1.RulesService.EndTurns:output_type -> boonbane.api.v1.EndTurnsResponse
+	68, // 68: boonbane.api.v1.RulesService.EndTurn:output_type -> boonbane.api.v1.EndTurnResponse
+	69, // 69: boonbane.api.v1.RulesService.Reveal:output_type -> boonbane.api.v1.RevealResponse
+	70, // 70: boonbane.api.v1.RulesService.Hide:output_type -> boonbane.api.v1.HideResponse
+	71, // 71: boonbane.api.v1.RulesService.Overcome:output_type -> boonbane.api.v1.OvercomeResponse
+	72, // 72: boonbane.api.v1.RulesService.AwardMilestone:output_type -> boonbane.api.v1.AwardMilestoneResponse
+	73, // 73: boonbane.api.v1.RulesService.SpendMilestone:output_type -> boonbane.api.v1.SpendMilestoneResponse
+	74, // 74: boonbane.api.v1.RulesService.UseResource:output_type -> boonbane.api.v1.UseResourceResponse
+	75, // 75: boonbane.api.v1.RulesService.GiveResource:output_type -> boonbane.api.v1.GiveResourceResponse
+	76, // 76: boonbane.api.v1.RulesService.UsePrepared:output_type -> boonbane.api.v1.UsePreparedResponse
+	77, // 77: boonbane.api.v1.RulesService.Batch:output_type -> boonbane.api.v1.BatchResponse
+	78, // 78: boonbane.api.v1.RulesService.PreviewAction:output_type -> boonbane.api.v1.PreviewActionResponse
+	79, // 79: boonbane.api.v1.RulesService.ListOptions:output_type -> boonbane.api.v1.ListOptionsResponse
+	40, // [40:80] is the sub-list for method output_type
+	0,  // [0:40] is the sub-list for method input_type
 	0,  // [0:0] is the sub-list for extension type_name
 	0,  // [0:0] is the sub-list for extension extendee
 	0,  // [0:0] is the sub-list for field type_name

@@ -57,6 +57,7 @@ const (
 	RulesService_SpendMilestone_FullMethodName     = "/boonbane.api.v1.RulesService/SpendMilestone"
 	RulesService_UseResource_FullMethodName        = "/boonbane.api.v1.RulesService/UseResource"
 	RulesService_GiveResource_FullMethodName       = "/boonbane.api.v1.RulesService/GiveResource"
+	RulesService_UsePrepared_FullMethodName        = "/boonbane.api.v1.RulesService/UsePrepared"
 	RulesService_Batch_FullMethodName              = "/boonbane.api.v1.RulesService/Batch"
 	RulesService_PreviewAction_FullMethodName      = "/boonbane.api.v1.RulesService/PreviewAction"
 	RulesService_ListOptions_FullMethodName        = "/boonbane.api.v1.RulesService/ListOptions"
@@ -208,6 +209,10 @@ type RulesServiceClient interface {
 	//
 	// Example body: {"characterId": "wren", "toCharacterId": "tobit", "resource": "Coil of rope"}
 	GiveResource(ctx context.Context, in *GiveResourceRequest, opts ...grpc.CallOption) (*GiveResourceResponse, error)
+	// Copies a prepared entry's cast into the session, and starts its scene if it has one.
+	//
+	// Example body: {"preparedId": "bestiary", "count": 2}
+	UsePrepared(ctx context.Context, in *UsePreparedRequest, opts ...grpc.CallOption) (*UsePreparedResponse, error)
 	// Applies several commands and edits as one revision, or none of them.
 	//
 	// Example body: {"commands": [{"declareIntention": {"characterId": "wren", "intention": "Stop the winch"}},
@@ -589,6 +594,16 @@ func (c *rulesServiceClient) GiveResource(ctx context.Context, in *GiveResourceR
 	return out, nil
 }
 
+func (c *rulesServiceClient) UsePrepared(ctx context.Context, in *UsePreparedRequest, opts ...grpc.CallOption) (*UsePreparedResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UsePreparedResponse)
+	err := c.cc.Invoke(ctx, RulesService_UsePrepared_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *rulesServiceClient) Batch(ctx context.Context, in *BatchRequest, opts ...grpc.CallOption) (*BatchResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(BatchResponse)
@@ -765,6 +780,10 @@ type RulesServiceServer interface {
 	//
 	// Example body: {"characterId": "wren", "toCharacterId": "tobit", "resource": "Coil of rope"}
 	GiveResource(context.Context, *GiveResourceRequest) (*GiveResourceResponse, error)
+	// Copies a prepared entry's cast into the session, and starts its scene if it has one.
+	//
+	// Example body: {"preparedId": "bestiary", "count": 2}
+	UsePrepared(context.Context, *UsePreparedRequest) (*UsePreparedResponse, error)
 	// Applies several commands and edits as one revision, or none of them.
 	//
 	// Example body: {"commands": [{"declareIntention": {"characterId": "wren", "intention": "Stop the winch"}},
@@ -893,6 +912,9 @@ func (UnimplementedRulesServiceServer) UseResource(context.Context, *UseResource
 }
 func (UnimplementedRulesServiceServer) GiveResource(context.Context, *GiveResourceRequest) (*GiveResourceResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GiveResource not implemented")
+}
+func (UnimplementedRulesServiceServer) UsePrepared(context.Context, *UsePreparedRequest) (*UsePreparedResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UsePrepared not implemented")
 }
 func (UnimplementedRulesServiceServer) Batch(context.Context, *BatchRequest) (*BatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Batch not implemented")
@@ -1572,6 +1594,24 @@ func _RulesService_GiveResource_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RulesService_UsePrepared_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UsePreparedRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RulesServiceServer).UsePrepared(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RulesService_UsePrepared_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RulesServiceServer).UsePrepared(ctx, req.(*UsePreparedRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _RulesService_Batch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(BatchRequest)
 	if err := dec(in); err != nil {
@@ -1776,6 +1816,10 @@ var RulesService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GiveResource",
 			Handler:    _RulesService_GiveResource_Handler,
+		},
+		{
+			MethodName: "UsePrepared",
+			Handler:    _RulesService_UsePrepared_Handler,
 		},
 		{
 			MethodName: "Batch",

@@ -1473,6 +1473,509 @@ func (x *UpdateSceneResponse) GetChange() *v1.Change {
 	return nil
 }
 
+// The request of CreatePrepared.
+type CreatePreparedRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// An idempotency key: a retry with the same one gets the first response, and applies nothing.
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// If given, the request is refused unless the session is at this revision.
+	ExpectedRevision *int32 `protobuf:"varint,3,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
+	// If given, the request is refused if a turn, phase or scene has begun or ended since this revision.
+	SeenRevision *int32 `protobuf:"varint,8,opt,name=seen_revision,json=seenRevision,proto3,oneof" json:"seen_revision,omitempty"`
+	// The entry.
+	Prepared      *v1.Prepared `protobuf:"bytes,4,opt,name=prepared,proto3" json:"prepared,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreatePreparedRequest) Reset() {
+	*x = CreatePreparedRequest{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreatePreparedRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreatePreparedRequest) ProtoMessage() {}
+
+func (x *CreatePreparedRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreatePreparedRequest.ProtoReflect.Descriptor instead.
+func (*CreatePreparedRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *CreatePreparedRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *CreatePreparedRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *CreatePreparedRequest) GetExpectedRevision() int32 {
+	if x != nil && x.ExpectedRevision != nil {
+		return *x.ExpectedRevision
+	}
+	return 0
+}
+
+func (x *CreatePreparedRequest) GetSeenRevision() int32 {
+	if x != nil && x.SeenRevision != nil {
+		return *x.SeenRevision
+	}
+	return 0
+}
+
+func (x *CreatePreparedRequest) GetPrepared() *v1.Prepared {
+	if x != nil {
+		return x.Prepared
+	}
+	return nil
+}
+
+// The response of CreatePrepared.
+type CreatePreparedResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What it changed.
+	Change        *v1.Change `protobuf:"bytes,1,opt,name=change,proto3" json:"change,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreatePreparedResponse) Reset() {
+	*x = CreatePreparedResponse{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreatePreparedResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreatePreparedResponse) ProtoMessage() {}
+
+func (x *CreatePreparedResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreatePreparedResponse.ProtoReflect.Descriptor instead.
+func (*CreatePreparedResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *CreatePreparedResponse) GetChange() *v1.Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
+// The request of GetPrepared.
+type GetPreparedRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// The prepared entry.
+	PreparedId    string `protobuf:"bytes,2,opt,name=prepared_id,json=preparedId,proto3" json:"prepared_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetPreparedRequest) Reset() {
+	*x = GetPreparedRequest{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetPreparedRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetPreparedRequest) ProtoMessage() {}
+
+func (x *GetPreparedRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetPreparedRequest.ProtoReflect.Descriptor instead.
+func (*GetPreparedRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *GetPreparedRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *GetPreparedRequest) GetPreparedId() string {
+	if x != nil {
+		return x.PreparedId
+	}
+	return ""
+}
+
+// The response of GetPrepared.
+type GetPreparedResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The entry.
+	Prepared      *v1.Prepared `protobuf:"bytes,1,opt,name=prepared,proto3" json:"prepared,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetPreparedResponse) Reset() {
+	*x = GetPreparedResponse{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetPreparedResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetPreparedResponse) ProtoMessage() {}
+
+func (x *GetPreparedResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetPreparedResponse.ProtoReflect.Descriptor instead.
+func (*GetPreparedResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *GetPreparedResponse) GetPrepared() *v1.Prepared {
+	if x != nil {
+		return x.Prepared
+	}
+	return nil
+}
+
+// The request of UpdatePrepared.
+type UpdatePreparedRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// An idempotency key: a retry with the same one gets the first response, and applies nothing.
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// If given, the request is refused unless the session is at this revision.
+	ExpectedRevision *int32 `protobuf:"varint,3,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
+	// If given, the request is refused if a turn, phase or scene has begun or ended since this revision.
+	SeenRevision *int32 `protobuf:"varint,8,opt,name=seen_revision,json=seenRevision,proto3,oneof" json:"seen_revision,omitempty"`
+	// The prepared entry.
+	PreparedId string `protobuf:"bytes,4,opt,name=prepared_id,json=preparedId,proto3" json:"prepared_id,omitempty"`
+	// The new values.
+	Prepared *v1.Prepared `protobuf:"bytes,5,opt,name=prepared,proto3" json:"prepared,omitempty"`
+	// The fields to change. Over HTTP they are those that the body has.
+	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,6,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdatePreparedRequest) Reset() {
+	*x = UpdatePreparedRequest{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdatePreparedRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdatePreparedRequest) ProtoMessage() {}
+
+func (x *UpdatePreparedRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdatePreparedRequest.ProtoReflect.Descriptor instead.
+func (*UpdatePreparedRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *UpdatePreparedRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *UpdatePreparedRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *UpdatePreparedRequest) GetExpectedRevision() int32 {
+	if x != nil && x.ExpectedRevision != nil {
+		return *x.ExpectedRevision
+	}
+	return 0
+}
+
+func (x *UpdatePreparedRequest) GetSeenRevision() int32 {
+	if x != nil && x.SeenRevision != nil {
+		return *x.SeenRevision
+	}
+	return 0
+}
+
+func (x *UpdatePreparedRequest) GetPreparedId() string {
+	if x != nil {
+		return x.PreparedId
+	}
+	return ""
+}
+
+func (x *UpdatePreparedRequest) GetPrepared() *v1.Prepared {
+	if x != nil {
+		return x.Prepared
+	}
+	return nil
+}
+
+func (x *UpdatePreparedRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
+	if x != nil {
+		return x.UpdateMask
+	}
+	return nil
+}
+
+// The response of UpdatePrepared.
+type UpdatePreparedResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What it changed.
+	Change        *v1.Change `protobuf:"bytes,1,opt,name=change,proto3" json:"change,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdatePreparedResponse) Reset() {
+	*x = UpdatePreparedResponse{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdatePreparedResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdatePreparedResponse) ProtoMessage() {}
+
+func (x *UpdatePreparedResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdatePreparedResponse.ProtoReflect.Descriptor instead.
+func (*UpdatePreparedResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *UpdatePreparedResponse) GetChange() *v1.Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
+// The request of DeletePrepared.
+type DeletePreparedRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// An idempotency key: a retry with the same one gets the first response, and applies nothing.
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// If given, the request is refused unless the session is at this revision.
+	ExpectedRevision *int32 `protobuf:"varint,3,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
+	// If given, the request is refused if a turn, phase or scene has begun or ended since this revision.
+	SeenRevision *int32 `protobuf:"varint,8,opt,name=seen_revision,json=seenRevision,proto3,oneof" json:"seen_revision,omitempty"`
+	// The prepared entry.
+	PreparedId    string `protobuf:"bytes,4,opt,name=prepared_id,json=preparedId,proto3" json:"prepared_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeletePreparedRequest) Reset() {
+	*x = DeletePreparedRequest{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeletePreparedRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeletePreparedRequest) ProtoMessage() {}
+
+func (x *DeletePreparedRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeletePreparedRequest.ProtoReflect.Descriptor instead.
+func (*DeletePreparedRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *DeletePreparedRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *DeletePreparedRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *DeletePreparedRequest) GetExpectedRevision() int32 {
+	if x != nil && x.ExpectedRevision != nil {
+		return *x.ExpectedRevision
+	}
+	return 0
+}
+
+func (x *DeletePreparedRequest) GetSeenRevision() int32 {
+	if x != nil && x.SeenRevision != nil {
+		return *x.SeenRevision
+	}
+	return 0
+}
+
+func (x *DeletePreparedRequest) GetPreparedId() string {
+	if x != nil {
+		return x.PreparedId
+	}
+	return ""
+}
+
+// The response of DeletePrepared.
+type DeletePreparedResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What it changed.
+	Change        *v1.Change `protobuf:"bytes,1,opt,name=change,proto3" json:"change,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeletePreparedResponse) Reset() {
+	*x = DeletePreparedResponse{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeletePreparedResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeletePreparedResponse) ProtoMessage() {}
+
+func (x *DeletePreparedResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeletePreparedResponse.ProtoReflect.Descriptor instead.
+func (*DeletePreparedResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *DeletePreparedResponse) GetChange() *v1.Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
 // The request of ListChanges.
 type ListChangesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1494,7 +1997,7 @@ type ListChangesRequest struct {
 
 func (x *ListChangesRequest) Reset() {
 	*x = ListChangesRequest{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[24]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1506,7 +2009,7 @@ func (x *ListChangesRequest) String() string {
 func (*ListChangesRequest) ProtoMessage() {}
 
 func (x *ListChangesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[24]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1519,7 +2022,7 @@ func (x *ListChangesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListChangesRequest.ProtoReflect.Descriptor instead.
 func (*ListChangesRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{24}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListChangesRequest) GetSessionId() string {
@@ -1577,7 +2080,7 @@ type ListChangesResponse struct {
 
 func (x *ListChangesResponse) Reset() {
 	*x = ListChangesResponse{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[25]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1589,7 +2092,7 @@ func (x *ListChangesResponse) String() string {
 func (*ListChangesResponse) ProtoMessage() {}
 
 func (x *ListChangesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[25]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1602,7 +2105,7 @@ func (x *ListChangesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListChangesResponse.ProtoReflect.Descriptor instead.
 func (*ListChangesResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{25}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListChangesResponse) GetChanges() []*v1.Change {
@@ -1632,7 +2135,7 @@ type WatchSessionRequest struct {
 
 func (x *WatchSessionRequest) Reset() {
 	*x = WatchSessionRequest{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[26]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1644,7 +2147,7 @@ func (x *WatchSessionRequest) String() string {
 func (*WatchSessionRequest) ProtoMessage() {}
 
 func (x *WatchSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[26]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1657,7 +2160,7 @@ func (x *WatchSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchSessionRequest.ProtoReflect.Descriptor instead.
 func (*WatchSessionRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{26}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *WatchSessionRequest) GetSessionId() string {
@@ -1691,7 +2194,7 @@ type WatchSessionResponse struct {
 
 func (x *WatchSessionResponse) Reset() {
 	*x = WatchSessionResponse{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[27]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1703,7 +2206,7 @@ func (x *WatchSessionResponse) String() string {
 func (*WatchSessionResponse) ProtoMessage() {}
 
 func (x *WatchSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[27]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1716,7 +2219,7 @@ func (x *WatchSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchSessionResponse.ProtoReflect.Descriptor instead.
 func (*WatchSessionResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{27}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *WatchSessionResponse) GetMessage() isWatchSessionResponse_Message {
@@ -1789,7 +2292,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[28]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1801,7 +2304,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[28]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1814,7 +2317,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{28}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Heartbeat) GetCursor() string {
@@ -1843,7 +2346,7 @@ type RevealDiceRequest struct {
 
 func (x *RevealDiceRequest) Reset() {
 	*x = RevealDiceRequest{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[29]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1855,7 +2358,7 @@ func (x *RevealDiceRequest) String() string {
 func (*RevealDiceRequest) ProtoMessage() {}
 
 func (x *RevealDiceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[29]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1868,7 +2371,7 @@ func (x *RevealDiceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevealDiceRequest.ProtoReflect.Descriptor instead.
 func (*RevealDiceRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{29}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *RevealDiceRequest) GetSessionId() string {
@@ -1919,7 +2422,7 @@ type RevealDiceResponse struct {
 
 func (x *RevealDiceResponse) Reset() {
 	*x = RevealDiceResponse{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[30]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1931,7 +2434,7 @@ func (x *RevealDiceResponse) String() string {
 func (*RevealDiceResponse) ProtoMessage() {}
 
 func (x *RevealDiceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[30]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1944,7 +2447,7 @@ func (x *RevealDiceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevealDiceResponse.ProtoReflect.Descriptor instead.
 func (*RevealDiceResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{30}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *RevealDiceResponse) GetSecret() string {
@@ -1972,7 +2475,7 @@ type ExportSessionRequest struct {
 
 func (x *ExportSessionRequest) Reset() {
 	*x = ExportSessionRequest{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[31]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1984,7 +2487,7 @@ func (x *ExportSessionRequest) String() string {
 func (*ExportSessionRequest) ProtoMessage() {}
 
 func (x *ExportSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[31]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1997,7 +2500,7 @@ func (x *ExportSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportSessionRequest.ProtoReflect.Descriptor instead.
 func (*ExportSessionRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{31}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ExportSessionRequest) GetSessionId() string {
@@ -2018,7 +2521,7 @@ type ExportSessionResponse struct {
 
 func (x *ExportSessionResponse) Reset() {
 	*x = ExportSessionResponse{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[32]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2030,7 +2533,7 @@ func (x *ExportSessionResponse) String() string {
 func (*ExportSessionResponse) ProtoMessage() {}
 
 func (x *ExportSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[32]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2043,7 +2546,7 @@ func (x *ExportSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportSessionResponse.ProtoReflect.Descriptor instead.
 func (*ExportSessionResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{32}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ExportSessionResponse) GetChunk() []byte {
@@ -2066,7 +2569,7 @@ type ImportSessionRequest struct {
 
 func (x *ImportSessionRequest) Reset() {
 	*x = ImportSessionRequest{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[33]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2078,7 +2581,7 @@ func (x *ImportSessionRequest) String() string {
 func (*ImportSessionRequest) ProtoMessage() {}
 
 func (x *ImportSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[33]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2091,7 +2594,7 @@ func (x *ImportSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportSessionRequest.ProtoReflect.Descriptor instead.
 func (*ImportSessionRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{33}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ImportSessionRequest) GetSessionId() string {
@@ -2119,7 +2622,7 @@ type ImportSessionResponse struct {
 
 func (x *ImportSessionResponse) Reset() {
 	*x = ImportSessionResponse{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[34]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2131,7 +2634,7 @@ func (x *ImportSessionResponse) String() string {
 func (*ImportSessionResponse) ProtoMessage() {}
 
 func (x *ImportSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[34]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2144,7 +2647,7 @@ func (x *ImportSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportSessionResponse.ProtoReflect.Descriptor instead.
 func (*ImportSessionResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{34}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ImportSessionResponse) GetSession() *v1.Session {
@@ -2158,7 +2661,7 @@ var File_boonbane_api_v1_session_messages_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_session_messages_proto_rawDesc = "" +
 	"\n" +
-	"&boonbane/api/v1/session_messages.proto\x12\x0fboonbane.api.v1\x1a#boonbane/api/v1/seat_messages.proto\x1a\x1dboonbane/api/v1/waiting.proto\x1a boonbane/game/v1/character.proto\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1bbuf/validate/validate.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"|\n" +
+	"&boonbane/api/v1/session_messages.proto\x12\x0fboonbane.api.v1\x1a#boonbane/api/v1/seat_messages.proto\x1a\x1dboonbane/api/v1/waiting.proto\x1a boonbane/game/v1/character.proto\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1fboonbane/game/v1/prepared.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1bbuf/validate/validate.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"|\n" +
 	"\x14CreateSessionRequest\x12;\n" +
 	"\asession\x18\x01 \x01(\v2\x19.boonbane.game.v1.SessionB\x06\xbaH\x03\xd8\x01\x03R\asession\x12'\n" +
 	"\n" +
@@ -2280,6 +2783,54 @@ const file_boonbane_api_v1_session_messages_proto_rawDesc = "" +
 	"\x12_expected_revisionB\x10\n" +
 	"\x0e_seen_revision\"G\n" +
 	"\x13UpdateSceneResponse\x120\n" +
+	"\x06change\x18\x01 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xd3\x02\n" +
+	"\x15CreatePreparedRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12'\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\trequestId\x129\n" +
+	"\x11expected_revision\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x00R\x10expectedRevision\x88\x01\x01\x121\n" +
+	"\rseen_revision\x18\b \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x01R\fseenRevision\x88\x01\x01\x12>\n" +
+	"\bprepared\x18\x04 \x01(\v2\x1a.boonbane.game.v1.PreparedB\x06\xbaH\x03\xd8\x01\x03R\bpreparedB\x14\n" +
+	"\x12_expected_revisionB\x10\n" +
+	"\x0e_seen_revision\"J\n" +
+	"\x16CreatePreparedResponse\x120\n" +
+	"\x06change\x18\x01 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\x90\x01\n" +
+	"\x12GetPreparedRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12=\n" +
+	"\vprepared_id\x18\x02 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\n" +
+	"preparedId\"M\n" +
+	"\x13GetPreparedResponse\x126\n" +
+	"\bprepared\x18\x01 \x01(\v2\x1a.boonbane.game.v1.PreparedR\bprepared\"\xcf\x03\n" +
+	"\x15UpdatePreparedRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12'\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\trequestId\x129\n" +
+	"\x11expected_revision\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x00R\x10expectedRevision\x88\x01\x01\x121\n" +
+	"\rseen_revision\x18\b \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x01R\fseenRevision\x88\x01\x01\x12=\n" +
+	"\vprepared_id\x18\x04 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\n" +
+	"preparedId\x12>\n" +
+	"\bprepared\x18\x05 \x01(\v2\x1a.boonbane.game.v1.PreparedB\x06\xbaH\x03\xd8\x01\x03R\bprepared\x12;\n" +
+	"\vupdate_mask\x18\x06 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
+	"updateMaskB\x14\n" +
+	"\x12_expected_revisionB\x10\n" +
+	"\x0e_seen_revision\"J\n" +
+	"\x16UpdatePreparedResponse\x120\n" +
+	"\x06change\x18\x01 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xd2\x02\n" +
+	"\x15DeletePreparedRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12'\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\trequestId\x129\n" +
+	"\x11expected_revision\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x00R\x10expectedRevision\x88\x01\x01\x121\n" +
+	"\rseen_revision\x18\b \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x01R\fseenRevision\x88\x01\x01\x12=\n" +
+	"\vprepared_id\x18\x04 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\n" +
+	"preparedIdB\x14\n" +
+	"\x12_expected_revisionB\x10\n" +
+	"\x0e_seen_revision\"J\n" +
+	"\x16DeletePreparedResponse\x120\n" +
 	"\x06change\x18\x01 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xa5\x02\n" +
 	"\x12ListChangesRequest\x12;\n" +
 	"\n" +
@@ -2341,7 +2892,7 @@ func file_boonbane_api_v1_session_messages_proto_rawDescGZIP() []byte {
 	return file_boonbane_api_v1_session_messages_proto_rawDescData
 }
 
-var file_boonbane_api_v1_session_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_boonbane_api_v1_session_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_boonbane_api_v1_session_messages_proto_goTypes = []any{
 	(*CreateSessionRequest)(nil),    // 0: boonbane.api.v1.CreateSessionRequest
 	(*CreateSessionResponse)(nil),   // 1: boonbane.api.v1.CreateSessionResponse
@@ -2367,63 +2918,79 @@ var file_boonbane_api_v1_session_messages_proto_goTypes = []any{
 	(*DeleteCharacterResponse)(nil), // 21: boonbane.api.v1.DeleteCharacterResponse
 	(*UpdateSceneRequest)(nil),      // 22: boonbane.api.v1.UpdateSceneRequest
 	(*UpdateSceneResponse)(nil),     // 23: boonbane.api.v1.UpdateSceneResponse
-	(*ListChangesRequest)(nil),      // 24: boonbane.api.v1.ListChangesRequest
-	(*ListChangesResponse)(nil),     // 25: boonbane.api.v1.ListChangesResponse
-	(*WatchSessionRequest)(nil),     // 26: boonbane.api.v1.WatchSessionRequest
-	(*WatchSessionResponse)(nil),    // 27: boonbane.api.v1.WatchSessionResponse
-	(*Heartbeat)(nil),               // 28: boonbane.api.v1.Heartbeat
-	(*RevealDiceRequest)(nil),       // 29: boonbane.api.v1.RevealDiceRequest
-	(*RevealDiceResponse)(nil),      // 30: boonbane.api.v1.RevealDiceResponse
-	(*ExportSessionRequest)(nil),    // 31: boonbane.api.v1.ExportSessionRequest
-	(*ExportSessionResponse)(nil),   // 32: boonbane.api.v1.ExportSessionResponse
-	(*ImportSessionRequest)(nil),    // 33: boonbane.api.v1.ImportSessionRequest
-	(*ImportSessionResponse)(nil),   // 34: boonbane.api.v1.ImportSessionResponse
-	(*v1.Session)(nil),              // 35: boonbane.game.v1.Session
-	(*fieldmaskpb.FieldMask)(nil),   // 36: google.protobuf.FieldMask
-	(*v1.Change)(nil),               // 37: boonbane.game.v1.Change
-	(*timestamppb.Timestamp)(nil),   // 38: google.protobuf.Timestamp
-	(*Seat)(nil),                    // 39: boonbane.api.v1.Seat
-	(*Wait)(nil),                    // 40: boonbane.api.v1.Wait
-	(*v1.Character)(nil),            // 41: boonbane.game.v1.Character
-	(*v1.Scene)(nil),                // 42: boonbane.game.v1.Scene
-	(*v1.RevealDice)(nil),           // 43: boonbane.game.v1.RevealDice
+	(*CreatePreparedRequest)(nil),   // 24: boonbane.api.v1.CreatePreparedRequest
+	(*CreatePreparedResponse)(nil),  // 25: boonbane.api.v1.CreatePreparedResponse
+	(*GetPreparedRequest)(nil),      // 26: boonbane.api.v1.GetPreparedRequest
+	(*GetPreparedResponse)(nil),     // 27: boonbane.api.v1.GetPreparedResponse
+	(*UpdatePreparedRequest)(nil),   // 28: boonbane.api.v1.UpdatePreparedRequest
+	(*UpdatePreparedResponse)(nil),  // 29: boonbane.api.v1.UpdatePreparedResponse
+	(*DeletePreparedRequest)(nil),   // 30: boonbane.api.v1.DeletePreparedRequest
+	(*DeletePreparedResponse)(nil),  // 31: boonbane.api.v1.DeletePreparedResponse
+	(*ListChangesRequest)(nil),      // 32: boonbane.api.v1.ListChangesRequest
+	(*ListChangesResponse)(nil),     // 33: boonbane.api.v1.ListChangesResponse
+	(*WatchSessionRequest)(nil),     // 34: boonbane.api.v1.WatchSessionRequest
+	(*WatchSessionResponse)(nil),    // 35: boonbane.api.v1.WatchSessionResponse
+	(*Heartbeat)(nil),               // 36: boonbane.api.v1.Heartbeat
+	(*RevealDiceRequest)(nil),       // 37: boonbane.api.v1.RevealDiceRequest
+	(*RevealDiceResponse)(nil),      // 38: boonbane.api.v1.RevealDiceResponse
+	(*ExportSessionRequest)(nil),    // 39: boonbane.api.v1.ExportSessionRequest
+	(*ExportSessionResponse)(nil),   // 40: boonbane.api.v1.ExportSessionResponse
+	(*ImportSessionRequest)(nil),    // 41: boonbane.api.v1.ImportSessionRequest
+	(*ImportSessionResponse)(nil),   // 42: boonbane.api.v1.ImportSessionResponse
+	(*v1.Session)(nil),              // 43: boonbane.game.v1.Session
+	(*fieldmaskpb.FieldMask)(nil),   // 44: google.protobuf.FieldMask
+	(*v1.Change)(nil),               // 45: boonbane.game.v1.Change
+	(*timestamppb.Timestamp)(nil),   // 46: google.protobuf.Timestamp
+	(*Seat)(nil),                    // 47: boonbane.api.v1.Seat
+	(*Wait)(nil),                    // 48: boonbane.api.v1.Wait
+	(*v1.Character)(nil),            // 49: boonbane.game.v1.Character
+	(*v1.Scene)(nil),                // 50: boonbane.game.v1.Scene
+	(*v1.Prepared)(nil),             // 51: boonbane.game.v1.Prepared
+	(*v1.RevealDice)(nil),           // 52: boonbane.game.v1.RevealDice
 }
 var file_boonbane_api_v1_session_messages_proto_depIdxs = []int32{
-	35, // 0: boonbane.api.v1.CreateSessionRequest.session:type_name -> boonbane.game.v1.Session
-	35, // 1: boonbane.api.v1.CreateSessionResponse.session:type_name -> boonbane.game.v1.Session
+	43, // 0: boonbane.api.v1.CreateSessionRequest.session:type_name -> boonbane.game.v1.Session
+	43, // 1: boonbane.api.v1.CreateSessionResponse.session:type_name -> boonbane.game.v1.Session
 	3,  // 2: boonbane.api.v1.CopySessionRequest.copy:type_name -> boonbane.api.v1.SessionCopy
-	35, // 3: boonbane.api.v1.CopySessionResponse.session:type_name -> boonbane.game.v1.Session
-	35, // 4: boonbane.api.v1.GetSessionResponse.session:type_name -> boonbane.game.v1.Session
-	35, // 5: boonbane.api.v1.UpdateSessionRequest.session:type_name -> boonbane.game.v1.Session
-	36, // 6: boonbane.api.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
-	37, // 7: boonbane.api.v1.UpdateSessionResponse.change:type_name -> boonbane.game.v1.Change
+	43, // 3: boonbane.api.v1.CopySessionResponse.session:type_name -> boonbane.game.v1.Session
+	43, // 4: boonbane.api.v1.GetSessionResponse.session:type_name -> boonbane.game.v1.Session
+	43, // 5: boonbane.api.v1.UpdateSessionRequest.session:type_name -> boonbane.game.v1.Session
+	44, // 6: boonbane.api.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
+	45, // 7: boonbane.api.v1.UpdateSessionResponse.change:type_name -> boonbane.game.v1.Change
 	13, // 8: boonbane.api.v1.ListSessionsResponse.sessions:type_name -> boonbane.api.v1.SessionSummary
-	38, // 9: boonbane.api.v1.SessionSummary.create_time:type_name -> google.protobuf.Timestamp
-	38, // 10: boonbane.api.v1.SessionSummary.update_time:type_name -> google.protobuf.Timestamp
-	39, // 11: boonbane.api.v1.SessionSummary.seat:type_name -> boonbane.api.v1.Seat
-	40, // 12: boonbane.api.v1.SessionSummary.waiting:type_name -> boonbane.api.v1.Wait
-	41, // 13: boonbane.api.v1.CreateCharacterRequest.character:type_name -> boonbane.game.v1.Character
-	37, // 14: boonbane.api.v1.CreateCharacterResponse.change:type_name -> boonbane.game.v1.Change
-	41, // 15: boonbane.api.v1.GetCharacterResponse.character:type_name -> boonbane.game.v1.Character
-	41, // 16: boonbane.api.v1.UpdateCharacterRequest.character:type_name -> boonbane.game.v1.Character
-	36, // 17: boonbane.api.v1.UpdateCharacterRequest.update_mask:type_name -> google.protobuf.FieldMask
-	37, // 18: boonbane.api.v1.UpdateCharacterResponse.change:type_name -> boonbane.game.v1.Change
-	37, // 19: boonbane.api.v1.DeleteCharacterResponse.change:type_name -> boonbane.game.v1.Change
-	42, // 20: boonbane.api.v1.UpdateSceneRequest.scene:type_name -> boonbane.game.v1.Scene
-	36, // 21: boonbane.api.v1.UpdateSceneRequest.update_mask:type_name -> google.protobuf.FieldMask
-	37, // 22: boonbane.api.v1.UpdateSceneResponse.change:type_name -> boonbane.game.v1.Change
-	37, // 23: boonbane.api.v1.ListChangesResponse.changes:type_name -> boonbane.game.v1.Change
-	35, // 24: boonbane.api.v1.WatchSessionResponse.session:type_name -> boonbane.game.v1.Session
-	37, // 25: boonbane.api.v1.WatchSessionResponse.change:type_name -> boonbane.game.v1.Change
-	28, // 26: boonbane.api.v1.WatchSessionResponse.heartbeat:type_name -> boonbane.api.v1.Heartbeat
-	43, // 27: boonbane.api.v1.RevealDiceRequest.command:type_name -> boonbane.game.v1.RevealDice
-	37, // 28: boonbane.api.v1.RevealDiceResponse.change:type_name -> boonbane.game.v1.Change
-	35, // 29: boonbane.api.v1.ImportSessionResponse.session:type_name -> boonbane.game.v1.Session
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	46, // 9: boonbane.api.v1.SessionSummary.create_time:type_name -> google.protobuf.Timestamp
+	46, // 10: boonbane.api.v1.SessionSummary.update_time:type_name -> google.protobuf.Timestamp
+	47, // 11: boonbane.api.v1.SessionSummary.seat:type_name -> boonbane.api.v1.Seat
+	48, // 12: boonbane.api.v1.SessionSummary.waiting:type_name -> boonbane.api.v1.Wait
+	49, // 13: boonbane.api.v1.CreateCharacterRequest.character:type_name -> boonbane.game.v1.Character
+	45, // 14: boonbane.api.v1.CreateCharacterResponse.change:type_name -> boonbane.game.v1.Change
+	49, // 15: boonbane.api.v1.GetCharacterResponse.character:type_name -> boonbane.game.v1.Character
+	49, // 16: boonbane.api.v1.UpdateCharacterRequest.character:type_name -> boonbane.game.v1.Character
+	44, // 17: boonbane.api.v1.UpdateCharacterRequest.update_mask:type_name -> google.protobuf.FieldMask
+	45, // 18: boonbane.api.v1.UpdateCharacterResponse.change:type_name -> boonbane.game.v1.Change
+	45, // 19: boonbane.api.v1.DeleteCharacterResponse.change:type_name -> boonbane.game.v1.Change
+	50, // 20: boonbane.api.v1.UpdateSceneRequest.scene:type_name -> boonbane.game.v1.Scene
+	44, // 21: boonbane.api.v1.UpdateSceneRequest.update_mask:type_name -> google.protobuf.FieldMask
+	45, // 22: boonbane.api.v1.UpdateSceneResponse.change:type_name -> boonbane.game.v1.Change
+	51, // 23: boonbane.api.v1.CreatePreparedRequest.prepared:type_name -> boonbane.game.v1.Prepared
+	45, // 24: boonbane.api.v1.CreatePreparedResponse.change:type_name -> boonbane.game.v1.Change
+	51, // 25: boonbane.api.v1.GetPreparedResponse.prepared:type_name -> boonbane.game.v1.Prepared
+	51, // 26: boonbane.api.v1.UpdatePreparedRequest.prepared:type_name -> boonbane.game.v1.Prepared
+	44, // 27: boonbane.api.v1.UpdatePreparedRequest.update_mask:type_name -> google.protobuf.FieldMask
+	45, // 28: boonbane.api.v1.UpdatePreparedResponse.change:type_name -> boonbane.game.v1.Change
+	45, // 29: boonbane.api.v1.DeletePreparedResponse.change:type_name -> boonbane.game.v1.Change
+	45, // 30: boonbane.api.v1.ListChangesResponse.changes:type_name -> boonbane.game.v1.Change
+	43, // 31: boonbane.api.v1.WatchSessionResponse.session:type_name -> boonbane.game.v1.Session
+	45, // 32: boonbane.api.v1.WatchSessionResponse.change:type_name -> boonbane.game.v1.Change
+	36, // 33: boonbane.api.v1.WatchSessionResponse.heartbeat:type_name -> boonbane.api.v1.Heartbeat
+	52, // 34: boonbane.api.v1.RevealDiceRequest.command:type_name -> boonbane.game.v1.RevealDice
+	45, // 35: boonbane.api.v1.RevealDiceResponse.change:type_name -> boonbane.game.v1.Change
+	43, // 36: boonbane.api.v1.ImportSessionResponse.session:type_name -> boonbane.game.v1.Session
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_api_v1_session_messages_proto_init() }
@@ -2440,19 +3007,22 @@ func file_boonbane_api_v1_session_messages_proto_init() {
 	file_boonbane_api_v1_session_messages_proto_msgTypes[18].OneofWrappers = []any{}
 	file_boonbane_api_v1_session_messages_proto_msgTypes[20].OneofWrappers = []any{}
 	file_boonbane_api_v1_session_messages_proto_msgTypes[22].OneofWrappers = []any{}
-	file_boonbane_api_v1_session_messages_proto_msgTypes[27].OneofWrappers = []any{
+	file_boonbane_api_v1_session_messages_proto_msgTypes[24].OneofWrappers = []any{}
+	file_boonbane_api_v1_session_messages_proto_msgTypes[28].OneofWrappers = []any{}
+	file_boonbane_api_v1_session_messages_proto_msgTypes[30].OneofWrappers = []any{}
+	file_boonbane_api_v1_session_messages_proto_msgTypes[35].OneofWrappers = []any{
 		(*WatchSessionResponse_Session)(nil),
 		(*WatchSessionResponse_Change)(nil),
 		(*WatchSessionResponse_Heartbeat)(nil),
 	}
-	file_boonbane_api_v1_session_messages_proto_msgTypes[29].OneofWrappers = []any{}
+	file_boonbane_api_v1_session_messages_proto_msgTypes[37].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_api_v1_session_messages_proto_rawDesc), len(file_boonbane_api_v1_session_messages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   35,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

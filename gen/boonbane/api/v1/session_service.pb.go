@@ -27,7 +27,7 @@ var File_boonbane_api_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xef\x19\n" +
+	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xec\x1e\n" +
 	"\x0eSessionService\x12\x83\x01\n" +
 	"\rCreateSession\x12%.boonbane.api.v1.CreateSessionRequest\x1a&.boonbane.api.v1.CreateSessionResponse\"#\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x17:\asession\"\f/v1/sessions\x12\x8c\x01\n" +
 	"\vCopySession\x12#.boonbane.api.v1.CopySessionRequest\x1a$.boonbane.api.v1.CopySessionResponse\"2\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02&:\x04copy\"\x1e/v1/sessions/{session_id}:copy\x12\x80\x01\n" +
@@ -40,7 +40,11 @@ const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\fGetCharacter\x12$.boonbane.api.v1.GetCharacterRequest\x1a%.boonbane.api.v1.GetCharacterResponse\"C\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x025\x123/v1/sessions/{session_id}/characters/{character_id}\x90\x02\x01\x12\xac\x01\n" +
 	"\x0fUpdateCharacter\x12'.boonbane.api.v1.UpdateCharacterRequest\x1a(.boonbane.api.v1.UpdateCharacterResponse\"F\x82\xd3\xe4\x93\x02@:\tcharacter23/v1/sessions/{session_id}/characters/{character_id}\x12\xa1\x01\n" +
 	"\x0fDeleteCharacter\x12'.boonbane.api.v1.DeleteCharacterRequest\x1a(.boonbane.api.v1.DeleteCharacterResponse\";\x82\xd3\xe4\x93\x025*3/v1/sessions/{session_id}/characters/{character_id}\x12\x88\x01\n" +
-	"\vUpdateScene\x12#.boonbane.api.v1.UpdateSceneRequest\x1a$.boonbane.api.v1.UpdateSceneResponse\".\x82\xd3\xe4\x93\x02(:\x05scene2\x1f/v1/sessions/{session_id}/scene\x12\x8b\x01\n" +
+	"\vUpdateScene\x12#.boonbane.api.v1.UpdateSceneRequest\x1a$.boonbane.api.v1.UpdateSceneResponse\".\x82\xd3\xe4\x93\x02(:\x05scene2\x1f/v1/sessions/{session_id}/scene\x12\x97\x01\n" +
+	"\x0eCreatePrepared\x12&.boonbane.api.v1.CreatePreparedRequest\x1a'.boonbane.api.v1.CreatePreparedResponse\"4\x82\xd3\xe4\x93\x02.:\bprepared\"\"/v1/sessions/{session_id}/prepared\x12\x9a\x01\n" +
+	"\vGetPrepared\x12#.boonbane.api.v1.GetPreparedRequest\x1a$.boonbane.api.v1.GetPreparedResponse\"@\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x022\x120/v1/sessions/{session_id}/prepared/{prepared_id}\x90\x02\x01\x12\xa5\x01\n" +
+	"\x0eUpdatePrepared\x12&.boonbane.api.v1.UpdatePreparedRequest\x1a'.boonbane.api.v1.UpdatePreparedResponse\"B\x82\xd3\xe4\x93\x02<:\bprepared20/v1/sessions/{session_id}/prepared/{prepared_id}\x12\x9b\x01\n" +
+	"\x0eDeletePrepared\x12&.boonbane.api.v1.DeletePreparedRequest\x1a'.boonbane.api.v1.DeletePreparedResponse\"8\x82\xd3\xe4\x93\x022*0/v1/sessions/{session_id}/prepared/{prepared_id}\x12\x8b\x01\n" +
 	"\vListChanges\x12#.boonbane.api.v1.ListChangesRequest\x1a$.boonbane.api.v1.ListChangesResponse\"1\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02#\x12!/v1/sessions/{session_id}/changes\x90\x02\x01\x12\x8e\x01\n" +
 	"\fWatchSession\x12$.boonbane.api.v1.WatchSessionRequest\x1a%.boonbane.api.v1.WatchSessionResponse\"/\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}:watch\x90\x02\x010\x01\x12\x8c\x01\n" +
 	"\n" +
@@ -72,43 +76,51 @@ var file_boonbane_api_v1_session_service_proto_goTypes = []any{
 	(*UpdateCharacterRequest)(nil),  // 8: boonbane.api.v1.UpdateCharacterRequest
 	(*DeleteCharacterRequest)(nil),  // 9: boonbane.api.v1.DeleteCharacterRequest
 	(*UpdateSceneRequest)(nil),      // 10: boonbane.api.v1.UpdateSceneRequest
-	(*ListChangesRequest)(nil),      // 11: boonbane.api.v1.ListChangesRequest
-	(*WatchSessionRequest)(nil),     // 12: boonbane.api.v1.WatchSessionRequest
-	(*RevealDiceRequest)(nil),       // 13: boonbane.api.v1.RevealDiceRequest
-	(*ExportSessionRequest)(nil),    // 14: boonbane.api.v1.ExportSessionRequest
-	(*ImportSessionRequest)(nil),    // 15: boonbane.api.v1.ImportSessionRequest
-	(*CreateSeatRequest)(nil),       // 16: boonbane.api.v1.CreateSeatRequest
-	(*ListSeatsRequest)(nil),        // 17: boonbane.api.v1.ListSeatsRequest
-	(*GetRosterRequest)(nil),        // 18: boonbane.api.v1.GetRosterRequest
-	(*UpdateSeatRequest)(nil),       // 19: boonbane.api.v1.UpdateSeatRequest
-	(*DeleteSeatRequest)(nil),       // 20: boonbane.api.v1.DeleteSeatRequest
-	(*ClaimSeatRequest)(nil),        // 21: boonbane.api.v1.ClaimSeatRequest
-	(*DeleteUserRequest)(nil),       // 22: boonbane.api.v1.DeleteUserRequest
-	(*GetMeRequest)(nil),            // 23: boonbane.api.v1.GetMeRequest
-	(*CreateSessionResponse)(nil),   // 24: boonbane.api.v1.CreateSessionResponse
-	(*CopySessionResponse)(nil),     // 25: boonbane.api.v1.CopySessionResponse
-	(*GetSessionResponse)(nil),      // 26: boonbane.api.v1.GetSessionResponse
-	(*UpdateSessionResponse)(nil),   // 27: boonbane.api.v1.UpdateSessionResponse
-	(*DeleteSessionResponse)(nil),   // 28: boonbane.api.v1.DeleteSessionResponse
-	(*ListSessionsResponse)(nil),    // 29: boonbane.api.v1.ListSessionsResponse
-	(*CreateCharacterResponse)(nil), // 30: boonbane.api.v1.CreateCharacterResponse
-	(*GetCharacterResponse)(nil),    // 31: boonbane.api.v1.GetCharacterResponse
-	(*UpdateCharacterResponse)(nil), // 32: boonbane.api.v1.UpdateCharacterResponse
-	(*DeleteCharacterResponse)(nil), // 33: boonbane.api.v1.DeleteCharacterResponse
-	(*UpdateSceneResponse)(nil),     // 34: boonbane.api.v1.UpdateSceneResponse
-	(*ListChangesResponse)(nil),     // 35: boonbane.api.v1.ListChangesResponse
-	(*WatchSessionResponse)(nil),    // 36: boonbane.api.v1.WatchSessionResponse
-	(*RevealDiceResponse)(nil),      // 37: boonbane.api.v1.RevealDiceResponse
-	(*ExportSessionResponse)(nil),   // 38: boonbane.api.v1.ExportSessionResponse
-	(*ImportSessionResponse)(nil),   // 39: boonbane.api.v1.ImportSessionResponse
-	(*CreateSeatResponse)(nil),      // 40: boonbane.api.v1.CreateSeatResponse
-	(*ListSeatsResponse)(nil),       // 41: boonbane.api.v1.ListSeatsResponse
-	(*GetRosterResponse)(nil),       // 42: boonbane.api.v1.GetRosterResponse
-	(*UpdateSeatResponse)(nil),      // 43: boonbane.api.v1.UpdateSeatResponse
-	(*DeleteSeatResponse)(nil),      // 44: boonbane.api.v1.DeleteSeatResponse
-	(*ClaimSeatResponse)(nil),       // 45: boonbane.api.v1.ClaimSeatResponse
-	(*DeleteUserResponse)(nil),      // 46: boonbane.api.v1.DeleteUserResponse
-	(*GetMeResponse)(nil),           // 47: boonbane.api.v1.GetMeResponse
+	(*CreatePreparedRequest)(nil),   // 11: boonbane.api.v1.CreatePreparedRequest
+	(*GetPreparedRequest)(nil),      // 12: boonbane.api.v1.GetPreparedRequest
+	(*UpdatePreparedRequest)(nil),   // 13: boonbane.api.v1.UpdatePreparedRequest
+	(*DeletePreparedRequest)(nil),   // 14: boonbane.api.v1.DeletePreparedRequest
+	(*ListChangesRequest)(nil),      // 15: boonbane.api.v1.ListChangesRequest
+	(*WatchSessionRequest)(nil),     // 16: boonbane.api.v1.WatchSessionRequest
+	(*RevealDiceRequest)(nil),       // 17: boonbane.api.v1.RevealDiceRequest
+	(*ExportSessionRequest)(nil),    // 18: boonbane.api.v1.ExportSessionRequest
+	(*ImportSessionRequest)(nil),    // 19: boonbane.api.v1.ImportSessionRequest
+	(*CreateSeatRequest)(nil),       // 20: boonbane.api.v1.CreateSeatRequest
+	(*ListSeatsRequest)(nil),        // 21: boonbane.api.v1.ListSeatsRequest
+	(*GetRosterRequest)(nil),        // 22: boonbane.api.v1.GetRosterRequest
+	(*UpdateSeatRequest)(nil),       // 23: boonbane.api.v1.UpdateSeatRequest
+	(*DeleteSeatRequest)(nil),       // 24: boonbane.api.v1.DeleteSeatRequest
+	(*ClaimSeatRequest)(nil),        // 25: boonbane.api.v1.ClaimSeatRequest
+	(*DeleteUserRequest)(nil),       // 26: boonbane.api.v1.DeleteUserRequest
+	(*GetMeRequest)(nil),            // 27: boonbane.api.v1.GetMeRequest
+	(*CreateSessionResponse)(nil),   // 28: boonbane.api.v1.CreateSessionResponse
+	(*CopySessionResponse)(nil),     // 29: boonbane.api.v1.CopySessionResponse
+	(*GetSessionResponse)(nil),      // 30: boonbane.api.v1.GetSessionResponse
+	(*UpdateSessionResponse)(nil),   // 31: boonbane.api.v1.UpdateSessionResponse
+	(*DeleteSessionResponse)(nil),   // 32: boonbane.api.v1.DeleteSessionResponse
+	(*ListSessionsResponse)(nil),    // 33: boonbane.api.v1.ListSessionsResponse
+	(*CreateCharacterResponse)(nil), // 34: boonbane.api.v1.CreateCharacterResponse
+	(*GetCharacterResponse)(nil),    // 35: boonbane.api.v1.GetCharacterResponse
+	(*UpdateCharacterResponse)(nil), // 36: boonbane.api.v1.UpdateCharacterResponse
+	(*DeleteCharacterResponse)(nil), // 37: boonbane.api.v1.DeleteCharacterResponse
+	(*UpdateSceneResponse)(nil),     // 38: boonbane.api.v1.UpdateSceneResponse
+	(*CreatePreparedResponse)(nil),  // 39: boonbane.api.v1.CreatePreparedResponse
+	(*GetPreparedResponse)(nil),     // 40: boonbane.api.v1.GetPreparedResponse
+	(*UpdatePreparedResponse)(nil),  // 41: boonbane.api.v1.UpdatePreparedResponse
+	(*DeletePreparedResponse)(nil),  // 42: boonbane.api.v1.DeletePreparedResponse
+	(*ListChangesResponse)(nil),     // 43: boonbane.api.v1.ListChangesResponse
+	(*WatchSessionResponse)(nil),    // 44: boonbane.api.v1.WatchSessionResponse
+	(*RevealDiceResponse)(nil),      // 45: boonbane.api.v1.RevealDiceResponse
+	(*ExportSessionResponse)(nil),   // 46: boonbane.api.v1.ExportSessionResponse
+	(*ImportSessionResponse)(nil),   // 47: boonbane.api.v1.ImportSessionResponse
+	(*CreateSeatResponse)(nil),      // 48: boonbane.api.v1.CreateSeatResponse
+	(*ListSeatsResponse)(nil),       // 49: boonbane.api.v1.ListSeatsResponse
+	(*GetRosterResponse)(nil),       // 50: boonbane.api.v1.GetRosterResponse
+	(*UpdateSeatResponse)(nil),      // 51: boonbane.api.v1.UpdateSeatResponse
+	(*DeleteSeatResponse)(nil),      // 52: boonbane.api.v1.DeleteSeatResponse
+	(*ClaimSeatResponse)(nil),       // 53: boonbane.api.v1.ClaimSeatResponse
+	(*DeleteUserResponse)(nil),      // 54: boonbane.api.v1.DeleteUserResponse
+	(*GetMeResponse)(nil),           // 55: boonbane.api.v1.GetMeResponse
 }
 var file_boonbane_api_v1_session_service_proto_depIdxs = []int32{
 	0,  // 0: boonbane.api.v1.SessionService.CreateSession:input_type -> boonbane.api.v1.CreateSessionRequest
@@ -122,45 +134,53 @@ var file_boonbane_api_v1_session_service_proto_depIdxs = []int32{
 	8,  // 8: boonbane.api.v1.SessionService.UpdateCharacter:input_type -> boonbane.api.v1.UpdateCharacterRequest
 	9,  // 9: boonbane.api.v1.SessionService.DeleteCharacter:input_type -> boonbane.api.v1.DeleteCharacterRequest
 	10, // 10: boonbane.api.v1.SessionService.UpdateScene:input_type -> boonbane.api.v1.UpdateSceneRequest
-	11, // 11: boonbane.api.v1.SessionService.ListChanges:input_type -> boonbane.api.v1.ListChangesRequest
-	12, // 12: boonbane.api.v1.SessionService.WatchSession:input_type -> boonbane.api.v1.WatchSessionRequest
-	13, // 13: boonbane.api.v1.SessionService.RevealDice:input_type -> boonbane.api.v1.RevealDiceRequest
-	14, // 14: boonbane.api.v1.SessionService.ExportSession:input_type -> boonbane.api.v1.ExportSessionRequest
-	15, // 15: boonbane.api.v1.SessionService.ImportSession:input_type -> boonbane.api.v1.ImportSessionRequest
-	16, // 16: boonbane.api.v1.SessionService.CreateSeat:input_type -> boonbane.api.v1.CreateSeatRequest
-	17, // 17: boonbane.api.v1.SessionService.ListSeats:input_type -> boonbane.api.v1.ListSeatsRequest
-	18, // 18: boonbane.api.v1.SessionService.GetRoster:input_type -> boonbane.api.v1.GetRosterRequest
-	19, // 19: boonbane.api.v1.SessionService.UpdateSeat:input_type -> boonbane.api.v1.UpdateSeatRequest
-	20, // 20: boonbane.api.v1.SessionService.DeleteSeat:input_type -> boonbane.api.v1.DeleteSeatRequest
-	21, // 21: boonbane.api.v1.SessionService.ClaimSeat:input_type -> boonbane.api.v1.ClaimSeatRequest
-	22, // 22: boonbane.api.v1.SessionService.DeleteUser:input_type -> boonbane.api.v1.DeleteUserRequest
-	23, // 23: boonbane.api.v1.SessionService.GetMe:input_type -> boonbane.api.v1.GetMeRequest
-	24, // 24: boonbane.api.v1.SessionService.CreateSession:output_type -> boonbane.api.v1.CreateSessionResponse
-	25, // 25: boonbane.api.v1.SessionService.CopySession:output_type -> boonbane.api.v1.CopySessionResponse
-	26, // 26: boonbane.api.v1.SessionService.GetSession:output_type -> boonbane.api.v1.GetSessionResponse
-	27, // 27: boonbane.api.v1.SessionService.UpdateSession:output_type -> boonbane.api.v1.UpdateSessionResponse
-	28, // 28: boonbane.api.v1.SessionService.DeleteSession:output_type -> boonbane.api.v1.DeleteSessionResponse
-	29, // 29: boonbane.api.v1.SessionService.ListSessions:output_type -> boonbane.api.v1.ListSessionsResponse
-	30, // 30: boonbane.api.v1.SessionService.CreateCharacter:output_type -> boonbane.api.v1.CreateCharacterResponse
-	31, // 31: boonbane.api.v1.SessionService.GetCharacter:output_type -> boonbane.api.v1.GetCharacterResponse
-	32, // 32: boonbane.api.v1.SessionService.UpdateCharacter:output_type -> boonbane.api.v1.UpdateCharacterResponse
-	33, // 33: boonbane.api.v1.SessionService.DeleteCharacter:output_type -> boonbane.api.v1.DeleteCharacterResponse
-	34, // 34: boonbane.api.v1.SessionService.UpdateScene:output_type -> boonbane.api.v1.UpdateSceneResponse
-	35, // 35: boonbane.api.v1.SessionService.ListChanges:output_type -> boonbane.api.v1.ListChangesResponse
-	36, // 36: boonbane.api.v1.SessionService.WatchSession:output_type -> boonbane.api.v1.WatchSessionResponse
-	37, // 37: boonbane.api.v1.SessionService.RevealDice:output_type -> boonbane.api.v1.RevealDiceResponse
-	38, // 38: boonbane.api.v1.SessionService.ExportSession:output_type -> boonbane.api.v1.ExportSessionResponse
-	39, // 39: boonbane.api.v1.SessionService.ImportSession:output_type -> boonbane.api.v1.ImportSessionResponse
-	40, // 40: boonbane.api.v1.SessionService.CreateSeat:output_type -> boonbane.api.v1.CreateSeatResponse
-	41, // 41: boonbane.api.v1.SessionService.ListSeats:output_type -> boonbane.api.v1.ListSeatsResponse
-	42, // 42: boonbane.api.v1.SessionService.GetRoster:output_type -> boonbane.api.v1.GetRosterResponse
-	43, // 43: boonbane.api.v1.SessionService.UpdateSeat:output_type -> boonbane.api.v1.UpdateSeatResponse
-	44, // 44: boonbane.api.v1.SessionService.DeleteSeat:output_type -> boonbane.api.v1.DeleteSeatResponse
-	45, // 45: boonbane.api.v1.SessionService.ClaimSeat:output_type -> boonbane.api.v1.ClaimSeatResponse
-	46, // 46: boonbane.api.v1.SessionService.DeleteUser:output_type -> boonbane.api.v1.DeleteUserResponse
-	47, // 47: boonbane.api.v1.SessionService.GetMe:output_type -> boonbane.api.v1.GetMeResponse
-	24, // [24:48] is the sub-list for method output_type
-	0,  // [0:24] is the sub-list for method input_type
+	11, // 11: boonbane.api.v1.SessionService.CreatePrepared:input_type -> boonbane.api.v1.CreatePreparedRequest
+	12, // 12: boonbane.api.v1.SessionService.GetPrepared:input_type -> boonbane.api.v1.GetPreparedRequest
+	13, // 13: boonbane.api.v1.SessionService.UpdatePrepared:input_type -> boonbane.api.v1.UpdatePreparedRequest
+	14, // 14: boonbane.api.v1.SessionService.DeletePrepared:input_type -> boonbane.api.v1.DeletePreparedRequest
+	15, // 15: boonbane.api.v1.SessionService.ListChanges:input_type -> boonbane.api.v1.ListChangesRequest
+	16, // 16: boonbane.api.v1.SessionService.WatchSession:input_type -> boonbane.api.v1.WatchSessionRequest
+	17, // 17: boonbane.api.v1.SessionService.RevealDice:input_type -> boonbane.api.v1.RevealDiceRequest
+	18, // 18: boonbane.api.v1.SessionService.ExportSession:input_type -> boonbane.api.v1.ExportSessionRequest
+	19, // 19: boonbane.api.v1.SessionService.ImportSession:input_type -> boonbane.api.v1.ImportSessionRequest
+	20, // 20: boonbane.api.v1.SessionService.CreateSeat:input_type -> boonbane.api.v1.CreateSeatRequest
+	21, // 21: boonbane.api.v1.SessionService.ListSeats:input_type -> boonbane.api.v1.ListSeatsRequest
+	22, // 22: boonbane.api.v1.SessionService.GetRoster:input_type -> boonbane.api.v1.GetRosterRequest
+	23, // 23: boonbane.api.v1.SessionService.UpdateSeat:input_type -> boonbane.api.v1.UpdateSeatRequest
+	24, // 24: boonbane.api.v1.SessionService.DeleteSeat:input_type -> boonbane.api.v1.DeleteSeatRequest
+	25, // 25: boonbane.api.v1.SessionService.ClaimSeat:input_type -> boonbane.api.v1.ClaimSeatRequest
+	26, // 26: boonbane.api.v1.SessionService.DeleteUser:input_type -> boonbane.api.v1.DeleteUserRequest
+	27, // 27: boonbane.api.v1.SessionService.GetMe:input_type -> boonbane.api.v1.GetMeRequest
+	28, // 28: boonbane.api.v1.SessionService.CreateSession:output_type -> boonbane.api.v1.CreateSessionResponse
+	29, // 29: boonbane.api.v1.SessionService.CopySession:output_type -> boonbane.api.v1.CopySessionResponse
+	30, // 30: boonbane.api.v1.SessionService.GetSession:output_type -> boonbane.api.v1.GetSessionResponse
+	31, // 31: boonbane.api.v1.SessionService.UpdateSession:output_type -> boonbane.api.v1.UpdateSessionResponse
+	32, // 32: boonbane.api.v1.SessionService.DeleteSession:output_type -> boonbane.api.v1.DeleteSessionResponse
+	33, // 33: boonbane.api.v1.SessionService.ListSessions:output_type -> boonbane.api.v1.ListSessionsResponse
+	34, // 34: boonbane.api.v1.SessionService.CreateCharacter:output_type -> boonbane.api.v1.CreateCharacterResponse
+	35, // 35: boonbane.api.v1.SessionService.GetCharacter:output_type -> boonbane.api.v1.GetCharacterResponse
+	36, // 36: boonbane.api.v1.SessionService.UpdateCharacter:output_type -> boonbane.api.v1.UpdateCharacterResponse
+	37, // 37: boonbane.api.v1.SessionService.DeleteCharacter:output_type -> boonbane.api.v1.DeleteCharacterResponse
+	38, // 38: boonbane.api.v1.SessionService.UpdateScene:output_type -> boonbane.api.v1.UpdateSceneResponse
+	39, // 39: boonbane.api.v1.SessionService.CreatePrepared:output_type -> boonbane.api.v1.CreatePreparedResponse
+	40, // 40: boonbane.api.v1.SessionService.GetPrepared:output_type -> boonbane.api.v1.GetPreparedResponse
+	41, // 41: boonbane.api.v1.SessionService.UpdatePrepared:output_type -> boonbane.api.v1.UpdatePreparedResponse
+	42, // 42: boonbane.api.v1.SessionService.DeletePrepared:output_type -> boonbane.api.v1.DeletePreparedResponse
+	43, // 43: boonbane.api.v1.SessionService.ListChanges:output_type -> boonbane.api.v1.ListChangesResponse
+	44, // 44: boonbane.api.v1.SessionService.WatchSession:output_type -> boonbane.api.v1.WatchSessionResponse
+	45, // 45: boonbane.api.v1.SessionService.RevealDice:output_type -> boonbane.api.v1.RevealDiceResponse
+	46, // 46: boonbane.api.v1.SessionService.ExportSession:output_type -> boonbane.api.v1.ExportSessionResponse
+	47, // 47: boonbane.api.v1.SessionService.ImportSession:output_type -> boonbane.api.v1.ImportSessionResponse
+	48, // 48: boonbane.api.v1.SessionService.CreateSeat:output_type -> boonbane.api.v1.CreateSeatResponse
+	49, // 49: boonbane.api.v1.SessionService.ListSeats:output_type -> boonbane.api.v1.ListSeatsResponse
+	50, // 50: boonbane.api.v1.SessionService.GetRoster:output_type -> boonbane.api.v1.GetRosterResponse
+	51, // 51: boonbane.api.v1.SessionService.UpdateSeat:output_type -> boonbane.api.v1.UpdateSeatResponse
+	52, // 52: boonbane.api.v1.SessionService.DeleteSeat:output_type -> boonbane.api.v1.DeleteSeatResponse
+	53, // 53: boonbane.api.v1.SessionService.ClaimSeat:output_type -> boonbane.api.v1.ClaimSeatResponse
+	54, // 54: boonbane.api.v1.SessionService.DeleteUser:output_type -> boonbane.api.v1.DeleteUserResponse
+	55, // 55: boonbane.api.v1.SessionService.GetMe:output_type -> boonbane.api.v1.GetMeResponse
+	28, // [28:56] is the sub-list for method output_type
+	0,  // [0:28] is the sub-list for method input_type
 	0,  // [0:0] is the sub-list for extension type_name
 	0,  // [0:0] is the sub-list for extension extendee
 	0,  // [0:0] is the sub-list for field type_name

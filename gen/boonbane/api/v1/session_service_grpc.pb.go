@@ -32,6 +32,10 @@ const (
 	SessionService_UpdateCharacter_FullMethodName = "/boonbane.api.v1.SessionService/UpdateCharacter"
 	SessionService_DeleteCharacter_FullMethodName = "/boonbane.api.v1.SessionService/DeleteCharacter"
 	SessionService_UpdateScene_FullMethodName     = "/boonbane.api.v1.SessionService/UpdateScene"
+	SessionService_CreatePrepared_FullMethodName  = "/boonbane.api.v1.SessionService/CreatePrepared"
+	SessionService_GetPrepared_FullMethodName     = "/boonbane.api.v1.SessionService/GetPrepared"
+	SessionService_UpdatePrepared_FullMethodName  = "/boonbane.api.v1.SessionService/UpdatePrepared"
+	SessionService_DeletePrepared_FullMethodName  = "/boonbane.api.v1.SessionService/DeletePrepared"
 	SessionService_ListChanges_FullMethodName     = "/boonbane.api.v1.SessionService/ListChanges"
 	SessionService_WatchSession_FullMethodName    = "/boonbane.api.v1.SessionService/WatchSession"
 	SessionService_RevealDice_FullMethodName      = "/boonbane.api.v1.SessionService/RevealDice"
@@ -87,6 +91,18 @@ type SessionServiceClient interface {
 	//
 	// Example body: {"conflict": false}
 	UpdateScene(ctx context.Context, in *UpdateSceneRequest, opts ...grpc.CallOption) (*UpdateSceneResponse, error)
+	// Adds a prepared entry.
+	//
+	// Example body: {"id": "loft", "name": "The bell loft", "scene": {"name": "Among the ropes"}}
+	CreatePrepared(ctx context.Context, in *CreatePreparedRequest, opts ...grpc.CallOption) (*CreatePreparedResponse, error)
+	// Reads a prepared entry.
+	GetPrepared(ctx context.Context, in *GetPreparedRequest, opts ...grpc.CallOption) (*GetPreparedResponse, error)
+	// Edits a prepared entry.
+	//
+	// Example body: {"notes": "Save these for the second night."}
+	UpdatePrepared(ctx context.Context, in *UpdatePreparedRequest, opts ...grpc.CallOption) (*UpdatePreparedResponse, error)
+	// Removes a prepared entry.
+	DeletePrepared(ctx context.Context, in *DeletePreparedRequest, opts ...grpc.CallOption) (*DeletePreparedResponse, error)
 	// Reads the log, from either end.
 	ListChanges(ctx context.Context, in *ListChangesRequest, opts ...grpc.CallOption) (*ListChangesResponse, error)
 	// Follows a session: every change after a cursor, in order and once.
@@ -231,6 +247,46 @@ func (c *sessionServiceClient) UpdateScene(ctx context.Context, in *UpdateSceneR
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(UpdateSceneResponse)
 	err := c.cc.Invoke(ctx, SessionService_UpdateScene_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *sessionServiceClient) CreatePrepared(ctx context.Context, in *CreatePreparedRequest, opts ...grpc.CallOption) (*CreatePreparedResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CreatePreparedResponse)
+	err := c.cc.Invoke(ctx, SessionService_CreatePrepared_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *sessionServiceClient) GetPrepared(ctx context.Context, in *GetPreparedRequest, opts ...grpc.CallOption) (*GetPreparedResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetPreparedResponse)
+	err := c.cc.Invoke(ctx, SessionService_GetPrepared_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *sessionServiceClient) UpdatePrepared(ctx context.Context, in *UpdatePreparedRequest, opts ...grpc.CallOption) (*UpdatePreparedResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UpdatePreparedResponse)
+	err := c.cc.Invoke(ctx, SessionService_UpdatePrepared_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *sessionServiceClient) DeletePrepared(ctx context.Context, in *DeletePreparedRequest, opts ...grpc.CallOption) (*DeletePreparedResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeletePreparedResponse)
+	err := c.cc.Invoke(ctx, SessionService_DeletePrepared_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -428,6 +484,18 @@ type SessionServiceServer interface {
 	//
 	// Example body: {"conflict": false}
 	UpdateScene(context.Context, *UpdateSceneRequest) (*UpdateSceneResponse, error)
+	// Adds a prepared entry.
+	//
+	// Example body: {"id": "loft", "name": "The bell loft", "scene": {"name": "Among the ropes"}}
+	CreatePrepared(context.Context, *CreatePreparedRequest) (*CreatePreparedResponse, error)
+	// Reads a prepared entry.
+	GetPrepared(context.Context, *GetPreparedRequest) (*GetPreparedResponse, error)
+	// Edits a prepared entry.
+	//
+	// Example body: {"notes": "Save these for the second night."}
+	UpdatePrepared(context.Context, *UpdatePreparedRequest) (*UpdatePreparedResponse, error)
+	// Removes a prepared entry.
+	DeletePrepared(context.Context, *DeletePreparedRequest) (*DeletePreparedResponse, error)
 	// Reads the log, from either end.
 	ListChanges(context.Context, *ListChangesRequest) (*ListChangesResponse, error)
 	// Follows a session: every change after a cursor, in order and once.
@@ -500,6 +568,18 @@ func (UnimplementedSessionServiceServer) DeleteCharacter(context.Context, *Delet
 }
 func (UnimplementedSessionServiceServer) UpdateScene(context.Context, *UpdateSceneRequest) (*UpdateSceneResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateScene not implemented")
+}
+func (UnimplementedSessionServiceServer) CreatePrepared(context.Context, *CreatePreparedRequest) (*CreatePreparedResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreatePrepared not implemented")
+}
+func (UnimplementedSessionServiceServer) GetPrepared(context.Context, *GetPreparedRequest) (*GetPreparedResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetPrepared not implemented")
+}
+func (UnimplementedSessionServiceServer) UpdatePrepared(context.Context, *UpdatePreparedRequest) (*UpdatePreparedResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdatePrepared not implemented")
+}
+func (UnimplementedSessionServiceServer) DeletePrepared(context.Context, *DeletePreparedRequest) (*DeletePreparedResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeletePrepared not implemented")
 }
 func (UnimplementedSessionServiceServer) ListChanges(context.Context, *ListChangesRequest) (*ListChangesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListChanges not implemented")
@@ -755,6 +835,78 @@ func _SessionService_UpdateScene_Handler(srv interface{}, ctx context.Context, d
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(SessionServiceServer).UpdateScene(ctx, req.(*UpdateSceneRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SessionService_CreatePrepared_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreatePreparedRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).CreatePrepared(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_CreatePrepared_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).CreatePrepared(ctx, req.(*CreatePreparedRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SessionService_GetPrepared_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetPreparedRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).GetPrepared(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_GetPrepared_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).GetPrepared(ctx, req.(*GetPreparedRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SessionService_UpdatePrepared_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdatePreparedRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).UpdatePrepared(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_UpdatePrepared_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).UpdatePrepared(ctx, req.(*UpdatePreparedRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SessionService_DeletePrepared_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeletePreparedRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).DeletePrepared(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_DeletePrepared_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).DeletePrepared(ctx, req.(*DeletePreparedRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1018,6 +1170,22 @@ var SessionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdateScene",
 			Handler:    _SessionService_UpdateScene_Handler,
+		},
+		{
+			MethodName: "CreatePrepared",
+			Handler:    _SessionService_CreatePrepared_Handler,
+		},
+		{
+			MethodName: "GetPrepared",
+			Handler:    _SessionService_GetPrepared_Handler,
+		},
+		{
+			MethodName: "UpdatePrepared",
+			Handler:    _SessionService_UpdatePrepared_Handler,
+		},
+		{
+			MethodName: "DeletePrepared",
+			Handler:    _SessionService_DeletePrepared_Handler,
 		},
 		{
 			MethodName: "ListChanges",

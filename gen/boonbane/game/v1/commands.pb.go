@@ -132,6 +132,10 @@ type Command struct {
 	//	*Command_SpendMilestone
 	//	*Command_UseResource
 	//	*Command_GiveResource
+	//	*Command_CreatePrepared
+	//	*Command_UpdatePrepared
+	//	*Command_DeletePrepared
+	//	*Command_UsePrepared
 	//	*Command_Batch
 	Verb          isCommand_Verb `protobuf_oneof:"verb"`
 	unknownFields protoimpl.UnknownFields
@@ -562,6 +566,42 @@ func (x *Command) GetGiveResource() *GiveResource {
 	return nil
 }
 
+func (x *Command) GetCreatePrepared() *Prepared {
+	if x != nil {
+		if x, ok := x.Verb.(*Command_CreatePrepared); ok {
+			return x.CreatePrepared
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetUpdatePrepared() *UpdatePrepared {
+	if x != nil {
+		if x, ok := x.Verb.(*Command_UpdatePrepared); ok {
+			return x.UpdatePrepared
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetDeletePrepared() *DeletePrepared {
+	if x != nil {
+		if x, ok := x.Verb.(*Command_DeletePrepared); ok {
+			return x.DeletePrepared
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetUsePrepared() *UsePrepared {
+	if x != nil {
+		if x, ok := x.Verb.(*Command_UsePrepared); ok {
+			return x.UsePrepared
+		}
+	}
+	return nil
+}
+
 func (x *Command) GetBatch() *Batch {
 	if x != nil {
 		if x, ok := x.Verb.(*Command_Batch); ok {
@@ -790,6 +830,26 @@ type Command_GiveResource struct {
 	GiveResource *GiveResource `protobuf:"bytes,43,opt,name=give_resource,json=giveResource,proto3,oneof"`
 }
 
+type Command_CreatePrepared struct {
+	// Add this prepared entry.
+	CreatePrepared *Prepared `protobuf:"bytes,44,opt,name=create_prepared,json=createPrepared,proto3,oneof"`
+}
+
+type Command_UpdatePrepared struct {
+	// Edit a prepared entry.
+	UpdatePrepared *UpdatePrepared `protobuf:"bytes,45,opt,name=update_prepared,json=updatePrepared,proto3,oneof"`
+}
+
+type Command_DeletePrepared struct {
+	// Remove a prepared entry.
+	DeletePrepared *DeletePrepared `protobuf:"bytes,46,opt,name=delete_prepared,json=deletePrepared,proto3,oneof"`
+}
+
+type Command_UsePrepared struct {
+	// Bring a prepared entry into play.
+	UsePrepared *UsePrepared `protobuf:"bytes,47,opt,name=use_prepared,json=usePrepared,proto3,oneof"`
+}
+
 type Command_Batch struct {
 	// Several of these as one.
 	Batch *Batch `protobuf:"bytes,50,opt,name=batch,proto3,oneof"`
@@ -880,6 +940,14 @@ func (*Command_SpendMilestone) isCommand_Verb() {}
 func (*Command_UseResource) isCommand_Verb() {}
 
 func (*Command_GiveResource) isCommand_Verb() {}
+
+func (*Command_CreatePrepared) isCommand_Verb() {}
+
+func (*Command_UpdatePrepared) isCommand_Verb() {}
+
+func (*Command_DeletePrepared) isCommand_Verb() {}
+
+func (*Command_UsePrepared) isCommand_Verb() {}
 
 func (*Command_Batch) isCommand_Verb() {}
 
@@ -2770,7 +2838,7 @@ var File_boonbane_game_v1_commands_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_commands_proto_rawDesc = "" +
 	"\n" +
-	"\x1fboonbane/game/v1/commands.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/attacks.proto\x1a boonbane/game/v1/character.proto\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/gear.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a!boonbane/game/v1/milestones.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1cboonbane/game/v1/story.proto\x1a\x1bbuf/validate/validate.proto\x1a google/protobuf/field_mask.proto\"\xfb\x1d\n" +
+	"\x1fboonbane/game/v1/commands.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/attacks.proto\x1a boonbane/game/v1/character.proto\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/gear.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a!boonbane/game/v1/milestones.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1fboonbane/game/v1/prepared.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1cboonbane/game/v1/story.proto\x1a\x1bbuf/validate/validate.proto\x1a google/protobuf/field_mask.proto\"\xbd!\n" +
 	"\aCommand\x12T\n" +
 	"\x0eresolve_action\x18\x01 \x01(\v2\x1f.boonbane.game.v1.ResolveActionB\n" +
 	"\xe8\xef\"\x01\xfa\xef\"\x02\x18\x01H\x00R\rresolveAction\x12H\n" +
@@ -2858,7 +2926,15 @@ const file_boonbane_game_v1_commands_proto_rawDesc = "" +
 	"\x11award a milestoneH\x00R\x0eawardMilestone\x12Q\n" +
 	"\x0fspend_milestone\x18) \x01(\v2 .boonbane.game.v1.SpendMilestoneB\x04\xe8\xef\"\x01H\x00R\x0espendMilestone\x12H\n" +
 	"\fuse_resource\x18* \x01(\v2\x1d.boonbane.game.v1.UseResourceB\x04\xe8\xef\"\x01H\x00R\vuseResource\x12K\n" +
-	"\rgive_resource\x18+ \x01(\v2\x1e.boonbane.game.v1.GiveResourceB\x04\xe8\xef\"\x01H\x00R\fgiveResource\x125\n" +
+	"\rgive_resource\x18+ \x01(\v2\x1e.boonbane.game.v1.GiveResourceB\x04\xe8\xef\"\x01H\x00R\fgiveResource\x12r\n" +
+	"\x0fcreate_prepared\x18, \x01(\v2\x1a.boonbane.game.v1.PreparedB+\xbaH\x03\xd8\x01\x03\xf2\xef\"\x1b\n" +
+	"\x19prepare a scene or a cast\xfa\xef\"\x02\b\x01H\x00R\x0ecreatePrepared\x12n\n" +
+	"\x0fupdate_prepared\x18- \x01(\v2 .boonbane.game.v1.UpdatePreparedB!\xf2\xef\"\x17\n" +
+	"\x15edit what is prepared\xfa\xef\"\x02\b\x01H\x00R\x0eupdatePrepared\x12p\n" +
+	"\x0fdelete_prepared\x18. \x01(\v2 .boonbane.game.v1.DeletePreparedB#\xf2\xef\"\x19\n" +
+	"\x17remove what is prepared\xfa\xef\"\x02\b\x01H\x00R\x0edeletePrepared\x12j\n" +
+	"\fuse_prepared\x18/ \x01(\v2\x1d.boonbane.game.v1.UsePreparedB&\xf2\xef\"\"\n" +
+	" bring what is prepared into playH\x00R\vusePrepared\x125\n" +
 	"\x05batch\x182 \x01(\v2\x17.boonbane.game.v1.BatchB\x04\xe8\xef\"\x01H\x00R\x05batchB\r\n" +
 	"\x04verb\x12\x05\xbaH\x02\b\x01\"S\n" +
 	"\x05Batch\x12J\n" +
@@ -3097,16 +3173,20 @@ var file_boonbane_game_v1_commands_proto_goTypes = []any{
 	(*SpendMilestone)(nil),        // 45: boonbane.game.v1.SpendMilestone
 	(*UseResource)(nil),           // 46: boonbane.game.v1.UseResource
 	(*GiveResource)(nil),          // 47: boonbane.game.v1.GiveResource
-	(Die)(0),                      // 48: boonbane.game.v1.Die
-	(*EnteredDice)(nil),           // 49: boonbane.game.v1.EnteredDice
-	(Position)(0),                 // 50: boonbane.game.v1.Position
-	(*Stakes)(nil),                // 51: boonbane.game.v1.Stakes
-	(*BenefitChoice)(nil),         // 52: boonbane.game.v1.BenefitChoice
-	(*Condition)(nil),             // 53: boonbane.game.v1.Condition
-	(GritReason)(0),               // 54: boonbane.game.v1.GritReason
-	(RestKind)(0),                 // 55: boonbane.game.v1.RestKind
-	(Activity)(0),                 // 56: boonbane.game.v1.Activity
-	(*fieldmaskpb.FieldMask)(nil), // 57: google.protobuf.FieldMask
+	(*Prepared)(nil),              // 48: boonbane.game.v1.Prepared
+	(*UpdatePrepared)(nil),        // 49: boonbane.game.v1.UpdatePrepared
+	(*DeletePrepared)(nil),        // 50: boonbane.game.v1.DeletePrepared
+	(*UsePrepared)(nil),           // 51: boonbane.game.v1.UsePrepared
+	(Die)(0),                      // 52: boonbane.game.v1.Die
+	(*EnteredDice)(nil),           // 53: boonbane.game.v1.EnteredDice
+	(Position)(0),                 // 54: boonbane.game.v1.Position
+	(*Stakes)(nil),                // 55: boonbane.game.v1.Stakes
+	(*BenefitChoice)(nil),         // 56: boonbane.game.v1.BenefitChoice
+	(*Condition)(nil),             // 57: boonbane.game.v1.Condition
+	(GritReason)(0),               // 58: boonbane.game.v1.GritReason
+	(RestKind)(0),                 // 59: boonbane.game.v1.RestKind
+	(Activity)(0),                 // 60: boonbane.game.v1.Activity
+	(*fieldmaskpb.FieldMask)(nil), // 61: google.protobuf.FieldMask
 }
 var file_boonbane_game_v1_commands_proto_depIdxs = []int32{
 	3,  // 0: boonbane.game.v1.Command.resolve_action:type_name -> boonbane.game.v1.ResolveAction
@@ -3152,42 +3232,46 @@ var file_boonbane_game_v1_commands_proto_depIdxs = []int32{
 	45, // 40: boonbane.game.v1.Command.spend_milestone:type_name -> boonbane.game.v1.SpendMilestone
 	46, // 41: boonbane.game.v1.Command.use_resource:type_name -> boonbane.game.v1.UseResource
 	47, // 42: boonbane.game.v1.Command.give_resource:type_name -> boonbane.game.v1.GiveResource
-	2,  // 43: boonbane.game.v1.Command.batch:type_name -> boonbane.game.v1.Batch
-	1,  // 44: boonbane.game.v1.Batch.commands:type_name -> boonbane.game.v1.Command
-	48, // 45: boonbane.game.v1.ResolveAction.ability_die:type_name -> boonbane.game.v1.Die
-	49, // 46: boonbane.game.v1.ResolveAction.dice:type_name -> boonbane.game.v1.EnteredDice
-	48, // 47: boonbane.game.v1.ResolveAction.difficulty:type_name -> boonbane.game.v1.Die
-	50, // 48: boonbane.game.v1.ResolveAction.position:type_name -> boonbane.game.v1.Position
-	51, // 49: boonbane.game.v1.ResolveAction.stakes:type_name -> boonbane.game.v1.Stakes
-	48, // 50: boonbane.game.v1.CallForRoll.difficulty:type_name -> boonbane.game.v1.Die
-	50, // 51: boonbane.game.v1.CallForRoll.position:type_name -> boonbane.game.v1.Position
-	51, // 52: boonbane.game.v1.CallForRoll.stakes:type_name -> boonbane.game.v1.Stakes
-	48, // 53: boonbane.game.v1.ResolveQuickAction.ability_die:type_name -> boonbane.game.v1.Die
-	48, // 54: boonbane.game.v1.ResolveQuickAction.difficulty:type_name -> boonbane.game.v1.Die
-	49, // 55: boonbane.game.v1.ResolveQuickAction.dice:type_name -> boonbane.game.v1.EnteredDice
-	48, // 56: boonbane.game.v1.AssistAction.ability_die:type_name -> boonbane.game.v1.Die
-	48, // 57: boonbane.game.v1.AssistAction.difficulty:type_name -> boonbane.game.v1.Die
-	49, // 58: boonbane.game.v1.AssistAction.dice:type_name -> boonbane.game.v1.EnteredDice
-	49, // 59: boonbane.game.v1.RerollAction.dice:type_name -> boonbane.game.v1.EnteredDice
-	52, // 60: boonbane.game.v1.InvokeBoost.benefits:type_name -> boonbane.game.v1.BenefitChoice
-	53, // 61: boonbane.game.v1.ApplyHarm.condition:type_name -> boonbane.game.v1.Condition
-	54, // 62: boonbane.game.v1.AwardGrit.reason:type_name -> boonbane.game.v1.GritReason
-	55, // 63: boonbane.game.v1.ApplyRest.kind:type_name -> boonbane.game.v1.RestKind
-	17, // 64: boonbane.game.v1.ApplyRest.characters:type_name -> boonbane.game.v1.RestingCharacter
-	18, // 65: boonbane.game.v1.RestingCharacter.treatments:type_name -> boonbane.game.v1.Treatment
-	0,  // 66: boonbane.game.v1.AdvanceRound.to:type_name -> boonbane.game.v1.AdvanceTo
-	56, // 67: boonbane.game.v1.TakeActivity.activity:type_name -> boonbane.game.v1.Activity
-	32, // 68: boonbane.game.v1.UpdateSession.session:type_name -> boonbane.game.v1.Session
-	57, // 69: boonbane.game.v1.UpdateSession.update_mask:type_name -> google.protobuf.FieldMask
-	33, // 70: boonbane.game.v1.UpdateCharacter.character:type_name -> boonbane.game.v1.Character
-	57, // 71: boonbane.game.v1.UpdateCharacter.update_mask:type_name -> google.protobuf.FieldMask
-	31, // 72: boonbane.game.v1.UpdateScene.scene:type_name -> boonbane.game.v1.Scene
-	57, // 73: boonbane.game.v1.UpdateScene.update_mask:type_name -> google.protobuf.FieldMask
-	74, // [74:74] is the sub-list for method output_type
-	74, // [74:74] is the sub-list for method input_type
-	74, // [74:74] is the sub-list for extension type_name
-	74, // [74:74] is the sub-list for extension extendee
-	0,  // [0:74] is the sub-list for field type_name
+	48, // 43: boonbane.game.v1.Command.create_prepared:type_name -> boonbane.game.v1.Prepared
+	49, // 44: boonbane.game.v1.Command.update_prepared:type_name -> boonbane.game.v1.UpdatePrepared
+	50, // 45: boonbane.game.v1.Command.delete_prepared:type_name -> boonbane.game.v1.DeletePrepared
+	51, // 46: boonbane.game.v1.Command.use_prepared:type_name -> boonbane.game.v1.UsePrepared
+	2,  // 47: boonbane.game.v1.Command.batch:type_name -> boonbane.game.v1.Batch
+	1,  // 48: boonbane.game.v1.Batch.commands:type_name -> boonbane.game.v1.Command
+	52, // 49: boonbane.game.v1.ResolveAction.ability_die:type_name -> boonbane.game.v1.Die
+	53, // 50: boonbane.game.v1.ResolveAction.dice:type_name -> boonbane.game.v1.EnteredDice
+	52, // 51: boonbane.game.v1.ResolveAction.difficulty:type_name -> boonbane.game.v1.Die
+	54, // 52: boonbane.game.v1.ResolveAction.position:type_name -> boonbane.game.v1.Position
+	55, // 53: boonbane.game.v1.ResolveAction.stakes:type_name -> boonbane.game.v1.Stakes
+	52, // 54: boonbane.game.v1.CallForRoll.difficulty:type_name -> boonbane.game.v1.Die
+	54, // 55: boonbane.game.v1.CallForRoll.position:type_name -> boonbane.game.v1.Position
+	55, // 56: boonbane.game.v1.CallForRoll.stakes:type_name -> boonbane.game.v1.Stakes
+	52, // 57: boonbane.game.v1.ResolveQuickAction.ability_die:type_name -> boonbane.game.v1.Die
+	52, // 58: boonbane.game.v1.ResolveQuickAction.difficulty:type_name -> boonbane.game.v1.Die
+	53, // 59: boonbane.game.v1.ResolveQuickAction.dice:type_name -> boonbane.game.v1.EnteredDice
+	52, // 60: boonbane.game.v1.AssistAction.ability_die:type_name -> boonbane.game.v1.Die
+	52, // 61: boonbane.game.v1.AssistAction.difficulty:type_name -> boonbane.game.v1.Die
+	53, // 62: boonbane.game.v1.AssistAction.dice:type_name -> boonbane.game.v1.EnteredDice
+	53, // 63: boonbane.game.v1.RerollAction.dice:type_name -> boonbane.game.v1.EnteredDice
+	56, // 64: boonbane.game.v1.InvokeBoost.benefits:type_name -> boonbane.game.v1.BenefitChoice
+	57, // 65: boonbane.game.v1.ApplyHarm.condition:type_name -> boonbane.game.v1.Condition
+	58, // 66: boonbane.game.v1.AwardGrit.reason:type_name -> boonbane.game.v1.GritReason
+	59, // 67: boonbane.game.v1.ApplyRest.kind:type_name -> boonbane.game.v1.RestKind
+	17, // 68: boonbane.game.v1.ApplyRest.characters:type_name -> boonbane.game.v1.RestingCharacter
+	18, // 69: boonbane.game.v1.RestingCharacter.treatments:type_name -> boonbane.game.v1.Treatment
+	0,  // 70: boonbane.game.v1.AdvanceRound.to:type_name -> boonbane.game.v1.AdvanceTo
+	60, // 71: boonbane.game.v1.TakeActivity.activity:type_name -> boonbane.game.v1.Activity
+	32, // 72: boonbane.game.v1.UpdateSession.session:type_name -> boonbane.game.v1.Session
+	61, // 73: boonbane.game.v1.UpdateSession.update_mask:type_name -> google.protobuf.FieldMask
+	33, // 74: boonbane.game.v1.UpdateCharacter.character:type_name -> boonbane.game.v1.Character
+	61, // 75: boonbane.game.v1.UpdateCharacter.update_mask:type_name -> google.protobuf.FieldMask
+	31, // 76: boonbane.game.v1.UpdateScene.scene:type_name -> boonbane.game.v1.Scene
+	61, // 77: boonbane.game.v1.UpdateScene.update_mask:type_name -> google.protobuf.FieldMask
+	78, // [78:78] is the sub-list for method output_type
+	78, // [78:78] is the sub-list for method input_type
+	78, // [78:78] is the sub-list for extension type_name
+	78, // [78:78] is the sub-list for extension extendee
+	0,  // [0:78] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_commands_proto_init() }
@@ -3203,6 +3287,7 @@ func file_boonbane_game_v1_commands_proto_init() {
 	file_boonbane_game_v1_marks_proto_init()
 	file_boonbane_game_v1_milestones_proto_init()
 	file_boonbane_game_v1_play_proto_init()
+	file_boonbane_game_v1_prepared_proto_init()
 	file_boonbane_game_v1_scene_proto_init()
 	file_boonbane_game_v1_session_proto_init()
 	file_boonbane_game_v1_story_proto_init()
@@ -3250,6 +3335,10 @@ func file_boonbane_game_v1_commands_proto_init() {
 		(*Command_SpendMilestone)(nil),
 		(*Command_UseResource)(nil),
 		(*Command_GiveResource)(nil),
+		(*Command_CreatePrepared)(nil),
+		(*Command_UpdatePrepared)(nil),
+		(*Command_DeletePrepared)(nil),
+		(*Command_UsePrepared)(nil),
 		(*Command_Batch)(nil),
 	}
 	file_boonbane_game_v1_commands_proto_msgTypes[2].OneofWrappers = []any{}

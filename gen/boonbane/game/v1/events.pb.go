@@ -216,6 +216,10 @@ type Event struct {
 	//	*Event_MilestoneSpent
 	//	*Event_ResourceUsed
 	//	*Event_ResourceGiven
+	//	*Event_PreparedCreated
+	//	*Event_PreparedEdited
+	//	*Event_PreparedDeleted
+	//	*Event_PreparedUsed
 	Detail isEvent_Detail `protobuf_oneof:"detail"`
 	// The event is about an edit that changed nothing, or only metadata or notes, so a chat can leave it out.
 	Quiet bool `protobuf:"varint,40,opt,name=quiet,proto3" json:"quiet,omitempty"`
@@ -724,6 +728,42 @@ func (x *Event) GetResourceGiven() *ResourceGiven {
 	return nil
 }
 
+func (x *Event) GetPreparedCreated() *PreparedRef {
+	if x != nil {
+		if x, ok := x.Detail.(*Event_PreparedCreated); ok {
+			return x.PreparedCreated
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetPreparedEdited() *PreparedRef {
+	if x != nil {
+		if x, ok := x.Detail.(*Event_PreparedEdited); ok {
+			return x.PreparedEdited
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetPreparedDeleted() *PreparedRef {
+	if x != nil {
+		if x, ok := x.Detail.(*Event_PreparedDeleted); ok {
+			return x.PreparedDeleted
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetPreparedUsed() *PreparedRef {
+	if x != nil {
+		if x, ok := x.Detail.(*Event_PreparedUsed); ok {
+			return x.PreparedUsed
+		}
+	}
+	return nil
+}
+
 func (x *Event) GetQuiet() bool {
 	if x != nil {
 		return x.Quiet
@@ -987,6 +1027,26 @@ type Event_ResourceGiven struct {
 	ResourceGiven *ResourceGiven `protobuf:"bytes,53,opt,name=resource_given,json=resourceGiven,proto3,oneof"`
 }
 
+type Event_PreparedCreated struct {
+	// A prepared entry was added.
+	PreparedCreated *PreparedRef `protobuf:"bytes,54,opt,name=prepared_created,json=preparedCreated,proto3,oneof"`
+}
+
+type Event_PreparedEdited struct {
+	// A prepared entry was edited.
+	PreparedEdited *PreparedRef `protobuf:"bytes,55,opt,name=prepared_edited,json=preparedEdited,proto3,oneof"`
+}
+
+type Event_PreparedDeleted struct {
+	// A prepared entry was removed.
+	PreparedDeleted *PreparedRef `protobuf:"bytes,56,opt,name=prepared_deleted,json=preparedDeleted,proto3,oneof"`
+}
+
+type Event_PreparedUsed struct {
+	// A prepared entry was used. Each copy, and the scene, has an event of its own.
+	PreparedUsed *PreparedRef `protobuf:"bytes,57,opt,name=prepared_used,json=preparedUsed,proto3,oneof"`
+}
+
 func (*Event_Narrated) isEvent_Detail() {}
 
 func (*Event_RollCalled) isEvent_Detail() {}
@@ -1084,6 +1144,14 @@ func (*Event_MilestoneSpent) isEvent_Detail() {}
 func (*Event_ResourceUsed) isEvent_Detail() {}
 
 func (*Event_ResourceGiven) isEvent_Detail() {}
+
+func (*Event_PreparedCreated) isEvent_Detail() {}
+
+func (*Event_PreparedEdited) isEvent_Detail() {}
+
+func (*Event_PreparedDeleted) isEvent_Detail() {}
+
+func (*Event_PreparedUsed) isEvent_Detail() {}
 
 // A character, obstacle or counter as it was when an event happened.
 type Ref struct {
@@ -4393,11 +4461,66 @@ func (x *ResourceGiven) GetUnits() int32 {
 	return 0
 }
 
+// A prepared entry as it was when an event happened.
+type PreparedRef struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its id.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Its name.
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreparedRef) Reset() {
+	*x = PreparedRef{}
+	mi := &file_boonbane_game_v1_events_proto_msgTypes[57]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreparedRef) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreparedRef) ProtoMessage() {}
+
+func (x *PreparedRef) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_game_v1_events_proto_msgTypes[57]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreparedRef.ProtoReflect.Descriptor instead.
+func (*PreparedRef) Descriptor() ([]byte, []int) {
+	return file_boonbane_game_v1_events_proto_rawDescGZIP(), []int{57}
+}
+
+func (x *PreparedRef) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *PreparedRef) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 var File_boonbane_game_v1_events_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\n" +
-	"\x1dboonbane/game/v1/events.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1cboonbane/game/v1/story.proto\"\xc5\x1f\n" +
+	"\x1dboonbane/game/v1/events.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1cboonbane/game/v1/story.proto\"\x85\"\n" +
 	"\x05Event\x12\x1e\n" +
 	"\asummary\x18\x01 \x01(\tB\x04\xe0\xef\"\x01R\asummary\x12:\n" +
 	"\asubject\x18\x02 \x01(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03H\x01R\asubject\x88\x01\x01\x12#\n" +
@@ -4462,7 +4585,11 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\x11milestone_awarded\x182 \x01(\v2\".boonbane.game.v1.MilestoneAwardedB\x04\xe0\xef\"\x02H\x00R\x10milestoneAwarded\x12Q\n" +
 	"\x0fmilestone_spent\x183 \x01(\v2 .boonbane.game.v1.MilestoneSpentB\x04\xe0\xef\"\x02H\x00R\x0emilestoneSpent\x12K\n" +
 	"\rresource_used\x184 \x01(\v2\x1e.boonbane.game.v1.ResourceUsedB\x04\xe0\xef\"\x02H\x00R\fresourceUsed\x12N\n" +
-	"\x0eresource_given\x185 \x01(\v2\x1f.boonbane.game.v1.ResourceGivenB\x04\xe0\xef\"\x03H\x00R\rresourceGiven\x12\x1a\n" +
+	"\x0eresource_given\x185 \x01(\v2\x1f.boonbane.game.v1.ResourceGivenB\x04\xe0\xef\"\x03H\x00R\rresourceGiven\x12P\n" +
+	"\x10prepared_created\x186 \x01(\v2\x1d.boonbane.game.v1.PreparedRefB\x04\xe0\xef\"\x01H\x00R\x0fpreparedCreated\x12N\n" +
+	"\x0fprepared_edited\x187 \x01(\v2\x1d.boonbane.game.v1.PreparedRefB\x04\xe0\xef\"\x01H\x00R\x0epreparedEdited\x12P\n" +
+	"\x10prepared_deleted\x188 \x01(\v2\x1d.boonbane.game.v1.PreparedRefB\x04\xe0\xef\"\x01H\x00R\x0fpreparedDeleted\x12J\n" +
+	"\rprepared_used\x189 \x01(\v2\x1d.boonbane.game.v1.PreparedRefB\x04\xe0\xef\"\x01H\x00R\fpreparedUsed\x12\x1a\n" +
 	"\x05quiet\x18( \x01(\bB\x04\xe0\xef\"\x03R\x05quiet\x12J\n" +
 	"\valterations\x18) \x01(\v2\x1d.boonbane.game.v1.AlterationsB\x04\xe0\xef\"\x03H\x03R\valterations\x88\x01\x01B\b\n" +
 	"\x06detailB\n" +
@@ -4695,7 +4822,10 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\breceiver\x18\x01 \x01(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03H\x00R\breceiver\x88\x01\x01\x12 \n" +
 	"\bresource\x18\x02 \x01(\tB\x04\xe0\xef\"\x03R\bresource\x12\x1a\n" +
 	"\x05units\x18\x03 \x01(\x05B\x04\xe0\xef\"\x03R\x05unitsB\v\n" +
-	"\t_receiver*\xba\x01\n" +
+	"\t_receiver\"=\n" +
+	"\vPreparedRef\x12\x14\n" +
+	"\x02id\x18\x01 \x01(\tB\x04\xe0\xef\"\x01R\x02id\x12\x18\n" +
+	"\x04name\x18\x02 \x01(\tB\x04\xe0\xef\"\x01R\x04name*\xba\x01\n" +
 	"\aRefKind\x12\x18\n" +
 	"\x14REF_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fREF_KIND_PLAYER\x10\x01\x12\x16\n" +
@@ -4724,7 +4854,7 @@ func file_boonbane_game_v1_events_proto_rawDescGZIP() []byte {
 }
 
 var file_boonbane_game_v1_events_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_boonbane_game_v1_events_proto_msgTypes = make([]protoimpl.MessageInfo, 57)
+var file_boonbane_game_v1_events_proto_msgTypes = make([]protoimpl.MessageInfo, 58)
 var file_boonbane_game_v1_events_proto_goTypes = []any{
 	(RefKind)(0),                // 0: boonbane.game.v1.RefKind
 	(BoostEnd)(0),               // 1: boonbane.game.v1.BoostEnd
@@ -4785,18 +4915,19 @@ var file_boonbane_game_v1_events_proto_goTypes = []any{
 	(*MilestoneSpent)(nil),      // 56: boonbane.game.v1.MilestoneSpent
 	(*ResourceUsed)(nil),        // 57: boonbane.game.v1.ResourceUsed
 	(*ResourceGiven)(nil),       // 58: boonbane.game.v1.ResourceGiven
-	(Die)(0),                    // 59: boonbane.game.v1.Die
-	(Position)(0),               // 60: boonbane.game.v1.Position
-	(*Stakes)(nil),              // 61: boonbane.game.v1.Stakes
-	(*Whisper)(nil),             // 62: boonbane.game.v1.Whisper
-	(*Roll)(nil),                // 63: boonbane.game.v1.Roll
-	(*WaitingBoost)(nil),        // 64: boonbane.game.v1.WaitingBoost
-	(*BenefitChoice)(nil),       // 65: boonbane.game.v1.BenefitChoice
-	(GritReason)(0),             // 66: boonbane.game.v1.GritReason
-	(RestKind)(0),               // 67: boonbane.game.v1.RestKind
-	(Activity)(0),               // 68: boonbane.game.v1.Activity
-	(Phase)(0),                  // 69: boonbane.game.v1.Phase
-	(Milestone)(0),              // 70: boonbane.game.v1.Milestone
+	(*PreparedRef)(nil),         // 59: boonbane.game.v1.PreparedRef
+	(Die)(0),                    // 60: boonbane.game.v1.Die
+	(Position)(0),               // 61: boonbane.game.v1.Position
+	(*Stakes)(nil),              // 62: boonbane.game.v1.Stakes
+	(*Whisper)(nil),             // 63: boonbane.game.v1.Whisper
+	(*Roll)(nil),                // 64: boonbane.game.v1.Roll
+	(*WaitingBoost)(nil),        // 65: boonbane.game.v1.WaitingBoost
+	(*BenefitChoice)(nil),       // 66: boonbane.game.v1.BenefitChoice
+	(GritReason)(0),             // 67: boonbane.game.v1.GritReason
+	(RestKind)(0),               // 68: boonbane.game.v1.RestKind
+	(Activity)(0),               // 69: boonbane.game.v1.Activity
+	(Phase)(0),                  // 70: boonbane.game.v1.Phase
+	(Milestone)(0),              // 71: boonbane.game.v1.Milestone
 }
 var file_boonbane_game_v1_events_proto_depIdxs = []int32{
 	3,  // 0: boonbane.game.v1.Event.subject:type_name -> boonbane.game.v1.Ref
@@ -4849,52 +4980,56 @@ var file_boonbane_game_v1_events_proto_depIdxs = []int32{
 	56, // 47: boonbane.game.v1.Event.milestone_spent:type_name -> boonbane.game.v1.MilestoneSpent
 	57, // 48: boonbane.game.v1.Event.resource_used:type_name -> boonbane.game.v1.ResourceUsed
 	58, // 49: boonbane.game.v1.Event.resource_given:type_name -> boonbane.game.v1.ResourceGiven
-	45, // 50: boonbane.game.v1.Event.alterations:type_name -> boonbane.game.v1.Alterations
-	0,  // 51: boonbane.game.v1.Ref.kind:type_name -> boonbane.game.v1.RefKind
-	59, // 52: boonbane.game.v1.Terms.difficulty:type_name -> boonbane.game.v1.Die
-	3,  // 53: boonbane.game.v1.Terms.targets:type_name -> boonbane.game.v1.Ref
-	60, // 54: boonbane.game.v1.Terms.position:type_name -> boonbane.game.v1.Position
-	61, // 55: boonbane.game.v1.Terms.stakes:type_name -> boonbane.game.v1.Stakes
-	62, // 56: boonbane.game.v1.Narrated.whisper:type_name -> boonbane.game.v1.Whisper
-	3,  // 57: boonbane.game.v1.Narrated.listeners:type_name -> boonbane.game.v1.Ref
-	4,  // 58: boonbane.game.v1.RollCalled.terms:type_name -> boonbane.game.v1.Terms
-	4,  // 59: boonbane.game.v1.ActionResolved.terms:type_name -> boonbane.game.v1.Terms
-	3,  // 60: boonbane.game.v1.ActionResolved.helpers:type_name -> boonbane.game.v1.Ref
-	63, // 61: boonbane.game.v1.ActionResolved.roll:type_name -> boonbane.game.v1.Roll
-	49, // 62: boonbane.game.v1.ActionResolved.defence:type_name -> boonbane.game.v1.Blow
-	63, // 63: boonbane.game.v1.QuickActionResolved.roll:type_name -> boonbane.game.v1.Roll
-	3,  // 64: boonbane.game.v1.ActionAssisted.actor:type_name -> boonbane.game.v1.Ref
-	63, // 65: boonbane.game.v1.ActionAssisted.roll:type_name -> boonbane.game.v1.Roll
-	64, // 66: boonbane.game.v1.BoostInvoked.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
-	65, // 67: boonbane.game.v1.BoostInvoked.choices:type_name -> boonbane.game.v1.BenefitChoice
-	1,  // 68: boonbane.game.v1.BoostEnded.cause:type_name -> boonbane.game.v1.BoostEnd
-	3,  // 69: boonbane.game.v1.Harmed.source:type_name -> boonbane.game.v1.Ref
-	66, // 70: boonbane.game.v1.GritAwarded.reason:type_name -> boonbane.game.v1.GritReason
-	3,  // 71: boonbane.game.v1.GritAwarded.hook_owner:type_name -> boonbane.game.v1.Ref
-	67, // 72: boonbane.game.v1.Rested.kind:type_name -> boonbane.game.v1.RestKind
-	23, // 73: boonbane.game.v1.Rested.treatments:type_name -> boonbane.game.v1.TreatmentGiven
-	3,  // 74: boonbane.game.v1.TreatmentGiven.provider:type_name -> boonbane.game.v1.Ref
-	68, // 75: boonbane.game.v1.ActivityTaken.activity:type_name -> boonbane.game.v1.Activity
-	69, // 76: boonbane.game.v1.PhaseBegan.phase:type_name -> boonbane.game.v1.Phase
-	3,  // 77: boonbane.game.v1.WorldEventFired.arrivals:type_name -> boonbane.game.v1.Ref
-	46, // 78: boonbane.game.v1.Alterations.things:type_name -> boonbane.game.v1.Alteration
-	3,  // 79: boonbane.game.v1.Alteration.of:type_name -> boonbane.game.v1.Ref
-	47, // 80: boonbane.game.v1.Alteration.differences:type_name -> boonbane.game.v1.Difference
-	3,  // 81: boonbane.game.v1.Difference.order:type_name -> boonbane.game.v1.Ref
-	3,  // 82: boonbane.game.v1.Attacked.targets:type_name -> boonbane.game.v1.Ref
-	3,  // 83: boonbane.game.v1.Attacked.helpers:type_name -> boonbane.game.v1.Ref
-	3,  // 84: boonbane.game.v1.Blow.attacker:type_name -> boonbane.game.v1.Ref
-	49, // 85: boonbane.game.v1.DefenceOwed.blow:type_name -> boonbane.game.v1.Blow
-	4,  // 86: boonbane.game.v1.DefenceOwed.terms:type_name -> boonbane.game.v1.Terms
-	3,  // 87: boonbane.game.v1.TurnsBegan.order:type_name -> boonbane.game.v1.Ref
-	70, // 88: boonbane.game.v1.MilestoneAwarded.kind:type_name -> boonbane.game.v1.Milestone
-	70, // 89: boonbane.game.v1.MilestoneSpent.kind:type_name -> boonbane.game.v1.Milestone
-	3,  // 90: boonbane.game.v1.ResourceGiven.receiver:type_name -> boonbane.game.v1.Ref
-	91, // [91:91] is the sub-list for method output_type
-	91, // [91:91] is the sub-list for method input_type
-	91, // [91:91] is the sub-list for extension type_name
-	91, // [91:91] is the sub-list for extension extendee
-	0,  // [0:91] is the sub-list for field type_name
+	59, // 50: boonbane.game.v1.Event.prepared_created:type_name -> boonbane.game.v1.PreparedRef
+	59, // 51: boonbane.game.v1.Event.prepared_edited:type_name -> boonbane.game.v1.PreparedRef
+	59, // 52: boonbane.game.v1.Event.prepared_deleted:type_name -> boonbane.game.v1.PreparedRef
+	59, // 53: boonbane.game.v1.Event.prepared_used:type_name -> boonbane.game.v1.PreparedRef
+	45, // 54: boonbane.game.v1.Event.alterations:type_name -> boonbane.game.v1.Alterations
+	0,  // 55: boonbane.game.v1.Ref.kind:type_name -> boonbane.game.v1.RefKind
+	60, // 56: boonbane.game.v1.Terms.difficulty:type_name -> boonbane.game.v1.Die
+	3,  // 57: boonbane.game.v1.Terms.targets:type_name -> boonbane.game.v1.Ref
+	61, // 58: boonbane.game.v1.Terms.position:type_name -> boonbane.game.v1.Position
+	62, // 59: boonbane.game.v1.Terms.stakes:type_name -> boonbane.game.v1.Stakes
+	63, // 60: boonbane.game.v1.Narrated.whisper:type_name -> boonbane.game.v1.Whisper
+	3,  // 61: boonbane.game.v1.Narrated.listeners:type_name -> boonbane.game.v1.Ref
+	4,  // 62: boonbane.game.v1.RollCalled.terms:type_name -> boonbane.game.v1.Terms
+	4,  // 63: boonbane.game.v1.ActionResolved.terms:type_name -> boonbane.game.v1.Terms
+	3,  // 64: boonbane.game.v1.ActionResolved.helpers:type_name -> boonbane.game.v1.Ref
+	64, // 65: boonbane.game.v1.ActionResolved.roll:type_name -> boonbane.game.v1.Roll
+	49, // 66: boonbane.game.v1.ActionResolved.defence:type_name -> boonbane.game.v1.Blow
+	64, // 67: boonbane.game.v1.QuickActionResolved.roll:type_name -> boonbane.game.v1.Roll
+	3,  // 68: boonbane.game.v1.ActionAssisted.actor:type_name -> boonbane.game.v1.Ref
+	64, // 69: boonbane.game.v1.ActionAssisted.roll:type_name -> boonbane.game.v1.Roll
+	65, // 70: boonbane.game.v1.BoostInvoked.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
+	66, // 71: boonbane.game.v1.BoostInvoked.choices:type_name -> boonbane.game.v1.BenefitChoice
+	1,  // 72: boonbane.game.v1.BoostEnded.cause:type_name -> boonbane.game.v1.BoostEnd
+	3,  // 73: boonbane.game.v1.Harmed.source:type_name -> boonbane.game.v1.Ref
+	67, // 74: boonbane.game.v1.GritAwarded.reason:type_name -> boonbane.game.v1.GritReason
+	3,  // 75: boonbane.game.v1.GritAwarded.hook_owner:type_name -> boonbane.game.v1.Ref
+	68, // 76: boonbane.game.v1.Rested.kind:type_name -> boonbane.game.v1.RestKind
+	23, // 77: boonbane.game.v1.Rested.treatments:type_name -> boonbane.game.v1.TreatmentGiven
+	3,  // 78: boonbane.game.v1.TreatmentGiven.provider:type_name -> boonbane.game.v1.Ref
+	69, // 79: boonbane.game.v1.ActivityTaken.activity:type_name -> boonbane.game.v1.Activity
+	70, // 80: boonbane.game.v1.PhaseBegan.phase:type_name -> boonbane.game.v1.Phase
+	3,  // 81: boonbane.game.v1.WorldEventFired.arrivals:type_name -> boonbane.game.v1.Ref
+	46, // 82: boonbane.game.v1.Alterations.things:type_name -> boonbane.game.v1.Alteration
+	3,  // 83: boonbane.game.v1.Alteration.of:type_name -> boonbane.game.v1.Ref
+	47, // 84: boonbane.game.v1.Alteration.differences:type_name -> boonbane.game.v1.Difference
+	3,  // 85: boonbane.game.v1.Difference.order:type_name -> boonbane.game.v1.Ref
+	3,  // 86: boonbane.game.v1.Attacked.targets:type_name -> boonbane.game.v1.Ref
+	3,  // 87: boonbane.game.v1.Attacked.helpers:type_name -> boonbane.game.v1.Ref
+	3,  // 88: boonbane.game.v1.Blow.attacker:type_name -> boonbane.game.v1.Ref
+	49, // 89: boonbane.game.v1.DefenceOwed.blow:type_name -> boonbane.game.v1.Blow
+	4,  // 90: boonbane.game.v1.DefenceOwed.terms:type_name -> boonbane.game.v1.Terms
+	3,  // 91: boonbane.game.v1.TurnsBegan.order:type_name -> boonbane.game.v1.Ref
+	71, // 92: boonbane.game.v1.MilestoneAwarded.kind:type_name -> boonbane.game.v1.Milestone
+	71, // 93: boonbane.game.v1.MilestoneSpent.kind:type_name -> boonbane.game.v1.Milestone
+	3,  // 94: boonbane.game.v1.ResourceGiven.receiver:type_name -> boonbane.game.v1.Ref
+	95, // [95:95] is the sub-list for method output_type
+	95, // [95:95] is the sub-list for method input_type
+	95, // [95:95] is the sub-list for extension type_name
+	95, // [95:95] is the sub-list for extension extendee
+	0,  // [0:95] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_events_proto_init() }
@@ -4958,6 +5093,10 @@ func file_boonbane_game_v1_events_proto_init() {
 		(*Event_MilestoneSpent)(nil),
 		(*Event_ResourceUsed)(nil),
 		(*Event_ResourceGiven)(nil),
+		(*Event_PreparedCreated)(nil),
+		(*Event_PreparedEdited)(nil),
+		(*Event_PreparedDeleted)(nil),
+		(*Event_PreparedUsed)(nil),
 	}
 	file_boonbane_game_v1_events_proto_msgTypes[2].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[3].OneofWrappers = []any{}
@@ -4976,7 +5115,7 @@ func file_boonbane_game_v1_events_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_game_v1_events_proto_rawDesc), len(file_boonbane_game_v1_events_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   57,
+			NumMessages:   58,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -71,6 +71,10 @@ type Result struct {
 	//	*Result_SpendMilestone
 	//	*Result_UseResource
 	//	*Result_GiveResource
+	//	*Result_CreatePrepared
+	//	*Result_UpdatePrepared
+	//	*Result_DeletePrepared
+	//	*Result_UsePrepared
 	//	*Result_Batch
 	Verb          isResult_Verb `protobuf_oneof:"verb"`
 	unknownFields protoimpl.UnknownFields
@@ -483,6 +487,42 @@ func (x *Result) GetGiveResource() *Report {
 	return nil
 }
 
+func (x *Result) GetCreatePrepared() *Report {
+	if x != nil {
+		if x, ok := x.Verb.(*Result_CreatePrepared); ok {
+			return x.CreatePrepared
+		}
+	}
+	return nil
+}
+
+func (x *Result) GetUpdatePrepared() *Report {
+	if x != nil {
+		if x, ok := x.Verb.(*Result_UpdatePrepared); ok {
+			return x.UpdatePrepared
+		}
+	}
+	return nil
+}
+
+func (x *Result) GetDeletePrepared() *Report {
+	if x != nil {
+		if x, ok := x.Verb.(*Result_DeletePrepared); ok {
+			return x.DeletePrepared
+		}
+	}
+	return nil
+}
+
+func (x *Result) GetUsePrepared() *PreparedResult {
+	if x != nil {
+		if x, ok := x.Verb.(*Result_UsePrepared); ok {
+			return x.UsePrepared
+		}
+	}
+	return nil
+}
+
 func (x *Result) GetBatch() *BatchResult {
 	if x != nil {
 		if x, ok := x.Verb.(*Result_Batch); ok {
@@ -701,6 +741,26 @@ type Result_GiveResource struct {
 	GiveResource *Report `protobuf:"bytes,43,opt,name=give_resource,json=giveResource,proto3,oneof"`
 }
 
+type Result_CreatePrepared struct {
+	// The result of createPrepared.
+	CreatePrepared *Report `protobuf:"bytes,44,opt,name=create_prepared,json=createPrepared,proto3,oneof"`
+}
+
+type Result_UpdatePrepared struct {
+	// The result of updatePrepared.
+	UpdatePrepared *Report `protobuf:"bytes,45,opt,name=update_prepared,json=updatePrepared,proto3,oneof"`
+}
+
+type Result_DeletePrepared struct {
+	// The result of deletePrepared.
+	DeletePrepared *Report `protobuf:"bytes,46,opt,name=delete_prepared,json=deletePrepared,proto3,oneof"`
+}
+
+type Result_UsePrepared struct {
+	// The result of usePrepared.
+	UsePrepared *PreparedResult `protobuf:"bytes,47,opt,name=use_prepared,json=usePrepared,proto3,oneof"`
+}
+
 type Result_Batch struct {
 	// The result of batch.
 	Batch *BatchResult `protobuf:"bytes,50,opt,name=batch,proto3,oneof"`
@@ -787,6 +847,14 @@ func (*Result_SpendMilestone) isResult_Verb() {}
 func (*Result_UseResource) isResult_Verb() {}
 
 func (*Result_GiveResource) isResult_Verb() {}
+
+func (*Result_CreatePrepared) isResult_Verb() {}
+
+func (*Result_UpdatePrepared) isResult_Verb() {}
+
+func (*Result_DeletePrepared) isResult_Verb() {}
+
+func (*Result_UsePrepared) isResult_Verb() {}
 
 func (*Result_Batch) isResult_Verb() {}
 
@@ -1092,11 +1160,66 @@ func (x *Option) GetMessage() string {
 	return ""
 }
 
+// The result of using a prepared entry.
+type PreparedResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The ids of the new characters, in the order of the cast.
+	CharacterIds []string `protobuf:"bytes,1,rep,name=character_ids,json=characterIds,proto3" json:"character_ids,omitempty"`
+	// The summaries of its events, as one line.
+	Summary       string `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreparedResult) Reset() {
+	*x = PreparedResult{}
+	mi := &file_boonbane_game_v1_results_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreparedResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreparedResult) ProtoMessage() {}
+
+func (x *PreparedResult) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_game_v1_results_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreparedResult.ProtoReflect.Descriptor instead.
+func (*PreparedResult) Descriptor() ([]byte, []int) {
+	return file_boonbane_game_v1_results_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PreparedResult) GetCharacterIds() []string {
+	if x != nil {
+		return x.CharacterIds
+	}
+	return nil
+}
+
+func (x *PreparedResult) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
 var File_boonbane_game_v1_results_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_results_proto_rawDesc = "" +
 	"\n" +
-	"\x1eboonbane/game/v1/results.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/play.proto\"\x9f\x14\n" +
+	"\x1eboonbane/game/v1/results.proto\x12\x10boonbane.game.v1\x1a\x1eboonbane/game/v1/choices.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1bboonbane/game/v1/play.proto\"\xb5\x16\n" +
 	"\x06Result\x12?\n" +
 	"\x0eresolve_action\x18\x01 \x01(\v2\x16.boonbane.game.v1.RollH\x00R\rresolveAction\x12B\n" +
 	"\finvoke_boost\x18\x02 \x01(\v2\x1d.boonbane.game.v1.BoostResultH\x00R\vinvokeBoost\x129\n" +
@@ -1148,7 +1271,11 @@ const file_boonbane_game_v1_results_proto_rawDesc = "" +
 	"\x0faward_milestone\x18( \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\x0eawardMilestone\x12C\n" +
 	"\x0fspend_milestone\x18) \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\x0espendMilestone\x12=\n" +
 	"\fuse_resource\x18* \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\vuseResource\x12?\n" +
-	"\rgive_resource\x18+ \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\fgiveResource\x125\n" +
+	"\rgive_resource\x18+ \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\fgiveResource\x12C\n" +
+	"\x0fcreate_prepared\x18, \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\x0ecreatePrepared\x12C\n" +
+	"\x0fupdate_prepared\x18- \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\x0eupdatePrepared\x12C\n" +
+	"\x0fdelete_prepared\x18. \x01(\v2\x18.boonbane.game.v1.ReportH\x00R\x0edeletePrepared\x12E\n" +
+	"\fuse_prepared\x18/ \x01(\v2 .boonbane.game.v1.PreparedResultH\x00R\vusePrepared\x125\n" +
 	"\x05batch\x182 \x01(\v2\x1d.boonbane.game.v1.BatchResultH\x00R\x05batchB\x06\n" +
 	"\x04verb\"[\n" +
 	"\vBatchResult\x122\n" +
@@ -1169,7 +1296,10 @@ const file_boonbane_game_v1_results_proto_rawDesc = "" +
 	"\x04cost\x18\x03 \x01(\x0e2\x16.boonbane.game.v1.CostR\x04cost\x12\x12\n" +
 	"\x04open\x18\x04 \x01(\bR\x04open\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x18\n" +
-	"\amessage\x18\x06 \x01(\tR\amessageB:Z8github.com/boonbane/boonbane/gen/boonbane/game/v1;gamev1b\x06proto3"
+	"\amessage\x18\x06 \x01(\tR\amessage\"O\n" +
+	"\x0ePreparedResult\x12#\n" +
+	"\rcharacter_ids\x18\x01 \x03(\tR\fcharacterIds\x12\x18\n" +
+	"\asummary\x18\x02 \x01(\tR\asummaryB:Z8github.com/boonbane/boonbane/gen/boonbane/game/v1;gamev1b\x06proto3"
 
 var (
 	file_boonbane_game_v1_results_proto_rawDescOnce sync.Once
@@ -1183,28 +1313,29 @@ func file_boonbane_game_v1_results_proto_rawDescGZIP() []byte {
 	return file_boonbane_game_v1_results_proto_rawDescData
 }
 
-var file_boonbane_game_v1_results_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_boonbane_game_v1_results_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_boonbane_game_v1_results_proto_goTypes = []any{
-	(*Result)(nil),       // 0: boonbane.game.v1.Result
-	(*BatchResult)(nil),  // 1: boonbane.game.v1.BatchResult
-	(*Report)(nil),       // 2: boonbane.game.v1.Report
-	(*BoostResult)(nil),  // 3: boonbane.game.v1.BoostResult
-	(*UndoResult)(nil),   // 4: boonbane.game.v1.UndoResult
-	(*Option)(nil),       // 5: boonbane.game.v1.Option
-	(*Roll)(nil),         // 6: boonbane.game.v1.Roll
-	(*WaitingBoost)(nil), // 7: boonbane.game.v1.WaitingBoost
-	(Cost)(0),            // 8: boonbane.game.v1.Cost
+	(*Result)(nil),         // 0: boonbane.game.v1.Result
+	(*BatchResult)(nil),    // 1: boonbane.game.v1.BatchResult
+	(*Report)(nil),         // 2: boonbane.game.v1.Report
+	(*BoostResult)(nil),    // 3: boonbane.game.v1.BoostResult
+	(*UndoResult)(nil),     // 4: boonbane.game.v1.UndoResult
+	(*Option)(nil),         // 5: boonbane.game.v1.Option
+	(*PreparedResult)(nil), // 6: boonbane.game.v1.PreparedResult
+	(*Roll)(nil),           // 7: boonbane.game.v1.Roll
+	(*WaitingBoost)(nil),   // 8: boonbane.game.v1.WaitingBoost
+	(Cost)(0),              // 9: boonbane.game.v1.Cost
 }
 var file_boonbane_game_v1_results_proto_depIdxs = []int32{
-	6,  // 0: boonbane.game.v1.Result.resolve_action:type_name -> boonbane.game.v1.Roll
+	7,  // 0: boonbane.game.v1.Result.resolve_action:type_name -> boonbane.game.v1.Roll
 	3,  // 1: boonbane.game.v1.Result.invoke_boost:type_name -> boonbane.game.v1.BoostResult
 	2,  // 2: boonbane.game.v1.Result.apply_rest:type_name -> boonbane.game.v1.Report
 	2,  // 3: boonbane.game.v1.Result.advance_round:type_name -> boonbane.game.v1.Report
 	2,  // 4: boonbane.game.v1.Result.call_for_roll:type_name -> boonbane.game.v1.Report
-	6,  // 5: boonbane.game.v1.Result.resolve_quick_action:type_name -> boonbane.game.v1.Roll
-	6,  // 6: boonbane.game.v1.Result.assist_action:type_name -> boonbane.game.v1.Roll
+	7,  // 5: boonbane.game.v1.Result.resolve_quick_action:type_name -> boonbane.game.v1.Roll
+	7,  // 6: boonbane.game.v1.Result.assist_action:type_name -> boonbane.game.v1.Roll
 	2,  // 7: boonbane.game.v1.Result.hold_action:type_name -> boonbane.game.v1.Report
-	6,  // 8: boonbane.game.v1.Result.reroll_action:type_name -> boonbane.game.v1.Roll
+	7,  // 8: boonbane.game.v1.Result.reroll_action:type_name -> boonbane.game.v1.Roll
 	2,  // 9: boonbane.game.v1.Result.soak_harm:type_name -> boonbane.game.v1.Report
 	2,  // 10: boonbane.game.v1.Result.cancel_boost:type_name -> boonbane.game.v1.Report
 	2,  // 11: boonbane.game.v1.Result.concede:type_name -> boonbane.game.v1.Report
@@ -1224,7 +1355,7 @@ var file_boonbane_game_v1_results_proto_depIdxs = []int32{
 	2,  // 25: boonbane.game.v1.Result.delete_character:type_name -> boonbane.game.v1.Report
 	2,  // 26: boonbane.game.v1.Result.update_scene:type_name -> boonbane.game.v1.Report
 	2,  // 27: boonbane.game.v1.Result.attack:type_name -> boonbane.game.v1.Report
-	6,  // 28: boonbane.game.v1.Result.defend:type_name -> boonbane.game.v1.Roll
+	7,  // 28: boonbane.game.v1.Result.defend:type_name -> boonbane.game.v1.Roll
 	2,  // 29: boonbane.game.v1.Result.cancel_call:type_name -> boonbane.game.v1.Report
 	2,  // 30: boonbane.game.v1.Result.narrate:type_name -> boonbane.game.v1.Report
 	2,  // 31: boonbane.game.v1.Result.begin_turns:type_name -> boonbane.game.v1.Report
@@ -1237,15 +1368,19 @@ var file_boonbane_game_v1_results_proto_depIdxs = []int32{
 	2,  // 38: boonbane.game.v1.Result.spend_milestone:type_name -> boonbane.game.v1.Report
 	2,  // 39: boonbane.game.v1.Result.use_resource:type_name -> boonbane.game.v1.Report
 	2,  // 40: boonbane.game.v1.Result.give_resource:type_name -> boonbane.game.v1.Report
-	1,  // 41: boonbane.game.v1.Result.batch:type_name -> boonbane.game.v1.BatchResult
-	0,  // 42: boonbane.game.v1.BatchResult.results:type_name -> boonbane.game.v1.Result
-	7,  // 43: boonbane.game.v1.BoostResult.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
-	8,  // 44: boonbane.game.v1.Option.cost:type_name -> boonbane.game.v1.Cost
-	45, // [45:45] is the sub-list for method output_type
-	45, // [45:45] is the sub-list for method input_type
-	45, // [45:45] is the sub-list for extension type_name
-	45, // [45:45] is the sub-list for extension extendee
-	0,  // [0:45] is the sub-list for field type_name
+	2,  // 41: boonbane.game.v1.Result.create_prepared:type_name -> boonbane.game.v1.Report
+	2,  // 42: boonbane.game.v1.Result.update_prepared:type_name -> boonbane.game.v1.Report
+	2,  // 43: boonbane.game.v1.Result.delete_prepared:type_name -> boonbane.game.v1.Report
+	6,  // 44: boonbane.game.v1.Result.use_prepared:type_name -> boonbane.game.v1.PreparedResult
+	1,  // 45: boonbane.game.v1.Result.batch:type_name -> boonbane.game.v1.BatchResult
+	0,  // 46: boonbane.game.v1.BatchResult.results:type_name -> boonbane.game.v1.Result
+	8,  // 47: boonbane.game.v1.BoostResult.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
+	9,  // 48: boonbane.game.v1.Option.cost:type_name -> boonbane.game.v1.Cost
+	49, // [49:49] is the sub-list for method output_type
+	49, // [49:49] is the sub-list for method input_type
+	49, // [49:49] is the sub-list for extension type_name
+	49, // [49:49] is the sub-list for extension extendee
+	0,  // [0:49] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_results_proto_init() }
@@ -1298,6 +1433,10 @@ func file_boonbane_game_v1_results_proto_init() {
 		(*Result_SpendMilestone)(nil),
 		(*Result_UseResource)(nil),
 		(*Result_GiveResource)(nil),
+		(*Result_CreatePrepared)(nil),
+		(*Result_UpdatePrepared)(nil),
+		(*Result_DeletePrepared)(nil),
+		(*Result_UsePrepared)(nil),
 		(*Result_Batch)(nil),
 	}
 	type x struct{}
@@ -1306,7 +1445,7 @@ func file_boonbane_game_v1_results_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_game_v1_results_proto_rawDesc), len(file_boonbane_game_v1_results_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

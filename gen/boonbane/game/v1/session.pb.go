@@ -156,7 +156,9 @@ type Session struct {
 	// The revision that an undo would take back. It is 0 if there is none, and for players.
 	UndoRevision int32 `protobuf:"varint,10,opt,name=undo_revision,json=undoRevision,proto3" json:"undo_revision,omitempty"`
 	// The director's own notes. Players never see them (O4).
-	Notes         string `protobuf:"bytes,11,opt,name=notes,proto3" json:"notes,omitempty"`
+	Notes string `protobuf:"bytes,11,opt,name=notes,proto3" json:"notes,omitempty"`
+	// What the director has prepared, in order of id. It is empty for players (O1).
+	Prepared      []*Prepared `protobuf:"bytes,12,rep,name=prepared,proto3" json:"prepared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -266,6 +268,13 @@ func (x *Session) GetNotes() string {
 		return x.Notes
 	}
 	return ""
+}
+
+func (x *Session) GetPrepared() []*Prepared {
+	if x != nil {
+		return x.Prepared
+	}
+	return nil
 }
 
 // The parts of a session that are neither its scene nor a character.
@@ -510,9 +519,13 @@ type Change struct {
 	// The whole settings, if they changed.
 	Settings *Settings `protobuf:"bytes,10,opt,name=settings,proto3,oneof" json:"settings,omitempty"`
 	// The revision that an undo would take back just after it. It is 0 if there is none, and for players.
-	UndoRevision  int32 `protobuf:"varint,11,opt,name=undo_revision,json=undoRevision,proto3" json:"undo_revision,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	UndoRevision int32 `protobuf:"varint,11,opt,name=undo_revision,json=undoRevision,proto3" json:"undo_revision,omitempty"`
+	// Every prepared entry that it changed, complete and in order of id. It is empty for players.
+	Prepared []*Prepared `protobuf:"bytes,12,rep,name=prepared,proto3" json:"prepared,omitempty"`
+	// The prepared entries that it removed. It is empty for players.
+	RemovedPreparedIds []string `protobuf:"bytes,13,rep,name=removed_prepared_ids,json=removedPreparedIds,proto3" json:"removed_prepared_ids,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Change) Reset() {
@@ -622,11 +635,25 @@ func (x *Change) GetUndoRevision() int32 {
 	return 0
 }
 
+func (x *Change) GetPrepared() []*Prepared {
+	if x != nil {
+		return x.Prepared
+	}
+	return nil
+}
+
+func (x *Change) GetRemovedPreparedIds() []string {
+	if x != nil {
+		return x.RemovedPreparedIds
+	}
+	return nil
+}
+
 var File_boonbane_game_v1_session_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x1eboonbane/game/v1/session.proto\x12\x10boonbane.game.v1\x1a boonbane/game/v1/character.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdf\x04\n" +
+	"\x1eboonbane/game/v1/session.proto\x12\x10boonbane.game.v1\x1a boonbane/game/v1/character.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/marks.proto\x1a\x1fboonbane/game/v1/prepared.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x05\n" +
 	"\aSession\x12,\n" +
 	"\x02id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{0,64}$R\x02id\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x04name\x12=\n" +
@@ -642,7 +669,8 @@ const file_boonbane_game_v1_session_proto_rawDesc = "" +
 	"\x0fdice_commitment\x18\t \x01(\tB\x04\xe2A\x01\x03R\x0ediceCommitment\x12)\n" +
 	"\rundo_revision\x18\n" +
 	" \x01(\x05B\x04\xe2A\x01\x03R\fundoRevision\x12\x1e\n" +
-	"\x05notes\x18\v \x01(\tB\b\xbaH\x05r\x03\x18\x80}R\x05notes\x1a;\n" +
+	"\x05notes\x18\v \x01(\tB\b\xbaH\x05r\x03\x18\x80}R\x05notes\x12A\n" +
+	"\bprepared\x18\f \x03(\v2\x1a.boonbane.game.v1.PreparedB\t\xbaH\x06\x92\x01\x03\x10\xc8\x01R\bprepared\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xeb\x02\n" +
@@ -674,7 +702,7 @@ const file_boonbane_game_v1_session_proto_rawDesc = "" +
 	"\x13director_sets_terms\x18\t \x01(\bB\x04\xe0\xef\"\x03R\x11directorSetsTerms\x120\n" +
 	"\x11players_end_turns\x18\n" +
 	" \x01(\bB\x04\xe0\xef\"\x03R\x0fplayersEndTurns\x124\n" +
-	"\x13players_edit_sheets\x18\v \x01(\bB\x04\xe0\xef\"\x03R\x11playersEditSheets\"\x81\x04\n" +
+	"\x13players_edit_sheets\x18\v \x01(\bB\x04\xe0\xef\"\x03R\x11playersEditSheets\"\xeb\x04\n" +
 	"\x06Change\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\x05R\brevision\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x123\n" +
@@ -690,7 +718,9 @@ const file_boonbane_game_v1_session_proto_rawDesc = "" +
 	"\x05scene\x18\t \x01(\v2\x17.boonbane.game.v1.SceneH\x01R\x05scene\x88\x01\x01\x12;\n" +
 	"\bsettings\x18\n" +
 	" \x01(\v2\x1a.boonbane.game.v1.SettingsH\x02R\bsettings\x88\x01\x01\x12#\n" +
-	"\rundo_revision\x18\v \x01(\x05R\fundoRevisionB\a\n" +
+	"\rundo_revision\x18\v \x01(\x05R\fundoRevision\x126\n" +
+	"\bprepared\x18\f \x03(\v2\x1a.boonbane.game.v1.PreparedR\bprepared\x120\n" +
+	"\x14removed_prepared_ids\x18\r \x03(\tR\x12removedPreparedIdsB\a\n" +
 	"\x05_timeB\b\n" +
 	"\x06_sceneB\v\n" +
 	"\t_settings*f\n" +
@@ -729,28 +759,31 @@ var file_boonbane_game_v1_session_proto_goTypes = []any{
 	nil,                           // 7: boonbane.game.v1.Settings.MetadataEntry
 	(*Scene)(nil),                 // 8: boonbane.game.v1.Scene
 	(*Character)(nil),             // 9: boonbane.game.v1.Character
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*Event)(nil),                 // 11: boonbane.game.v1.Event
+	(*Prepared)(nil),              // 10: boonbane.game.v1.Prepared
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*Event)(nil),                 // 12: boonbane.game.v1.Event
 }
 var file_boonbane_game_v1_session_proto_depIdxs = []int32{
 	4,  // 0: boonbane.game.v1.Session.house_rules:type_name -> boonbane.game.v1.HouseRules
 	8,  // 1: boonbane.game.v1.Session.scene:type_name -> boonbane.game.v1.Scene
 	9,  // 2: boonbane.game.v1.Session.characters:type_name -> boonbane.game.v1.Character
 	6,  // 3: boonbane.game.v1.Session.metadata:type_name -> boonbane.game.v1.Session.MetadataEntry
-	4,  // 4: boonbane.game.v1.Settings.house_rules:type_name -> boonbane.game.v1.HouseRules
-	7,  // 5: boonbane.game.v1.Settings.metadata:type_name -> boonbane.game.v1.Settings.MetadataEntry
-	0,  // 6: boonbane.game.v1.HouseRules.shift_rule:type_name -> boonbane.game.v1.ShiftRule
-	1,  // 7: boonbane.game.v1.HouseRules.effect_rule:type_name -> boonbane.game.v1.EffectRule
-	10, // 8: boonbane.game.v1.Change.time:type_name -> google.protobuf.Timestamp
-	11, // 9: boonbane.game.v1.Change.events:type_name -> boonbane.game.v1.Event
-	9,  // 10: boonbane.game.v1.Change.characters:type_name -> boonbane.game.v1.Character
-	8,  // 11: boonbane.game.v1.Change.scene:type_name -> boonbane.game.v1.Scene
-	3,  // 12: boonbane.game.v1.Change.settings:type_name -> boonbane.game.v1.Settings
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	10, // 4: boonbane.game.v1.Session.prepared:type_name -> boonbane.game.v1.Prepared
+	4,  // 5: boonbane.game.v1.Settings.house_rules:type_name -> boonbane.game.v1.HouseRules
+	7,  // 6: boonbane.game.v1.Settings.metadata:type_name -> boonbane.game.v1.Settings.MetadataEntry
+	0,  // 7: boonbane.game.v1.HouseRules.shift_rule:type_name -> boonbane.game.v1.ShiftRule
+	1,  // 8: boonbane.game.v1.HouseRules.effect_rule:type_name -> boonbane.game.v1.EffectRule
+	11, // 9: boonbane.game.v1.Change.time:type_name -> google.protobuf.Timestamp
+	12, // 10: boonbane.game.v1.Change.events:type_name -> boonbane.game.v1.Event
+	9,  // 11: boonbane.game.v1.Change.characters:type_name -> boonbane.game.v1.Character
+	8,  // 12: boonbane.game.v1.Change.scene:type_name -> boonbane.game.v1.Scene
+	3,  // 13: boonbane.game.v1.Change.settings:type_name -> boonbane.game.v1.Settings
+	10, // 14: boonbane.game.v1.Change.prepared:type_name -> boonbane.game.v1.Prepared
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_session_proto_init() }
@@ -761,6 +794,7 @@ func file_boonbane_game_v1_session_proto_init() {
 	file_boonbane_game_v1_character_proto_init()
 	file_boonbane_game_v1_events_proto_init()
 	file_boonbane_game_v1_marks_proto_init()
+	file_boonbane_game_v1_prepared_proto_init()
 	file_boonbane_game_v1_scene_proto_init()
 	file_boonbane_game_v1_session_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}

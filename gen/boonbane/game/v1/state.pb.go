@@ -32,7 +32,9 @@ type State struct {
 	// The current scene.
 	Scene *Scene `protobuf:"bytes,2,opt,name=scene,proto3" json:"scene,omitempty"`
 	// Everyone in the game, in order of id.
-	Characters    []*CharacterState `protobuf:"bytes,3,rep,name=characters,proto3" json:"characters,omitempty"`
+	Characters []*CharacterState `protobuf:"bytes,3,rep,name=characters,proto3" json:"characters,omitempty"`
+	// The prepared entries. It is absent if there are none.
+	Prepared      *PreparedList `protobuf:"bytes,4,opt,name=prepared,proto3" json:"prepared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -84,6 +86,13 @@ func (x *State) GetScene() *Scene {
 func (x *State) GetCharacters() []*CharacterState {
 	if x != nil {
 		return x.Characters
+	}
+	return nil
+}
+
+func (x *State) GetPrepared() *PreparedList {
+	if x != nil {
+		return x.Prepared
 	}
 	return nil
 }
@@ -471,17 +480,66 @@ func (x *SoakChance) GetTraumas() []string {
 	return nil
 }
 
+// Prepared entries. They are in a message of their own so that a command which leaves them alone
+// shares them with the old state, and measures their size, in constant time. It is rebuilt from its
+// entries, so it must gain no other field.
+type PreparedList struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The entries, in order of id.
+	Entries       []*Prepared `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreparedList) Reset() {
+	*x = PreparedList{}
+	mi := &file_boonbane_game_v1_state_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreparedList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreparedList) ProtoMessage() {}
+
+func (x *PreparedList) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_game_v1_state_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreparedList.ProtoReflect.Descriptor instead.
+func (*PreparedList) Descriptor() ([]byte, []int) {
+	return file_boonbane_game_v1_state_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PreparedList) GetEntries() []*Prepared {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
 var File_boonbane_game_v1_state_proto protoreflect.FileDescriptor
 
 const file_boonbane_game_v1_state_proto_rawDesc = "" +
 	"\n" +
-	"\x1cboonbane/game/v1/state.proto\x12\x10boonbane.game.v1\x1a boonbane/game/v1/character.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1bbuf/validate/validate.proto\"\xbb\x01\n" +
+	"\x1cboonbane/game/v1/state.proto\x12\x10boonbane.game.v1\x1a boonbane/game/v1/character.proto\x1a\x1bboonbane/game/v1/dice.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1bboonbane/game/v1/play.proto\x1a\x1fboonbane/game/v1/prepared.proto\x1a\x1cboonbane/game/v1/scene.proto\x1a\x1eboonbane/game/v1/session.proto\x1a\x1bbuf/validate/validate.proto\"\xf7\x01\n" +
 	"\x05State\x126\n" +
 	"\bsettings\x18\x01 \x01(\v2\x1a.boonbane.game.v1.SettingsR\bsettings\x12-\n" +
 	"\x05scene\x18\x02 \x01(\v2\x17.boonbane.game.v1.SceneR\x05scene\x12K\n" +
 	"\n" +
 	"characters\x18\x03 \x03(\v2 .boonbane.game.v1.CharacterStateB\t\xbaH\x06\x92\x01\x03\x10\xf4\x03R\n" +
-	"characters\"\xbd\x01\n" +
+	"characters\x12:\n" +
+	"\bprepared\x18\x04 \x01(\v2\x1e.boonbane.game.v1.PreparedListR\bprepared\"\xbd\x01\n" +
 	"\x0eCharacterState\x12A\n" +
 	"\tcharacter\x18\x01 \x01(\v2\x1b.boonbane.game.v1.CharacterB\x06\xbaH\x03\xc8\x01\x01R\tcharacter\x126\n" +
 	"\x06reroll\x18\x02 \x01(\v2\x1e.boonbane.game.v1.RerollChanceR\x06reroll\x120\n" +
@@ -518,7 +576,9 @@ const file_boonbane_game_v1_state_proto_rawDesc = "" +
 	"\n" +
 	"conditions\x18\x02 \x03(\v2\x1b.boonbane.game.v1.ConditionB\b\xbaH\x05\x92\x01\x02\x10dR\n" +
 	"conditions\x12+\n" +
-	"\atraumas\x18\x03 \x03(\tB\x11\xbaH\x0e\x92\x01\v\x10d\"\ar\x05\x10\x01\x18\xc8\x01R\atraumasB:Z8github.com/boonbane/boonbane/gen/boonbane/game/v1;gamev1b\x06proto3"
+	"\atraumas\x18\x03 \x03(\tB\x11\xbaH\x0e\x92\x01\v\x10d\"\ar\x05\x10\x01\x18\xc8\x01R\atraumas\"O\n" +
+	"\fPreparedList\x12?\n" +
+	"\aentries\x18\x01 \x03(\v2\x1a.boonbane.game.v1.PreparedB\t\xbaH\x06\x92\x01\x03\x10\xc8\x01R\aentriesB:Z8github.com/boonbane/boonbane/gen/boonbane/game/v1;gamev1b\x06proto3"
 
 var (
 	file_boonbane_game_v1_state_proto_rawDescOnce sync.Once
@@ -532,7 +592,7 @@ func file_boonbane_game_v1_state_proto_rawDescGZIP() []byte {
 	return file_boonbane_game_v1_state_proto_rawDescData
 }
 
-var file_boonbane_game_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_boonbane_game_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_boonbane_game_v1_state_proto_goTypes = []any{
 	(*State)(nil),          // 0: boonbane.game.v1.State
 	(*CharacterState)(nil), // 1: boonbane.game.v1.CharacterState
@@ -540,39 +600,43 @@ var file_boonbane_game_v1_state_proto_goTypes = []any{
 	(*Standing)(nil),       // 3: boonbane.game.v1.Standing
 	(*Unharmed)(nil),       // 4: boonbane.game.v1.Unharmed
 	(*SoakChance)(nil),     // 5: boonbane.game.v1.SoakChance
-	(*Settings)(nil),       // 6: boonbane.game.v1.Settings
-	(*Scene)(nil),          // 7: boonbane.game.v1.Scene
-	(*Character)(nil),      // 8: boonbane.game.v1.Character
-	(*ActionResolved)(nil), // 9: boonbane.game.v1.ActionResolved
-	(*Pool)(nil),           // 10: boonbane.game.v1.Pool
-	(*WaitingBoost)(nil),   // 11: boonbane.game.v1.WaitingBoost
-	(*Condition)(nil),      // 12: boonbane.game.v1.Condition
-	(*HeldAction)(nil),     // 13: boonbane.game.v1.HeldAction
-	(*Assist)(nil),         // 14: boonbane.game.v1.Assist
+	(*PreparedList)(nil),   // 6: boonbane.game.v1.PreparedList
+	(*Settings)(nil),       // 7: boonbane.game.v1.Settings
+	(*Scene)(nil),          // 8: boonbane.game.v1.Scene
+	(*Character)(nil),      // 9: boonbane.game.v1.Character
+	(*ActionResolved)(nil), // 10: boonbane.game.v1.ActionResolved
+	(*Pool)(nil),           // 11: boonbane.game.v1.Pool
+	(*WaitingBoost)(nil),   // 12: boonbane.game.v1.WaitingBoost
+	(*Condition)(nil),      // 13: boonbane.game.v1.Condition
+	(*HeldAction)(nil),     // 14: boonbane.game.v1.HeldAction
+	(*Assist)(nil),         // 15: boonbane.game.v1.Assist
+	(*Prepared)(nil),       // 16: boonbane.game.v1.Prepared
 }
 var file_boonbane_game_v1_state_proto_depIdxs = []int32{
-	6,  // 0: boonbane.game.v1.State.settings:type_name -> boonbane.game.v1.Settings
-	7,  // 1: boonbane.game.v1.State.scene:type_name -> boonbane.game.v1.Scene
+	7,  // 0: boonbane.game.v1.State.settings:type_name -> boonbane.game.v1.Settings
+	8,  // 1: boonbane.game.v1.State.scene:type_name -> boonbane.game.v1.Scene
 	1,  // 2: boonbane.game.v1.State.characters:type_name -> boonbane.game.v1.CharacterState
-	8,  // 3: boonbane.game.v1.CharacterState.character:type_name -> boonbane.game.v1.Character
-	2,  // 4: boonbane.game.v1.CharacterState.reroll:type_name -> boonbane.game.v1.RerollChance
-	5,  // 5: boonbane.game.v1.CharacterState.soak:type_name -> boonbane.game.v1.SoakChance
-	9,  // 6: boonbane.game.v1.RerollChance.action:type_name -> boonbane.game.v1.ActionResolved
-	10, // 7: boonbane.game.v1.RerollChance.pool:type_name -> boonbane.game.v1.Pool
-	11, // 8: boonbane.game.v1.RerollChance.boost:type_name -> boonbane.game.v1.WaitingBoost
-	3,  // 9: boonbane.game.v1.RerollChance.before:type_name -> boonbane.game.v1.Standing
-	4,  // 10: boonbane.game.v1.Standing.unharmed:type_name -> boonbane.game.v1.Unharmed
-	12, // 11: boonbane.game.v1.Unharmed.conditions:type_name -> boonbane.game.v1.Condition
-	11, // 12: boonbane.game.v1.Unharmed.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
-	13, // 13: boonbane.game.v1.Unharmed.held_action:type_name -> boonbane.game.v1.HeldAction
-	14, // 14: boonbane.game.v1.Unharmed.assists:type_name -> boonbane.game.v1.Assist
-	5,  // 15: boonbane.game.v1.Unharmed.soak:type_name -> boonbane.game.v1.SoakChance
-	12, // 16: boonbane.game.v1.SoakChance.conditions:type_name -> boonbane.game.v1.Condition
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	6,  // 3: boonbane.game.v1.State.prepared:type_name -> boonbane.game.v1.PreparedList
+	9,  // 4: boonbane.game.v1.CharacterState.character:type_name -> boonbane.game.v1.Character
+	2,  // 5: boonbane.game.v1.CharacterState.reroll:type_name -> boonbane.game.v1.RerollChance
+	5,  // 6: boonbane.game.v1.CharacterState.soak:type_name -> boonbane.game.v1.SoakChance
+	10, // 7: boonbane.game.v1.RerollChance.action:type_name -> boonbane.game.v1.ActionResolved
+	11, // 8: boonbane.game.v1.RerollChance.pool:type_name -> boonbane.game.v1.Pool
+	12, // 9: boonbane.game.v1.RerollChance.boost:type_name -> boonbane.game.v1.WaitingBoost
+	3,  // 10: boonbane.game.v1.RerollChance.before:type_name -> boonbane.game.v1.Standing
+	4,  // 11: boonbane.game.v1.Standing.unharmed:type_name -> boonbane.game.v1.Unharmed
+	13, // 12: boonbane.game.v1.Unharmed.conditions:type_name -> boonbane.game.v1.Condition
+	12, // 13: boonbane.game.v1.Unharmed.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
+	14, // 14: boonbane.game.v1.Unharmed.held_action:type_name -> boonbane.game.v1.HeldAction
+	15, // 15: boonbane.game.v1.Unharmed.assists:type_name -> boonbane.game.v1.Assist
+	5,  // 16: boonbane.game.v1.Unharmed.soak:type_name -> boonbane.game.v1.SoakChance
+	13, // 17: boonbane.game.v1.SoakChance.conditions:type_name -> boonbane.game.v1.Condition
+	16, // 18: boonbane.game.v1.PreparedList.entries:type_name -> boonbane.game.v1.Prepared
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_state_proto_init() }
@@ -584,6 +648,7 @@ func file_boonbane_game_v1_state_proto_init() {
 	file_boonbane_game_v1_dice_proto_init()
 	file_boonbane_game_v1_events_proto_init()
 	file_boonbane_game_v1_play_proto_init()
+	file_boonbane_game_v1_prepared_proto_init()
 	file_boonbane_game_v1_scene_proto_init()
 	file_boonbane_game_v1_session_proto_init()
 	type x struct{}
@@ -592,7 +657,7 @@ func file_boonbane_game_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_game_v1_state_proto_rawDesc), len(file_boonbane_game_v1_state_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

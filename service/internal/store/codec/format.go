@@ -47,7 +47,8 @@ func HeadFormat(head *storagev1.Head, entry *storagev1.Entry) int32 {
 }
 
 func stateNeeds3(parts *gamev1.State) bool {
-	return slices.ContainsFunc(parts.GetCharacters(), characterNeeds3) ||
+	return parts.GetPrepared() != nil ||
+		slices.ContainsFunc(parts.GetCharacters(), characterNeeds3) ||
 		slices.ContainsFunc(parts.GetScene().GetCounters(), (*gamev1.Counter).GetLasting)
 }
 

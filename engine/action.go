@@ -31,10 +31,11 @@ func (g *game) resolveAction(request *gamev1.ResolveAction) error {
 		actor.Play.CalledRoll = nil
 	}
 
-	helpers, helpShifts := g.helpFrom(assists)
+	help := g.helpFrom(assists)
 	action := &gamev1.ActionResolved{
 		Ability: chosen.name, Intention: request.Intention, Automatic: request.Automatic, Held: request.Held,
-		Called: request.Called, Terms: t.Terms, Boost: boost.GetBoost(), Helpers: helpers,
+		Called: request.Called, Terms: t.Terms, Boost: boost.GetBoost(),
+		Helpers: help.helpers, FailedHelpers: help.failed,
 	}
 	if request.Automatic { // B1
 		g.logAction(actor, actionRoll{action: action}, &gamev1.Roll{
@@ -43,7 +44,7 @@ func (g *game) resolveAction(request *gamev1.ResolveAction) error {
 		return nil
 	}
 
-	pool := Shift(chosen.die, difficulty, t.position(), boost.GetShifts()+helpShifts+actor.numbersShifts(len(t.Targets)), g.rules())
+	pool := Shift(chosen.die, difficulty, t.position(), boost.GetShifts()+help.shifts+actor.numbersShifts(len(t.Targets)), g.rules())
 	return g.rollFirst(actor, actionRoll{action: action, pool: pool, boost: boost, dice: request.Dice})
 }
 
@@ -206,7 +207,7 @@ func (g *game) rollAction(actor *character, r actionRoll) ([]*gamev1.Standing, e
 
 	stakes := r.action.Terms.Stakes
 	if roll.Outcome == success {
-		g.rewardHelpers(r.action.Helpers, &before)
+		g.rewardHelpers(r.action, &before)
 		for _, target := range r.action.Terms.Targets {
 			if stakes.GetOnSuccess() != nil && isCharacter(target) {
 				victim := g.find(target.Id)

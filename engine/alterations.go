@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -20,6 +21,7 @@ func Alterations(old, state *gamev1.State) *gamev1.Alterations {
 	}
 	if old.GetScene() != state.GetScene() {
 		a.scene(old, state)
+		a.progress(old.GetScene(), state)
 	}
 	old, state = unsharedCharacters(old, state)
 	for _, id := range removedIDs(old, state) {
@@ -102,8 +104,24 @@ func (a *alterations) scene(old, now *gamev1.State) {
 	if alterEach(&things, was.GetCounters(), is.GetCounters(), counterRef) {
 		found = append(found, &gamev1.Difference{Field: "counters", Hidden: true})
 	}
-	a.add(&gamev1.Ref{Kind: gamev1.RefKind_REF_KIND_SCENE}, found)
+	a.add(sceneRef(), found)
 	*a = append(*a, things...)
+}
+
+// progress adds the round, phase and turn to which an undo has returned play.
+func (a *alterations) progress(was *gamev1.Scene, now *gamev1.State) {
+	is := now.GetScene()
+	var found []*gamev1.Difference
+	if was.GetRound() != is.GetRound() {
+		found = append(found, &gamev1.Difference{Field: "round", Was: number(was.GetRound()), Now: number(is.GetRound())})
+	}
+	if was.GetPhase() != is.GetPhase() && !is.GetFreePlay() {
+		found = append(found, &gamev1.Difference{Field: "phase", Was: was.GetPhase().String(), Now: is.GetPhase().String()})
+	}
+	if active, ok := CharacterOf(now, is.GetActiveCharacterId()); ok && (len(found) > 0 || was.GetActiveCharacterId() != active.Id) {
+		found = append(found, &gamev1.Difference{Field: "activeCharacterId", Order: []*gamev1.Ref{characterRef(active)}, Hidden: active.Hidden})
+	}
+	a.add(sceneRef(), found)
 }
 
 // orderOf returns the turn order, and whether it looks the same to players as the old one.
@@ -166,11 +184,15 @@ func thingDifferences[T thing](old, now T) []*gamev1.Difference {
 // restored is character for an undo or a reroll. Those also change the play state with no event of
 // its own, so it adds the parts of that which the table needs to be told.
 func (a *alterations) restored(old, now *gamev1.Character) {
-	var play []*gamev1.Difference
-	if was, is := old.GetPlay().GetFallen(), now.Play.GetFallen(); old != nil && was != is {
-		play = append(play, &gamev1.Difference{Field: "fallen", Was: number(was), Now: number(is), Hidden: old.Hidden || now.Hidden})
+	found := sheetDifferences(old, now)
+	note := func(field, was, is string) {
+		if old != nil && was != is {
+			found = append(found, &gamev1.Difference{Field: field, Was: was, Now: is, Hidden: old.Hidden || now.Hidden})
+		}
 	}
-	a.add(characterRef(now), append(sheetDifferences(old, now), play...))
+	note("fallen", number(old.GetPlay().GetFallen()), number(now.Play.GetFallen()))
+	note("takenOut", strconv.FormatBool(old.GetTakenOut()), strconv.FormatBool(now.TakenOut))
+	a.add(characterRef(now), found)
 }
 
 func (a *alterations) character(old, now *gamev1.Character) {

@@ -83,10 +83,11 @@ func (g *game) spendAttack(request *gamev1.Attack, targets []*character, defence
 		return err
 	}
 
-	helpers, helpShifts := g.helpFrom(assists)
-	defence.Shifts, defence.EffectBonus = -(boost.GetShifts() + helpShifts + attacker.numbersShifts(len(targets))), boost.GetEffectBonus()
+	help := g.helpFrom(assists)
+	defence.Shifts, defence.EffectBonus = -(boost.GetShifts() + help.shifts + attacker.numbersShifts(len(targets))), boost.GetEffectBonus()
 	g.log(attacker.ref(), &gamev1.Event{Detail: &gamev1.Event_Attacked{Attacked: &gamev1.Attacked{
-		Targets: mapped(targets, (*character).ref), Ability: used.name, Boost: boost.GetBoost(), Helpers: helpers,
+		Targets: mapped(targets, (*character).ref), Ability: used.name, Boost: boost.GetBoost(),
+		Helpers: help.helpers, FailedHelpers: help.failed,
 		Held: request.Held, OutOfTurn: request.OutOfTurn,
 	}}})
 	return nil

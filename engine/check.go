@@ -113,7 +113,7 @@ func (f *faults) reroll(path string, actor *gamev1.CharacterState, state *gamev1
 	f.invalidIf(!isDie(pool.AbilityDie) || !isDie(pool.DifficultyDie) || pool.Position == 0, path+"pool", "needs both dice and a position")
 	f.invalidIf(action.Terms == nil, path+"action.terms", "is required")
 	f.invalidIf(len(targets) > maxCharacters+maxObstacles, path+"action.terms.targets", "are too many")
-	f.invalidIf(len(action.Helpers) > maxHelpers, path+"action.helpers", "are too many")
+	f.invalidIf(max(len(action.Helpers), len(action.FailedHelpers)) > maxHelpers, path+"action.helpers", "are too many")
 	for _, stake := range []*gamev1.Stake{action.Terms.GetStakes().GetOnSuccess(), action.Terms.GetStakes().GetOnFailure()} {
 		f.invalidIf(stake.GetCondition() != "" && blank(stake.Condition), path+"action.terms.stakes", notBlank)
 	}

@@ -46,6 +46,7 @@ func shallowAction(a *gamev1.ActionResolved) *gamev1.ActionResolved {
 	return keepUnknown(&gamev1.ActionResolved{
 		Ability: a.Ability, Intention: a.Intention, Automatic: a.Automatic, Held: a.Held, Called: a.Called,
 		Reroll: a.Reroll, Terms: a.Terms, Boost: a.Boost, Helpers: a.Helpers, Roll: a.Roll, GritPaid: a.GritPaid, Defence: a.Defence,
+		FailedHelpers: a.FailedHelpers,
 	}, a)
 }
 

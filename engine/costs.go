@@ -107,23 +107,6 @@ func (c *character) isBoost(name string, boost *gamev1.Boost) bool {
 	return i >= 0 && c.Boosts[i] == boost
 }
 
-// renameCooldowns updates the cooldowns of boosts that an edit renames (E3).
-func (c *character) renameCooldowns(edited []*gamev1.Boost) {
-	if len(c.Play.Cooldowns) == 0 {
-		return
-	}
-	old := namesOf(c.Boosts)
-	oldAt, comesFrom := indexNames(old), predecessors(old, namesOf(edited))
-	c.Play.Cooldowns = mapped(c.Play.Cooldowns, func(cooldown *gamev1.Cooldown) *gamev1.Cooldown {
-		was, ok := oldAt.find(cooldown.Boost)
-		if now := slices.Index(comesFrom, was); ok && now >= 0 && !sameSpelling(edited[now].Name, old[was]) {
-			cooldown = cooldown.CloneVT()
-			cooldown.Boost = edited[now].Name
-		}
-		return cooldown
-	})
-}
-
 // endCooldowns removes the cooldowns whose ReadyRound has been reached (E3).
 func (g *game) endCooldowns() {
 	over := func(cooldown *gamev1.Cooldown) bool {

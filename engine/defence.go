@@ -31,12 +31,13 @@ func (g *game) defend(request *gamev1.Defend) error {
 	}
 
 	defender.Play.Defence = nil
-	helpers, helpShifts := g.helpFrom(defence.Assists)
+	help := g.helpFrom(defence.Assists)
 	return g.rollFirst(defender, actionRoll{
 		action: &gamev1.ActionResolved{
-			Ability: chosen.name, Intention: request.Intention, Terms: t.Terms, Boost: boost.GetBoost(), Helpers: helpers, Defence: g.blowOf(defence),
+			Ability: chosen.name, Intention: request.Intention, Terms: t.Terms, Boost: boost.GetBoost(),
+			Helpers: help.helpers, FailedHelpers: help.failed, Defence: g.blowOf(defence),
 		},
-		pool:  Shift(chosen.die, defence.Difficulty, t.position(), defence.Shifts+boost.GetShifts()+helpShifts+defender.numbersShifts(1), g.rules()),
+		pool:  Shift(chosen.die, defence.Difficulty, t.position(), defence.Shifts+boost.GetShifts()+help.shifts+defender.numbersShifts(1), g.rules()),
 		boost: boost,
 		dice:  request.Dice,
 	})

@@ -161,8 +161,9 @@ func (c *character) replaceSheet(sheet *gamev1.Character) []string {
 	if sheet.Stress != c.Stress || !sameList(sheet.Conditions, c.Conditions) {
 		c.endSoak()
 	}
+	followResources(sheet, c.Character)
+	c.followRenames(sheet)
 	fields := editedFields(c.Character, sheet)
-	c.renameCooldowns(sheet.Boosts)
 	c.Character, c.state.Character = sheet, sheet
 	c.settleFallen()
 	c.edited = slices.ContainsFunc(fields, func(field string) bool { return !cosmeticFields[field] })
@@ -243,10 +244,15 @@ func (g *game) replaceScene(scene *gamev1.Scene, path string) error {
 	case len(old.TurnOrder) > 0 && len(scene.TurnOrder) == 0:
 		return refuseField(InvalidRequest, path+"turnOrder", "cannot be emptied; use endTurns to return to free play")
 	}
+	keepProgress(scene, old)
+	for _, event := range scene.WorldEvents { // An event that has fired no longer needs its counter.
+		if id := event.GetCounterId(); event.Fired && id != "" && indexID(scene.Counters, id) < 0 {
+			event.Trigger = nil
+		}
+	}
 	if err := g.prepareScene(scene, path, scopeOf(g.characters, nil)); err != nil {
 		return err
 	}
-	keepProgress(scene, old)
 	inheritUnknown(scene, old)
 	g.scene = scene
 	staying := setOf(scene.TurnOrder)

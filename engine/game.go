@@ -197,7 +197,7 @@ func (c *character) fact() fact.Fact { return refFact("character", c.ref()) }
 
 // refFact returns a fact with the ref's name under key, and its id under key+"Id".
 func refFact(key string, ref *gamev1.Ref) fact.Fact {
-	return fact.Text(key, nameOf(ref)).With(key+"Id", ref.Id)
+	return fact.Text(key, NameOf(ref)).With(key+"Id", ref.Id)
 }
 
 // sideFact is what a refusal calls a character that is not a player character.
@@ -217,6 +217,8 @@ func characterRef(c *gamev1.Character) *gamev1.Ref {
 	}
 	return &gamev1.Ref{Id: c.Id, Name: c.Name, Kind: kind, Hidden: c.Hidden}
 }
+
+func sceneRef() *gamev1.Ref { return &gamev1.Ref{Kind: gamev1.RefKind_REF_KIND_SCENE} }
 
 func obstacleRef(o *gamev1.Obstacle) *gamev1.Ref {
 	return &gamev1.Ref{Id: o.Id, Name: o.Name, Kind: gamev1.RefKind_REF_KIND_OBSTACLE, Hidden: o.Hidden}

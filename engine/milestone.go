@@ -196,7 +196,7 @@ func (c *character) addSpecialization(skill *gamev1.NewSkill) error {
 func (c *character) raiseSpecialization(name string) error {
 	c.SkillSets = mapped(c.SkillSets, (*gamev1.SkillSet).CloneVT)
 	all := c.specializations()
-	i := indexNamed(all, name)
+	i := indexRolled(all, name)
 	if i < 0 {
 		return notOnSheet("raiseSpecialization", c.fact(), "specialization", name, namesOf(all))
 	}
@@ -206,12 +206,32 @@ func (c *character) raiseSpecialization(name string) error {
 // skillSetToChange replaces the named skill set with a copy that is safe to modify, and returns the
 // copy.
 func (c *character) skillSetToChange(field, name string) (*gamev1.SkillSet, error) {
-	i := indexNamed(c.SkillSets, name)
+	i := indexRolled(c.SkillSets, name)
 	if i < 0 {
 		return nil, notOnSheet(field, c.fact(), "skill set", name, namesOf(c.SkillSets))
 	}
 	c.SkillSets = replaced(c.SkillSets, i, c.SkillSets[i].CloneVT())
 	return c.SkillSets[i], nil
+}
+
+// indexRolled is indexNamed for abilities. Of several with one name it picks the one that
+// abilityNamed rolls, which has the best die (A3).
+func indexRolled[T interface {
+	named
+	GetDie() gamev1.Die
+}](abilities []T, name string) int {
+	for _, matches := range []func(string) bool{speltAs(name), looksLike(name)} {
+		best := -1
+		for i, a := range abilities {
+			if matches(a.GetName()) && (best < 0 || a.GetDie() > abilities[best].GetDie()) {
+				best = i
+			}
+		}
+		if best >= 0 {
+			return best
+		}
+	}
+	return -1
 }
 
 func (c *character) signatureSkills() []string {

@@ -44,8 +44,12 @@ func nameKey(name string) string {
 	if !isASCII(key) {
 		key = strings.Map(plainRune, norm.NFKD.String(cases.Fold().String(norm.NFKD.String(key))))
 	}
-	return strings.Join(strings.Fields(key), " ")
+	return strings.Join(strings.Fields(plainI.Replace(key)), " ")
 }
+
+// plainI merges the Turkish dotted and dotless i with the Latin one. Case folding alone keeps "ı"
+// apart from its capital, "I", and turns "İ" into "i" and a combining dot.
+var plainI = strings.NewReplacer("i\u0307", "i", "ı", "i")
 
 // plainRune maps each kind of space, dash and quote to its ASCII form, and an invisible rune to -1.
 func plainRune(r rune) rune {

@@ -53,3 +53,17 @@ func TestASheetWithNamesThatLookAlikeStillPlays(t *testing.T) {
 		}
 	}
 }
+
+func TestASheetWithTwoSkillSetsOfOneNameCanBeEditedButNotGivenAThird(t *testing.T) {
+	const scouts = `skill_sets {name: "Scout" die: DIE_D4} skill_sets {name: "scout" die: DIE_D6}`
+	state := must(engine.Resume(parsed(&gamev1.Session{}, `characters {id: "nell" minor_milestones: 1 %s}`, scouts), nil)).State
+	for text, want := range map[string]engine.Reason{
+		`update_character {character_id: "nell" character {grit: 1 ` + scouts + `}}`:                                "",
+		`update_character {character_id: "nell" character {` + scouts + ` skill_sets {name: "Scout" die: DIE_D4}}}`: engine.InvalidRequest,
+		`spend_milestone {character_id: "nell" raise_skill_set: "Scout"}`:                                           engine.AlreadyAtBest,
+	} {
+		if _, err := engine.Apply(state, command("%s", text), nil); reasonOf(t, err) != want {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}

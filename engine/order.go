@@ -21,13 +21,16 @@ func (g *game) beginTurns(request *gamev1.BeginTurns) error {
 	}
 
 	g.scene.FreePlay, g.scene.Phase, g.scene.TurnOrder = false, situationPhase, slices.Clone(request.TurnOrder)
-	g.log(nil, &gamev1.Event{Detail: &gamev1.Event_TurnsBegan{TurnsBegan: &gamev1.TurnsBegan{Order: mapped(request.TurnOrder, g.refTo)}}})
+	g.log(nil, &gamev1.Event{
+		Detail:      &gamev1.Event_TurnsBegan{TurnsBegan: &gamev1.TurnsBegan{Order: mapped(request.TurnOrder, g.refTo)}},
+		Alterations: g.setConflict(request.Conflict),
+	})
 	g.resetTurns()
 	return nil
 }
 
 // endTurns is the way back to free play (L2).
-func (g *game) endTurns(*gamev1.EndTurns) error {
+func (g *game) endTurns(request *gamev1.EndTurns) error {
 	if g.scene.FreePlay {
 		return refuse(WrongKindOfScene, "The table is already in free play, so there are no turns to end.")
 	}
@@ -36,9 +39,20 @@ func (g *game) endTurns(*gamev1.EndTurns) error {
 	}
 
 	g.scene.FreePlay, g.scene.Phase, g.scene.TurnOrder, g.scene.ActiveCharacterId = true, actionsPhase, nil, ""
-	g.log(nil, &gamev1.Event{Detail: &gamev1.Event_TurnsEnded{TurnsEnded: &gamev1.TurnsEnded{}}})
+	g.log(nil, &gamev1.Event{Detail: &gamev1.Event_TurnsEnded{TurnsEnded: &gamev1.TurnsEnded{}}, Alterations: g.setConflict(request.Conflict)})
 	g.resetTurns()
 	return nil
+}
+
+// setConflict applies a request's optional conflict. It returns the difference, or nil if there is none.
+func (g *game) setConflict(conflict *bool) *gamev1.Alterations {
+	if conflict == nil || *conflict == g.scene.Conflict {
+		return nil
+	}
+	var altered alterations
+	altered.add(sceneRef(), differences(&gamev1.Scene{Conflict: g.scene.Conflict}, &gamev1.Scene{Conflict: *conflict}))
+	g.scene.Conflict = *conflict
+	return altered.all()
 }
 
 // resetTurns ends all that belongs to a turn, and leaves what belongs to the round or the scene.

@@ -151,6 +151,7 @@ func (g *game) completeEntry(f *faults, path string, entry, old *gamev1.Prepared
 			if at, ok := oldCast[sheet.Id]; ok {
 				was = old.Characters[at]
 			}
+			followResources(sheet, was)
 			f.addedNames(item(path+"characters", i)+".", sheet, was)
 		}
 	}

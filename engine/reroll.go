@@ -36,6 +36,7 @@ func (g *game) rerollAction(request *gamev1.RerollAction) error {
 	again.action.Reroll, again.action.GritPaid = true, rerollCost
 	g.refresh(again.action.Terms.Targets)
 	g.refresh(again.action.Helpers)
+	g.refresh(again.action.FailedHelpers)
 	if blow := again.action.Defence; blow != nil {
 		blow.Attacker = g.refTo(blow.Attacker.GetId())
 	}

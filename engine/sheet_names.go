@@ -20,6 +20,7 @@ func (f *faults) addedNames(path string, c, old *gamev1.Character) {
 		f.invalidIf(!slices.Contains(had, name), path+paths[i], notBlank)
 	}
 
+	f.addedLookalikes(path+"skillSets", namesOf(c.SkillSets), namesOf(old.GetSkillSets()))
 	f.addedLookalikes(path+"conditions", namesOf(c.Conditions), namesOf(old.GetConditions()))
 	f.addedLookalikes(path+"resources", namesOf(c.Resources), namesOf(old.GetResources()))
 	boosts, oldBoosts := namesOf(c.Boosts), namesOf(old.GetBoosts())
@@ -35,9 +36,15 @@ func (f *faults) addedNames(path string, c, old *gamev1.Character) {
 
 // addedLookalikes allows two names to look alike only if the list had both.
 func (f *faults) addedLookalikes(field string, names, old []string) {
-	had, first := setOf(mapped(old, spelling)), positions(mapped(names, nameKey))
+	unmatched := map[string]int{} // A stored sheet may have two skill sets with one spelling.
+	for _, name := range old {
+		unmatched[spelling(name)]++
+	}
+	first, added := positions(mapped(names, nameKey)), make([]bool, len(names))
 	for i, name := range names {
-		if at := first[nameKey(name)]; at != i && (!had[spelling(name)] || !had[spelling(names[at])]) {
+		unmatched[spelling(name)]--
+		added[i] = unmatched[spelling(name)] < 0
+		if at := first[nameKey(name)]; at != i && (added[i] || added[at]) {
 			f.add(InvalidRequest, item(field, i)+".name", namedTwice, fact.Quoted("name", name))
 		}
 	}

@@ -14,7 +14,7 @@ func Summarize(event *gamev1.Event) string {
 	if event.GetNarrated() != nil {
 		return tellSpeech(event.Subject, event.GetNarrated())
 	}
-	told := cmp.Or(tellOfSubject(nameOf(event.GetSubject()), event), tellOfTable(event), "Something happens")
+	told := cmp.Or(tellOfSubject(NameOf(event.GetSubject()), event), tellOfTable(event), "Something happens")
 	things, altered := event.GetAlterations().GetThings(), tellAlterations(event)
 	if len(altered) == 0 {
 		return sentence(told)
@@ -25,7 +25,7 @@ func Summarize(event *gamev1.Event) string {
 	case *gamev1.Event_BoostInvoked:
 		return sentence(told) // The sentence already lists the costs.
 	case *gamev1.Event_ActionResolved:
-		return sentences(nameOf(event.Subject)+"'s roll is taken back", sentences(altered...), told)
+		return sentences(NameOf(event.Subject)+"'s roll is taken back", sentences(altered...), told)
 	case *gamev1.Event_SceneEnded:
 		if things[0].GetOf() == nil { // Players are not told the names of what is hidden.
 			return sentences(told, either(len(things) == 1, "The adversary passes", "The adversaries pass")+" out of sight")
@@ -53,7 +53,7 @@ func tellOfSubject(who string, event *gamev1.Event) string {
 		return who + either(quick.GetSecret(), " makes a secret roll", " makes a quick roll") + clause(" with ", quick.GetAbility(), "") + tellRoll(quick.GetRoll())
 	case *gamev1.Event_ActionAssisted:
 		assist := detail.ActionAssisted
-		return who + " tries to help" + when(assist.GetActor() != nil, " "+nameOf(assist.GetActor())) + when(assist.GetDefence(), " defend") +
+		return who + " tries to help" + when(assist.GetActor() != nil, " "+NameOf(assist.GetActor())) + when(assist.GetDefence(), " defend") +
 			clause(" with ", assist.GetAbility(), "") + tellRoll(assist.GetRoll())
 	case *gamev1.Event_ActionHeld:
 		held := detail.ActionHeld
@@ -80,7 +80,7 @@ func tellOfSubject(who string, event *gamev1.Event) string {
 		return who + cmp.Or(when(detail.Returned.GetBroughtBack(), " is brought back"), " is back in the action") +
 			when(detail.Returned.GetStillOut(), ", but is still taken out by stress")
 	case *gamev1.Event_HelpRewarded:
-		return who + "'s help pays off" + clause(", earning ", amount(detail.HelpRewarded.GetGrit(), "grit"), "")
+		return tellReward(who, detail.HelpRewarded)
 	case *gamev1.Event_GritAwarded:
 		return tellAward(who, detail.GritAwarded)
 	case *gamev1.Event_Rested:
@@ -158,7 +158,7 @@ func tellOfTable(event *gamev1.Event) string {
 		if event.Alterations == nil { // The event was stored before alterations existed.
 			return "Revision " + number(detail.Undone.GetRevision()) + " is taken back" + clause(": ", detail.Undone.GetUndoneSummary(), "")
 		}
-		return "The director takes back the latest move" + clause(" (", strings.TrimSuffix(detail.Undone.GetUndoneSummary(), "."), ")")
+		return tellUndone(detail.Undone)
 	case *gamev1.Event_RollTakenBack:
 		return "A roll is taken back, to be made again"
 	case *gamev1.Event_DiceRevealed:
@@ -230,7 +230,7 @@ func tellHarm(who string, harmed *gamev1.Harmed) string {
 	if harmed.GetFelled() > 0 {
 		return tellFelled(who, harmed)
 	}
-	source := when(harmed.GetSource() != nil, nameOf(harmed.GetSource()))
+	source := when(harmed.GetSource() != nil, NameOf(harmed.GetSource()))
 	severity := clause("", amount(harmed.GetSeverity(), "severity"), clause(" of ", harmed.GetCondition(), ""))
 	if added := listOf([]string{amount(harmed.GetStress(), "stress"), severity}); added != "" {
 		return who + " takes " + added + clause(" from ", source, "")
@@ -242,18 +242,18 @@ func tellFelled(mob string, harmed *gamev1.Harmed) string {
 	if harmed.Source == nil {
 		return fmt.Sprintf("Harm fells %d of %s, leaving %d standing", harmed.Felled, mob, harmed.Standing)
 	}
-	return fmt.Sprintf("%s fells %d of %s, leaving %d standing", nameOf(harmed.Source), harmed.Felled, mob, harmed.Standing)
+	return fmt.Sprintf("%s fells %d of %s, leaving %d standing", NameOf(harmed.Source), harmed.Felled, mob, harmed.Standing)
 }
 
 // tellGift leaves out a giver or a receiver that the reader cannot see.
 func tellGift(giver *gamev1.Ref, gift *gamev1.ResourceGiven) string {
 	switch units, resource := gift.GetUnits(), resourceName(gift.GetResource()); {
 	case giver == nil:
-		return fmt.Sprintf("%s receives %d %s", nameOf(gift.GetReceiver()), units, resource)
+		return fmt.Sprintf("%s receives %d %s", NameOf(gift.GetReceiver()), units, resource)
 	case gift.GetReceiver() == nil:
-		return fmt.Sprintf("%s gives away %d %s", nameOf(giver), units, resource)
+		return fmt.Sprintf("%s gives away %d %s", NameOf(giver), units, resource)
 	default:
-		return fmt.Sprintf("%s gives %d %s to %s", nameOf(giver), units, resource, nameOf(gift.Receiver))
+		return fmt.Sprintf("%s gives %d %s to %s", NameOf(giver), units, resource, NameOf(gift.Receiver))
 	}
 }
 
@@ -264,7 +264,7 @@ func tellAward(who string, award *gamev1.GritAwarded) string {
 	if award.GetReason() != gamev1.GritReason_GRIT_REASON_BACKSTORY {
 		return told + " for inspiration"
 	}
-	return told + " for a hook" + when(award.HookOwner != nil, " in "+nameOf(award.HookOwner)+"'s story") + clause(": ", award.Hook, "")
+	return told + " for a hook" + when(award.HookOwner != nil, " in "+NameOf(award.HookOwner)+"'s story") + clause(": ", award.Hook, "")
 }
 
 func tellRest(who string, subject *gamev1.Ref, rested *gamev1.Rested) string {
@@ -278,7 +278,7 @@ func tellRest(who string, subject *gamev1.Ref, rested *gamev1.Rested) string {
 	var treated []string
 	for _, given := range rested.GetTreatments() {
 		provider := given.GetProvider()
-		from := when(provider != nil && provider.Id != subject.GetId(), "from "+nameOf(provider))
+		from := when(provider != nil && provider.Id != subject.GetId(), "from "+NameOf(provider))
 		treated = append(treated, clause("", amount(given.GetSeverity(), "severity of"), " ")+oneLine(given.GetCondition())+
 			clause(" (", amount(given.GetUnits(), "")+given.GetResource()+" "+from, ")"))
 	}

@@ -46,7 +46,7 @@ func thingName(of *gamev1.Ref) string {
 	case of.Kind == gamev1.RefKind_REF_KIND_SESSION:
 		return "The session"
 	default:
-		return nameOf(of)
+		return NameOf(of)
 	}
 }
 
@@ -79,7 +79,7 @@ func tellDifference(who string, of *gamev1.Ref, d *gamev1.Difference) string {
 		return who + either(on, " passes out of sight", " appears")
 	case "name":
 		if of.GetId() != "" {
-			who = nameOf(&gamev1.Ref{Id: of.Id, Name: d.Was})
+			who = NameOf(&gamev1.Ref{Kind: of.Kind, Name: d.Was})
 		}
 		return who + cmp.Or(clause(" is now called ", d.Now, ""), " now has no name")
 	case "kind":
@@ -109,6 +109,15 @@ func tellDifference(who string, of *gamev1.Ref, d *gamev1.Difference) string {
 		return who + either(on, " now lasts from scene to scene", " now ends with the scene")
 	case "conflict":
 		return who + either(on, " is now a conflict", " is no longer a conflict")
+	case "takenOut":
+		return who + either(on, " is taken out again", " is back in the action")
+	case "round":
+		return when(d.Now != "", fmt.Sprintf("It is round %s again", d.Now))
+	case "phase":
+		phase := phaseWords[gamev1.Phase(gamev1.Phase_value[d.Now])]
+		return when(phase != "", fmt.Sprintf("Play goes back to %s", phase))
+	case "activeCharacterId":
+		return when(len(d.Order) > 0, fmt.Sprintf("It is %s's turn again", listRefs(d.Order)))
 	case "turnOrder":
 		return cmp.Or(clause("The turn order is now ", listRefs(d.Order), ""), "The turn order is now empty")
 	default:

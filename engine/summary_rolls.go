@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
@@ -45,7 +46,7 @@ func tellAction(who string, action *gamev1.ActionResolved) string {
 		clause(" (", action.GetIntention(), ")") +
 		clause(", spending ", amount(action.GetGritPaid(), "grit"), "") +
 		clause(", boosted by ", action.GetBoost(), "") +
-		clause(", helped by ", listRefs(action.GetHelpers()), "")
+		tellHelp(action.GetHelpers(), action.GetFailedHelpers())
 	if action.GetAutomatic() {
 		return told + ": success, with no need to roll"
 	}
@@ -57,11 +58,27 @@ func tellAttack(who string, attack *gamev1.Attacked) string {
 		when(attack.GetOutOfTurn(), " out of turn") +
 		when(attack.GetHeld(), " as a held action") +
 		clause(", boosted by ", attack.GetBoost(), "") +
-		clause(", helped by ", listRefs(attack.GetHelpers()), "")
+		tellHelp(attack.GetHelpers(), attack.GetFailedHelpers())
+}
+
+func tellHelp(helpers, failed []*gamev1.Ref) string {
+	helped := without(helpers, func(helper *gamev1.Ref) bool { return indexID(failed, helper.GetId()) >= 0 })
+	return clause(", helped by ", listRefs(helped), "") + clause(", after ", listRefs(failed), " failed to help")
+}
+
+func tellReward(who string, reward *gamev1.HelpRewarded) string {
+	switch {
+	case !reward.GetFailed():
+		return who + "'s help pays off" + clause(", earning ", amount(reward.GetGrit(), "grit"), "")
+	case reward.Grit == 0:
+		return who + " failed to help, but the roll succeeds"
+	default:
+		return fmt.Sprintf("%s failed to help, but earns %d grit for trying", who, reward.Grit)
+	}
 }
 
 func tellAttacker(blow *gamev1.Blow) string {
-	return when(blow.GetAttacker() != nil, " against "+nameOf(blow.GetAttacker()))
+	return when(blow.GetAttacker() != nil, " against "+NameOf(blow.GetAttacker()))
 }
 
 func tellDefenceOwed(who string, owed *gamev1.DefenceOwed) string {

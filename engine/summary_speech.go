@@ -24,10 +24,10 @@ func tellSpeech(speaker *gamev1.Ref, said *gamev1.Narrated) string {
 	case speaker == nil:
 		return "Director: " + text
 	case listeners != "":
-		return fmt.Sprintf("%s, whispering to %s: %s", nameOf(speaker), listeners, text)
+		return fmt.Sprintf("%s, whispering to %s: %s", NameOf(speaker), listeners, text)
 	case whispered:
-		return fmt.Sprintf("%s, whispering to the director: %s", nameOf(speaker), text)
+		return fmt.Sprintf("%s, whispering to the director: %s", NameOf(speaker), text)
 	default:
-		return nameOf(speaker) + ": " + text
+		return NameOf(speaker) + ": " + text
 	}
 }

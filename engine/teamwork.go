@@ -87,26 +87,35 @@ func (g *game) checkMayHelp(helper *character) error {
 	return helper.checkNotForfeited()
 }
 
-// helpFrom counts the shifts from some assists, which stand whatever became of the
-// helpers (F2), and lists the helpers who are still in the game.
-func (g *game) helpFrom(assists []*gamev1.Assist) (helpers []*gamev1.Ref, shifts int32) {
-	for _, assist := range assists {
-		if assist.Succeeded {
-			shifts++
-		}
-		if helper := g.refTo(assist.HelperId); helper != nil {
-			helpers = append(helpers, helper)
-		}
-	}
-	return helpers, shifts
+// help is what some assists add up to.
+type help struct {
+	// helpers are those who are still in the game, and failed are those of them whose try failed.
+	helpers, failed []*gamev1.Ref
+	// shifts counts the successful tries, whatever became of the helpers (F2).
+	shifts int32
 }
 
-// rewardHelpers gives each helper of a success 1 grit, however its own roll went (D2).
-func (g *game) rewardHelpers(helpers []*gamev1.Ref, before *standings) {
-	for _, ref := range helpers {
+func (g *game) helpFrom(assists []*gamev1.Assist) (h help) {
+	for _, assist := range assists {
+		if assist.Succeeded {
+			h.shifts++
+		}
+		if helper := g.refTo(assist.HelperId); helper != nil {
+			if h.helpers = append(h.helpers, helper); !assist.Succeeded {
+				h.failed = append(h.failed, helper)
+			}
+		}
+	}
+	return h
+}
+
+// rewardHelpers gives each helper of a successful action 1 grit, even one whose try failed (D2).
+func (g *game) rewardHelpers(action *gamev1.ActionResolved, before *standings) {
+	for _, ref := range action.Helpers {
 		if helper := g.find(ref.Id); !helper.isCommon() {
 			before.noteGrit(helper)
-			g.log(ref, &gamev1.Event{Detail: &gamev1.Event_HelpRewarded{HelpRewarded: &gamev1.HelpRewarded{Grit: g.earn(helper, 1)}}})
+			reward := &gamev1.HelpRewarded{Grit: g.earn(helper, 1), Failed: indexID(action.FailedHelpers, ref.Id) >= 0}
+			g.log(ref, &gamev1.Event{Detail: &gamev1.Event_HelpRewarded{HelpRewarded: reward}})
 		}
 	}
 }

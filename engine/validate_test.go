@@ -41,7 +41,7 @@ func TestARefusalNamesItsFieldsInPlainWords(t *testing.T) {
 		{`spend_milestone {character_id: "nell" add_signature_skill {skill_set: "Cook" name: "Flan"}}`, engine.InvalidRequest,
 			"addSignatureSkill.skillSet: a skill set has 3 to 5, or none yet"},
 		{`invoke_boost {character_id: "nell" boost: "Tailwnid" benefits {benefit: "Lift"}}`, engine.NotFound,
-			`boost: nell has no boost "Tailwnid"; choose from "Tailwind" and "Storm sense"`},
+			`boost: Unnamed character has no boost "Tailwnid"; choose from "Tailwind" and "Storm sense"`},
 	} {
 		_, err := engine.Apply(state, command("%s", test.command), newDice(1))
 		if got := refusalOf(t, err); got.Reason != test.reason || got.Message != test.message || len(got.Violations) == 0 {
@@ -157,7 +157,7 @@ func TestCheckRefusesAStateThatPlayCannotReach(t *testing.T) {
 func TestAHelperIsNotToldOfTheActorsRunup(t *testing.T) {
 	state := played(duel+`characters {id: "jory"}`, `invoke_boost {character_id: "nell" boost: "Tailwind" benefits {benefit: "Lift" cost: COST_RUNUP}}`)
 	_, err := engine.Apply(state, command(`assist_action {character_id: "jory" actor_id: "nell" ability_die: DIE_D4 difficulty: DIE_D4}`), newDice(1))
-	if got := refusalOf(t, err); got.Reason != engine.Concentrating || got.Message != "nell cannot be helped now. Try on a later turn." {
+	if got := refusalOf(t, err); got.Reason != engine.Concentrating || got.Message != "Unnamed character cannot be helped now. Try on a later turn." {
 		t.Errorf("got %s %s", got.Reason, got.Message)
 	}
 }

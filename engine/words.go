@@ -53,17 +53,24 @@ func sentences(texts ...string) string {
 	return strings.Join(mapped(without(texts, blank), sentence), " ")
 }
 
-func nameOf(ref *gamev1.Ref) string {
-	if name := oneLine(ref.GetName()); name != "" {
-		return name
+// NameOf returns what a sentence calls a character, obstacle or counter: its name on one line, or
+// words for one that has no name.
+func NameOf(ref *gamev1.Ref) string {
+	switch {
+	case !invisible(ref.GetName()):
+		return oneLine(ref.Name)
+	case isCharacter(ref):
+		return "Unnamed character"
+	case ref.GetKind() == gamev1.RefKind_REF_KIND_OBSTACLE:
+		return "Unnamed obstacle"
+	case ref.GetKind() == gamev1.RefKind_REF_KIND_COUNTER:
+		return "Unnamed counter"
+	default:
+		return "Someone"
 	}
-	if ref.GetId() != "" {
-		return ref.Id
-	}
-	return "Someone"
 }
 
-func listRefs(refs []*gamev1.Ref) string { return listOf(mapped(refs, nameOf)) }
+func listRefs(refs []*gamev1.Ref) string { return listOf(mapped(refs, NameOf)) }
 
 // listOf joins the items that are not blank, as in "a, b and c".
 func listOf(items []string) string {

@@ -65,9 +65,9 @@ test("stakes that were set for a roll end when the character rests instead", asy
   );
 });
 
-test("a new call ends a player's own terms, and shows the target's rating", async (t) => {
-  const { player, table, last, sheet } = await newGame(t);
-  const page = await player("wren");
+test("a new call ends the director's other terms, and shows the target's rating", async (t) => {
+  const { director, table, last, sheet } = await newGame(t);
+  const page = await director();
   for (const call of [{ targetIds: ["winch"] }, { targetIds: ["winch"] }]) {
     await table.callForRoll({ characterId: "wren", ...call });
     await sees(group(page, "In force"), "Difficulty d8");

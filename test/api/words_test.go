@@ -205,3 +205,36 @@ func TestTheLogAloneAddsUpInPlainWords(t *testing.T) {
 		}
 	})
 }
+
+func TestAnUndoSaysWhatItTakesBack(t *testing.T) {
+	const back = "The director takes back "
+	eachFace(t, func(t *testing.T, f face) {
+		owner := f.onFile(t).open(mill())
+		spectator := owner.spectator()
+		undoes := func(line, want string) {
+			t.Helper()
+			owner.do(line)
+			equal(t, "the undo of "+line, summaries(owner.toldOf(spectator, `undo`)), []string{want})
+		}
+		owner.do(`applyHarm {"characterId": "ines", "stress": 10}`)
+		undoes(`soakHarm `+ines, back+"Ines's soak. Ines is taken out again. Ines gets back 1 stress and 1 grit.")
+		equal(t, "the director's words", owner.log()[2].GetEvents()[0].GetSummary(),
+			back+"the latest move (Ines soaks 1 stress for 1 grit). Ines is taken out again. Ines gets back 1 stress and 1 grit.")
+		owner.do(`undo`)
+
+		owner.do(`beginTurns {"turnOrder": ["ines", "bram", "lurker"]}`)
+		undoes(nextTurn, back+"Ines's turn. Play goes back to Situation.")
+		owner.do(nextTurn)
+		undoes(nextTurn, back+"Bram's turn. It is Ines's turn again.")
+		undoes(batch(inesAims, `cancelBoost `+ines), back+"several moves. Ines loses 2 stress.")
+
+		// Nothing is said of what players did not see, or can no longer see.
+		owner.do(nextTurn)
+		undoes(nextTurn, back+"the latest move. It is Bram's turn again.")
+		owner.do(nextTurn)
+		undoes(nextTurn, back+"Ines's turn. It is round 1 again.")
+		undoes(secretRoll, back+"the latest move.")
+		undoes(`reveal {"characterId": "lurker"}`, back+"the latest move. Something passes out of sight.")
+		lacks(t, "the event", heard(spectator.log()[owner.get().GetRevision()-2].GetEvents()[0], nil), "Lurker")
+	})
+}

@@ -268,6 +268,13 @@ export class Commands {
      */
     giveResource(command: Input<api.GiveResource>, options?: CommandOptions): Promise<api.GiveResourceResponse>;
     /**
+     * Copies a prepared entry's cast into the session, and starts its scene if it has one.
+     * @param {Input<api.UsePrepared>} command
+     * @param {CommandOptions} [options]
+     * @returns {Promise<api.UsePreparedResponse>}
+     */
+    usePrepared(command: Input<api.UsePrepared>, options?: CommandOptions): Promise<api.UsePreparedResponse>;
+    /**
      * Applies several commands and edits as one revision, or none of them.
      * @param {Input<api.Batch>} command
      * @param {CommandOptions} [options]

@@ -328,6 +328,7 @@ export type ErrorReason =
   | "ALREADY_OVERCOME"
   | "IN_CONFLICT"
   | "ALREADY_AT_BEST"
+  | "ROLL_CALLED"
 
 /** The request of Evaluate. */
 export type EvaluateRequest = {
@@ -969,6 +970,8 @@ export type ActionResolved = {
   gritPaid: number;
   /** What it was made against, if it was a defence. */
   defence?: Blow;
+  /** Those of the helpers whose try failed, and so gave no shift. */
+  failedHelpers: Ref[];
 };
 
 /** Something small that a turn allows once (G2). */
@@ -1099,6 +1102,8 @@ export type Attacked = {
   held: boolean;
   /** It needed no turn. */
   outOfTurn: boolean;
+  /** Those of the helpers whose try failed, and so gave no shift. */
+  failedHelpers: Ref[];
 };
 
 /** The director awards 1 grit (D3). */
@@ -1151,6 +1156,8 @@ export type BatchResult = {
 export type BeginTurns = {
   /** The ids of those who take turns. */
   turnOrder: string[];
+  /** If given, this sets whether the scene is a conflict. */
+  conflict?: boolean;
 };
 
 /** One thing that a boost can give. */
@@ -1361,7 +1368,7 @@ export type Change = {
 export type Character = {
   /** Unique among the session's characters and obstacles. Generated if left out. */
   id: string;
-  /** What the table calls it. Summaries use the id if it is empty. */
+  /** What the table calls it. Summaries say "Unnamed character" if it is empty. */
   name: string;
   /** A player character unless stated. */
   kind: CharacterKind;
@@ -1706,7 +1713,7 @@ export type Difference = {
   was: string;
   /** The new value, likewise. */
   now: string;
-  /** For `turnOrder`, the new order. */
+  /** For `turnOrder`, the new order. For `activeCharacterId`, the character whose turn it now is. */
   order: Ref[];
   /** Left out of the players' view. */
   hidden: boolean;
@@ -1738,7 +1745,10 @@ export type EndTurn = {
 };
 
 /** Turns become free play, in the same scene and round (L2). */
-export type EndTurns = Record<string, never>;
+export type EndTurns = {
+  /** If given, this sets whether the scene is a conflict. */
+  conflict?: boolean;
+};
 
 /** Faces rolled elsewhere. They must fit the dice as they are after shifts. */
 export type EnteredDice = {
@@ -1947,6 +1957,8 @@ export type HeldActionExpired = Record<string, never>;
 export type HelpRewarded = {
   /** The grit really gained. */
   grit: number;
+  /** Whether the subject's try at helping had failed. */
+  failed: boolean;
 };
 
 /** The director hides one character, obstacle or counter (L4). */
@@ -2837,6 +2849,10 @@ export type Undone = {
   revision: number;
   /** The summary of its first event that is not narration. */
   undoneSummary: string;
+  /** The kind of event that best describes it to players, such as `harmSoaked`. It is `batch` if they saw several commands, and empty if they saw none or the entry is from an earlier release. */
+  undoneKind: string;
+  /** That event's subject. */
+  undoneSubject?: Ref;
 };
 
 /** An edit of a character's sheet. */

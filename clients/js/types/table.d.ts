@@ -95,6 +95,35 @@ export class Table extends Commands {
      */
     updateScene(fields: Input<api.Scene>, options?: CommandOptions): Promise<api.UpdateSceneResponse>;
     /**
+     * Adds a prepared entry: a scene, a cast, or both.
+     * @param {Input<api.Prepared>} prepared
+     * @param {CommandOptions} [options]
+     * @returns {Promise<api.CreatePreparedResponse>}
+     */
+    createPrepared(prepared: Input<api.Prepared>, options?: CommandOptions): Promise<api.CreatePreparedResponse>;
+    /**
+     * Reads a prepared entry.
+     * @param {string} preparedId
+     * @param {CallOptions} [options]
+     * @returns {Promise<api.GetPreparedResponse>}
+     */
+    getPrepared(preparedId: string, options?: CallOptions): Promise<api.GetPreparedResponse>;
+    /**
+     * Edits a prepared entry. Only the fields given change, and a scene or cast is replaced whole.
+     * @param {string} preparedId
+     * @param {Input<api.Prepared>} fields
+     * @param {CommandOptions} [options]
+     * @returns {Promise<api.UpdatePreparedResponse>}
+     */
+    updatePrepared(preparedId: string, fields: Input<api.Prepared>, options?: CommandOptions): Promise<api.UpdatePreparedResponse>;
+    /**
+     * Removes a prepared entry. Copies of its cast stay in the session.
+     * @param {string} preparedId
+     * @param {CommandOptions} [options]
+     * @returns {Promise<api.DeletePreparedResponse>}
+     */
+    deletePrepared(preparedId: string, options?: CommandOptions): Promise<api.DeletePreparedResponse>;
+    /**
      * Gives the dice and odds of an action, or throws the refusal that it would get. It changes nothing.
      * @param {Input<api.PreviewActionRequest>} request
      * @param {CallOptions} [options]

@@ -90,8 +90,7 @@ export function targetOf(game, actor) {
 function actionForm(game, actor, options, lastRoll) {
   const { calledRoll, heldAction, waitingBoost, assists } = actor.play;
   const { attempt, own } = draftsOf(game, actor);
-  const maySetTerms = game.directing || !game.session.houseRules.directorSetsTerms;
-  const call = own.refusesCall && maySetTerms ? undefined : calledRoll;
+  const call = own.refusesCall && game.directing ? undefined : calledRoll;
   const automatic = own.automatic && !call;
   const stated = termsOf(game, actor, own);
   const terms = call
@@ -143,7 +142,7 @@ function actionForm(game, actor, options, lastRoll) {
       "div.stack",
       {},
       calledRoll &&
-        callNotice(game, actor, calledRoll, maySetTerms && check("Roll on other terms instead", own, "refusesCall")),
+        callNotice(game, actor, calledRoll, game.directing && check("Roll on other terms instead", own, "refusesCall")),
       text("What do you try?", attempt, "intention", { placeholder: heldAction?.intention || actor.play.intention }),
       !automatic && abilities,
       !call && termsFields(game, actor, own),

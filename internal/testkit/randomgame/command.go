@@ -49,7 +49,7 @@ var makers = withSamples([]maker{
 	{"cancelCall", 1, turn.cancelCall},
 	{"narrate", 1, turn.narrate},
 	{"beginTurns", 1, func(t turn) proto.Message {
-		return &gamev1.BeginTurns{TurnOrder: some(t.Generator, 80, idsOf(t.session.Characters))}
+		return &gamev1.BeginTurns{TurnOrder: some(t.Generator, 80, idsOf(t.session.Characters)), Conflict: pick(t.Generator, nil, new(true), new(false))}
 	}},
 	{"endTurn", 2, turn.endTurn},
 	{"reveal", 1, turn.reveal},

@@ -22,7 +22,7 @@ func (t turn) updateSession() proto.Message {
 
 func (t turn) updateCharacter() proto.Message {
 	c := t.anyone().CloneVT()
-	path := pick(t.Generator, "name", "stress", "grit", "conditions", "traumas", "hidden", "hidden", "boosts", "max_stress", "kind", "metadata", "description", "members", "notes")
+	path := pick(t.Generator, "name", "stress", "grit", "conditions", "traumas", "hidden", "hidden", "boosts", "max_stress", "kind", "metadata", "description", "members", "notes", "resources")
 	switch path {
 	case "name":
 		c.Name = t.unique("Name", t.isSecret(c.Id))
@@ -44,6 +44,10 @@ func (t turn) updateCharacter() proto.Message {
 		c.Boosts = some(t.Generator, 70, c.Boosts)
 	case "notes":
 		c.Notes = t.notes()
+	case "resources":
+		if renamed := pick(t.Generator, c.Resources...); renamed != nil {
+			renamed.Name = t.unique("Supply", isAdversary(c) || t.isSecret(c.Id))
+		}
 	case "members":
 		c.Members = t.between(0, 4)
 	case "max_stress":
@@ -73,6 +77,7 @@ func (t turn) updateScene() proto.Message {
 		first := scene.Obstacles[0]
 		first.Hidden = !first.Hidden || t.isSecret(first.Id)
 	case "counters":
+		scene.Counters = some(t.Generator, 80, scene.Counters)
 		for _, counter := range scene.Counters {
 			counter.Hidden = !counter.Hidden || t.isSecret(counter.Id)
 		}

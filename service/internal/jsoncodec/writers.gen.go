@@ -2575,6 +2575,12 @@ func (w *writer) writeActionResolved(m *v11.ActionResolved) {
 		w.key(`"defence":`)
 		w.writeBlow(m.GetDefence())
 	}
+	w.key(`"failedHelpers":`)
+	w.open('[')
+	for _, item := range m.GetFailedHelpers() {
+		w.writeRef(item)
+	}
+	w.close(']')
 	w.close('}')
 }
 
@@ -2722,6 +2728,8 @@ func (w *writer) writeHelpRewarded(m *v11.HelpRewarded) {
 	w.open('{')
 	w.key(`"grit":`)
 	w.int32(m.GetGrit())
+	w.key(`"failed":`)
+	w.bool(m.GetFailed())
 	w.close('}')
 }
 
@@ -2930,6 +2938,12 @@ func (w *writer) writeUndone(m *v11.Undone) {
 	w.int32(m.GetRevision())
 	w.key(`"undoneSummary":`)
 	w.string(m.GetUndoneSummary())
+	w.key(`"undoneKind":`)
+	w.string(m.GetUndoneKind())
+	if m.GetUndoneSubject() != nil {
+		w.key(`"undoneSubject":`)
+		w.writeRef(m.GetUndoneSubject())
+	}
 	w.close('}')
 }
 
@@ -2978,6 +2992,12 @@ func (w *writer) writeAttacked(m *v11.Attacked) {
 	w.bool(m.GetHeld())
 	w.key(`"outOfTurn":`)
 	w.bool(m.GetOutOfTurn())
+	w.key(`"failedHelpers":`)
+	w.open('[')
+	for _, item := range m.GetFailedHelpers() {
+		w.writeRef(item)
+	}
+	w.close(']')
 	w.close('}')
 }
 

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -81,8 +82,10 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*s
 func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (effect, error) {
 	caller := request.Caller
 	check := permitFor(caller, now.key)
-	if err := check(now.State, request.Move); err != nil {
-		return effect{}, err
+	// RollCalled is a rule of play, so like the engine's refusals it yields to a stale revision.
+	denial := check(now.State, request.Move)
+	if refusal, _ := errors.AsType[*engine.Refusal](denial); denial != nil && (refusal == nil || refusal.Reason != engine.RollCalled) {
+		return effect{}, denial
 	}
 	revision := now.head.GetRevision()
 	if expected := request.ExpectedRevision; expected != nil && *expected != revision {
@@ -92,6 +95,9 @@ func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (ef
 		if err := l.checkSeen(ctx, now, request); err != nil {
 			return effect{}, err
 		}
+	}
+	if denial != nil {
+		return effect{}, denial
 	}
 	switch verb := request.Move.Command().GetVerb().(type) {
 	case *gamev1.Command_Undo:

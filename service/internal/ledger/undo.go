@@ -13,6 +13,7 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
+	"github.com/boonbane/boonbane/service/internal/view"
 )
 
 // undo puts back the parts that the undo target touched. Each entry names the
@@ -41,12 +42,7 @@ func (l *Ledger) undo(ctx context.Context, now *Snapshot, request *gamev1.Undo) 
 		return effect{}, fault.Refuse(engine.NothingToUndo, "The latest move cannot be taken back: the log does not hold a valid game before it.")
 	}
 
-	undone := &gamev1.Undone{Revision: target.GetRevision()}
-	if events := target.GetEvents(); len(events) > 0 {
-		// Narration sent with a move is logged before it. Describe the move itself.
-		move := slices.IndexFunc(events, func(event *gamev1.Event) bool { return event.GetNarrated() == nil })
-		undone.UndoneSummary = events[max(move, 0)].GetSummary()
-	}
+	undone := view.Undone(target, state)
 	step := &engine.Step{
 		State: state, Before: before, After: after,
 		Events: announce(&gamev1.Event{Detail: &gamev1.Event_Undone{Undone: undone}, Alterations: engine.Alterations(now.State, state)}),

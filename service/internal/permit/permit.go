@@ -45,7 +45,7 @@ func mayPlay(c access.Caller, state *gamev1.State, move engine.Move) error {
 	if err := mayCommand(c, state, move.Command(), u); err != nil {
 		return err
 	}
-	return mayAssist(state, move.Command().GetAssistAction())
+	return cmp.Or(mayAssist(state, move.Command().GetAssistAction()), mayIgnoreCall(state, move.Command().GetResolveAction()))
 }
 
 // mayRequest checks that the caller has the right to such a move, whatever the state
@@ -141,5 +141,9 @@ func NoCharacter(id string) error {
 }
 
 func nameOf(key string, challenge view.Challenge) fact.Fact {
-	return fact.Text(key, cmp.Or(challenge.GetName(), challenge.GetId())).With(key+"Id", challenge.GetId())
+	ref := &gamev1.Ref{Name: challenge.GetName(), Kind: gamev1.RefKind_REF_KIND_ADVERSARY}
+	if _, ok := challenge.(*gamev1.Obstacle); ok {
+		ref.Kind = gamev1.RefKind_REF_KIND_OBSTACLE
+	}
+	return fact.Text(key, engine.NameOf(ref)).With(key+"Id", challenge.GetId())
 }

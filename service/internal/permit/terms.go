@@ -7,6 +7,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/service/internal/access"
+	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/view"
 )
 
@@ -45,6 +46,15 @@ func mayAim(state *gamev1.State, action *gamev1.ResolveAction) error {
 		}
 	}
 	return nil
+}
+
+// mayIgnoreCall refuses a roll on the player's own terms while a call could be answered (B11).
+func mayIgnoreCall(state *gamev1.State, action *gamev1.ResolveAction) error {
+	if action == nil || action.GetCalled() || !engine.CanAnswerCall(state, action.GetCharacterId()) {
+		return nil
+	}
+	actor, _ := engine.CharacterOf(state, action.GetCharacterId())
+	return fault.Refuse(engine.RollCalled, "The director has called for a roll by %s. Answer that call, or ask the director to withdraw it.", nameOf("character", actor))
 }
 
 // mayGiveTo checks the receiver of a gift, who is known to be visible (Q3).

@@ -489,6 +489,11 @@ func copyActionResolved(m *v1.ActionResolved, ofPlayer bool) *v1.ActionResolved 
 	if v := m.GetDefence(); v != nil {
 		to.Defence = copyBlow(v, ofPlayer)
 	}
+	for _, v := range m.FailedHelpers {
+		if !v.GetHidden() {
+			to.FailedHelpers = append(to.FailedHelpers, copyRef(v, ofPlayer))
+		}
+	}
 	return to
 }
 
@@ -631,6 +636,9 @@ func copyHelpRewarded(m *v1.HelpRewarded, ofPlayer bool) *v1.HelpRewarded {
 	to := &v1.HelpRewarded{}
 	if ofPlayer {
 		to.Grit = m.Grit
+	}
+	if ofPlayer {
+		to.Failed = m.Failed
 	}
 	return to
 }
@@ -780,6 +788,12 @@ func copySessionImported(m *v1.SessionImported, ofPlayer bool) *v1.SessionImport
 func copyUndone(m *v1.Undone, ofPlayer bool) *v1.Undone {
 	to := &v1.Undone{}
 	to.Revision = m.Revision
+	to.UndoneKind = m.UndoneKind
+	if v := m.GetUndoneSubject(); v != nil {
+		if !v.GetHidden() {
+			to.UndoneSubject = copyRef(v, ofPlayer)
+		}
+	}
 	return to
 }
 
@@ -822,6 +836,11 @@ func copyAttacked(m *v1.Attacked, ofPlayer bool) *v1.Attacked {
 	}
 	to.Held = m.Held
 	to.OutOfTurn = m.OutOfTurn
+	for _, v := range m.FailedHelpers {
+		if !v.GetHidden() {
+			to.FailedHelpers = append(to.FailedHelpers, copyRef(v, ofPlayer))
+		}
+	}
 	return to
 }
 

@@ -137,6 +137,8 @@ const (
 	ErrorReason_IN_CONFLICT ErrorReason = 53
 	// The ability has the largest die of its tier (M2).
 	ErrorReason_ALREADY_AT_BEST ErrorReason = 54
+	// A player must answer the director's call before making another action roll (B11).
+	ErrorReason_ROLL_CALLED ErrorReason = 55
 )
 
 // Enum value maps for ErrorReason.
@@ -197,6 +199,7 @@ var (
 		52: "ALREADY_OVERCOME",
 		53: "IN_CONFLICT",
 		54: "ALREADY_AT_BEST",
+		55: "ROLL_CALLED",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED": 0,
@@ -254,6 +257,7 @@ var (
 		"ALREADY_OVERCOME":         52,
 		"IN_CONFLICT":              53,
 		"ALREADY_AT_BEST":          54,
+		"ROLL_CALLED":              55,
 	}
 )
 
@@ -288,7 +292,7 @@ var File_boonbane_api_v1_errors_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_errors_proto_rawDesc = "" +
 	"\n" +
-	"\x1cboonbane/api/v1/errors.proto\x12\x0fboonbane.api.v1*\xba\t\n" +
+	"\x1cboonbane/api/v1/errors.proto\x12\x0fboonbane.api.v1*\xcb\t\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fINVALID_REQUEST\x10\x01\x12\x12\n" +
@@ -346,7 +350,8 @@ const file_boonbane_api_v1_errors_proto_rawDesc = "" +
 	"\x13WRONG_KIND_OF_SCENE\x103\x12\x14\n" +
 	"\x10ALREADY_OVERCOME\x104\x12\x0f\n" +
 	"\vIN_CONFLICT\x105\x12\x13\n" +
-	"\x0fALREADY_AT_BEST\x106B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
+	"\x0fALREADY_AT_BEST\x106\x12\x0f\n" +
+	"\vROLL_CALLED\x107B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var (
 	file_boonbane_api_v1_errors_proto_rawDescOnce sync.Once

@@ -144,7 +144,7 @@ type Character struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique among the session's characters and obstacles. Generated if left out.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// What the table calls it. Summaries use the id if it is empty.
+	// What the table calls it. Summaries say "Unnamed character" if it is empty.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// A player character unless stated.
 	Kind CharacterKind `protobuf:"varint,3,opt,name=kind,proto3,enum=boonbane.game.v1.CharacterKind" json:"kind,omitempty"`

@@ -1471,7 +1471,9 @@ type ActionResolved struct {
 	// What a reroll cost.
 	GritPaid int32 `protobuf:"varint,11,opt,name=grit_paid,json=gritPaid,proto3" json:"grit_paid,omitempty"`
 	// What it was made against, if it was a defence.
-	Defence       *Blow `protobuf:"bytes,12,opt,name=defence,proto3,oneof" json:"defence,omitempty"`
+	Defence *Blow `protobuf:"bytes,12,opt,name=defence,proto3,oneof" json:"defence,omitempty"`
+	// Those of the helpers whose try failed, and so gave no shift.
+	FailedHelpers []*Ref `protobuf:"bytes,13,rep,name=failed_helpers,json=failedHelpers,proto3" json:"failed_helpers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1586,6 +1588,13 @@ func (x *ActionResolved) GetGritPaid() int32 {
 func (x *ActionResolved) GetDefence() *Blow {
 	if x != nil {
 		return x.Defence
+	}
+	return nil
+}
+
+func (x *ActionResolved) GetFailedHelpers() []*Ref {
+	if x != nil {
+		return x.FailedHelpers
 	}
 	return nil
 }
@@ -2326,7 +2335,9 @@ func (x *Returned) GetStillOut() bool {
 type HelpRewarded struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The grit really gained.
-	Grit          int32 `protobuf:"varint,1,opt,name=grit,proto3" json:"grit,omitempty"`
+	Grit int32 `protobuf:"varint,1,opt,name=grit,proto3" json:"grit,omitempty"`
+	// Whether the subject's try at helping had failed.
+	Failed        bool `protobuf:"varint,2,opt,name=failed,proto3" json:"failed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2366,6 +2377,13 @@ func (x *HelpRewarded) GetGrit() int32 {
 		return x.Grit
 	}
 	return 0
+}
+
+func (x *HelpRewarded) GetFailed() bool {
+	if x != nil {
+		return x.Failed
+	}
+	return false
 }
 
 // The director awarded the subject grit.
@@ -3475,6 +3493,11 @@ type Undone struct {
 	Revision int32 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
 	// The summary of its first event that is not narration.
 	UndoneSummary string `protobuf:"bytes,2,opt,name=undone_summary,json=undoneSummary,proto3" json:"undone_summary,omitempty"`
+	// The kind of event that best describes it to players, such as `harmSoaked`. It is `batch` if they saw several
+	// commands, and empty if they saw none or the entry is from an earlier release.
+	UndoneKind string `protobuf:"bytes,3,opt,name=undone_kind,json=undoneKind,proto3" json:"undone_kind,omitempty"`
+	// That event's subject.
+	UndoneSubject *Ref `protobuf:"bytes,4,opt,name=undone_subject,json=undoneSubject,proto3,oneof" json:"undone_subject,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3521,6 +3544,20 @@ func (x *Undone) GetUndoneSummary() string {
 		return x.UndoneSummary
 	}
 	return ""
+}
+
+func (x *Undone) GetUndoneKind() string {
+	if x != nil {
+		return x.UndoneKind
+	}
+	return ""
+}
+
+func (x *Undone) GetUndoneSubject() *Ref {
+	if x != nil {
+		return x.UndoneSubject
+	}
+	return nil
 }
 
 // The dice secret was published.
@@ -3784,7 +3821,7 @@ type Difference struct {
 	Was string `protobuf:"bytes,3,opt,name=was,proto3" json:"was,omitempty"`
 	// The new value, likewise.
 	Now string `protobuf:"bytes,4,opt,name=now,proto3" json:"now,omitempty"`
-	// For `turnOrder`, the new order.
+	// For `turnOrder`, the new order. For `activeCharacterId`, the character whose turn it now is.
 	Order []*Ref `protobuf:"bytes,5,rep,name=order,proto3" json:"order,omitempty"`
 	// Left out of the players' view.
 	Hidden        bool `protobuf:"varint,6,opt,name=hidden,proto3" json:"hidden,omitempty"`
@@ -3878,7 +3915,9 @@ type Attacked struct {
 	// It was a held action.
 	Held bool `protobuf:"varint,5,opt,name=held,proto3" json:"held,omitempty"`
 	// It needed no turn.
-	OutOfTurn     bool `protobuf:"varint,6,opt,name=out_of_turn,json=outOfTurn,proto3" json:"out_of_turn,omitempty"`
+	OutOfTurn bool `protobuf:"varint,6,opt,name=out_of_turn,json=outOfTurn,proto3" json:"out_of_turn,omitempty"`
+	// Those of the helpers whose try failed, and so gave no shift.
+	FailedHelpers []*Ref `protobuf:"bytes,7,rep,name=failed_helpers,json=failedHelpers,proto3" json:"failed_helpers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3953,6 +3992,13 @@ func (x *Attacked) GetOutOfTurn() bool {
 		return x.OutOfTurn
 	}
 	return false
+}
+
+func (x *Attacked) GetFailedHelpers() []*Ref {
+	if x != nil {
+		return x.FailedHelpers
+	}
+	return nil
 }
 
 // What a defence is made against.
@@ -4623,7 +4669,7 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\n" +
 	"RollCalled\x123\n" +
 	"\x05terms\x18\x01 \x01(\v2\x17.boonbane.game.v1.TermsB\x04\xe0\xef\"\x03R\x05terms\x12*\n" +
-	"\x0ewaits_for_turn\x18\x02 \x01(\bB\x04\xe0\xef\"\x03R\fwaitsForTurn\"\xf4\x03\n" +
+	"\x0ewaits_for_turn\x18\x02 \x01(\bB\x04\xe0\xef\"\x03R\fwaitsForTurn\"\xb8\x04\n" +
 	"\x0eActionResolved\x12\x1e\n" +
 	"\aability\x18\x01 \x01(\tB\x04\xe0\xef\"\x02R\aability\x12\"\n" +
 	"\tintention\x18\x02 \x01(\tB\x04\xe0\xef\"\x03R\tintention\x12\"\n" +
@@ -4637,7 +4683,8 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\x04roll\x18\n" +
 	" \x01(\v2\x16.boonbane.game.v1.RollB\x04\xe0\xef\"\x03R\x04roll\x12!\n" +
 	"\tgrit_paid\x18\v \x01(\x05B\x04\xe0\xef\"\x02R\bgritPaid\x12;\n" +
-	"\adefence\x18\f \x01(\v2\x16.boonbane.game.v1.BlowB\x04\xe0\xef\"\x03H\x00R\adefence\x88\x01\x01B\n" +
+	"\adefence\x18\f \x01(\v2\x16.boonbane.game.v1.BlowB\x04\xe0\xef\"\x03H\x00R\adefence\x88\x01\x01\x12B\n" +
+	"\x0efailed_helpers\x18\r \x03(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03R\rfailedHelpersB\n" +
 	"\n" +
 	"\b_defence\"\x85\x01\n" +
 	"\x13QuickActionResolved\x12\x1e\n" +
@@ -4690,9 +4737,10 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\bconceded\x18\x01 \x01(\bB\x04\xe0\xef\"\x03R\bconceded\"V\n" +
 	"\bReturned\x12'\n" +
 	"\fbrought_back\x18\x01 \x01(\bB\x04\xe0\xef\"\x03R\vbroughtBack\x12!\n" +
-	"\tstill_out\x18\x02 \x01(\bB\x04\xe0\xef\"\x03R\bstillOut\"(\n" +
+	"\tstill_out\x18\x02 \x01(\bB\x04\xe0\xef\"\x03R\bstillOut\"F\n" +
 	"\fHelpRewarded\x12\x18\n" +
-	"\x04grit\x18\x01 \x01(\x05B\x04\xe0\xef\"\x02R\x04grit\"\xcd\x01\n" +
+	"\x04grit\x18\x01 \x01(\x05B\x04\xe0\xef\"\x02R\x04grit\x12\x1c\n" +
+	"\x06failed\x18\x02 \x01(\bB\x04\xe0\xef\"\x02R\x06failed\"\xcd\x01\n" +
 	"\vGritAwarded\x12\x18\n" +
 	"\x04grit\x18\x01 \x01(\x05B\x04\xe0\xef\"\x02R\x04grit\x12:\n" +
 	"\x06reason\x18\x02 \x01(\x0e2\x1c.boonbane.game.v1.GritReasonB\x04\xe0\xef\"\x02R\x06reason\x12?\n" +
@@ -4759,10 +4807,14 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\rSessionEdited\x12\x1c\n" +
 	"\x06fields\x18\x01 \x03(\tB\x04\xe0\xef\"\x03R\x06fields\"@\n" +
 	"\x0fSessionImported\x12-\n" +
-	"\x0fnext_commitment\x18\x01 \x01(\tB\x04\xe0\xef\"\x03R\x0enextCommitment\"W\n" +
+	"\x0fnext_commitment\x18\x01 \x01(\tB\x04\xe0\xef\"\x03R\x0enextCommitment\"\xda\x01\n" +
 	"\x06Undone\x12 \n" +
 	"\brevision\x18\x01 \x01(\x05B\x04\xe0\xef\"\x03R\brevision\x12+\n" +
-	"\x0eundone_summary\x18\x02 \x01(\tB\x04\xe0\xef\"\x01R\rundoneSummary\"\x81\x01\n" +
+	"\x0eundone_summary\x18\x02 \x01(\tB\x04\xe0\xef\"\x01R\rundoneSummary\x12%\n" +
+	"\vundone_kind\x18\x03 \x01(\tB\x04\xe0\xef\"\x03R\n" +
+	"undoneKind\x12G\n" +
+	"\x0eundone_subject\x18\x04 \x01(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03H\x00R\rundoneSubject\x88\x01\x01B\x11\n" +
+	"\x0f_undone_subject\"\x81\x01\n" +
 	"\fDiceRevealed\x12\x1c\n" +
 	"\x06secret\x18\x01 \x01(\tB\x04\xe0\xef\"\x03R\x06secret\x12$\n" +
 	"\n" +
@@ -4786,14 +4838,15 @@ const file_boonbane_game_v1_events_proto_rawDesc = "" +
 	"\x03was\x18\x03 \x01(\tB\x04\xe0\xef\"\x03R\x03was\x12\x16\n" +
 	"\x03now\x18\x04 \x01(\tB\x04\xe0\xef\"\x03R\x03now\x121\n" +
 	"\x05order\x18\x05 \x03(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03R\x05order\x12\x1c\n" +
-	"\x06hidden\x18\x06 \x01(\bB\x04\xe0\xef\"\x03R\x06hidden\"\xf4\x01\n" +
+	"\x06hidden\x18\x06 \x01(\bB\x04\xe0\xef\"\x03R\x06hidden\"\xb8\x02\n" +
 	"\bAttacked\x125\n" +
 	"\atargets\x18\x01 \x03(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03R\atargets\x12\x1e\n" +
 	"\aability\x18\x02 \x01(\tB\x04\xe0\xef\"\x02R\aability\x12\x1a\n" +
 	"\x05boost\x18\x03 \x01(\tB\x04\xe0\xef\"\x02R\x05boost\x125\n" +
 	"\ahelpers\x18\x04 \x03(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03R\ahelpers\x12\x18\n" +
 	"\x04held\x18\x05 \x01(\bB\x04\xe0\xef\"\x03R\x04held\x12$\n" +
-	"\vout_of_turn\x18\x06 \x01(\bB\x04\xe0\xef\"\x03R\toutOfTurn\"z\n" +
+	"\vout_of_turn\x18\x06 \x01(\bB\x04\xe0\xef\"\x03R\toutOfTurn\x12B\n" +
+	"\x0efailed_helpers\x18\a \x03(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03R\rfailedHelpers\"z\n" +
 	"\x04Blow\x12<\n" +
 	"\battacker\x18\x01 \x01(\v2\x15.boonbane.game.v1.RefB\x04\xe0\xef\"\x03H\x00R\battacker\x88\x01\x01\x12'\n" +
 	"\feffect_bonus\x18\x02 \x01(\x05B\x04\xe0\xef\"\x03R\veffectBonusB\v\n" +
@@ -4997,39 +5050,42 @@ var file_boonbane_game_v1_events_proto_depIdxs = []int32{
 	3,  // 64: boonbane.game.v1.ActionResolved.helpers:type_name -> boonbane.game.v1.Ref
 	64, // 65: boonbane.game.v1.ActionResolved.roll:type_name -> boonbane.game.v1.Roll
 	49, // 66: boonbane.game.v1.ActionResolved.defence:type_name -> boonbane.game.v1.Blow
-	64, // 67: boonbane.game.v1.QuickActionResolved.roll:type_name -> boonbane.game.v1.Roll
-	3,  // 68: boonbane.game.v1.ActionAssisted.actor:type_name -> boonbane.game.v1.Ref
-	64, // 69: boonbane.game.v1.ActionAssisted.roll:type_name -> boonbane.game.v1.Roll
-	65, // 70: boonbane.game.v1.BoostInvoked.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
-	66, // 71: boonbane.game.v1.BoostInvoked.choices:type_name -> boonbane.game.v1.BenefitChoice
-	1,  // 72: boonbane.game.v1.BoostEnded.cause:type_name -> boonbane.game.v1.BoostEnd
-	3,  // 73: boonbane.game.v1.Harmed.source:type_name -> boonbane.game.v1.Ref
-	67, // 74: boonbane.game.v1.GritAwarded.reason:type_name -> boonbane.game.v1.GritReason
-	3,  // 75: boonbane.game.v1.GritAwarded.hook_owner:type_name -> boonbane.game.v1.Ref
-	68, // 76: boonbane.game.v1.Rested.kind:type_name -> boonbane.game.v1.RestKind
-	23, // 77: boonbane.game.v1.Rested.treatments:type_name -> boonbane.game.v1.TreatmentGiven
-	3,  // 78: boonbane.game.v1.TreatmentGiven.provider:type_name -> boonbane.game.v1.Ref
-	69, // 79: boonbane.game.v1.ActivityTaken.activity:type_name -> boonbane.game.v1.Activity
-	70, // 80: boonbane.game.v1.PhaseBegan.phase:type_name -> boonbane.game.v1.Phase
-	3,  // 81: boonbane.game.v1.WorldEventFired.arrivals:type_name -> boonbane.game.v1.Ref
-	46, // 82: boonbane.game.v1.Alterations.things:type_name -> boonbane.game.v1.Alteration
-	3,  // 83: boonbane.game.v1.Alteration.of:type_name -> boonbane.game.v1.Ref
-	47, // 84: boonbane.game.v1.Alteration.differences:type_name -> boonbane.game.v1.Difference
-	3,  // 85: boonbane.game.v1.Difference.order:type_name -> boonbane.game.v1.Ref
-	3,  // 86: boonbane.game.v1.Attacked.targets:type_name -> boonbane.game.v1.Ref
-	3,  // 87: boonbane.game.v1.Attacked.helpers:type_name -> boonbane.game.v1.Ref
-	3,  // 88: boonbane.game.v1.Blow.attacker:type_name -> boonbane.game.v1.Ref
-	49, // 89: boonbane.game.v1.DefenceOwed.blow:type_name -> boonbane.game.v1.Blow
-	4,  // 90: boonbane.game.v1.DefenceOwed.terms:type_name -> boonbane.game.v1.Terms
-	3,  // 91: boonbane.game.v1.TurnsBegan.order:type_name -> boonbane.game.v1.Ref
-	71, // 92: boonbane.game.v1.MilestoneAwarded.kind:type_name -> boonbane.game.v1.Milestone
-	71, // 93: boonbane.game.v1.MilestoneSpent.kind:type_name -> boonbane.game.v1.Milestone
-	3,  // 94: boonbane.game.v1.ResourceGiven.receiver:type_name -> boonbane.game.v1.Ref
-	95, // [95:95] is the sub-list for method output_type
-	95, // [95:95] is the sub-list for method input_type
-	95, // [95:95] is the sub-list for extension type_name
-	95, // [95:95] is the sub-list for extension extendee
-	0,  // [0:95] is the sub-list for field type_name
+	3,  // 67: boonbane.game.v1.ActionResolved.failed_helpers:type_name -> boonbane.game.v1.Ref
+	64, // 68: boonbane.game.v1.QuickActionResolved.roll:type_name -> boonbane.game.v1.Roll
+	3,  // 69: boonbane.game.v1.ActionAssisted.actor:type_name -> boonbane.game.v1.Ref
+	64, // 70: boonbane.game.v1.ActionAssisted.roll:type_name -> boonbane.game.v1.Roll
+	65, // 71: boonbane.game.v1.BoostInvoked.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
+	66, // 72: boonbane.game.v1.BoostInvoked.choices:type_name -> boonbane.game.v1.BenefitChoice
+	1,  // 73: boonbane.game.v1.BoostEnded.cause:type_name -> boonbane.game.v1.BoostEnd
+	3,  // 74: boonbane.game.v1.Harmed.source:type_name -> boonbane.game.v1.Ref
+	67, // 75: boonbane.game.v1.GritAwarded.reason:type_name -> boonbane.game.v1.GritReason
+	3,  // 76: boonbane.game.v1.GritAwarded.hook_owner:type_name -> boonbane.game.v1.Ref
+	68, // 77: boonbane.game.v1.Rested.kind:type_name -> boonbane.game.v1.RestKind
+	23, // 78: boonbane.game.v1.Rested.treatments:type_name -> boonbane.game.v1.TreatmentGiven
+	3,  // 79: boonbane.game.v1.TreatmentGiven.provider:type_name -> boonbane.game.v1.Ref
+	69, // 80: boonbane.game.v1.ActivityTaken.activity:type_name -> boonbane.game.v1.Activity
+	70, // 81: boonbane.game.v1.PhaseBegan.phase:type_name -> boonbane.game.v1.Phase
+	3,  // 82: boonbane.game.v1.WorldEventFired.arrivals:type_name -> boonbane.game.v1.Ref
+	3,  // 83: boonbane.game.v1.Undone.undone_subject:type_name -> boonbane.game.v1.Ref
+	46, // 84: boonbane.game.v1.Alterations.things:type_name -> boonbane.game.v1.Alteration
+	3,  // 85: boonbane.game.v1.Alteration.of:type_name -> boonbane.game.v1.Ref
+	47, // 86: boonbane.game.v1.Alteration.differences:type_name -> boonbane.game.v1.Difference
+	3,  // 87: boonbane.game.v1.Difference.order:type_name -> boonbane.game.v1.Ref
+	3,  // 88: boonbane.game.v1.Attacked.targets:type_name -> boonbane.game.v1.Ref
+	3,  // 89: boonbane.game.v1.Attacked.helpers:type_name -> boonbane.game.v1.Ref
+	3,  // 90: boonbane.game.v1.Attacked.failed_helpers:type_name -> boonbane.game.v1.Ref
+	3,  // 91: boonbane.game.v1.Blow.attacker:type_name -> boonbane.game.v1.Ref
+	49, // 92: boonbane.game.v1.DefenceOwed.blow:type_name -> boonbane.game.v1.Blow
+	4,  // 93: boonbane.game.v1.DefenceOwed.terms:type_name -> boonbane.game.v1.Terms
+	3,  // 94: boonbane.game.v1.TurnsBegan.order:type_name -> boonbane.game.v1.Ref
+	71, // 95: boonbane.game.v1.MilestoneAwarded.kind:type_name -> boonbane.game.v1.Milestone
+	71, // 96: boonbane.game.v1.MilestoneSpent.kind:type_name -> boonbane.game.v1.Milestone
+	3,  // 97: boonbane.game.v1.ResourceGiven.receiver:type_name -> boonbane.game.v1.Ref
+	98, // [98:98] is the sub-list for method output_type
+	98, // [98:98] is the sub-list for method input_type
+	98, // [98:98] is the sub-list for extension type_name
+	98, // [98:98] is the sub-list for extension extendee
+	0,  // [0:98] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_events_proto_init() }
@@ -5106,6 +5162,7 @@ func file_boonbane_game_v1_events_proto_init() {
 	file_boonbane_game_v1_events_proto_msgTypes[13].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[19].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[21].OneofWrappers = []any{}
+	file_boonbane_game_v1_events_proto_msgTypes[39].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[44].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[47].OneofWrappers = []any{}
 	file_boonbane_game_v1_events_proto_msgTypes[56].OneofWrappers = []any{}

@@ -642,6 +642,13 @@ func (m *ActionResolved) CloneVT() *ActionResolved {
 		}
 		r.Helpers = tmpContainer
 	}
+	if rhs := m.FailedHelpers; rhs != nil {
+		tmpContainer := make([]*Ref, len(rhs))
+		for k, v := range rhs {
+			tmpContainer[k] = v.CloneVT()
+		}
+		r.FailedHelpers = tmpContainer
+	}
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -892,6 +899,7 @@ func (m *HelpRewarded) CloneVT() *HelpRewarded {
 	}
 	r := new(HelpRewarded)
 	r.Grit = m.Grit
+	r.Failed = m.Failed
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -1306,6 +1314,8 @@ func (m *Undone) CloneVT() *Undone {
 	r := new(Undone)
 	r.Revision = m.Revision
 	r.UndoneSummary = m.UndoneSummary
+	r.UndoneKind = m.UndoneKind
+	r.UndoneSubject = m.UndoneSubject.CloneVT()
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -1466,6 +1476,13 @@ func (m *Attacked) CloneVT() *Attacked {
 			tmpContainer[k] = v.CloneVT()
 		}
 		r.Helpers = tmpContainer
+	}
+	if rhs := m.FailedHelpers; rhs != nil {
+		tmpContainer := make([]*Ref, len(rhs))
+		for k, v := range rhs {
+			tmpContainer[k] = v.CloneVT()
+		}
+		r.FailedHelpers = tmpContainer
 	}
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
@@ -3245,6 +3262,23 @@ func (this *ActionResolved) EqualVT(that *ActionResolved) bool {
 	if !this.Defence.EqualVT(that.Defence) {
 		return false
 	}
+	if len(this.FailedHelpers) != len(that.FailedHelpers) {
+		return false
+	}
+	for i, vx := range this.FailedHelpers {
+		vy := that.FailedHelpers[i]
+		if p, q := vx, vy; p != q {
+			if p == nil {
+				p = &Ref{}
+			}
+			if q == nil {
+				q = &Ref{}
+			}
+			if !p.EqualVT(q) {
+				return false
+			}
+		}
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -3564,6 +3598,9 @@ func (this *HelpRewarded) EqualVT(that *HelpRewarded) bool {
 		return false
 	}
 	if this.Grit != that.Grit {
+		return false
+	}
+	if this.Failed != that.Failed {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4092,6 +4129,12 @@ func (this *Undone) EqualVT(that *Undone) bool {
 	if this.UndoneSummary != that.UndoneSummary {
 		return false
 	}
+	if this.UndoneKind != that.UndoneKind {
+		return false
+	}
+	if !this.UndoneSubject.EqualVT(that.UndoneSubject) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -4330,6 +4373,23 @@ func (this *Attacked) EqualVT(that *Attacked) bool {
 	}
 	if this.OutOfTurn != that.OutOfTurn {
 		return false
+	}
+	if len(this.FailedHelpers) != len(that.FailedHelpers) {
+		return false
+	}
+	for i, vx := range this.FailedHelpers {
+		vy := that.FailedHelpers[i]
+		if p, q := vx, vy; p != q {
+			if p == nil {
+				p = &Ref{}
+			}
+			if q == nil {
+				q = &Ref{}
+			}
+			if !p.EqualVT(q) {
+				return false
+			}
+		}
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
@@ -6352,6 +6412,18 @@ func (m *ActionResolved) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if len(m.FailedHelpers) > 0 {
+		for iNdEx := len(m.FailedHelpers) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.FailedHelpers[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x6a
+		}
+	}
 	if m.Defence != nil {
 		size, err := m.Defence.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -7140,6 +7212,16 @@ func (m *HelpRewarded) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.Failed {
+		i--
+		if m.Failed {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x10
 	}
 	if m.Grit != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Grit))
@@ -8123,6 +8205,23 @@ func (m *Undone) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.UndoneSubject != nil {
+		size, err := m.UndoneSubject.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
+	if len(m.UndoneKind) > 0 {
+		i -= len(m.UndoneKind)
+		copy(dAtA[i:], m.UndoneKind)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.UndoneKind)))
+		i--
+		dAtA[i] = 0x1a
+	}
 	if len(m.UndoneSummary) > 0 {
 		i -= len(m.UndoneSummary)
 		copy(dAtA[i:], m.UndoneSummary)
@@ -8480,6 +8579,18 @@ func (m *Attacked) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if len(m.FailedHelpers) > 0 {
+		for iNdEx := len(m.FailedHelpers) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.FailedHelpers[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x3a
+		}
 	}
 	if m.OutOfTurn {
 		i--
@@ -9957,6 +10068,12 @@ func (m *ActionResolved) SizeVT() (n int) {
 		l = m.Defence.SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
+	if len(m.FailedHelpers) > 0 {
+		for _, e := range m.FailedHelpers {
+			l = e.SizeVT()
+			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -10203,6 +10320,9 @@ func (m *HelpRewarded) SizeVT() (n int) {
 	_ = l
 	if m.Grit != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.Grit))
+	}
+	if m.Failed {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n
@@ -10580,6 +10700,14 @@ func (m *Undone) SizeVT() (n int) {
 	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
+	l = len(m.UndoneKind)
+	if l > 0 {
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if m.UndoneSubject != nil {
+		l = m.UndoneSubject.SizeVT()
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -10731,6 +10859,12 @@ func (m *Attacked) SizeVT() (n int) {
 	}
 	if m.OutOfTurn {
 		n += 2
+	}
+	if len(m.FailedHelpers) > 0 {
+		for _, e := range m.FailedHelpers {
+			l = e.SizeVT()
+			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
 	}
 	n += len(m.unknownFields)
 	return n
@@ -14287,6 +14421,40 @@ func (m *ActionResolved) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 13:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field FailedHelpers", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.FailedHelpers = append(m.FailedHelpers, &Ref{})
+			if err := m.FailedHelpers[len(m.FailedHelpers)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -15816,6 +15984,26 @@ func (m *HelpRewarded) UnmarshalVT(dAtA []byte) error {
 					break
 				}
 			}
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Failed", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Failed = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -18011,6 +18199,74 @@ func (m *Undone) UnmarshalVT(dAtA []byte) error {
 			}
 			m.UndoneSummary = string(dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UndoneKind", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.UndoneKind = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field UndoneSubject", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.UndoneSubject == nil {
+				m.UndoneSubject = &Ref{}
+			}
+			if err := m.UndoneSubject.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -18942,6 +19198,40 @@ func (m *Attacked) UnmarshalVT(dAtA []byte) error {
 				}
 			}
 			m.OutOfTurn = bool(v != 0)
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field FailedHelpers", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.FailedHelpers = append(m.FailedHelpers, &Ref{})
+			if err := m.FailedHelpers[len(m.FailedHelpers)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

@@ -147,7 +147,9 @@ func (x *Whisper) GetCharacterIds() []string {
 type BeginTurns struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The ids of those who take turns.
-	TurnOrder     []string `protobuf:"bytes,1,rep,name=turn_order,json=turnOrder,proto3" json:"turn_order,omitempty"`
+	TurnOrder []string `protobuf:"bytes,1,rep,name=turn_order,json=turnOrder,proto3" json:"turn_order,omitempty"`
+	// If given, this sets whether the scene is a conflict.
+	Conflict      *bool `protobuf:"varint,2,opt,name=conflict,proto3,oneof" json:"conflict,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -189,9 +191,18 @@ func (x *BeginTurns) GetTurnOrder() []string {
 	return nil
 }
 
+func (x *BeginTurns) GetConflict() bool {
+	if x != nil && x.Conflict != nil {
+		return *x.Conflict
+	}
+	return false
+}
+
 // Turns become free play, in the same scene and round (L2).
 type EndTurns struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// If given, this sets whether the scene is a conflict.
+	Conflict      *bool `protobuf:"varint,1,opt,name=conflict,proto3,oneof" json:"conflict,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -224,6 +235,13 @@ func (x *EndTurns) ProtoReflect() protoreflect.Message {
 // Deprecated: Use EndTurns.ProtoReflect.Descriptor instead.
 func (*EndTurns) Descriptor() ([]byte, []int) {
 	return file_boonbane_game_v1_story_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *EndTurns) GetConflict() bool {
+	if x != nil && x.Conflict != nil {
+		return *x.Conflict
+	}
+	return false
 }
 
 // The active character ends its turn, and the round moves one step (L3).
@@ -459,13 +477,16 @@ const file_boonbane_game_v1_story_proto_rawDesc = "" +
 	"\n" +
 	"\b_whisper\"\\\n" +
 	"\aWhisper\x12Q\n" +
-	"\rcharacter_ids\x18\x01 \x03(\tB,\xbaH!\x92\x01\x1e\x10\xf4\x03\"\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$\xe0\xef\"\x01\xe8\xef\"\x03R\fcharacterIds\"S\n" +
+	"\rcharacter_ids\x18\x01 \x03(\tB,\xbaH!\x92\x01\x1e\x10\xf4\x03\"\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$\xe0\xef\"\x01\xe8\xef\"\x03R\fcharacterIds\"\x81\x01\n" +
 	"\n" +
 	"BeginTurns\x12E\n" +
 	"\n" +
-	"turn_order\x18\x01 \x03(\tB&\xbaH#\x92\x01 \b\x01\x10\xf4\x03\"\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tturnOrder\"\n" +
-	"\n" +
-	"\bEndTurns\"N\n" +
+	"turn_order\x18\x01 \x03(\tB&\xbaH#\x92\x01 \b\x01\x10\xf4\x03\"\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tturnOrder\x12\x1f\n" +
+	"\bconflict\x18\x02 \x01(\bH\x00R\bconflict\x88\x01\x01B\v\n" +
+	"\t_conflict\"8\n" +
+	"\bEndTurns\x12\x1f\n" +
+	"\bconflict\x18\x01 \x01(\bH\x00R\bconflict\x88\x01\x01B\v\n" +
+	"\t_conflict\"N\n" +
 	"\aEndTurn\x12C\n" +
 	"\fcharacter_id\x18\x01 \x01(\tB \xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$\xe8\xef\"\x02R\vcharacterId\"\xc5\x01\n" +
 	"\x06Reveal\x12?\n" +
@@ -523,6 +544,8 @@ func file_boonbane_game_v1_story_proto_init() {
 	}
 	file_boonbane_game_v1_marks_proto_init()
 	file_boonbane_game_v1_story_proto_msgTypes[0].OneofWrappers = []any{}
+	file_boonbane_game_v1_story_proto_msgTypes[2].OneofWrappers = []any{}
+	file_boonbane_game_v1_story_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

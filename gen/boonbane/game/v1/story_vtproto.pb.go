@@ -70,6 +70,10 @@ func (m *BeginTurns) CloneVT() *BeginTurns {
 		copy(tmpContainer, rhs)
 		r.TurnOrder = tmpContainer
 	}
+	if rhs := m.Conflict; rhs != nil {
+		tmpVal := *rhs
+		r.Conflict = &tmpVal
+	}
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -86,6 +90,10 @@ func (m *EndTurns) CloneVT() *EndTurns {
 		return (*EndTurns)(nil)
 	}
 	r := new(EndTurns)
+	if rhs := m.Conflict; rhs != nil {
+		tmpVal := *rhs
+		r.Conflict = &tmpVal
+	}
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -237,6 +245,9 @@ func (this *BeginTurns) EqualVT(that *BeginTurns) bool {
 			return false
 		}
 	}
+	if p, q := this.Conflict, that.Conflict; (p == nil && q != nil) || (p != nil && (q == nil || *p != *q)) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -251,6 +262,9 @@ func (this *EndTurns) EqualVT(that *EndTurns) bool {
 	if this == that {
 		return true
 	} else if this == nil || that == nil {
+		return false
+	}
+	if p, q := this.Conflict, that.Conflict; (p == nil && q != nil) || (p != nil && (q == nil || *p != *q)) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -490,6 +504,16 @@ func (m *BeginTurns) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Conflict != nil {
+		i--
+		if *m.Conflict {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x10
+	}
 	if len(m.TurnOrder) > 0 {
 		for iNdEx := len(m.TurnOrder) - 1; iNdEx >= 0; iNdEx-- {
 			i -= len(m.TurnOrder[iNdEx])
@@ -531,6 +555,16 @@ func (m *EndTurns) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.Conflict != nil {
+		i--
+		if *m.Conflict {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x8
 	}
 	return len(dAtA) - i, nil
 }
@@ -776,6 +810,9 @@ func (m *BeginTurns) SizeVT() (n int) {
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
 	}
+	if m.Conflict != nil {
+		n += 2
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -786,6 +823,9 @@ func (m *EndTurns) SizeVT() (n int) {
 	}
 	var l int
 	_ = l
+	if m.Conflict != nil {
+		n += 2
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -1177,6 +1217,27 @@ func (m *BeginTurns) UnmarshalVT(dAtA []byte) error {
 			}
 			m.TurnOrder = append(m.TurnOrder, string(dAtA[iNdEx:postIndex]))
 			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Conflict", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			b := bool(v != 0)
+			m.Conflict = &b
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -1228,6 +1289,27 @@ func (m *EndTurns) UnmarshalVT(dAtA []byte) error {
 			return fmt.Errorf("proto: EndTurns: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Conflict", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			b := bool(v != 0)
+			m.Conflict = &b
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

@@ -83,7 +83,7 @@ func TestTheDocumentJudgesABodyAsTheServerDoes(t *testing.T) {
 
 // sendBody calls an operation with a raw JSON body.
 func (c caller) sendBody(op *documented, body string) error {
-	path := strings.NewReplacer("{session_id}", c.session, "{character_id}", "wren", "{seat_id}", c.seatID, "{tenant_id}", "inn").Replace(op.path)
+	path := strings.NewReplacer("{session_id}", c.session, "{character_id}", "wren", "{prepared_id}", "bestiary", "{seat_id}", c.seatID, "{tenant_id}", "inn").Replace(op.path)
 	ctx, cancel := c.context()
 	defer cancel()
 	response, err := c.conn.(restConn).fetch(ctx, op.method, path, []byte(body))

@@ -46,6 +46,15 @@ func TestAnIdempotencyKeyNeedNotBeASCII(t *testing.T) {
 	s.call("POST", atFord+":awardGrit?requestId=a", inspire, "Idempotency-Key", "b").refused(400, "INVALID_REQUEST")
 }
 
+func TestARevisionMayBeGivenInAHeader(t *testing.T) {
+	s := startAtFord(t)
+	const expected, seen = "Boonbane-Expected-Revision", "Boonbane-Seen-Revision"
+	s.call("POST", atFord+":awardGrit", inspire, expected, "9").refused(409, "REVISION_MISMATCH")
+	s.call("POST", atFord+":awardGrit", inspire, seen, "soon").blames("seenRevision", "soon")
+	s.call("POST", atFord+":awardGrit?expectedRevision=1", inspire, expected, "9").blames("expectedRevision", "twice")
+	s.call("POST", atFord+":awardGrit", inspire, expected, "1", seen, "1").ok().has("change.revision", "2")
+}
+
 func TestAnEmptyBodyIsAnEmptyObject(t *testing.T) {
 	s := startAtFord(t)
 	for _, body := range []string{"{}", "", " \n", "\uFEFF", "null"} {

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -70,10 +71,22 @@ func setArguments(request protoreflect.Message, arguments []argument) error {
 	return nil
 }
 
-func (rt *route) parseQuery(raw string) ([]argument, error) {
-	given, err := url.ParseQuery(raw)
+// parameterHeaders maps a header to the query parameter that it stands for. A browser caches a
+// CORS preflight by URL, so a value in the query that changes would cost each command a round trip.
+var parameterHeaders = map[string]string{
+	"Boonbane-Expected-Revision": "expectedRevision",
+	"Boonbane-Seen-Revision":     "seenRevision",
+}
+
+func (rt *route) parseQuery(r *http.Request) ([]argument, error) {
+	given, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
 		return nil, fault.Refuse(engine.InvalidRequest, "The query is malformed: %s.", fact.Text("cause", err.Error()))
+	}
+	for header, name := range parameterHeaders {
+		if values := r.Header[header]; values != nil {
+			given[name] = append(given[name], values...)
+		}
 	}
 	var arguments []argument
 	for _, name := range slices.Sorted(maps.Keys(given)) {

@@ -25,7 +25,7 @@ func (e *exchange) parseHead(pathParams map[string]string) (err error) {
 			return fault.RefuseField(engine.InvalidRequest, header, "is not UTF-8")
 		}
 	}
-	if e.arguments, err = e.parseQuery(e.r.URL.RawQuery); err != nil {
+	if e.arguments, err = e.parseQuery(e.r); err != nil {
 		return err
 	}
 	for name, id := range pathParams {

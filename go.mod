@@ -53,6 +53,8 @@ require (
 
 require github.com/go-json-experiment/json v1.27.2
 
+require github.com/evanw/esbuild v0.28.2
+
 require (
 	cel.dev/cel-go v0.33.2 // indirect
 	cel.dev/expr v0.25.3 // indirect

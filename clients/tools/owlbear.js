@@ -17,8 +17,7 @@ const { metafile } = await build({
   metafile: true,
 });
 
-const styles = [...read("table/index.html").matchAll(/rel="stylesheet" href="(.+?)"/g)].map(([, path]) => path);
-const contents = [...styles, "owlbear/popover/style.css"].map((path) => `@import "./${path}";`).join("");
+const contents = '@import "./table/styles/index.css"; @import "./owlbear/popover/style.css";';
 await build({
   ...common,
   stdin: { contents, loader: "css", resolveDir: clients },

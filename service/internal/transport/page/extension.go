@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,9 +21,8 @@ type Extension map[string]asset
 
 // LoadExtension reads the built extension from a folder. With no folder, the result is empty.
 func LoadExtension(folder string) (Extension, error) {
-	extension := Extension{}
 	if folder == "" {
-		return extension, nil
+		return Extension{}, nil
 	}
 	// Every file that is read will be served, so first check that the folder is the extension.
 	files := os.DirFS(folder)
@@ -34,18 +32,11 @@ func LoadExtension(folder string) (Extension, error) {
 				"or run `npm run build:owlbear` in clients and name clients/owlbear/dist", folder, err)
 		}
 	}
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || contentTypes[path.Ext(name)] == "" {
-			return err
-		}
-		content, err := fs.ReadFile(files, name)
-		extension[name] = newAsset(name, string(content))
-		return err
-	})
+	contents, err := readFiles(files)
 	if err != nil {
 		return nil, fmt.Errorf("reading the extension in %q: %w", folder, err)
 	}
-	return extension, nil
+	return newAssets(contents), nil
 }
 
 // Handler serves the extension under /owlbear/TENANT/, which is how its pages know their tenant. It accepts

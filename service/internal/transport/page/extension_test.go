@@ -16,6 +16,7 @@ func withExtension(t *testing.T, frameOrigins ...string) http.Handler {
 	err := os.CopyFS(folder, fstest.MapFS{
 		"manifest.json":  {Data: []byte(`{"icon": "/owlbear/{tenant}/table/icon.svg"}`)},
 		"popover.js":     {Data: []byte("const {tenant} = place")},
+		"popover.html":   {Data: []byte(`<script src="popover.js"></script>`)},
 		"background.js":  {},
 		"table/icon.svg": {Data: []byte("<svg/>")},
 		"key.pem":        {},

@@ -1,11 +1,12 @@
 package page
 
 import (
+	"compress/gzip"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"path"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -23,30 +24,69 @@ func serve(t *testing.T, handler http.Handler, method, target string, header htt
 	return recorder
 }
 
-func TestEverythingThatThePageLoadsIsServed(t *testing.T) {
+// references returns the URLs of the files that the page at a URL loads.
+func references(t *testing.T, handler http.Handler, page string) (urls []string) {
+	t.Helper()
+	for _, match := range reference.FindAllStringSubmatch(serve(t, handler, http.MethodGet, page, nil).Body.String(), -1) {
+		urls = append(urls, path.Join(path.Dir(page), match[2]))
+	}
+	return urls
+}
+
+func TestAPagesFilesAreCachedOnlyUnderTheirOwnVersion(t *testing.T) {
+	handler := withExtension(t)
+	for page, count := range map[string]int{"/": 3, "/owlbear/rooms/popover.html": 1} {
+		urls := references(t, handler, page)
+		if len(urls) != count {
+			t.Errorf("%s loads %q, want %d files", page, urls, count)
+		}
+		for _, url := range urls {
+			bare, _, _ := strings.Cut(url, "?")
+			for target, want := range map[string]string{url: "max-age=31536000, immutable", url + "0": "no-cache", bare: "no-cache", page: "no-cache"} {
+				got := serve(t, handler, http.MethodGet, target, nil)
+				if caching := got.Header().Get("Cache-Control"); got.Code != http.StatusOK || caching != want {
+					t.Errorf("GET %s: status %d, Cache-Control %q, want %q", target, got.Code, caching, want)
+				}
+			}
+		}
+	}
+}
+
+func TestTheTableIsBundledAndTheOtherFilesAreServedAsTheyAre(t *testing.T) {
 	handler := Handler(nil, teapot)
-	reference := regexp.MustCompile(`(?m)(?:href=|src=|^(?:import|export|\}) .*from )"([^"]+)"`)
-	seen := map[string]bool{}
-	var load func(url string)
-	load = func(url string) {
-		if seen[url] {
-			return
-		}
-		seen[url] = true
-		got := serve(t, handler, http.MethodGet, url, nil)
-		if got.Code != http.StatusOK || got.Header().Get("Content-Type") == "" {
-			t.Errorf("GET %s: status %d, type %q", url, got.Code, got.Header().Get("Content-Type"))
-		}
-		for _, match := range reference.FindAllStringSubmatch(got.Body.String(), -1) {
-			load(path.Join(path.Dir(url), match[1]))
+	for target, want := range map[string]string{
+		"/table/main.js":             "The server cannot be reached.", // from the library
+		"/table/styles/index.css":    ".verdict",
+		"/js/src/index.js":           `from "./boonbane.js"`,
+		"/examples/tallow-weir.json": examples.TallowWeir,
+	} {
+		if got := serve(t, handler, http.MethodGet, target, nil).Body.String(); !strings.Contains(got, want) {
+			t.Errorf("GET %s: %.80q lacks %.80q", target, got, want)
 		}
 	}
-	load("/")
-	if !seen["/js/src/watch.js"] {
-		t.Errorf("the page does not reach the library; it loads %v", seen)
+}
+
+func TestBundlingNamesAMissingImport(t *testing.T) {
+	if _, err := bundle(map[string]string{"a/main.js": `import "../b.js"`}, "a/main.js"); err == nil || !strings.Contains(err.Error(), "b.js is not embedded") {
+		t.Errorf("got %v", err)
 	}
-	if got := serve(t, handler, http.MethodGet, "/examples/tallow-weir.json", nil); got.Body.String() != examples.TallowWeir {
-		t.Errorf("the sample adventure is %.80q", got.Body)
+}
+
+func TestOnlyAClientThatAcceptsGzipGetsIt(t *testing.T) {
+	handler := Handler(nil, teapot)
+	for accepted, want := range map[string]bool{"gzip": true, "br, GZIP;q=0.5": true, "": false, "br": false, "gzip; q=0": false} {
+		got := serve(t, handler, http.MethodGet, "/examples/tallow-weir.json", http.Header{"Accept-Encoding": {accepted}})
+		gzipped := got.Header().Get("Content-Encoding") == "gzip"
+		var body io.Reader = got.Body
+		if gzipped {
+			var err error
+			if body, err = gzip.NewReader(body); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if text, err := io.ReadAll(body); err != nil || gzipped != want || string(text) != examples.TallowWeir {
+			t.Errorf("accepting %q: gzipped is %t, and the body is %.40q (%v)", accepted, gzipped, text, err)
+		}
 	}
 }
 

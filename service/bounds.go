@@ -7,14 +7,14 @@ import (
 	"github.com/boonbane/boonbane/service/internal/transport/conn"
 )
 
-// What a connection takes in memory while it is at rest: its buffers and stacks.
+// The memory of an idle connection: its buffers and stacks.
 const (
 	httpConnBytes = 24 << 10
 	grpcConnBytes = 96 << 10
 	tlsBytes      = 48 << 10
 )
 
-// bounds are what keeps a replica's memory within limits, whatever its callers do.
+// bounds are the budgets that limit a replica's memory.
 type bounds struct {
 	inFlight, deliveries, streams *budget.Budget
 	idle                          *conn.Pool

@@ -31,16 +31,16 @@ type Config struct {
 	// RedisMayLoseData accepts a Redis with no persistence or with eviction, and never waits
 	// for a Redis replica. It is for throw-away games.
 	RedisMayLoseData bool
-	// DataFile stores them when there is no RedisURL.
+	// DataFile stores the games when there is no RedisURL.
 	DataFile string
 	// MaxLogBytes limits each session's log, by default to 256 MiB.
 	MaxLogBytes int64
 	// ColdStoreURL, unless empty, is where idle sessions move to from Redis:
 	// file:///folder, or s3://bucket/prefix with an optional endpoint and region.
 	ColdStoreURL string
-	// ParkAfter is how long a session must be idle for that, by default a day.
+	// ParkAfter is how long a session must be idle before it is parked, by default a day.
 	ParkAfter time.Duration
-	// PlayerLogBytes is what a player's seat may add to it in an hour, by default
+	// PlayerLogBytes is what a player's seat may add to a log in an hour, by default
 	// 4 MiB. A negative number means no limit.
 	PlayerLogBytes int64
 
@@ -78,7 +78,7 @@ type Config struct {
 
 func (c Config) keyless() bool { return len(c.APIKeys)+len(c.AdminKeys) == 0 }
 
-// checked fills in the defaults, and finds what it can without opening anything.
+// checked fills in the defaults, and validates what needs no file or connection.
 func (c Config) checked() (Config, error) {
 	c.GRPCAddr = cmp.Or(c.GRPCAddr, "127.0.0.1:9090")
 	c.HTTPAddr = cmp.Or(c.HTTPAddr, "127.0.0.1:8080")
@@ -113,13 +113,13 @@ func (c Config) checked() (Config, error) {
 	return c, err
 }
 
-func (c Config) checkAddr(face, addr string) error {
+func (c Config) checkAddr(transport, addr string) error {
 	if _, _, err := net.SplitHostPort(addr); err != nil {
-		return fmt.Errorf("the %s address must be host:port: %w", face, err)
+		return fmt.Errorf("the %s address must be host:port: %w", transport, err)
 	}
 	if c.keyless() && !conn.IsLoopback(addr) {
 		return fmt.Errorf("the %s address %s is beyond loopback, where anyone could reach a server with no API key: "+
-			"give one with --api-key or --admin-key, or listen on 127.0.0.1", face, addr)
+			"give one with --api-key or --admin-key, or listen on 127.0.0.1", transport, addr)
 	}
 	return nil
 }

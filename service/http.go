@@ -17,7 +17,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/transport/socket"
 )
 
-// newHTTPServer gives no client for ever. Streams renew the read and write
+// newHTTPServer returns a server with a timeout on each stage. Streams renew the read and write
 // deadlines as they make progress.
 func newHTTPServer(handler http.Handler, logger *slog.Logger) *http.Server {
 	return &http.Server{
@@ -31,8 +31,8 @@ func newHTTPServer(handler http.Handler, logger *slog.Logger) *http.Server {
 	}
 }
 
-// routes is everything on the HTTP port. It is no http.ServeMux, which would
-// redirect a POST to an untidy path, and refuse a method in plain text.
+// routes is everything on the HTTP port. It avoids http.ServeMux, which would
+// redirect a POST whose path is not clean, and refuse a method in plain text.
 func (s *Server) routes(api http.Handler) http.Handler {
 	var other http.Handler = http.HandlerFunc(rest.NotFound)
 	if !s.config.NoTable {
@@ -79,6 +79,6 @@ func document(contentType string, content func(context.Context) (string, error))
 			return
 		}
 		w.Header().Set("Content-Type", contentType)
-		_, _ = io.WriteString(w, text) // nobody is left to tell
+		_, _ = io.WriteString(w, text) // It fails only if the client has gone.
 	}
 }

@@ -13,7 +13,7 @@ import (
 // AdminKeys are the hashes of the operator's tokens.
 type AdminKeys [][]byte
 
-// ParseAdminKeys reads secrets that are none of the tenants'. Its errors give a key's
+// ParseAdminKeys reads secrets, which must differ from every API key. Its errors give a key's
 // place in the list, never its text.
 func ParseAdminKeys(secrets []string, tenants Keys) (AdminKeys, error) {
 	var keys AdminKeys

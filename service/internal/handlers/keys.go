@@ -52,7 +52,7 @@ func (a *API) ListKeys(ctx context.Context, r *apiv1.ListKeysRequest) (*apiv1.Li
 
 // DeleteKey implements TenantService.
 func (a *API) DeleteKey(ctx context.Context, r *apiv1.DeleteKeyRequest) (*apiv1.DeleteKeyResponse, error) {
-	found := false // once is enough, since the write may find that its own first try has landed
+	found := false // stays true, since a retry may find that the first attempt deleted the key
 	_, err := a.tenants.Update(ctx, r.GetTenantId(), func(record *storagev1.Tenant) error {
 		if found = found || record.Keys[r.GetKeyId()] != nil; !found {
 			return fault.Refuse(engine.NotFound, "This tenant has no key %s.", fact.Quoted("keyId", r.GetKeyId()))

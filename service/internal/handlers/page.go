@@ -51,7 +51,7 @@ func (p page) tokenAfter(last string) string {
 	return base64.RawURLEncoding.EncodeToString([]byte(p.list + ":" + last))
 }
 
-// isFull reports whether a page that has count items has no room for one that would bring it to so many bytes.
+// isFull reports whether a page of count items must leave out the next, with which its size would be bytes.
 func (p page) isFull(count, bytes int) bool {
 	return count == p.size || count > 0 && bytes > maxPageBytes
 }

@@ -13,7 +13,7 @@ import (
 // returnMinimal finds the preference in a Prefer header, which may list others (RFC 7240).
 var returnMinimal = regexp.MustCompile(`(?i)(^|,)\s*return\s*=\s*(minimal|"minimal")\s*($|[,;])`)
 
-// asPreferred cuts a change down for a caller who has the whole of it from a stream.
+// asPreferred applies Prefer: return=minimal, which leaves only a change's revision and cursor.
 func asPreferred(ctx context.Context, change *gamev1.Change) *gamev1.Change {
 	if change == nil || !slices.ContainsFunc(metadata.ValueFromIncomingContext(ctx, "prefer"), returnMinimal.MatchString) {
 		return change

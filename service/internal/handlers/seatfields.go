@@ -26,7 +26,7 @@ func (c call) shown(seat *storagev1.Seat) *apiv1.Seat {
 	return shown
 }
 
-// editSeat returns a seat with the fields of an edit that paths name, or with none those that are set.
+// editSeat returns a seat with an edit applied. If paths is empty, every field that is set applies.
 func (c call) editSeat(old *storagev1.Seat, edit *apiv1.Seat, paths []string) (*apiv1.Seat, error) {
 	seat := c.shown(old)
 	shownUser := seat.GetUserId()
@@ -36,14 +36,14 @@ func (c call) editSeat(old *storagev1.Seat, edit *apiv1.Seat, paths []string) (*
 	if id := edit.GetId(); id != "" && id != old.GetId() {
 		return nil, fault.RefuseField(engine.InvalidRequest, "id", "a seat's id cannot be changed")
 	}
-	// What was read or given may be sent back, but a guess at a hidden id is not confirmed.
+	// A client may echo the userId that it was shown. Any other is refused, even the right one, so that a guess learns nothing.
 	if user := seat.GetUserId(); user != shownUser && (user != old.GetUserId() || c.MaySeat(user) != nil) {
 		return nil, fault.RefuseField(engine.InvalidRequest, "userId", "a seat's person cannot be changed; make another seat")
 	}
 	return seat, nil
 }
 
-// storedSeat checks a seat and returns it as it is kept in place of old. A
+// storedSeat checks a seat and returns the stored form that replaces old. A
 // character that old had may have been deleted since; a new one must exist. With a parked
 // session that is not checked, since a new character makes PutSeat wake it and ask again.
 func storedSeat(now *ledger.Snapshot, seat *apiv1.Seat, old *storagev1.Seat) (*storagev1.Seat, error) {

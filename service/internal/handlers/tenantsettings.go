@@ -23,8 +23,8 @@ func publicTenant(id string, s *storagev1.TenantSettings) *apiv1.Tenant {
 	return tenant
 }
 
-// storedSettings checks a tenant and returns it as it is kept in place of old, with
-// whatever a later release has put there.
+// storedSettings checks a tenant and returns the stored form that replaces old. It keeps
+// old's unknown fields.
 func (a *API) storedSettings(tenant *apiv1.Tenant, old *storagev1.TenantSettings) (*storagev1.TenantSettings, error) {
 	if err := engine.Validate(tenant); err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (a *API) storedSettings(tenant *apiv1.Tenant, old *storagev1.TenantSettings
 	return s, a.outbound.CheckURL("identity.issuer", s.Issuer)
 }
 
-// editTenant copies the fields that paths name, or with none those that are set.
+// editTenant applies an edit. If paths is empty, every field that is set applies.
 func editTenant(tenant, edit *apiv1.Tenant, paths []string) error {
 	if id := edit.GetId(); id != "" && id != tenant.GetId() {
 		return fault.RefuseField(engine.InvalidRequest, "id", "a tenant's id cannot be changed")

@@ -1,4 +1,4 @@
-// Package limit holds the limits on a request that both faces enforce.
+// Package limit holds the limits on a request that every transport enforces.
 package limit
 
 import (
@@ -19,7 +19,7 @@ const Stall = 30 * time.Second
 const HeaderBytes = 64 << 10
 
 // ReadBytes is the most that is read, and dropped, of an HTTP request that is refused.
-// Reading it lets any client be told the reason; one larger still is cut off unread.
+// Some clients read no response until they have sent the whole body. Past this, the connection is closed.
 const ReadBytes = 8 << 20
 
 // LargestRequestBytes is the most that RequestBytes returns.
@@ -42,13 +42,13 @@ func TooLarge(fullMethod string) error {
 		"The request is past the size limit of %s. Send less at a time.", Bytes(RequestBytes(fullMethod)))
 }
 
-// Bytes is the fact of a limit that is a whole number of MiB.
+// Bytes returns the "limit" fact of a refusal, for a whole number of MiB.
 func Bytes(limit int) fact.Fact {
 	return fact.Worded("limit", strconv.Itoa(limit), strconv.Itoa(limit>>20)+" MiB")
 }
 
 // Objects bounds the messages in a request. An empty one takes two bytes to send
-// and hundreds to hold, so they are counted before any is made.
+// and hundreds to hold, so they are counted before decoding.
 const Objects = 250_000
 
 // TooManyObjects refuses a request that is past Objects.

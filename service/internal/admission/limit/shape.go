@@ -16,7 +16,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
-// What things take in memory, at the most.
+// Upper estimates of memory use.
 const (
 	// CallBytes is for a call's stack, buffers and bookkeeping.
 	CallBytes = 32 << 10
@@ -31,8 +31,8 @@ const (
 // maxDepth is far beyond any real request, and keeps the stack small.
 const maxDepth = 100
 
-// A Shape is what an encoded request will be once it is decoded. Its length says
-// little of that: an empty object takes two bytes to send, and hundreds to hold.
+// A Shape has the counts that predict a request's decoded size. Its length alone does
+// not: an empty object takes two bytes to send, and hundreds to hold.
 type Shape struct{ bytes, objects, values int }
 
 // ShapeOfJSON measures JSON text. The caller enforces the limit on objects.
@@ -53,7 +53,7 @@ func ShapeOf(wire []byte, message protoreflect.MessageDescriptor) (Shape, error)
 	return shape, nil
 }
 
-// Measure is ShapeOf for what a caller has sent, in its turn if that is large.
+// Measure runs ShapeOf as the call's CPU work. See [budget.Reservation.Work].
 func Measure(ctx context.Context, wire []byte, message protoreflect.MessageDescriptor) (shape Shape, err error) {
 	err = budget.From(ctx).Work(ctx, len(wire), func() error {
 		shape, err = ShapeOf(wire, message)
@@ -86,7 +86,7 @@ func (s *Shape) add(wire []byte, message protoreflect.MessageDescriptor, depthLe
 // Heap returns about how much memory the decoded message will take.
 func (s Shape) Heap() int { return s.bytes + objectBytes*s.objects + valueBytes*s.values }
 
-// Decode runs decode once the call's budget has room and time for its result.
+// Decode reserves the decoded size, and runs decode as the call's CPU work.
 func (s Shape) Decode(ctx context.Context, decode func() error) error {
 	reservation := budget.From(ctx)
 	if err := reservation.Take(s.Heap()); err != nil {

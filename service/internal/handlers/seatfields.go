@@ -36,7 +36,7 @@ func (c call) editSeat(old *storagev1.Seat, edit *apiv1.Seat, paths []string) (*
 	if id := edit.GetId(); id != "" && id != old.GetId() {
 		return nil, fault.RefuseField(engine.InvalidRequest, "id", "a seat's id cannot be changed")
 	}
-	// A client may echo the userId that it was shown. Any other is refused, even the right one, so that a guess learns nothing.
+	// A client may echo a userId that it was shown or could have set. Any other is refused, so a guess learns nothing.
 	if user := seat.GetUserId(); user != shownUser && (user != old.GetUserId() || c.MaySeat(user) != nil) {
 		return nil, fault.RefuseField(engine.InvalidRequest, "userId", "a seat's person cannot be changed; make another seat")
 	}

@@ -29,6 +29,17 @@ func run(t *testing.T, args ...string) {
 	}
 }
 
+// recordBackups backs up servers on copies of the fixtures, which must not change.
+func recordBackups(t *testing.T, dir string) {
+	copied := t.TempDir()
+	must(t, os.CopyFS(copied, os.DirFS(dir)))
+	redis := redistest.Start(t, "--dir", copied, "--dbfilename", parkedFile)
+	parked := servertest.Start(t, "--redis", redis.URL, "--cold-store", "file://"+filepath.Join(copied, coldFolder))
+	run(t, "backup", filepath.Join(dir, gamesBackup), "--server", parked.URL)
+	platform := startPlatform(t, "--data", filepath.Join(copied, platformData))
+	run(t, "backup", filepath.Join(dir, platformBackup), "--server", platform.URL, "--token", adminKey)
+}
+
 // intoEachStore restores a backup into a data file and into a Redis, and passes each one's flag to check.
 func intoEachStore(t *testing.T, backup string, check func(t *testing.T, store string)) {
 	for name, newStore := range map[string]func(t *testing.T) string{

@@ -52,6 +52,7 @@ func recordFixtures(t *testing.T, dir string) {
 	})
 	writeJSON(t, filepath.Join(dir, evaluateFile), object{"session": evaluated["session"], "memory": evaluated["memory"]})
 	recordPlatforms(t, dir)
+	recordBackups(t, dir)
 }
 
 // playOpening stops in the middle of Wren's turn, just after a roll that she can
@@ -66,6 +67,14 @@ func playOpening(t *testing.T, server *servertest.Server) recordedGame {
 	for i := range enoughToSeal {
 		director.ok("PATCH", sessionPath, object{"metadata": object{"night": strconv.Itoa(i)}})
 	}
+	director.ok("POST", sessionPath+":batch", object{"commands": []object{
+		{"usePrepared": object{"preparedId": "bestiary"}},
+		{"applyHarm": object{"characterId": "weir-eels", "stress": 1}},
+		{"updateCharacter": object{"characterId": "wren", "character": object{"notes": "The eels know her."}}},
+		{"narrate": object{"text": "Something nudges the ferry.", "whisper": object{"characterIds": []string{"wren"}}}},
+		{"narrate": object{"text": "That is your winch.", "whisper": object{"characterIds": []string{"tobit"}}}},
+		{"resolveQuickAction": object{"characterId": "wren", "ability": "Spot a tail", "difficulty": "d6", "secret": true}},
+	}})
 	director.ok("POST", sessionPath+":revealDice", nil)
 	director.ok("POST", sessionPath+":advanceRound", object{"to": "turn"})
 	player.ok("POST", sessionPath+":invokeBoost", object{

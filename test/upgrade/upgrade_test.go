@@ -115,8 +115,10 @@ func TestStoredGamesPlayOn(t *testing.T) {
 			}
 			director := client{t: t, server: server}
 			now := director.ok("GET", sessionPath, nil)
-			for _, part := range []string{"name", "houseRules", "scene", "characters"} {
-				checkKept(t, at(m.Session, "session", part), at(now, "session", part))
+			for _, part := range []string{"name", "houseRules", "scene", "characters", "notes", "prepared"} {
+				if recorded := at(m.Session, "session", part); recorded != nil { // Older formats lack the last two.
+					checkKept(t, recorded, at(now, "session", part))
+				}
 			}
 			logged := at(director.ok("GET", sessionPath+"/changes", nil), "changes").([]any)
 			checkKept(t, m.Log["changes"], logged[:len(logged)-1]) // The last is the import.

@@ -89,7 +89,7 @@ func TestABadImportSaysWhereAndLeavesNothing(t *testing.T) {
 				{strings.Join(lines[:6], ""), "cut short at line 7"},
 				{strings.Join(lines[:2], "") + strings.Join(lines[3:], ""), "out of order at line 3"},
 				{strings.Replace(text, `"revision":3,`, `"revision":3,"seatId":"x",`, 1), "damaged at line 4"},
-				{strings.Replace(text, `"version":1`, `"version":2`, 1), "from a newer release at line 1"},
+				{strings.Replace(text, `"version":3`, `"version":4`, 1), "from a newer release at line 1"},
 				// The server refuses this one before most of it has been uploaded.
 				{strings.Join(lines[:2], "") + strings.Repeat(lines[1], 2000), "out of order at line 3"},
 			} {

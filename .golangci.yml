@@ -75,7 +75,7 @@ linters:
             - {pkg: github.com/boonbane/boonbane/service/internal, desc: see the layers in docs/architecture.md}
         # Features are called by handlers, and never call back.
         features:
-          files: ["**/service/internal/backup/**", "**/service/internal/maintenance/**", "**/service/internal/people/**", "**/service/internal/quota/**", "**/service/internal/render/**", "**/service/internal/story/**", "**/service/internal/transfer/**", "**/service/internal/watch/**", "**/service/internal/webhooks/**", "!$test"]
+          files: ["**/service/internal/backup/**", "**/service/internal/maintenance/**", "**/service/internal/people/**", "**/service/internal/quota/**", "**/service/internal/render/**", "**/service/internal/search/**", "**/service/internal/story/**", "**/service/internal/transfer/**", "**/service/internal/watch/**", "**/service/internal/webhooks/**", "!$test"]
           deny:
             - {pkg: github.com/boonbane/boonbane/service/internal/admission$, desc: a feature serves every transport}
             - {pkg: github.com/boonbane/boonbane/service/internal/handlers, desc: a feature serves every transport}

@@ -55,6 +55,8 @@ require github.com/go-json-experiment/json v1.27.2
 
 require github.com/evanw/esbuild v0.28.2
 
+require github.com/yuin/goldmark v1.8.8
+
 require (
 	cel.dev/cel-go v0.33.2 // indirect
 	cel.dev/expr v0.25.3 // indirect

@@ -73,14 +73,7 @@ func (b *bench) restoreAndBackUp(kind string, games int, file string) (restore, 
 	restore, restoreMiB := h.runTool(args...)
 
 	service := h.startService(store, "--admin-key", backupAdminKey)
-	// The first sweep reads every session, so the peak is reset once that is over.
-	if err := service.awaitIdle(); err != nil {
-		return 0, 0, err
-	}
-	if err := os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", service.pid), []byte("5"), 0); err != nil {
-		return 0, 0, err
-	}
-	idleMiB, err := service.peakMiB()
+	idleMiB, err := service.resetPeak()
 	if err != nil {
 		return 0, 0, err
 	}
@@ -94,6 +87,18 @@ func (b *bench) restoreAndBackUp(kind string, games int, file string) (restore, 
 	b.figures.add("restore"+suffix+"Seconds", "s", restore)
 	b.figures.add("restore"+suffix+"MiB", "MiB in all", restoreMiB)
 	return restore, backup, err
+}
+
+// resetPeak returns a new server's idle memory, and measures its peak from there. It first waits
+// for the first sweep, which reads every session.
+func (s *server) resetPeak() (idleMiB float64, err error) {
+	if err := s.awaitIdle(); err != nil {
+		return 0, err
+	}
+	if err := os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", s.pid), []byte("5"), 0); err != nil {
+		return 0, err
+	}
+	return s.peakMiB()
 }
 
 // awaitIdle waits until the server uses no measurable processor time for a fifth of a second.

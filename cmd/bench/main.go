@@ -31,12 +31,13 @@ type commandLine struct {
 }
 
 type measureCommand struct {
-	Quick  bool          `help:"Measure only the ratios to the floor and between callers, in under a minute."`
-	JSON   bool          `help:"Print the figures as one JSON object."`
-	Only   string        `placeholder:"TEXT" help:"Measure only the parts whose names have this text, such as watchers."`
-	Games  int           `default:"10000" help:"How many games the larger backup has. The smaller has a tenth as many."`
-	Rounds int           `default:"5" help:"How many times each variant runs, in turn with the others."`
-	Length time.Duration `help:"How long each run lasts. By default 3s, or 1s with --quick."`
+	Quick   bool          `help:"Measure only the ratios to the floor and between callers, in under a minute."`
+	JSON    bool          `help:"Print the figures as one JSON object."`
+	Only    string        `placeholder:"TEXT" help:"Measure only the parts whose names have this text, such as watchers."`
+	Games   int           `default:"10000" help:"How many games the larger backup has. The smaller has a tenth as many."`
+	Changes int           `default:"100000" help:"How many changes the longest log that is searched has."`
+	Rounds  int           `default:"5" help:"How many times each variant runs, in turn with the others."`
+	Length  time.Duration `help:"How long each run lasts. By default 3s, or 1s with --quick."`
 }
 
 func main() {
@@ -54,7 +55,10 @@ func (c *measureCommand) Run(ctx context.Context) error {
 	if c.Games < 10 {
 		return errors.New("--games must be 10 or more")
 	}
-	b := &bench{rounds: c.Rounds, games: c.Games, length: 3 * time.Second, quick: c.Quick}
+	if c.Changes < 100 {
+		return errors.New("--changes must be 100 or more")
+	}
+	b := &bench{rounds: c.Rounds, games: c.Games, changes: c.Changes, length: 3 * time.Second, quick: c.Quick}
 	parts := []part{
 		{"throughput and latency", b.throughput},
 		{"keys, seats and people", b.kindsOfCaller},
@@ -72,6 +76,7 @@ func (c *measureCommand) Run(ctx context.Context) error {
 		{"webhooks: idle sessions", b.idleSessions},
 		{"long campaigns: the rate while sealing", b.sealingRate},
 		{"long campaigns: bytes, old pages and wakes", b.campaigns},
+		{"looking back: a time, a search and the story", b.lookingBack},
 		{"backup and restore", b.backups},
 		{"the engine alone", b.engineAlone},
 	}
@@ -98,6 +103,7 @@ func (c *measureCommand) Run(ctx context.Context) error {
 type bench struct {
 	rounds  int
 	games   int
+	changes int
 	length  time.Duration
 	quick   bool
 	figures figures

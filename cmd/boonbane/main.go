@@ -19,6 +19,7 @@ type commandLine struct {
 	Odds    oddsCommand    `cmd:"" help:"Show the exact odds of a roll, or of every pair of dice."`
 	Export  exportCommand  `cmd:"" help:"Save a session and its whole log as text."`
 	Import  importCommand  `cmd:"" help:"Make a session from an export."`
+	Story   storyCommand   `cmd:"" help:"Save what happened in a session as Markdown, to read."`
 	Backup  backupCommand  `cmd:"" help:"Save a whole running installation: its tenants, keys, seats and games."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty data file or Redis from a backup."`
 	Verify  verifyCommand  `cmd:"" help:"Check a session's revealed dice, from a server or an export."`

@@ -13,6 +13,7 @@ func TestTheManualHasEveryFlag(t *testing.T) {
 		"health":        "operating",
 		"export":        "export",
 		"import":        "export",
+		"story":         "story",
 		"verify":        "dice",
 		"tenant create": "tenants",
 		"key create":    "tenants",

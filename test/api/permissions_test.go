@@ -66,6 +66,7 @@ var calls = []struct {
 	{watchers, `getCharacter ` + ines, nil},
 	{watchers, `listChanges`, nil},
 	{watchers, `watchSession`, nil},
+	{watchers, `exportStory`, nil},
 
 	{players, inesRoll, nil},
 	{players, `resolveQuickAction {"characterId": "ines", "ability": "Sling", "difficulty": "DIE_D6"}`, nil},

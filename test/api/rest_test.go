@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/genproto/googleapis/api/annotations"
@@ -24,6 +25,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 )
@@ -96,6 +98,10 @@ func addParameter(query url.Values, name string, field protoreflect.FieldDescrip
 		query.Add(name, value.String())
 		return
 	}
+	if at, ok := value.Message().Interface().(*timestamppb.Timestamp); ok {
+		query.Add(name, at.AsTime().Format(time.RFC3339Nano))
+		return
+	}
 	value.Message().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		addParameter(query, name+"."+field.JSONName(), field, value)
 		return true
@@ -166,7 +172,7 @@ func decodeBody(body io.Reader, into any) error {
 	return protojson.Unmarshal(text, into.(proto.Message))
 }
 
-// A restStream is a watch, an export or an import. It makes its HTTP request on the first RecvMsg.
+// A restStream is a watch, an export, a story or an import. It makes its HTTP request on the first RecvMsg.
 type restStream struct {
 	grpc.ClientStream
 	ctx     context.Context
@@ -193,6 +199,14 @@ func (s *restStream) open() (*http.Response, error) {
 		return s.conn.fetch(s.ctx, http.MethodGet, "/v1/sessions/"+request.GetSessionId()+":export", nil)
 	case *apiv1.DownloadBackupRequest:
 		return s.conn.fetch(s.ctx, http.MethodGet, "/v1/backup", nil)
+	case *apiv1.ExportStoryRequest:
+		query := url.Values{}
+		request.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+			addParameter(query, field.JSONName(), field, value)
+			return true
+		})
+		query.Del("sessionId")
+		return s.conn.fetch(s.ctx, http.MethodGet, "/v1/sessions/"+request.GetSessionId()+":story?"+query.Encode(), nil)
 	case *apiv1.ImportSessionRequest:
 		return s.conn.fetch(s.ctx, http.MethodPost, "/v1/sessions:import?sessionId="+request.GetSessionId(), s.upload)
 	default:
@@ -218,6 +232,9 @@ func (s *restStream) RecvMsg(message any) error {
 		message.Chunk = line
 		return nil
 	case *apiv1.DownloadBackupResponse:
+		message.Chunk = line
+		return nil
+	case *apiv1.ExportStoryResponse:
 		message.Chunk = line
 		return nil
 	case *apiv1.ImportSessionResponse:

@@ -159,7 +159,7 @@ func TestNoSecretReachesAPlayerOrASpectator(t *testing.T) {
 		playGames(t, f.onFile(t), 4, func(t *testing.T, g *randomGame) {
 			spectator := g.owner.spectator()
 			watch := spectator.watching()
-			fromLog := watch.held.CloneVT()
+			fromLog, opening := watch.held.CloneVT(), visibleText(g.now)
 			var streamed []*gamev1.Change
 			whole := g.owner.watching()
 			for turn := range 120 {
@@ -223,11 +223,30 @@ func TestNoSecretReachesAPlayerOrASpectator(t *testing.T) {
 				follow(t, fromLog, change)
 			}
 			same(t, "the copy from the log", fromLog, spectator.get())
+			checkLookingBack(t, g, spectator, opening)
+			checkLookingBack(t, g, g.player(), opening)
 		})
 		if withheld < 1000 || replayed < 10 {
 			t.Errorf("%d markers were withheld and %d answers checked, which proves too little", withheld, replayed)
 		}
 	})
+}
+
+// checkLookingBack checks that a seat's story and searches give away nothing that its log lacks.
+// opening is what it saw of the session at the start.
+func checkLookingBack(t *testing.T, g *randomGame, seat caller, opening string) {
+	t.Helper()
+	log := seat.log()
+	onlyVisible(t, "the story", seat.story(), fmt.Sprint(log), heard(seat.get(), nil), opening)
+	markers := markersIn(fmt.Sprint(g.owner.log()))
+	for range 15 {
+		marker := pick(g, markers)
+		equal(t, "the search for "+marker, seat.find(marker), revisionsWhere(log, func(change *gamev1.Change) bool {
+			return slices.ContainsFunc(change.GetEvents(), func(event *gamev1.Event) bool {
+				return strings.Contains(strings.ToLower(event.GetSummary()), strings.ToLower(marker))
+			})
+		}))
+	}
 }
 
 // questionsAbout returns the reads that a client might make before a command.

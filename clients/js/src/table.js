@@ -8,9 +8,18 @@ import { everyPage, segment } from "./transport.js";
 import { watch } from "./watch.js";
 
 /**
+ * @typedef {object} Period
+ * @property {Date | string} [since] Only from this time on.
+ * @property {Date | string} [until] Only before this time.
+ */
+
+/**
  * @typedef {object} ChangeRange
  * @property {number} [afterRevision] Only changes after this one.
  * @property {number} [beforeRevision] Only changes before this one.
+ * @property {Date | string} [since] Only changes made from this time on.
+ * @property {Date | string} [until] Only changes made before this time.
+ * @property {string} [text] Only changes with a summary that contains this, compared as names are.
  * @property {boolean} [newestFirst] Oldest first by default.
  */
 
@@ -97,6 +106,15 @@ export class Table extends Commands {
    */
   exportSession({ signal } = {}) {
     return this.#transport.exported({ method: "GET", path: `${this.#path}:export`, signal });
+  }
+
+  /**
+   * Reads the log as Markdown, as the caller may see it.
+   * @param {CallOptions & Period} [options]
+   * @returns {Promise<string>}
+   */
+  exportStory({ since, until, signal } = {}) {
+    return this.#transport.story({ method: "GET", path: `${this.#path}:story`, query: { since, until }, signal });
   }
 
   /**
@@ -223,13 +241,14 @@ export class Table extends Commands {
   }
 
   /**
-   * Yields the log, or a range of it.
+   * Yields the log, or the changes in it that match.
    * @param {CallOptions & ChangeRange} [options]
    * @returns {AsyncGenerator<api.Change, void, void>}
    */
-  changes({ afterRevision, beforeRevision, newestFirst, signal } = {}) {
+  changes({ afterRevision, beforeRevision, since, until, text, newestFirst, signal } = {}) {
+    const range = { afterRevision, beforeRevision, since, until, text, newestFirst };
     return everyPage(
-      (pageToken) => this.listChanges({ afterRevision, beforeRevision, newestFirst, pageToken }, { signal }),
+      (pageToken) => this.listChanges({ ...range, pageToken }, { signal }),
       (page) => page.changes,
     );
   }

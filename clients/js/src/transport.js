@@ -117,6 +117,11 @@ export class Transport {
     return this.#fetchWhole(call, readExport);
   }
 
+  /** @param {Call} call */
+  story(call) {
+    return this.#fetchWhole(call, readStory);
+  }
+
   /**
    * Reads a whole response, with retries. A proxy can end a truncated response cleanly, so `read` must check that it is
    * complete.
@@ -237,6 +242,14 @@ async function readExport(answer) {
   return answer;
 }
 
+/** @param {Blob} answer */
+async function readStory(answer) {
+  const text = await answer.text();
+  if (!"# ".startsWith(text.slice(0, 2))) throw notBoonbane();
+  if (!text.endsWith("\n")) throw truncated();
+  return text;
+}
+
 /**
  * Validates an id for use as a path segment, where one such as ".." would select another route.
  * @param {string} id
@@ -292,6 +305,8 @@ export function notBoonbane() {
 function flatten(query, prefix = "") {
   return Object.entries(query).flatMap(([name, value]) => {
     if (value === undefined || value === null || value === "") return [];
+    // toJSON is null for an invalid date, which the server then refuses.
+    if (value instanceof Date) return [[prefix + name, value.toJSON() ?? String(value)]];
     return typeof value === "object" ? flatten(value, `${prefix}${name}.`) : [[prefix + name, String(value)]];
   });
 }

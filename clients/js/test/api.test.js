@@ -114,6 +114,12 @@ test("every route of the OpenAPI document has a call that the server accepts", a
     break;
   }
   assert.equal((await all(table.changes())).length, session.revision - 1);
+  await table.narrate({ text: "The eels are restless" });
+  const [said, ...others] = await all(table.changes({ text: "EELS ARE", since: new Date(0) }));
+  assert.deepEqual([said.revision, others], [++session.revision, []]);
+  assert.deepEqual(await all(table.changes({ text: "eels are", until: said.time })), []);
+  assert.match(await table.exportStory({ since: said.time }), /^# Renamed\n[^]*\nThe eels are restless\n$/);
+  await assert.rejects(table.exportStory({ until: new Date(NaN) }), { reason: "INVALID_REQUEST" });
   const copy = await server.importSession(await table.exportSession(), { sessionId: "copy" });
   assert.deepEqual(copy.session.characters, session.characters);
   await table.deleteSession();

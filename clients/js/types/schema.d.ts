@@ -480,7 +480,7 @@ export type Key = {
 
 /** The response of ListChanges. */
 export type ListChangesResponse = {
-  /** One page of changes, with no gaps. */
+  /** One page of changes. Unless a time or a text was asked for, it has no gaps. */
   changes: Change[];
   /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;

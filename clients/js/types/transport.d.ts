@@ -52,6 +52,8 @@ export class Transport {
     json(call: Call): Promise<any>;
     /** @param {Call} call */
     exported(call: Call): Promise<Blob>;
+    /** @param {Call} call */
+    story(call: Call): Promise<string>;
     /**
      * Makes one try, and yields the answer's bytes as they come. Only time spent waiting for the server counts
      * toward the timeout, so a slow reader or a long answer does not trip it.

@@ -133,7 +133,7 @@ func (g *generator) addRequest(op *operation, input *protogen.Message, r route) 
 // queryParameters flattens a message field into query parameters with dotted names.
 func (g *generator) queryParameters(prefix string, field *protogen.Field, required bool) (all []object) {
 	name := prefix + field.Desc.JSONName()
-	if field.Message == nil {
+	if field.Message == nil || field.Message.Desc.FullName() == "google.protobuf.Timestamp" {
 		return []object{g.parameter(name, "query", field, required)}
 	}
 	for _, inner := range field.Message.Fields {

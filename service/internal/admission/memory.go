@@ -111,5 +111,10 @@ func (c *Call) ReserveDecoded(wire []byte, message protoreflect.MessageDescripto
 	return budget.From(c.ctx).Take(shape.Heap())
 }
 
+// ReserveEntries reserves the memory of decoded log entries that have so many bytes when stored.
+func (c *Call) ReserveEntries(bytes int) error {
+	return budget.From(c.ctx).Take(budget.PageGrowth * bytes)
+}
+
 // Mark returns a function that releases the memory that the call has reserved since.
 func (c *Call) Mark() (release func()) { return budget.From(c.ctx).Mark() }

@@ -27,13 +27,8 @@ func (a *API) ExportSession(r *apiv1.ExportSessionRequest, stream grpc.ServerStr
 		if err := c.Pace(len(chunk)); err != nil {
 			return err
 		}
-		// An export can take minutes, in which its seat may be removed, demoted or expire.
-		if c.Seat != nil {
-			if _, latest, err := a.ledger.PeekAs(c.Context(), now.Key(), c.Caller); err != nil {
-				return err
-			} else if err := c.Authorize(latest); err != nil {
-				return err
-			}
+		if err := a.checkStillSees(c, r); err != nil {
+			return err
 		}
 		return stream.Send(&apiv1.ExportSessionResponse{Chunk: chunk})
 	}), chunkBytes)

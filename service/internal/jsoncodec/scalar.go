@@ -37,7 +37,7 @@ var scalarKinds = map[protoreflect.Kind]struct {
 	protoreflect.BytesKind:  {(*wrapperspb.BytesValue)(nil), "a string of base64"},
 }
 
-// ParseText reads a scalar field's value from text that has no JSON quoting,
+// ParseText reads a scalar or Timestamp field's value from text that has no JSON quoting,
 // such as a query parameter's. Its error is an *engine.Refusal.
 func ParseText(name string, field protoreflect.FieldDescriptor, text string) (protoreflect.Value, error) {
 	path := fieldPath{}.field(name)
@@ -46,6 +46,8 @@ func ParseText(name string, field protoreflect.FieldDescriptor, text string) (pr
 		return protoreflect.Value{}, invalid(path, "is not UTF-8")
 	case field.Kind() == protoreflect.StringKind:
 		return protoreflect.ValueOfString(text), nil
+	case field.Message() != nil:
+		return parseTime(path, text)
 	case field.Kind() == protoreflect.BoolKind:
 		if flag, err := strconv.ParseBool(strings.ToLower(text)); err == nil {
 			return protoreflect.ValueOfBool(flag), nil
@@ -53,6 +55,15 @@ func ParseText(name string, field protoreflect.FieldDescriptor, text string) (pr
 	}
 	quoted, _ := json.Marshal(text) // cannot fail on a string
 	return scalar(path, field, quoted)
+}
+
+// unescapedPlus matches the end of a time whose "+" was not escaped in a URL, and so arrived as a space.
+var unescapedPlus = regexp.MustCompile(`(T[\d:.]+) (\d\d:\d\d)$`)
+
+func parseTime(path fieldPath, text string) (protoreflect.Value, error) {
+	quoted, _ := json.Marshal(unescapedPlus.ReplaceAllString(strings.TrimSpace(text), "$1+$2")) // cannot fail on a string
+	at := &timestamppb.Timestamp{}
+	return protoreflect.ValueOfMessage(at.ProtoReflect()), wellKnown(path, quoted, at)
 }
 
 func scalar(path fieldPath, field protoreflect.FieldDescriptor, raw []byte) (protoreflect.Value, error) {

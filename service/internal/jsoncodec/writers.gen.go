@@ -132,6 +132,8 @@ func (w *writer) message(message proto.Message) {
 		w.writeRevealDiceResponse(m)
 	case *v1.ExportSessionResponse:
 		w.writeExportSessionResponse(m)
+	case *v1.ExportStoryResponse:
+		w.writeExportStoryResponse(m)
 	case *v1.ImportSessionResponse:
 		w.writeImportSessionResponse(m)
 	case *v1.CreateSeatResponse:
@@ -918,6 +920,13 @@ func (w *writer) writeRevealDiceResponse(m *v1.RevealDiceResponse) {
 }
 
 func (w *writer) writeExportSessionResponse(m *v1.ExportSessionResponse) {
+	w.open('{')
+	w.key(`"chunk":`)
+	w.bytes(m.GetChunk())
+	w.close('}')
+}
+
+func (w *writer) writeExportStoryResponse(m *v1.ExportStoryResponse) {
 	w.open('{')
 	w.key(`"chunk":`)
 	w.bytes(m.GetChunk())

@@ -68,6 +68,7 @@ func (i *Import) Append(ctx context.Context, entry *storagev1.Entry, check func(
 	logged := encodeEntry(entry)
 	i.head.Revision, i.head.Token = logged.Revision, logged.Token
 	i.head.LogBytes += int64(len(logged.Data))
+	recordTime(i.head, i.head, entry)
 	i.head.Format = codec.HeadFormat(i.head, entry)
 	i.buffer, i.bufferBytes = append(i.buffer, logged), i.bufferBytes+len(logged.Data)
 	if len(i.buffer) < batchEntries && i.bufferBytes <= pageBytes {

@@ -185,10 +185,10 @@ func (e effect) write(now *Snapshot, entry *storagev1.Entry) (*Snapshot, store.W
 		MovedOn:    movedOn,
 		Revision:   entry.GetRevision(),
 		Token:      entry.GetToken(),
-		EntryTime:  entry.GetTime(),
 		UndoTarget: e.undoTarget,
 		LogBytes:   now.head.GetLogBytes() + int64(len(logged.Data)),
 		Format:     codec.HeadFormat(now.head, entry),
 	})
+	recordTime(next.head, now.head, entry)
 	return &next, write
 }

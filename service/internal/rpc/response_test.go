@@ -12,7 +12,7 @@ import (
 
 func TestAMethodIsReadOnlyIfItsRouteIsAGet(t *testing.T) {
 	// The first two take a body, and the others have no annotation.
-	alsoReadOnly := []protoreflect.Name{"Evaluate", "PreviewAction", "ExportSession", "DownloadBackup"}
+	alsoReadOnly := []protoreflect.Name{"Evaluate", "PreviewAction", "ExportSession", "ExportStory", "DownloadBackup"}
 	readOnly := 0
 	protoregistry.GlobalFiles.RangeFilesByPackage("boonbane.api.v1", func(file protoreflect.FileDescriptor) bool {
 		for i := range file.Services().Len() {

@@ -1990,7 +1990,13 @@ type ListChangesRequest struct {
 	// Unless 0, only changes before this revision.
 	BeforeRevision int32 `protobuf:"varint,5,opt,name=before_revision,json=beforeRevision,proto3" json:"before_revision,omitempty"`
 	// Begin with the newest of them, and page back.
-	NewestFirst   bool `protobuf:"varint,6,opt,name=newest_first,json=newestFirst,proto3" json:"newest_first,omitempty"`
+	NewestFirst bool `protobuf:"varint,6,opt,name=newest_first,json=newestFirst,proto3" json:"newest_first,omitempty"`
+	// Only changes made at or after this time.
+	Since *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=since,proto3,oneof" json:"since,omitempty"`
+	// Only changes made before this time.
+	Until *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=until,proto3,oneof" json:"until,omitempty"`
+	// Only changes with a summary that contains this, compared as names are.
+	Text          string `protobuf:"bytes,9,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2067,10 +2073,31 @@ func (x *ListChangesRequest) GetNewestFirst() bool {
 	return false
 }
 
+func (x *ListChangesRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *ListChangesRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *ListChangesRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // The response of ListChanges.
 type ListChangesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// One page of changes, with no gaps.
+	// One page of changes. Unless a time or a text was asked for, it has no gaps.
 	Changes []*v1.Change `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
 	// The token for the next page. The list ends when this is empty, not when a page is short.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
@@ -2556,6 +2583,116 @@ func (x *ExportSessionResponse) GetChunk() []byte {
 	return nil
 }
 
+// The request of ExportStory.
+type ExportStoryRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// Only what happened at or after this time.
+	Since *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=since,proto3,oneof" json:"since,omitempty"`
+	// Only what happened before this time.
+	Until         *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=until,proto3,oneof" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportStoryRequest) Reset() {
+	*x = ExportStoryRequest{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportStoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportStoryRequest) ProtoMessage() {}
+
+func (x *ExportStoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportStoryRequest.ProtoReflect.Descriptor instead.
+func (*ExportStoryRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *ExportStoryRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *ExportStoryRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *ExportStoryRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+// One message of ExportStory.
+type ExportStoryResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next bytes of the story, which is UTF-8. They may end within a character.
+	Chunk         []byte `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportStoryResponse) Reset() {
+	*x = ExportStoryResponse{}
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportStoryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportStoryResponse) ProtoMessage() {}
+
+func (x *ExportStoryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportStoryResponse.ProtoReflect.Descriptor instead.
+func (*ExportStoryResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{42}
+}
+
+func (x *ExportStoryResponse) GetChunk() []byte {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
 // One message of ImportSession.
 type ImportSessionRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2569,7 +2706,7 @@ type ImportSessionRequest struct {
 
 func (x *ImportSessionRequest) Reset() {
 	*x = ImportSessionRequest{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[41]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2581,7 +2718,7 @@ func (x *ImportSessionRequest) String() string {
 func (*ImportSessionRequest) ProtoMessage() {}
 
 func (x *ImportSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[41]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2594,7 +2731,7 @@ func (x *ImportSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportSessionRequest.ProtoReflect.Descriptor instead.
 func (*ImportSessionRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{41}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ImportSessionRequest) GetSessionId() string {
@@ -2622,7 +2759,7 @@ type ImportSessionResponse struct {
 
 func (x *ImportSessionResponse) Reset() {
 	*x = ImportSessionResponse{}
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[42]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2634,7 +2771,7 @@ func (x *ImportSessionResponse) String() string {
 func (*ImportSessionResponse) ProtoMessage() {}
 
 func (x *ImportSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[42]
+	mi := &file_boonbane_api_v1_session_messages_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2647,7 +2784,7 @@ func (x *ImportSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportSessionResponse.ProtoReflect.Descriptor instead.
 func (*ImportSessionResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{42}
+	return file_boonbane_api_v1_session_messages_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *ImportSessionResponse) GetSession() *v1.Session {
@@ -2831,7 +2968,7 @@ const file_boonbane_api_v1_session_messages_proto_rawDesc = "" +
 	"\x12_expected_revisionB\x10\n" +
 	"\x0e_seen_revision\"J\n" +
 	"\x16DeletePreparedResponse\x120\n" +
-	"\x06change\x18\x01 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xa5\x02\n" +
+	"\x06change\x18\x01 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xc5\x03\n" +
 	"\x12ListChangesRequest\x12;\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12.\n" +
@@ -2840,7 +2977,12 @@ const file_boonbane_api_v1_session_messages_proto_rawDesc = "" +
 	"\n" +
 	"page_token\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\tpageToken\x120\n" +
 	"\x0fbefore_revision\x18\x05 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x0ebeforeRevision\x12!\n" +
-	"\fnewest_first\x18\x06 \x01(\bR\vnewestFirst\"q\n" +
+	"\fnewest_first\x18\x06 \x01(\bR\vnewestFirst\x125\n" +
+	"\x05since\x18\a \x01(\v2\x1a.google.protobuf.TimestampH\x00R\x05since\x88\x01\x01\x125\n" +
+	"\x05until\x18\b \x01(\v2\x1a.google.protobuf.TimestampH\x01R\x05until\x88\x01\x01\x12\x1c\n" +
+	"\x04text\x18\t \x01(\tB\b\xbaH\x05r\x03\x18\xa0\x1fR\x04textB\b\n" +
+	"\x06_sinceB\b\n" +
+	"\x06_until\"q\n" +
 	"\x13ListChangesResponse\x122\n" +
 	"\achanges\x18\x01 \x03(\v2\x18.boonbane.game.v1.ChangeR\achanges\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"j\n" +
@@ -2872,6 +3014,15 @@ const file_boonbane_api_v1_session_messages_proto_rawDesc = "" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\"-\n" +
 	"\x15ExportSessionResponse\x12\x14\n" +
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"\xd3\x01\n" +
+	"\x12ExportStoryRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x125\n" +
+	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampH\x00R\x05since\x88\x01\x01\x125\n" +
+	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampH\x01R\x05until\x88\x01\x01B\b\n" +
+	"\x06_sinceB\b\n" +
+	"\x06_until\"+\n" +
+	"\x13ExportStoryResponse\x12\x14\n" +
 	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"i\n" +
 	"\x14ImportSessionRequest\x12;\n" +
 	"\n" +
@@ -2892,7 +3043,7 @@ func file_boonbane_api_v1_session_messages_proto_rawDescGZIP() []byte {
 	return file_boonbane_api_v1_session_messages_proto_rawDescData
 }
 
-var file_boonbane_api_v1_session_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
+var file_boonbane_api_v1_session_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
 var file_boonbane_api_v1_session_messages_proto_goTypes = []any{
 	(*CreateSessionRequest)(nil),    // 0: boonbane.api.v1.CreateSessionRequest
 	(*CreateSessionResponse)(nil),   // 1: boonbane.api.v1.CreateSessionResponse
@@ -2935,62 +3086,68 @@ var file_boonbane_api_v1_session_messages_proto_goTypes = []any{
 	(*RevealDiceResponse)(nil),      // 38: boonbane.api.v1.RevealDiceResponse
 	(*ExportSessionRequest)(nil),    // 39: boonbane.api.v1.ExportSessionRequest
 	(*ExportSessionResponse)(nil),   // 40: boonbane.api.v1.ExportSessionResponse
-	(*ImportSessionRequest)(nil),    // 41: boonbane.api.v1.ImportSessionRequest
-	(*ImportSessionResponse)(nil),   // 42: boonbane.api.v1.ImportSessionResponse
-	(*v1.Session)(nil),              // 43: boonbane.game.v1.Session
-	(*fieldmaskpb.FieldMask)(nil),   // 44: google.protobuf.FieldMask
-	(*v1.Change)(nil),               // 45: boonbane.game.v1.Change
-	(*timestamppb.Timestamp)(nil),   // 46: google.protobuf.Timestamp
-	(*Seat)(nil),                    // 47: boonbane.api.v1.Seat
-	(*Wait)(nil),                    // 48: boonbane.api.v1.Wait
-	(*v1.Character)(nil),            // 49: boonbane.game.v1.Character
-	(*v1.Scene)(nil),                // 50: boonbane.game.v1.Scene
-	(*v1.Prepared)(nil),             // 51: boonbane.game.v1.Prepared
-	(*v1.RevealDice)(nil),           // 52: boonbane.game.v1.RevealDice
+	(*ExportStoryRequest)(nil),      // 41: boonbane.api.v1.ExportStoryRequest
+	(*ExportStoryResponse)(nil),     // 42: boonbane.api.v1.ExportStoryResponse
+	(*ImportSessionRequest)(nil),    // 43: boonbane.api.v1.ImportSessionRequest
+	(*ImportSessionResponse)(nil),   // 44: boonbane.api.v1.ImportSessionResponse
+	(*v1.Session)(nil),              // 45: boonbane.game.v1.Session
+	(*fieldmaskpb.FieldMask)(nil),   // 46: google.protobuf.FieldMask
+	(*v1.Change)(nil),               // 47: boonbane.game.v1.Change
+	(*timestamppb.Timestamp)(nil),   // 48: google.protobuf.Timestamp
+	(*Seat)(nil),                    // 49: boonbane.api.v1.Seat
+	(*Wait)(nil),                    // 50: boonbane.api.v1.Wait
+	(*v1.Character)(nil),            // 51: boonbane.game.v1.Character
+	(*v1.Scene)(nil),                // 52: boonbane.game.v1.Scene
+	(*v1.Prepared)(nil),             // 53: boonbane.game.v1.Prepared
+	(*v1.RevealDice)(nil),           // 54: boonbane.game.v1.RevealDice
 }
 var file_boonbane_api_v1_session_messages_proto_depIdxs = []int32{
-	43, // 0: boonbane.api.v1.CreateSessionRequest.session:type_name -> boonbane.game.v1.Session
-	43, // 1: boonbane.api.v1.CreateSessionResponse.session:type_name -> boonbane.game.v1.Session
+	45, // 0: boonbane.api.v1.CreateSessionRequest.session:type_name -> boonbane.game.v1.Session
+	45, // 1: boonbane.api.v1.CreateSessionResponse.session:type_name -> boonbane.game.v1.Session
 	3,  // 2: boonbane.api.v1.CopySessionRequest.copy:type_name -> boonbane.api.v1.SessionCopy
-	43, // 3: boonbane.api.v1.CopySessionResponse.session:type_name -> boonbane.game.v1.Session
-	43, // 4: boonbane.api.v1.GetSessionResponse.session:type_name -> boonbane.game.v1.Session
-	43, // 5: boonbane.api.v1.UpdateSessionRequest.session:type_name -> boonbane.game.v1.Session
-	44, // 6: boonbane.api.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
-	45, // 7: boonbane.api.v1.UpdateSessionResponse.change:type_name -> boonbane.game.v1.Change
+	45, // 3: boonbane.api.v1.CopySessionResponse.session:type_name -> boonbane.game.v1.Session
+	45, // 4: boonbane.api.v1.GetSessionResponse.session:type_name -> boonbane.game.v1.Session
+	45, // 5: boonbane.api.v1.UpdateSessionRequest.session:type_name -> boonbane.game.v1.Session
+	46, // 6: boonbane.api.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
+	47, // 7: boonbane.api.v1.UpdateSessionResponse.change:type_name -> boonbane.game.v1.Change
 	13, // 8: boonbane.api.v1.ListSessionsResponse.sessions:type_name -> boonbane.api.v1.SessionSummary
-	46, // 9: boonbane.api.v1.SessionSummary.create_time:type_name -> google.protobuf.Timestamp
-	46, // 10: boonbane.api.v1.SessionSummary.update_time:type_name -> google.protobuf.Timestamp
-	47, // 11: boonbane.api.v1.SessionSummary.seat:type_name -> boonbane.api.v1.Seat
-	48, // 12: boonbane.api.v1.SessionSummary.waiting:type_name -> boonbane.api.v1.Wait
-	49, // 13: boonbane.api.v1.CreateCharacterRequest.character:type_name -> boonbane.game.v1.Character
-	45, // 14: boonbane.api.v1.CreateCharacterResponse.change:type_name -> boonbane.game.v1.Change
-	49, // 15: boonbane.api.v1.GetCharacterResponse.character:type_name -> boonbane.game.v1.Character
-	49, // 16: boonbane.api.v1.UpdateCharacterRequest.character:type_name -> boonbane.game.v1.Character
-	44, // 17: boonbane.api.v1.UpdateCharacterRequest.update_mask:type_name -> google.protobuf.FieldMask
-	45, // 18: boonbane.api.v1.UpdateCharacterResponse.change:type_name -> boonbane.game.v1.Change
-	45, // 19: boonbane.api.v1.DeleteCharacterResponse.change:type_name -> boonbane.game.v1.Change
-	50, // 20: boonbane.api.v1.UpdateSceneRequest.scene:type_name -> boonbane.game.v1.Scene
-	44, // 21: boonbane.api.v1.UpdateSceneRequest.update_mask:type_name -> google.protobuf.FieldMask
-	45, // 22: boonbane.api.v1.UpdateSceneResponse.change:type_name -> boonbane.game.v1.Change
-	51, // 23: boonbane.api.v1.CreatePreparedRequest.prepared:type_name -> boonbane.game.v1.Prepared
-	45, // 24: boonbane.api.v1.CreatePreparedResponse.change:type_name -> boonbane.game.v1.Change
-	51, // 25: boonbane.api.v1.GetPreparedResponse.prepared:type_name -> boonbane.game.v1.Prepared
-	51, // 26: boonbane.api.v1.UpdatePreparedRequest.prepared:type_name -> boonbane.game.v1.Prepared
-	44, // 27: boonbane.api.v1.UpdatePreparedRequest.update_mask:type_name -> google.protobuf.FieldMask
-	45, // 28: boonbane.api.v1.UpdatePreparedResponse.change:type_name -> boonbane.game.v1.Change
-	45, // 29: boonbane.api.v1.DeletePreparedResponse.change:type_name -> boonbane.game.v1.Change
-	45, // 30: boonbane.api.v1.ListChangesResponse.changes:type_name -> boonbane.game.v1.Change
-	43, // 31: boonbane.api.v1.WatchSessionResponse.session:type_name -> boonbane.game.v1.Session
-	45, // 32: boonbane.api.v1.WatchSessionResponse.change:type_name -> boonbane.game.v1.Change
-	36, // 33: boonbane.api.v1.WatchSessionResponse.heartbeat:type_name -> boonbane.api.v1.Heartbeat
-	52, // 34: boonbane.api.v1.RevealDiceRequest.command:type_name -> boonbane.game.v1.RevealDice
-	45, // 35: boonbane.api.v1.RevealDiceResponse.change:type_name -> boonbane.game.v1.Change
-	43, // 36: boonbane.api.v1.ImportSessionResponse.session:type_name -> boonbane.game.v1.Session
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	48, // 9: boonbane.api.v1.SessionSummary.create_time:type_name -> google.protobuf.Timestamp
+	48, // 10: boonbane.api.v1.SessionSummary.update_time:type_name -> google.protobuf.Timestamp
+	49, // 11: boonbane.api.v1.SessionSummary.seat:type_name -> boonbane.api.v1.Seat
+	50, // 12: boonbane.api.v1.SessionSummary.waiting:type_name -> boonbane.api.v1.Wait
+	51, // 13: boonbane.api.v1.CreateCharacterRequest.character:type_name -> boonbane.game.v1.Character
+	47, // 14: boonbane.api.v1.CreateCharacterResponse.change:type_name -> boonbane.game.v1.Change
+	51, // 15: boonbane.api.v1.GetCharacterResponse.character:type_name -> boonbane.game.v1.Character
+	51, // 16: boonbane.api.v1.UpdateCharacterRequest.character:type_name -> boonbane.game.v1.Character
+	46, // 17: boonbane.api.v1.UpdateCharacterRequest.update_mask:type_name -> google.protobuf.FieldMask
+	47, // 18: boonbane.api.v1.UpdateCharacterResponse.change:type_name -> boonbane.game.v1.Change
+	47, // 19: boonbane.api.v1.DeleteCharacterResponse.change:type_name -> boonbane.game.v1.Change
+	52, // 20: boonbane.api.v1.UpdateSceneRequest.scene:type_name -> boonbane.game.v1.Scene
+	46, // 21: boonbane.api.v1.UpdateSceneRequest.update_mask:type_name -> google.protobuf.FieldMask
+	47, // 22: boonbane.api.v1.UpdateSceneResponse.change:type_name -> boonbane.game.v1.Change
+	53, // 23: boonbane.api.v1.CreatePreparedRequest.prepared:type_name -> boonbane.game.v1.Prepared
+	47, // 24: boonbane.api.v1.CreatePreparedResponse.change:type_name -> boonbane.game.v1.Change
+	53, // 25: boonbane.api.v1.GetPreparedResponse.prepared:type_name -> boonbane.game.v1.Prepared
+	53, // 26: boonbane.api.v1.UpdatePreparedRequest.prepared:type_name -> boonbane.game.v1.Prepared
+	46, // 27: boonbane.api.v1.UpdatePreparedRequest.update_mask:type_name -> google.protobuf.FieldMask
+	47, // 28: boonbane.api.v1.UpdatePreparedResponse.change:type_name -> boonbane.game.v1.Change
+	47, // 29: boonbane.api.v1.DeletePreparedResponse.change:type_name -> boonbane.game.v1.Change
+	48, // 30: boonbane.api.v1.ListChangesRequest.since:type_name -> google.protobuf.Timestamp
+	48, // 31: boonbane.api.v1.ListChangesRequest.until:type_name -> google.protobuf.Timestamp
+	47, // 32: boonbane.api.v1.ListChangesResponse.changes:type_name -> boonbane.game.v1.Change
+	45, // 33: boonbane.api.v1.WatchSessionResponse.session:type_name -> boonbane.game.v1.Session
+	47, // 34: boonbane.api.v1.WatchSessionResponse.change:type_name -> boonbane.game.v1.Change
+	36, // 35: boonbane.api.v1.WatchSessionResponse.heartbeat:type_name -> boonbane.api.v1.Heartbeat
+	54, // 36: boonbane.api.v1.RevealDiceRequest.command:type_name -> boonbane.game.v1.RevealDice
+	47, // 37: boonbane.api.v1.RevealDiceResponse.change:type_name -> boonbane.game.v1.Change
+	48, // 38: boonbane.api.v1.ExportStoryRequest.since:type_name -> google.protobuf.Timestamp
+	48, // 39: boonbane.api.v1.ExportStoryRequest.until:type_name -> google.protobuf.Timestamp
+	45, // 40: boonbane.api.v1.ImportSessionResponse.session:type_name -> boonbane.game.v1.Session
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_api_v1_session_messages_proto_init() }
@@ -3010,19 +3167,21 @@ func file_boonbane_api_v1_session_messages_proto_init() {
 	file_boonbane_api_v1_session_messages_proto_msgTypes[24].OneofWrappers = []any{}
 	file_boonbane_api_v1_session_messages_proto_msgTypes[28].OneofWrappers = []any{}
 	file_boonbane_api_v1_session_messages_proto_msgTypes[30].OneofWrappers = []any{}
+	file_boonbane_api_v1_session_messages_proto_msgTypes[32].OneofWrappers = []any{}
 	file_boonbane_api_v1_session_messages_proto_msgTypes[35].OneofWrappers = []any{
 		(*WatchSessionResponse_Session)(nil),
 		(*WatchSessionResponse_Change)(nil),
 		(*WatchSessionResponse_Heartbeat)(nil),
 	}
 	file_boonbane_api_v1_session_messages_proto_msgTypes[37].OneofWrappers = []any{}
+	file_boonbane_api_v1_session_messages_proto_msgTypes[41].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_api_v1_session_messages_proto_rawDesc), len(file_boonbane_api_v1_session_messages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   43,
+			NumMessages:   45,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

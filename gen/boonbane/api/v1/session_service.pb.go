@@ -27,7 +27,7 @@ var File_boonbane_api_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xec\x1e\n" +
+	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xd2\x1f\n" +
 	"\x0eSessionService\x12\x83\x01\n" +
 	"\rCreateSession\x12%.boonbane.api.v1.CreateSessionRequest\x1a&.boonbane.api.v1.CreateSessionResponse\"#\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x17:\asession\"\f/v1/sessions\x12\x8c\x01\n" +
 	"\vCopySession\x12#.boonbane.api.v1.CopySessionRequest\x1a$.boonbane.api.v1.CopySessionResponse\"2\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02&:\x04copy\"\x1e/v1/sessions/{session_id}:copy\x12\x80\x01\n" +
@@ -49,7 +49,8 @@ const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\fWatchSession\x12$.boonbane.api.v1.WatchSessionRequest\x1a%.boonbane.api.v1.WatchSessionResponse\"/\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}:watch\x90\x02\x010\x01\x12\x8c\x01\n" +
 	"\n" +
 	"RevealDice\x12\".boonbane.api.v1.RevealDiceRequest\x1a#.boonbane.api.v1.RevealDiceResponse\"5\x82\xd3\xe4\x93\x02/:\acommand\"$/v1/sessions/{session_id}:revealDice\x12j\n" +
-	"\rExportSession\x12%.boonbane.api.v1.ExportSessionRequest\x1a&.boonbane.api.v1.ExportSessionResponse\"\b\xe2\xef\"\x01\x02\x90\x02\x010\x01\x12h\n" +
+	"\rExportSession\x12%.boonbane.api.v1.ExportSessionRequest\x1a&.boonbane.api.v1.ExportSessionResponse\"\b\xe2\xef\"\x01\x02\x90\x02\x010\x01\x12d\n" +
+	"\vExportStory\x12#.boonbane.api.v1.ExportStoryRequest\x1a$.boonbane.api.v1.ExportStoryResponse\"\b\xe2\xef\"\x01\x04\x90\x02\x010\x01\x12h\n" +
 	"\rImportSession\x12%.boonbane.api.v1.ImportSessionRequest\x1a&.boonbane.api.v1.ImportSessionResponse\"\x06\xe2\xef\"\x02\x01\x06(\x01\x12\x89\x01\n" +
 	"\n" +
 	"CreateSeat\x12\".boonbane.api.v1.CreateSeatRequest\x1a#.boonbane.api.v1.CreateSeatResponse\"2\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02':\x04seat\"\x1f/v1/sessions/{session_id}/seats\x12\x83\x01\n" +
@@ -84,43 +85,45 @@ var file_boonbane_api_v1_session_service_proto_goTypes = []any{
 	(*WatchSessionRequest)(nil),     // 16: boonbane.api.v1.WatchSessionRequest
 	(*RevealDiceRequest)(nil),       // 17: boonbane.api.v1.RevealDiceRequest
 	(*ExportSessionRequest)(nil),    // 18: boonbane.api.v1.ExportSessionRequest
-	(*ImportSessionRequest)(nil),    // 19: boonbane.api.v1.ImportSessionRequest
-	(*CreateSeatRequest)(nil),       // 20: boonbane.api.v1.CreateSeatRequest
-	(*ListSeatsRequest)(nil),        // 21: boonbane.api.v1.ListSeatsRequest
-	(*GetRosterRequest)(nil),        // 22: boonbane.api.v1.GetRosterRequest
-	(*UpdateSeatRequest)(nil),       // 23: boonbane.api.v1.UpdateSeatRequest
-	(*DeleteSeatRequest)(nil),       // 24: boonbane.api.v1.DeleteSeatRequest
-	(*ClaimSeatRequest)(nil),        // 25: boonbane.api.v1.ClaimSeatRequest
-	(*DeleteUserRequest)(nil),       // 26: boonbane.api.v1.DeleteUserRequest
-	(*GetMeRequest)(nil),            // 27: boonbane.api.v1.GetMeRequest
-	(*CreateSessionResponse)(nil),   // 28: boonbane.api.v1.CreateSessionResponse
-	(*CopySessionResponse)(nil),     // 29: boonbane.api.v1.CopySessionResponse
-	(*GetSessionResponse)(nil),      // 30: boonbane.api.v1.GetSessionResponse
-	(*UpdateSessionResponse)(nil),   // 31: boonbane.api.v1.UpdateSessionResponse
-	(*DeleteSessionResponse)(nil),   // 32: boonbane.api.v1.DeleteSessionResponse
-	(*ListSessionsResponse)(nil),    // 33: boonbane.api.v1.ListSessionsResponse
-	(*CreateCharacterResponse)(nil), // 34: boonbane.api.v1.CreateCharacterResponse
-	(*GetCharacterResponse)(nil),    // 35: boonbane.api.v1.GetCharacterResponse
-	(*UpdateCharacterResponse)(nil), // 36: boonbane.api.v1.UpdateCharacterResponse
-	(*DeleteCharacterResponse)(nil), // 37: boonbane.api.v1.DeleteCharacterResponse
-	(*UpdateSceneResponse)(nil),     // 38: boonbane.api.v1.UpdateSceneResponse
-	(*CreatePreparedResponse)(nil),  // 39: boonbane.api.v1.CreatePreparedResponse
-	(*GetPreparedResponse)(nil),     // 40: boonbane.api.v1.GetPreparedResponse
-	(*UpdatePreparedResponse)(nil),  // 41: boonbane.api.v1.UpdatePreparedResponse
-	(*DeletePreparedResponse)(nil),  // 42: boonbane.api.v1.DeletePreparedResponse
-	(*ListChangesResponse)(nil),     // 43: boonbane.api.v1.ListChangesResponse
-	(*WatchSessionResponse)(nil),    // 44: boonbane.api.v1.WatchSessionResponse
-	(*RevealDiceResponse)(nil),      // 45: boonbane.api.v1.RevealDiceResponse
-	(*ExportSessionResponse)(nil),   // 46: boonbane.api.v1.ExportSessionResponse
-	(*ImportSessionResponse)(nil),   // 47: boonbane.api.v1.ImportSessionResponse
-	(*CreateSeatResponse)(nil),      // 48: boonbane.api.v1.CreateSeatResponse
-	(*ListSeatsResponse)(nil),       // 49: boonbane.api.v1.ListSeatsResponse
-	(*GetRosterResponse)(nil),       // 50: boonbane.api.v1.GetRosterResponse
-	(*UpdateSeatResponse)(nil),      // 51: boonbane.api.v1.UpdateSeatResponse
-	(*DeleteSeatResponse)(nil),      // 52: boonbane.api.v1.DeleteSeatResponse
-	(*ClaimSeatResponse)(nil),       // 53: boonbane.api.v1.ClaimSeatResponse
-	(*DeleteUserResponse)(nil),      // 54: boonbane.api.v1.DeleteUserResponse
-	(*GetMeResponse)(nil),           // 55: boonbane.api.v1.GetMeResponse
+	(*ExportStoryRequest)(nil),      // 19: boonbane.api.v1.ExportStoryRequest
+	(*ImportSessionRequest)(nil),    // 20: boonbane.api.v1.ImportSessionRequest
+	(*CreateSeatRequest)(nil),       // 21: boonbane.api.v1.CreateSeatRequest
+	(*ListSeatsRequest)(nil),        // 22: boonbane.api.v1.ListSeatsRequest
+	(*GetRosterRequest)(nil),        // 23: boonbane.api.v1.GetRosterRequest
+	(*UpdateSeatRequest)(nil),       // 24: boonbane.api.v1.UpdateSeatRequest
+	(*DeleteSeatRequest)(nil),       // 25: boonbane.api.v1.DeleteSeatRequest
+	(*ClaimSeatRequest)(nil),        // 26: boonbane.api.v1.ClaimSeatRequest
+	(*DeleteUserRequest)(nil),       // 27: boonbane.api.v1.DeleteUserRequest
+	(*GetMeRequest)(nil),            // 28: boonbane.api.v1.GetMeRequest
+	(*CreateSessionResponse)(nil),   // 29: boonbane.api.v1.CreateSessionResponse
+	(*CopySessionResponse)(nil),     // 30: boonbane.api.v1.CopySessionResponse
+	(*GetSessionResponse)(nil),      // 31: boonbane.api.v1.GetSessionResponse
+	(*UpdateSessionResponse)(nil),   // 32: boonbane.api.v1.UpdateSessionResponse
+	(*DeleteSessionResponse)(nil),   // 33: boonbane.api.v1.DeleteSessionResponse
+	(*ListSessionsResponse)(nil),    // 34: boonbane.api.v1.ListSessionsResponse
+	(*CreateCharacterResponse)(nil), // 35: boonbane.api.v1.CreateCharacterResponse
+	(*GetCharacterResponse)(nil),    // 36: boonbane.api.v1.GetCharacterResponse
+	(*UpdateCharacterResponse)(nil), // 37: boonbane.api.v1.UpdateCharacterResponse
+	(*DeleteCharacterResponse)(nil), // 38: boonbane.api.v1.DeleteCharacterResponse
+	(*UpdateSceneResponse)(nil),     // 39: boonbane.api.v1.UpdateSceneResponse
+	(*CreatePreparedResponse)(nil),  // 40: boonbane.api.v1.CreatePreparedResponse
+	(*GetPreparedResponse)(nil),     // 41: boonbane.api.v1.GetPreparedResponse
+	(*UpdatePreparedResponse)(nil),  // 42: boonbane.api.v1.UpdatePreparedResponse
+	(*DeletePreparedResponse)(nil),  // 43: boonbane.api.v1.DeletePreparedResponse
+	(*ListChangesResponse)(nil),     // 44: boonbane.api.v1.ListChangesResponse
+	(*WatchSessionResponse)(nil),    // 45: boonbane.api.v1.WatchSessionResponse
+	(*RevealDiceResponse)(nil),      // 46: boonbane.api.v1.RevealDiceResponse
+	(*ExportSessionResponse)(nil),   // 47: boonbane.api.v1.ExportSessionResponse
+	(*ExportStoryResponse)(nil),     // 48: boonbane.api.v1.ExportStoryResponse
+	(*ImportSessionResponse)(nil),   // 49: boonbane.api.v1.ImportSessionResponse
+	(*CreateSeatResponse)(nil),      // 50: boonbane.api.v1.CreateSeatResponse
+	(*ListSeatsResponse)(nil),       // 51: boonbane.api.v1.ListSeatsResponse
+	(*GetRosterResponse)(nil),       // 52: boonbane.api.v1.GetRosterResponse
+	(*UpdateSeatResponse)(nil),      // 53: boonbane.api.v1.UpdateSeatResponse
+	(*DeleteSeatResponse)(nil),      // 54: boonbane.api.v1.DeleteSeatResponse
+	(*ClaimSeatResponse)(nil),       // 55: boonbane.api.v1.ClaimSeatResponse
+	(*DeleteUserResponse)(nil),      // 56: boonbane.api.v1.DeleteUserResponse
+	(*GetMeResponse)(nil),           // 57: boonbane.api.v1.GetMeResponse
 }
 var file_boonbane_api_v1_session_service_proto_depIdxs = []int32{
 	0,  // 0: boonbane.api.v1.SessionService.CreateSession:input_type -> boonbane.api.v1.CreateSessionRequest
@@ -142,45 +145,47 @@ var file_boonbane_api_v1_session_service_proto_depIdxs = []int32{
 	16, // 16: boonbane.api.v1.SessionService.WatchSession:input_type -> boonbane.api.v1.WatchSessionRequest
 	17, // 17: boonbane.api.v1.SessionService.RevealDice:input_type -> boonbane.api.v1.RevealDiceRequest
 	18, // 18: boonbane.api.v1.SessionService.ExportSession:input_type -> boonbane.api.v1.ExportSessionRequest
-	19, // 19: boonbane.api.v1.SessionService.ImportSession:input_type -> boonbane.api.v1.ImportSessionRequest
-	20, // 20: boonbane.api.v1.SessionService.CreateSeat:input_type -> boonbane.api.v1.CreateSeatRequest
-	21, // 21: boonbane.api.v1.SessionService.ListSeats:input_type -> boonbane.api.v1.ListSeatsRequest
-	22, // 22: boonbane.api.v1.SessionService.GetRoster:input_type -> boonbane.api.v1.GetRosterRequest
-	23, // 23: boonbane.api.v1.SessionService.UpdateSeat:input_type -> boonbane.api.v1.UpdateSeatRequest
-	24, // 24: boonbane.api.v1.SessionService.DeleteSeat:input_type -> boonbane.api.v1.DeleteSeatRequest
-	25, // 25: boonbane.api.v1.SessionService.ClaimSeat:input_type -> boonbane.api.v1.ClaimSeatRequest
-	26, // 26: boonbane.api.v1.SessionService.DeleteUser:input_type -> boonbane.api.v1.DeleteUserRequest
-	27, // 27: boonbane.api.v1.SessionService.GetMe:input_type -> boonbane.api.v1.GetMeRequest
-	28, // 28: boonbane.api.v1.SessionService.CreateSession:output_type -> boonbane.api.v1.CreateSessionResponse
-	29, // 29: boonbane.api.v1.SessionService.CopySession:output_type -> boonbane.api.v1.CopySessionResponse
-	30, // 30: boonbane.api.v1.SessionService.GetSession:output_type -> boonbane.api.v1.GetSessionResponse
-	31, // 31: boonbane.api.v1.SessionService.UpdateSession:output_type -> boonbane.api.v1.UpdateSessionResponse
-	32, // 32: boonbane.api.v1.SessionService.DeleteSession:output_type -> boonbane.api.v1.DeleteSessionResponse
-	33, // 33: boonbane.api.v1.SessionService.ListSessions:output_type -> boonbane.api.v1.ListSessionsResponse
-	34, // 34: boonbane.api.v1.SessionService.CreateCharacter:output_type -> boonbane.api.v1.CreateCharacterResponse
-	35, // 35: boonbane.api.v1.SessionService.GetCharacter:output_type -> boonbane.api.v1.GetCharacterResponse
-	36, // 36: boonbane.api.v1.SessionService.UpdateCharacter:output_type -> boonbane.api.v1.UpdateCharacterResponse
-	37, // 37: boonbane.api.v1.SessionService.DeleteCharacter:output_type -> boonbane.api.v1.DeleteCharacterResponse
-	38, // 38: boonbane.api.v1.SessionService.UpdateScene:output_type -> boonbane.api.v1.UpdateSceneResponse
-	39, // 39: boonbane.api.v1.SessionService.CreatePrepared:output_type -> boonbane.api.v1.CreatePreparedResponse
-	40, // 40: boonbane.api.v1.SessionService.GetPrepared:output_type -> boonbane.api.v1.GetPreparedResponse
-	41, // 41: boonbane.api.v1.SessionService.UpdatePrepared:output_type -> boonbane.api.v1.UpdatePreparedResponse
-	42, // 42: boonbane.api.v1.SessionService.DeletePrepared:output_type -> boonbane.api.v1.DeletePreparedResponse
-	43, // 43: boonbane.api.v1.SessionService.ListChanges:output_type -> boonbane.api.v1.ListChangesResponse
-	44, // 44: boonbane.api.v1.SessionService.WatchSession:output_type -> boonbane.api.v1.WatchSessionResponse
-	45, // 45: boonbane.api.v1.SessionService.RevealDice:output_type -> boonbane.api.v1.RevealDiceResponse
-	46, // 46: boonbane.api.v1.SessionService.ExportSession:output_type -> boonbane.api.v1.ExportSessionResponse
-	47, // 47: boonbane.api.v1.SessionService.ImportSession:output_type -> boonbane.api.v1.ImportSessionResponse
-	48, // 48: boonbane.api.v1.SessionService.CreateSeat:output_type -> boonbane.api.v1.CreateSeatResponse
-	49, // 49: boonbane.api.v1.SessionService.ListSeats:output_type -> boonbane.api.v1.ListSeatsResponse
-	50, // 50: boonbane.api.v1.SessionService.GetRoster:output_type -> boonbane.api.v1.GetRosterResponse
-	51, // 51: boonbane.api.v1.SessionService.UpdateSeat:output_type -> boonbane.api.v1.UpdateSeatResponse
-	52, // 52: boonbane.api.v1.SessionService.DeleteSeat:output_type -> boonbane.api.v1.DeleteSeatResponse
-	53, // 53: boonbane.api.v1.SessionService.ClaimSeat:output_type -> boonbane.api.v1.ClaimSeatResponse
-	54, // 54: boonbane.api.v1.SessionService.DeleteUser:output_type -> boonbane.api.v1.DeleteUserResponse
-	55, // 55: boonbane.api.v1.SessionService.GetMe:output_type -> boonbane.api.v1.GetMeResponse
-	28, // [28:56] is the sub-list for method output_type
-	0,  // [0:28] is the sub-list for method input_type
+	19, // 19: boonbane.api.v1.SessionService.ExportStory:input_type -> boonbane.api.v1.ExportStoryRequest
+	20, // 20: boonbane.api.v1.SessionService.ImportSession:input_type -> boonbane.api.v1.ImportSessionRequest
+	21, // 21: boonbane.api.v1.SessionService.CreateSeat:input_type -> boonbane.api.v1.CreateSeatRequest
+	22, // 22: boonbane.api.v1.SessionService.ListSeats:input_type -> boonbane.api.v1.ListSeatsRequest
+	23, // 23: boonbane.api.v1.SessionService.GetRoster:input_type -> boonbane.api.v1.GetRosterRequest
+	24, // 24: boonbane.api.v1.SessionService.UpdateSeat:input_type -> boonbane.api.v1.UpdateSeatRequest
+	25, // 25: boonbane.api.v1.SessionService.DeleteSeat:input_type -> boonbane.api.v1.DeleteSeatRequest
+	26, // 26: boonbane.api.v1.SessionService.ClaimSeat:input_type -> boonbane.api.v1.ClaimSeatRequest
+	27, // 27: boonbane.api.v1.SessionService.DeleteUser:input_type -> boonbane.api.v1.DeleteUserRequest
+	28, // 28: boonbane.api.v1.SessionService.GetMe:input_type -> boonbane.api.v1.GetMeRequest
+	29, // 29: boonbane.api.v1.SessionService.CreateSession:output_type -> boonbane.api.v1.CreateSessionResponse
+	30, // 30: boonbane.api.v1.SessionService.CopySession:output_type -> boonbane.api.v1.CopySessionResponse
+	31, // 31: boonbane.api.v1.SessionService.GetSession:output_type -> boonbane.api.v1.GetSessionResponse
+	32, // 32: boonbane.api.v1.SessionService.UpdateSession:output_type -> boonbane.api.v1.UpdateSessionResponse
+	33, // 33: boonbane.api.v1.SessionService.DeleteSession:output_type -> boonbane.api.v1.DeleteSessionResponse
+	34, // 34: boonbane.api.v1.SessionService.ListSessions:output_type -> boonbane.api.v1.ListSessionsResponse
+	35, // 35: boonbane.api.v1.SessionService.CreateCharacter:output_type -> boonbane.api.v1.CreateCharacterResponse
+	36, // 36: boonbane.api.v1.SessionService.GetCharacter:output_type -> boonbane.api.v1.GetCharacterResponse
+	37, // 37: boonbane.api.v1.SessionService.UpdateCharacter:output_type -> boonbane.api.v1.UpdateCharacterResponse
+	38, // 38: boonbane.api.v1.SessionService.DeleteCharacter:output_type -> boonbane.api.v1.DeleteCharacterResponse
+	39, // 39: boonbane.api.v1.SessionService.UpdateScene:output_type -> boonbane.api.v1.UpdateSceneResponse
+	40, // 40: boonbane.api.v1.SessionService.CreatePrepared:output_type -> boonbane.api.v1.CreatePreparedResponse
+	41, // 41: boonbane.api.v1.SessionService.GetPrepared:output_type -> boonbane.api.v1.GetPreparedResponse
+	42, // 42: boonbane.api.v1.SessionService.UpdatePrepared:output_type -> boonbane.api.v1.UpdatePreparedResponse
+	43, // 43: boonbane.api.v1.SessionService.DeletePrepared:output_type -> boonbane.api.v1.DeletePreparedResponse
+	44, // 44: boonbane.api.v1.SessionService.ListChanges:output_type -> boonbane.api.v1.ListChangesResponse
+	45, // 45: boonbane.api.v1.SessionService.WatchSession:output_type -> boonbane.api.v1.WatchSessionResponse
+	46, // 46: boonbane.api.v1.SessionService.RevealDice:output_type -> boonbane.api.v1.RevealDiceResponse
+	47, // 47: boonbane.api.v1.SessionService.ExportSession:output_type -> boonbane.api.v1.ExportSessionResponse
+	48, // 48: boonbane.api.v1.SessionService.ExportStory:output_type -> boonbane.api.v1.ExportStoryResponse
+	49, // 49: boonbane.api.v1.SessionService.ImportSession:output_type -> boonbane.api.v1.ImportSessionResponse
+	50, // 50: boonbane.api.v1.SessionService.CreateSeat:output_type -> boonbane.api.v1.CreateSeatResponse
+	51, // 51: boonbane.api.v1.SessionService.ListSeats:output_type -> boonbane.api.v1.ListSeatsResponse
+	52, // 52: boonbane.api.v1.SessionService.GetRoster:output_type -> boonbane.api.v1.GetRosterResponse
+	53, // 53: boonbane.api.v1.SessionService.UpdateSeat:output_type -> boonbane.api.v1.UpdateSeatResponse
+	54, // 54: boonbane.api.v1.SessionService.DeleteSeat:output_type -> boonbane.api.v1.DeleteSeatResponse
+	55, // 55: boonbane.api.v1.SessionService.ClaimSeat:output_type -> boonbane.api.v1.ClaimSeatResponse
+	56, // 56: boonbane.api.v1.SessionService.DeleteUser:output_type -> boonbane.api.v1.DeleteUserResponse
+	57, // 57: boonbane.api.v1.SessionService.GetMe:output_type -> boonbane.api.v1.GetMeResponse
+	29, // [29:58] is the sub-list for method output_type
+	0,  // [0:29] is the sub-list for method input_type
 	0,  // [0:0] is the sub-list for extension type_name
 	0,  // [0:0] is the sub-list for extension extendee
 	0,  // [0:0] is the sub-list for field type_name

@@ -40,6 +40,7 @@ const (
 	SessionService_WatchSession_FullMethodName    = "/boonbane.api.v1.SessionService/WatchSession"
 	SessionService_RevealDice_FullMethodName      = "/boonbane.api.v1.SessionService/RevealDice"
 	SessionService_ExportSession_FullMethodName   = "/boonbane.api.v1.SessionService/ExportSession"
+	SessionService_ExportStory_FullMethodName     = "/boonbane.api.v1.SessionService/ExportStory"
 	SessionService_ImportSession_FullMethodName   = "/boonbane.api.v1.SessionService/ImportSession"
 	SessionService_CreateSeat_FullMethodName      = "/boonbane.api.v1.SessionService/CreateSeat"
 	SessionService_ListSeats_FullMethodName       = "/boonbane.api.v1.SessionService/ListSeats"
@@ -111,6 +112,8 @@ type SessionServiceClient interface {
 	RevealDice(ctx context.Context, in *RevealDiceRequest, opts ...grpc.CallOption) (*RevealDiceResponse, error)
 	// Streams the state and the whole log as text, without seats or the unrevealed dice secret.
 	ExportSession(ctx context.Context, in *ExportSessionRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportSessionResponse], error)
+	// Streams the log as Markdown, as the caller may see it, without what was undone or rerolled.
+	ExportStory(ctx context.Context, in *ExportStoryRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportStoryResponse], error)
 	// Makes a session from an export.
 	ImportSession(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[ImportSessionRequest, ImportSessionResponse], error)
 	// Adds a seat, and gives its token only this once.
@@ -351,9 +354,28 @@ func (c *sessionServiceClient) ExportSession(ctx context.Context, in *ExportSess
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type SessionService_ExportSessionClient = grpc.ServerStreamingClient[ExportSessionResponse]
 
+func (c *sessionServiceClient) ExportStory(ctx context.Context, in *ExportStoryRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportStoryResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SessionService_ServiceDesc.Streams[2], SessionService_ExportStory_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExportStoryRequest, ExportStoryResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SessionService_ExportStoryClient = grpc.ServerStreamingClient[ExportStoryResponse]
+
 func (c *sessionServiceClient) ImportSession(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[ImportSessionRequest, ImportSessionResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SessionService_ServiceDesc.Streams[2], SessionService_ImportSession_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SessionService_ServiceDesc.Streams[3], SessionService_ImportSession_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -504,6 +526,8 @@ type SessionServiceServer interface {
 	RevealDice(context.Context, *RevealDiceRequest) (*RevealDiceResponse, error)
 	// Streams the state and the whole log as text, without seats or the unrevealed dice secret.
 	ExportSession(*ExportSessionRequest, grpc.ServerStreamingServer[ExportSessionResponse]) error
+	// Streams the log as Markdown, as the caller may see it, without what was undone or rerolled.
+	ExportStory(*ExportStoryRequest, grpc.ServerStreamingServer[ExportStoryResponse]) error
 	// Makes a session from an export.
 	ImportSession(grpc.ClientStreamingServer[ImportSessionRequest, ImportSessionResponse]) error
 	// Adds a seat, and gives its token only this once.
@@ -592,6 +616,9 @@ func (UnimplementedSessionServiceServer) RevealDice(context.Context, *RevealDice
 }
 func (UnimplementedSessionServiceServer) ExportSession(*ExportSessionRequest, grpc.ServerStreamingServer[ExportSessionResponse]) error {
 	return status.Error(codes.Unimplemented, "method ExportSession not implemented")
+}
+func (UnimplementedSessionServiceServer) ExportStory(*ExportStoryRequest, grpc.ServerStreamingServer[ExportStoryResponse]) error {
+	return status.Error(codes.Unimplemented, "method ExportStory not implemented")
 }
 func (UnimplementedSessionServiceServer) ImportSession(grpc.ClientStreamingServer[ImportSessionRequest, ImportSessionResponse]) error {
 	return status.Error(codes.Unimplemented, "method ImportSession not implemented")
@@ -969,6 +996,17 @@ func _SessionService_ExportSession_Handler(srv interface{}, stream grpc.ServerSt
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type SessionService_ExportSessionServer = grpc.ServerStreamingServer[ExportSessionResponse]
 
+func _SessionService_ExportStory_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ExportStoryRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SessionServiceServer).ExportStory(m, &grpc.GenericServerStream[ExportStoryRequest, ExportStoryResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SessionService_ExportStoryServer = grpc.ServerStreamingServer[ExportStoryResponse]
+
 func _SessionService_ImportSession_Handler(srv interface{}, stream grpc.ServerStream) error {
 	return srv.(SessionServiceServer).ImportSession(&grpc.GenericServerStream[ImportSessionRequest, ImportSessionResponse]{ServerStream: stream})
 }
@@ -1237,6 +1275,11 @@ var SessionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "ExportSession",
 			Handler:       _SessionService_ExportSession_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "ExportStory",
+			Handler:       _SessionService_ExportStory_Handler,
 			ServerStreams: true,
 		},
 		{

@@ -15,7 +15,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/jsoncodec"
 )
 
-// A parameter is a scalar field of a request that can be set in the URL.
+// A parameter is a scalar or Timestamp field of a request that can be set in the URL.
 type parameter struct {
 	name  string // in camelCase, with dots
 	path  []protoreflect.FieldDescriptor
@@ -23,7 +23,7 @@ type parameter struct {
 }
 
 func parametersOf(field protoreflect.FieldDescriptor) []*parameter {
-	if field.Message() == nil {
+	if field.Message() == nil || field.Message().FullName() == "google.protobuf.Timestamp" {
 		return []*parameter{{name: field.JSONName(), field: field}}
 	}
 	var all []*parameter
@@ -107,7 +107,7 @@ func (rt *route) parseQuery(r *http.Request) ([]argument, error) {
 // comes from an unset variable, and ignoring it would show or destroy more than the caller meant to.
 func (p *parameter) narrows() bool {
 	switch p.field.Name() {
-	case "user_id", "after_revision", "before_revision":
+	case "user_id", "after_revision", "before_revision", "since", "until":
 		return true
 	case "expected_revision":
 		return p.field.Parent().Name() == "DeleteSessionRequest"

@@ -20,9 +20,10 @@ const maskField = "update_mask"
 // A person's id can hold a colon or a slash, so it takes the whole rest of the path.
 const userVariable, restOfPath = "{user_id}", "{user_id=**}"
 
-// rawBodyRules are the routes whose body is a raw export or backup file, which an annotation cannot express.
+// rawBodyRules are the routes whose body is a raw export, story or backup file, which an annotation cannot express.
 var rawBodyRules = map[string]*annotations.HttpRule{
 	apiv1.SessionService_ExportSession_FullMethodName: {Pattern: &annotations.HttpRule_Get{Get: "/v1/sessions/{session_id}:export"}},
+	apiv1.SessionService_ExportStory_FullMethodName:   {Pattern: &annotations.HttpRule_Get{Get: "/v1/sessions/{session_id}:story"}},
 	apiv1.TenantService_DownloadBackup_FullMethodName: {Pattern: &annotations.HttpRule_Get{Get: "/v1/backup"}},
 	apiv1.SessionService_ImportSession_FullMethodName: {Pattern: &annotations.HttpRule_Post{Post: "/v1/sessions:import"}, Body: "chunk"},
 }
@@ -31,6 +32,7 @@ var rawBodyRules = map[string]*annotations.HttpRule{
 var streams = map[string]func(*exchange){
 	apiv1.SessionService_WatchSession_FullMethodName:  serveWatch,
 	apiv1.SessionService_ExportSession_FullMethodName: serveDownload(jsonLines),
+	apiv1.SessionService_ExportStory_FullMethodName:   serveDownload("text/markdown; charset=utf-8"),
 	apiv1.TenantService_DownloadBackup_FullMethodName: serveDownload("application/octet-stream"),
 	apiv1.SessionService_ImportSession_FullMethodName: serveImport,
 }

@@ -63,7 +63,11 @@ type Head struct {
 	// expires. It is deleted then.
 	AbandonTime *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=abandon_time,json=abandonTime,proto3" json:"abandon_time,omitempty"`
 	// The highest stored format that any of the session's entries needs, or 0 if none needs more than 2.
-	Format        int32 `protobuf:"varint,18,opt,name=format,proto3" json:"format,omitempty"`
+	Format int32 `protobuf:"varint,18,opt,name=format,proto3" json:"format,omitempty"`
+	// The latest time of any entry, if that is after entry_time.
+	PeakTime *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=peak_time,json=peakTime,proto3" json:"peak_time,omitempty"`
+	// The most by which an entry's time is before that of an earlier entry, in microseconds.
+	SkewMicros    int64 `protobuf:"varint,20,opt,name=skew_micros,json=skewMicros,proto3" json:"skew_micros,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -199,6 +203,20 @@ func (x *Head) GetAbandonTime() *timestamppb.Timestamp {
 func (x *Head) GetFormat() int32 {
 	if x != nil {
 		return x.Format
+	}
+	return 0
+}
+
+func (x *Head) GetPeakTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.PeakTime
+	}
+	return nil
+}
+
+func (x *Head) GetSkewMicros() int64 {
+	if x != nil {
+		return x.SkewMicros
 	}
 	return 0
 }
@@ -994,7 +1012,7 @@ var File_boonbane_storage_v1_storage_proto protoreflect.FileDescriptor
 
 const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
-	"!boonbane/storage/v1/storage.proto\x12\x13boonbane.storage.v1\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/state.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x84\x04\n" +
+	"!boonbane/storage/v1/storage.proto\x12\x13boonbane.storage.v1\x1a\x1fboonbane/game/v1/commands.proto\x1a\x1dboonbane/game/v1/events.proto\x1a\x1cboonbane/game/v1/state.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xde\x04\n" +
 	"\x04Head\x12\x14\n" +
 	"\x05nonce\x18\x01 \x01(\x06R\x05nonce\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12\x14\n" +
@@ -1014,7 +1032,10 @@ const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"\bmoved_on\x18\f \x01(\x05R\amovedOn\x12#\n" +
 	"\rtrusted_after\x18\x10 \x01(\x05R\ftrustedAfter\x12=\n" +
 	"\fabandon_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\vabandonTime\x12\x16\n" +
-	"\x06format\x18\x12 \x01(\x05R\x06format\"\xfd\x02\n" +
+	"\x06format\x18\x12 \x01(\x05R\x06format\x127\n" +
+	"\tpeak_time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\bpeakTime\x12\x1f\n" +
+	"\vskew_micros\x18\x14 \x01(\x03R\n" +
+	"skewMicros\"\xfd\x02\n" +
 	"\aSummary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12/\n" +
 	"\x05waits\x18\x02 \x03(\v2\x19.boonbane.storage.v1.WaitR\x05waits\x120\n" +
@@ -1124,26 +1145,27 @@ var file_boonbane_storage_v1_storage_proto_depIdxs = []int32{
 	11, // 0: boonbane.storage.v1.Head.create_time:type_name -> google.protobuf.Timestamp
 	11, // 1: boonbane.storage.v1.Head.entry_time:type_name -> google.protobuf.Timestamp
 	11, // 2: boonbane.storage.v1.Head.abandon_time:type_name -> google.protobuf.Timestamp
-	2,  // 3: boonbane.storage.v1.Summary.waits:type_name -> boonbane.storage.v1.Wait
-	4,  // 4: boonbane.storage.v1.Summary.creator:type_name -> boonbane.storage.v1.Creator
-	2,  // 5: boonbane.storage.v1.NewWaits.waits:type_name -> boonbane.storage.v1.Wait
-	11, // 6: boonbane.storage.v1.Entry.time:type_name -> google.protobuf.Timestamp
-	12, // 7: boonbane.storage.v1.Entry.command:type_name -> boonbane.game.v1.Command
-	13, // 8: boonbane.storage.v1.Entry.events:type_name -> boonbane.game.v1.Event
-	14, // 9: boonbane.storage.v1.Entry.before:type_name -> boonbane.game.v1.State
-	14, // 10: boonbane.storage.v1.Entry.after:type_name -> boonbane.game.v1.State
-	6,  // 11: boonbane.storage.v1.Entry.sight:type_name -> boonbane.storage.v1.Sight
-	3,  // 12: boonbane.storage.v1.Entry.new_waits:type_name -> boonbane.storage.v1.NewWaits
-	14, // 13: boonbane.storage.v1.Sight.affected:type_name -> boonbane.game.v1.State
-	15, // 14: boonbane.storage.v1.Sight.veiled:type_name -> boonbane.game.v1.Ref
-	10, // 15: boonbane.storage.v1.Seat.metadata:type_name -> boonbane.storage.v1.Seat.MetadataEntry
-	11, // 16: boonbane.storage.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
-	14, // 17: boonbane.storage.v1.Memory.state:type_name -> boonbane.game.v1.State
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	11, // 3: boonbane.storage.v1.Head.peak_time:type_name -> google.protobuf.Timestamp
+	2,  // 4: boonbane.storage.v1.Summary.waits:type_name -> boonbane.storage.v1.Wait
+	4,  // 5: boonbane.storage.v1.Summary.creator:type_name -> boonbane.storage.v1.Creator
+	2,  // 6: boonbane.storage.v1.NewWaits.waits:type_name -> boonbane.storage.v1.Wait
+	11, // 7: boonbane.storage.v1.Entry.time:type_name -> google.protobuf.Timestamp
+	12, // 8: boonbane.storage.v1.Entry.command:type_name -> boonbane.game.v1.Command
+	13, // 9: boonbane.storage.v1.Entry.events:type_name -> boonbane.game.v1.Event
+	14, // 10: boonbane.storage.v1.Entry.before:type_name -> boonbane.game.v1.State
+	14, // 11: boonbane.storage.v1.Entry.after:type_name -> boonbane.game.v1.State
+	6,  // 12: boonbane.storage.v1.Entry.sight:type_name -> boonbane.storage.v1.Sight
+	3,  // 13: boonbane.storage.v1.Entry.new_waits:type_name -> boonbane.storage.v1.NewWaits
+	14, // 14: boonbane.storage.v1.Sight.affected:type_name -> boonbane.game.v1.State
+	15, // 15: boonbane.storage.v1.Sight.veiled:type_name -> boonbane.game.v1.Ref
+	10, // 16: boonbane.storage.v1.Seat.metadata:type_name -> boonbane.storage.v1.Seat.MetadataEntry
+	11, // 17: boonbane.storage.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
+	14, // 18: boonbane.storage.v1.Memory.state:type_name -> boonbane.game.v1.State
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_storage_v1_storage_proto_init() }

@@ -43,6 +43,8 @@ func (m *Head) CloneVT() *Head {
 	r.TrustedAfter = m.TrustedAfter
 	r.AbandonTime = (*timestamppb.Timestamp)((*timestamppb1.Timestamp)(m.AbandonTime).CloneVT())
 	r.Format = m.Format
+	r.PeakTime = (*timestamppb.Timestamp)((*timestamppb1.Timestamp)(m.PeakTime).CloneVT())
+	r.SkewMicros = m.SkewMicros
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -404,6 +406,12 @@ func (this *Head) EqualVT(that *Head) bool {
 		return false
 	}
 	if this.Format != that.Format {
+		return false
+	}
+	if !(*timestamppb1.Timestamp)(this.PeakTime).EqualVT((*timestamppb1.Timestamp)(that.PeakTime)) {
+		return false
+	}
+	if this.SkewMicros != that.SkewMicros {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -868,6 +876,25 @@ func (m *Head) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.SkewMicros != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.SkewMicros))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xa0
+	}
+	if m.PeakTime != nil {
+		size, err := (*timestamppb1.Timestamp)(m.PeakTime).MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x9a
 	}
 	if m.Format != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Format))
@@ -1847,6 +1874,13 @@ func (m *Head) SizeVT() (n int) {
 	if m.Format != 0 {
 		n += 2 + protohelpers.SizeOfVarint(uint64(m.Format))
 	}
+	if m.PeakTime != nil {
+		l = (*timestamppb1.Timestamp)(m.PeakTime).SizeVT()
+		n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if m.SkewMicros != 0 {
+		n += 2 + protohelpers.SizeOfVarint(uint64(m.SkewMicros))
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -2521,6 +2555,61 @@ func (m *Head) UnmarshalVT(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.Format |= int32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 19:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PeakTime", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.PeakTime == nil {
+				m.PeakTime = &timestamppb.Timestamp{}
+			}
+			if err := (*timestamppb1.Timestamp)(m.PeakTime).UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 20:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SkewMicros", wireType)
+			}
+			m.SkewMicros = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.SkewMicros |= int64(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}

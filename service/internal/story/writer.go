@@ -1,0 +1,117 @@
+package story
+
+import (
+	"slices"
+
+	"github.com/boonbane/boonbane/engine"
+	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+)
+
+// A writer lays changes out: narration as prose, speech and asides as quotations, and mechanics as a list.
+type writer struct {
+	doc   *document
+	seats map[string]*storagev1.Seat
+	// opening is the scene in which the story begins, until its heading is written or not needed.
+	opening *gamev1.Scene
+	// round is the last one that was announced in this scene.
+	round int32
+}
+
+func (w *writer) change(change *gamev1.Change) {
+	for rest := change.GetEvents(); len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].GetCommand() == rest[0].GetCommand() {
+			n++
+		}
+		command := rest[:n]
+		rest = rest[n:]
+		// A scene's heading comes before the cast that the same command adds.
+		if at := slices.IndexFunc(command, startsScene); at >= 0 {
+			w.opening, w.round = nil, 0
+			w.doc.heading(sceneLevel, sceneTitle(command[at].GetSceneStarted().GetName()))
+			if !slices.ContainsFunc(rest, replacesScene) { // The change has only the last scene of a batch.
+				w.doc.prose(change.GetScene().GetDescription())
+			}
+		}
+		// A change of scene ends every defeat, which is not a return to the action.
+		resets := slices.ContainsFunc(command, replacesScene)
+		for _, event := range command {
+			if isTold(event) && (!resets || event.GetReturned() == nil) {
+				w.event(event, change.GetSeatId())
+			}
+		}
+	}
+}
+
+// open writes the heading of the scene in which the story begins, once, if it has a name.
+func (w *writer) open() {
+	if name := w.opening.GetName(); oneLine(name) != "" {
+		w.doc.heading(sceneLevel, name)
+	}
+	w.opening = nil
+}
+
+func (w *writer) event(event *gamev1.Event, seatID string) {
+	opening := w.opening
+	w.open()
+	switch detail := event.GetDetail().(type) {
+	case *gamev1.Event_SessionCreated:
+		w.doc.prose(opening.GetDescription())
+	case *gamev1.Event_Narrated:
+		w.speech(event.GetSubject(), detail.Narrated, seatID)
+	case *gamev1.Event_WorldEventFired:
+		w.doc.prose(event.GetSummary())
+	case *gamev1.Event_PhaseBegan:
+		if round := detail.PhaseBegan.GetRound(); round != w.round {
+			w.round = round
+			w.doc.label(roundLabel(round))
+		}
+	case *gamev1.Event_SceneEnded:
+		w.round, detail.SceneEnded.Name = 0, "" // The heading has its name.
+		w.doc.item(engine.Summarize(event))
+	default:
+		w.doc.item(event.GetSummary())
+	}
+}
+
+func (w *writer) speech(speaker *gamev1.Ref, said *gamev1.Narrated, seatID string) {
+	switch {
+	case said.GetAside():
+		w.doc.quote(italic, asideLabel(w.sender(seatID), said), said.GetText())
+	case speaker == nil && said.GetWhisper() == nil:
+		w.doc.prose(said.GetText())
+	default:
+		w.doc.quote(bold, speechLabel(speaker, said), said.GetText())
+	}
+}
+
+// sender returns the name that the roster has for a change's seat. A change with no seat came from a key.
+func (w *writer) sender(seatID string) string {
+	if seatID == "" {
+		return director
+	}
+	if seat := w.seats[seatID]; !seat.GetClaimable() {
+		return oneLine(seat.GetName())
+	}
+	return ""
+}
+
+func startsScene(event *gamev1.Event) bool { return event.GetSceneStarted() != nil }
+
+func replacesScene(event *gamev1.Event) bool {
+	return startsScene(event) || event.GetSceneEnded() != nil
+}
+
+// isTold reports whether an event gets a line. Preparation and bookkeeping do not: whose turn it is
+// shows in who acts, and a chance that came up shows in its world event.
+func isTold(event *gamev1.Event) bool {
+	switch event.GetDetail().(type) {
+	case *gamev1.Event_SceneStarted, *gamev1.Event_TurnBegan, *gamev1.Event_TurnSkipped, *gamev1.Event_ChanceRolled,
+		*gamev1.Event_RollTakenBack, *gamev1.Event_DiceRevealed, *gamev1.Event_SessionImported,
+		*gamev1.Event_PreparedCreated, *gamev1.Event_PreparedEdited, *gamev1.Event_PreparedDeleted, *gamev1.Event_PreparedUsed:
+		return false
+	default:
+		return !event.GetQuiet()
+	}
+}

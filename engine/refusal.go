@@ -49,7 +49,6 @@ const (
 	NothingToReroll       Reason = "NOTHING_TO_REROLL"
 	NothingToSoak         Reason = "NOTHING_TO_SOAK"
 	NothingToUndo         Reason = "NOTHING_TO_UNDO"
-	RollCalled            Reason = "ROLL_CALLED"
 	TakenOut              Reason = "TAKEN_OUT"
 	TooManyHelpers        Reason = "TOO_MANY_HELPERS"
 	TurnAlreadyForfeited  Reason = "TURN_ALREADY_FORFEITED"

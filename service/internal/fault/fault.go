@@ -30,6 +30,7 @@ const (
 	RateLimited         engine.Reason = "RATE_LIMITED"
 	QuotaExceeded       engine.Reason = "QUOTA_EXCEEDED"
 	LastDirector        engine.Reason = "LAST_DIRECTOR"
+	RollCalled          engine.Reason = "ROLL_CALLED"
 	TenantNotEmpty      engine.Reason = "TENANT_NOT_EMPTY"
 	IdentityUnavailable engine.Reason = "IDENTITY_UNAVAILABLE"
 	Overloaded          engine.Reason = "OVERLOADED"
@@ -61,6 +62,7 @@ var codeOf = map[engine.Reason]codes.Code{
 	RateLimited:           codes.ResourceExhausted,
 	QuotaExceeded:         codes.ResourceExhausted,
 	LastDirector:          codes.FailedPrecondition,
+	RollCalled:            codes.FailedPrecondition,
 	TenantNotEmpty:        codes.FailedPrecondition,
 	IdentityUnavailable:   codes.Unavailable,
 	StoreUnavailable:      codes.Unavailable,

@@ -84,7 +84,7 @@ func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (ef
 	check := permitFor(caller, now.key)
 	// RollCalled is a rule of play, so like the engine's refusals it yields to a stale revision.
 	denial := check(now.State, request.Move)
-	if refusal, _ := errors.AsType[*engine.Refusal](denial); denial != nil && (refusal == nil || refusal.Reason != engine.RollCalled) {
+	if refusal, _ := errors.AsType[*engine.Refusal](denial); denial != nil && (refusal == nil || refusal.Reason != fault.RollCalled) {
 		return effect{}, denial
 	}
 	revision := now.head.GetRevision()

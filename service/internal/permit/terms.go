@@ -54,7 +54,7 @@ func mayIgnoreCall(state *gamev1.State, action *gamev1.ResolveAction) error {
 		return nil
 	}
 	actor, _ := engine.CharacterOf(state, action.GetCharacterId())
-	return fault.Refuse(engine.RollCalled, "The director has called for a roll by %s. Answer that call, or ask the director to withdraw it.", nameOf("character", actor))
+	return fault.Refuse(fault.RollCalled, "The director has called for a roll by %s. Answer that call, or ask the director to withdraw it.", nameOf("character", actor))
 }
 
 // mayGiveTo checks the receiver of a gift, who is known to be visible (Q3).

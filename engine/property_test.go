@@ -342,9 +342,11 @@ func TestWhatWasReadCanBeSentBack(t *testing.T) {
 			return false
 		}
 		session := engine.SessionOf(m.state)
-		if _, err := engine.Resume(session, nil); err != nil {
-			t.Fatal(err)
-		}
+		// A prepared scene may name a character deleted since, which only a resumed session allows.
+		inPlay := session.CloneVT()
+		inPlay.Prepared = nil
+		must(engine.New(inPlay, nil))
+		must(engine.Resume(session, nil))
 		for _, edit := range resending(session) {
 			wantEqual(t, "what changed", must(engine.Apply(m.state, edit, nil)).After, &gamev1.State{})
 		}

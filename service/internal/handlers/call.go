@@ -3,6 +3,8 @@ package handlers
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/admission"
@@ -35,7 +37,9 @@ const costPerPart = 1 << 10
 
 // renderSession returns a session in the caller's view.
 func (c call) renderSession(now *ledger.Snapshot) (session *gamev1.Session, err error) {
-	err = c.render(now.Size()+costPerPart*len(now.State.GetCharacters()), func() { session = render.Session(c.View(), now) })
+	// The players' view skips the prepared entries. They are immutable, so their cached size is valid.
+	size := max(now.Size()-proto.MarshalOptions{UseCachedSize: true}.Size(now.State.GetPrepared()), 0)
+	err = c.render(size+costPerPart*len(now.State.GetCharacters()), func() { session = render.Session(c.View(), now) })
 	return session, err
 }
 

@@ -44,7 +44,7 @@ func (l *Ledger) attempt(ctx context.Context, now *Snapshot, decide plan, mayBeS
 	if refusal != nil {
 		// A refusal makes no compare-and-swap, so it must check the head itself.
 		if mayBeStale {
-			if current, err := l.isCurrent(ctx, now); err != nil {
+			if current, err := l.Log.isCurrent(ctx, now); err != nil {
 				return err
 			} else if !current {
 				return store.ErrConflict
@@ -56,7 +56,7 @@ func (l *Ledger) attempt(ctx context.Context, now *Snapshot, decide plan, mayBeS
 		return l.erase(ctx, now.key, now, store.Deletion{Expect: now.encodedHead})
 	}
 
-	if err := l.backdate(ctx, now, next); err != nil {
+	if err := l.Log.backdate(ctx, now, next); err != nil {
 		return err
 	}
 	next.complete(now, &write)

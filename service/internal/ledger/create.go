@@ -92,7 +92,7 @@ func (l *Ledger) begin(ctx context.Context, opening Opening, step *engine.Step, 
 		}
 		again.Seats = now.Seats
 	}
-	if entry, err = l.replay(ctx, key, request, err); err != nil {
+	if entry, err = l.Log.replay(ctx, key, request, err); err != nil {
 		return nil, err
 	} else if entry.GetCopyOf() != copyOf {
 		return nil, reused(entry)

@@ -29,7 +29,7 @@ type headID struct {
 type times struct{ create, entry *timestamppb.Timestamp }
 
 // timesOf returns the times of a log's first and last entries. That of a damaged entry is nil.
-func (l *Ledger) timesOf(ctx context.Context, key store.Key, head *storagev1.Head) (times, error) {
+func (l *Log) timesOf(ctx context.Context, key store.Key, head *storagev1.Head) (times, error) {
 	id := headID{key, head.GetNonce()}
 	if known, ok := l.dated.GetIfPresent(id); ok {
 		return known, nil
@@ -49,7 +49,7 @@ func (l *Ledger) timesOf(ctx context.Context, key store.Key, head *storagev1.Hea
 }
 
 // backdate fills in the times of next's head, when now's head is in format 1.
-func (l *Ledger) backdate(ctx context.Context, now, next *Snapshot) error {
+func (l *Log) backdate(ctx context.Context, now, next *Snapshot) error {
 	if next.head.GetCreateTime() != nil || !next.IsWhole() {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (l *Ledger) backdate(ctx context.Context, now, next *Snapshot) error {
 }
 
 // LastWrite returns when a caller last wrote to the session with this head.
-func (l *Ledger) LastWrite(ctx context.Context, key store.Key, head *storagev1.Head) (time.Time, error) {
+func (l *Log) LastWrite(ctx context.Context, key store.Key, head *storagev1.Head) (time.Time, error) {
 	if head.GetWriteTime() != 0 {
 		return time.UnixMilli(head.GetWriteTime()), nil
 	}
@@ -76,7 +76,7 @@ func (l *Ledger) Upgrade(ctx context.Context, key store.Key) error {
 }
 
 // findMove returns the first later revision that moved play on, or 0.
-func (l *Ledger) findMove(ctx context.Context, now *Snapshot, after int32) (int32, error) {
+func (l *Log) findMove(ctx context.Context, now *Snapshot, after int32) (int32, error) {
 	for release := l.reader.Mark(ctx); ; release() {
 		entries, err := l.Entries(ctx, now, after, batchEntries)
 		if err != nil || len(entries) == 0 {
@@ -98,7 +98,7 @@ func (l *Ledger) findMove(ctx context.Context, now *Snapshot, after int32) (int3
 
 // completeUndos sets NextUndoTarget in each undo entry that lacks it. That equals the
 // PreviousUndoTarget of the next entry, and also that of the entry which was undone.
-func (l *Ledger) completeUndos(ctx context.Context, key store.Key, entries []*storagev1.Entry) (err error) {
+func (l *Log) completeUndos(ctx context.Context, key store.Key, entries []*storagev1.Entry) (err error) {
 	for i, entry := range entries {
 		if entry.GetCommand().GetUndo() == nil || entry.NextUndoTarget != nil {
 			continue

@@ -5,15 +5,12 @@
 package ledger
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/maypok86/otter/v2"
 	"go.opentelemetry.io/otel/metric"
 
-	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
@@ -50,6 +47,8 @@ type Reader interface {
 
 // A Ledger is safe for concurrent use, and any number may share one store.
 type Ledger struct {
+	Log *Log
+
 	store       Store
 	reader      Reader
 	maxLogBytes func(tenant string) int64
@@ -57,9 +56,6 @@ type Ledger struct {
 	// store has confirmed its head.
 	cache      *otter.Cache[store.Key, *Snapshot]
 	loads      singleflight[store.Key, *Snapshot]
-	ranges     *otter.Cache[rangeKey, logRange]
-	rangeReads singleflight[rangeKey, logRange]
-	dated      *otter.Cache[headID, times]
 	listeners  []func(Written)
 	deleteHook DeleteHook
 	indexHook  IndexHook
@@ -70,8 +66,8 @@ type Ledger struct {
 
 // New returns a ledger with an empty cache.
 func New(config Config) (*Ledger, error) {
-	l := &Ledger{store: config.Store, reader: config.Reader, maxLogBytes: config.MaxLogBytes, ranges: newRangeCache(), deleteHook: noDeleteHook{}, indexHook: noIndexHook}
-	var errs [5]error
+	l := &Ledger{Log: newLog(config.Store, config.Reader), store: config.Store, reader: config.Reader, maxLogBytes: config.MaxLogBytes, deleteHook: noDeleteHook{}, indexHook: noIndexHook}
+	var errs [4]error
 	l.cache, errs[0] = otter.New(&otter.Options[store.Key, *Snapshot]{
 		MaximumWeight: cacheBytes,
 		Weigher:       func(_ store.Key, s *Snapshot) uint32 { return s.weight() },
@@ -82,14 +78,13 @@ func New(config Config) (*Ledger, error) {
 		metric.WithDescription("Sessions found current in this replica's cache."))
 	l.cacheMisses, errs[3] = config.Meter.Int64Counter("boonbane.cache.misses",
 		metric.WithDescription("Sessions loaded from the store."))
-	l.dated, errs[4] = otter.New(&otter.Options[headID, times]{MaximumSize: datedHeads})
 	return l, errors.Join(errs[:]...)
 }
 
 // Read returns a session as it was at some instant during the call.
 func (l *Ledger) Read(ctx context.Context, key store.Key) (*Snapshot, error) {
 	if cached, ok := l.cache.GetIfPresent(key); ok {
-		if current, err := l.isCurrent(ctx, cached); err != nil {
+		if current, err := l.Log.isCurrent(ctx, cached); err != nil {
 			return nil, err
 		} else if current {
 			l.cacheHits.Add(ctx, 1)
@@ -97,22 +92,4 @@ func (l *Ledger) Read(ctx context.Context, key store.Key) (*Snapshot, error) {
 		}
 	}
 	return l.load(ctx, key)
-}
-
-func (l *Ledger) isCurrent(ctx context.Context, snapshot *Snapshot) (bool, error) {
-	status, err := l.store.Check(ctx, snapshot.key, "")
-	if err != nil {
-		return false, fmt.Errorf("check the head: %w", err)
-	}
-	return bytes.Equal(status.Head, snapshot.encodedHead) && !status.Parked, nil
-}
-
-// ReadHead returns a session's status and decoded head. It does not wake a parked session.
-func (l *Ledger) ReadHead(ctx context.Context, key store.Key) (store.Status, *storagev1.Head, error) {
-	status, err := l.store.Check(ctx, key, "")
-	if err != nil {
-		return status, nil, fmt.Errorf("check the head: %w", err)
-	}
-	head, err := DecodeHead(status.Head)
-	return status, head, err
 }

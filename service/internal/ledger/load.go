@@ -27,7 +27,7 @@ func (l *Ledger) load(ctx context.Context, key store.Key) (*Snapshot, error) {
 	}
 	// The shared load began before this call, so it may have missed a write. A second one cannot.
 	if err == nil {
-		if current, err := l.isCurrent(ctx, snapshot); err != nil {
+		if current, err := l.Log.isCurrent(ctx, snapshot); err != nil {
 			return nil, err
 		} else if current {
 			return snapshot, nil
@@ -65,13 +65,13 @@ func (l *Ledger) advance(ctx context.Context, stale *Snapshot) (*Snapshot, error
 	if stale == nil || stale.size <= advanceAbove || stale.head.GetUnlogged() == 0 || stale.unknownParts > 0 {
 		return nil, nil
 	}
-	status, head, err := l.ReadHead(ctx, stale.key)
+	status, head, err := l.Log.ReadHead(ctx, stale.key)
 	if err != nil || status.Parked || head.GetUnlogged() != stale.head.GetUnlogged() || codec.HasUnknown(head) {
 		return nil, err
 	}
 	next := *stale
 	next.head, next.encodedHead = head, status.Head
-	entries, ok, err := l.SinceCached(ctx, &next, stale.Cursor())
+	entries, ok, err := l.Log.SinceCached(ctx, &next, stale.Cursor())
 	if err != nil || !ok || len(entries) != int(head.GetRevision()-stale.head.GetRevision()) {
 		return nil, err
 	}

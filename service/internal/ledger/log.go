@@ -1,8 +1,11 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+
+	"github.com/maypok86/otter/v2"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/service/internal/store"
@@ -19,9 +22,41 @@ const batchEntries = 500
 // or a failover lost its newest writes. The call can be retried.
 var ErrHistoryLost = fmt.Errorf("the log no longer holds what was read from it: %w", store.ErrUnavailable)
 
+// A Log reads sessions' heads and log entries from the store. It never writes, and knows nothing
+// of the cached snapshots. It is safe for concurrent use.
+type Log struct {
+	store      Store
+	reader     Reader
+	ranges     *otter.Cache[rangeKey, logRange]
+	rangeReads singleflight[rangeKey, logRange]
+	dated      *otter.Cache[headID, times]
+}
+
+func newLog(sessions Store, reader Reader) *Log {
+	return &Log{store: sessions, reader: reader, ranges: newRangeCache(), dated: otter.Must(&otter.Options[headID, times]{MaximumSize: datedHeads})}
+}
+
+func (l *Log) isCurrent(ctx context.Context, snapshot *Snapshot) (bool, error) {
+	status, err := l.store.Check(ctx, snapshot.key, "")
+	if err != nil {
+		return false, fmt.Errorf("check the head: %w", err)
+	}
+	return bytes.Equal(status.Head, snapshot.encodedHead) && !status.Parked, nil
+}
+
+// ReadHead returns a session's status and decoded head. It does not wake a parked session.
+func (l *Log) ReadHead(ctx context.Context, key store.Key) (store.Status, *storagev1.Head, error) {
+	status, err := l.store.Check(ctx, key, "")
+	if err != nil {
+		return status, nil, fmt.Errorf("check the head: %w", err)
+	}
+	head, err := DecodeHead(status.Head)
+	return status, head, err
+}
+
 // Entries returns up to limit entries of a snapshot's history that follow the
 // revision after. It returns none only at the snapshot's own revision or past it.
-func (l *Ledger) Entries(ctx context.Context, now *Snapshot, after int32, limit int) ([]*storagev1.Entry, error) {
+func (l *Log) Entries(ctx context.Context, now *Snapshot, after int32, limit int) ([]*storagev1.Entry, error) {
 	tip := now.Cursor()
 	if after >= tip.Revision {
 		return nil, nil
@@ -46,7 +81,7 @@ func (l *Ledger) Entries(ctx context.Context, now *Snapshot, after int32, limit 
 
 // LastEntries is Entries from the other end: what it returns ends at revision last,
 // which must be in the snapshot's history.
-func (l *Ledger) LastEntries(ctx context.Context, now *Snapshot, last int32, limit int) ([]*storagev1.Entry, error) {
+func (l *Log) LastEntries(ctx context.Context, now *Snapshot, last int32, limit int) ([]*storagev1.Entry, error) {
 	// The log is read forwards. If a read reaches pageBytes before last, retry from a later revision.
 	release := l.reader.Mark(ctx)
 	for count := min(limit, int(last)); ; release() {
@@ -59,7 +94,7 @@ func (l *Ledger) LastEntries(ctx context.Context, now *Snapshot, last int32, lim
 }
 
 // explainLoss returns the error for a missing entry: damage if the head is unchanged, and otherwise ErrHistoryLost.
-func (l *Ledger) explainLoss(ctx context.Context, now *Snapshot) error {
+func (l *Log) explainLoss(ctx context.Context, now *Snapshot) error {
 	current, err := l.isCurrent(ctx, now)
 	switch {
 	case err != nil:
@@ -71,12 +106,12 @@ func (l *Ledger) explainLoss(ctx context.Context, now *Snapshot) error {
 }
 
 // inHistory reports whether a cursor is in a session's history.
-func (l *Ledger) inHistory(ctx context.Context, key store.Key, cursor Cursor) (bool, error) {
+func (l *Log) inHistory(ctx context.Context, key store.Key, cursor Cursor) (bool, error) {
 	entries, err := l.readLog(ctx, key, cursor.Revision, 1)
 	return len(entries) == 1 && CursorOf(entries[0]) == cursor, err
 }
 
-func (l *Ledger) entryAt(ctx context.Context, key store.Key, revision int32) (*storagev1.Entry, error) {
+func (l *Log) entryAt(ctx context.Context, key store.Key, revision int32) (*storagev1.Entry, error) {
 	entries, err := l.readLog(ctx, key, revision, 1)
 	if err != nil {
 		return nil, err
@@ -87,7 +122,7 @@ func (l *Ledger) entryAt(ctx context.Context, key store.Key, revision int32) (*s
 	return entries[0], nil
 }
 
-func (l *Ledger) readLog(ctx context.Context, key store.Key, from int32, limit int) ([]*storagev1.Entry, error) {
+func (l *Log) readLog(ctx context.Context, key store.Key, from int32, limit int) ([]*storagev1.Entry, error) {
 	entries, err := l.readEntries(ctx, key, from, limit)
 	if err != nil {
 		return nil, err
@@ -95,7 +130,7 @@ func (l *Ledger) readLog(ctx context.Context, key store.Key, from int32, limit i
 	return entries, l.completeUndos(ctx, key, entries)
 }
 
-func (l *Ledger) readEntries(ctx context.Context, key store.Key, from int32, limit int) ([]*storagev1.Entry, error) {
+func (l *Log) readEntries(ctx context.Context, key store.Key, from int32, limit int) ([]*storagev1.Entry, error) {
 	if from < 1 {
 		return nil, nil
 	}

@@ -20,7 +20,7 @@ import (
 const maxTermsLag = 1000
 
 // checkSeen refuses a command that was chosen for a moment of play, or for terms, that have passed.
-func (l *Ledger) checkSeen(ctx context.Context, now *Snapshot, request Request) (err error) {
+func (l *Log) checkSeen(ctx context.Context, now *Snapshot, request Request) (err error) {
 	seen, movedOn := *request.SeenRevision, now.head.GetMovedOn()
 	if movedOn == 0 {
 		movedOn, err = l.findMove(ctx, now, max(seen, 1))
@@ -44,7 +44,7 @@ func (l *Ledger) checkSeen(ctx context.Context, now *Snapshot, request Request) 
 
 // checkTerms refuses a roll by a character whose call or defence was set, replaced or brought back
 // after the revision seen.
-func (l *Ledger) checkTerms(ctx context.Context, now *Snapshot, seen int32, characterID string) error {
+func (l *Log) checkTerms(ctx context.Context, now *Snapshot, seen int32, characterID string) error {
 	after := max(seen, 1)
 	if now.Cursor().Revision-after > maxTermsLag {
 		character, _ := engine.CharacterOf(now.State, characterID)

@@ -22,7 +22,7 @@ import (
 
 // answerAgain is replay, and also checks that the caller may still see the first answer.
 func (l *Ledger) answerAgain(ctx context.Context, key store.Key, request Request, failure error) (*storagev1.Entry, view.Reader, error) {
-	entry, verdict := l.replay(ctx, key, request, failure)
+	entry, verdict := l.Log.replay(ctx, key, request, failure)
 	if verdict != nil && fault.ReasonOf(fault.Status(verdict)) != fault.RequestIDReused {
 		return nil, view.Reader{}, verdict
 	}
@@ -47,7 +47,7 @@ func (l *Ledger) answerAgain(ctx context.Context, key store.Key, request Request
 
 // replay returns the entry of a failed request if its id has a receipt, and otherwise failure.
 // A refusal is looked up too, since the rules often refuse a command that has already been applied.
-func (l *Ledger) replay(ctx context.Context, key store.Key, request Request, failure error) (*storagev1.Entry, error) {
+func (l *Log) replay(ctx context.Context, key store.Key, request Request, failure error) (*storagev1.Entry, error) {
 	_, refused := errors.AsType[*engine.Refusal](failure)
 	repeated := errors.Is(failure, store.ErrRepeat)
 	if request.ID == "" || !refused && !repeated {

@@ -19,7 +19,7 @@ const (
 
 // Since returns the next entries from a cursor toward now: at least one, unless the cursor
 // is now's. It returns false if the cursor is not in now's history, or is too far back in it.
-func (l *Ledger) Since(ctx context.Context, now *Snapshot, cursor Cursor) (entries []*storagev1.Entry, ok bool, err error) {
+func (l *Log) Since(ctx context.Context, now *Snapshot, cursor Cursor) (entries []*storagev1.Entry, ok bool, err error) {
 	tip := now.Cursor()
 	if cursor == tip {
 		return nil, true, nil
@@ -41,7 +41,7 @@ func (l *Ledger) Since(ctx context.Context, now *Snapshot, cursor Cursor) (entri
 
 // SinceCached is Since behind a cache. Watchers that lost their connections together
 // reconnect together with the same cursor, and so share one read.
-func (l *Ledger) SinceCached(ctx context.Context, now *Snapshot, cursor Cursor) ([]*storagev1.Entry, bool, error) {
+func (l *Log) SinceCached(ctx context.Context, now *Snapshot, cursor Cursor) ([]*storagev1.Entry, bool, error) {
 	key := rangeKey{now.key, cursor, now.Cursor()}
 	if cursor == key.to || cursor == (Cursor{}) {
 		return l.Since(ctx, now, cursor) // which reads nothing

@@ -39,8 +39,8 @@ func (s *Snapshot) Cursor() Cursor {
 	return Cursor{Revision: s.head.GetRevision(), Token: s.head.GetToken()}
 }
 
-// Birth returns the random number that tells this session from any other that has had its id.
-func (s *Snapshot) Birth() uint64 { return s.head.GetBirth() }
+// Generation returns the random number that tells this session from any other that has had its id.
+func (s *Snapshot) Generation() uint64 { return s.head.GetBirth() }
 
 // AsOf returns a snapshot of the same session at an earlier entry, given its state then. The
 // result has no seats or dice secret, and is only for rendering.

@@ -92,7 +92,7 @@ func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (ef
 		return effect{}, now.CheckRevision(*expected)
 	}
 	if request.SeenRevision != nil {
-		if err := l.checkSeen(ctx, now, request); err != nil {
+		if err := l.Log.checkSeen(ctx, now, request); err != nil {
 			return effect{}, err
 		}
 	}
@@ -101,7 +101,7 @@ func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (ef
 	}
 	switch verb := request.Move.Command().GetVerb().(type) {
 	case *gamev1.Command_Undo:
-		return l.undo(ctx, now, verb.Undo)
+		return l.Log.undo(ctx, now, verb.Undo)
 	case *gamev1.Command_RevealDice:
 		return revealDice(now), nil
 	}

@@ -159,7 +159,7 @@ func (l *Ledger) List(ctx context.Context, tenant, after string, limit int) ([]S
 		summary.CreateTime, summary.UpdateTime = head.GetCreateTime(), head.GetEntryTime()
 		if summary.CreateTime == nil && !listing.Parked {
 			dating.Go(func() error {
-				logged, err := l.timesOf(ctx, store.Key{Tenant: tenant, Session: listing.Session}, head)
+				logged, err := l.Log.timesOf(ctx, store.Key{Tenant: tenant, Session: listing.Session}, head)
 				summary.CreateTime, summary.UpdateTime = logged.create, logged.entry
 				return err
 			})

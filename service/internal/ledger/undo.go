@@ -18,7 +18,7 @@ import (
 
 // undo puts back the parts that the undo target touched. Each entry names the
 // target before it, so the log itself is the undo stack.
-func (l *Ledger) undo(ctx context.Context, now *Snapshot, request *gamev1.Undo) (effect, error) {
+func (l *Log) undo(ctx context.Context, now *Snapshot, request *gamev1.Undo) (effect, error) {
 	if next := now.head.GetUndoTarget(); request.Revision != nil && request.GetRevision() != next {
 		return effect{}, notNextToUndo(request.GetRevision(), next)
 	}

@@ -51,11 +51,11 @@ func (j *Janitor) AddParking(p Parking) {
 func (p Parking) isIdleSince(t time.Time) bool { return time.Since(t) >= p.After }
 
 func (p Parking) park(ctx context.Context, key store.Key) error {
-	status, idle, err := p.Ledger.ReadHead(ctx, key)
+	status, idle, err := p.Ledger.Log.ReadHead(ctx, key)
 	if err != nil || status.Parked {
 		return err
 	}
-	if written, err := p.Ledger.LastWrite(ctx, key, idle); err != nil || !p.isIdleSince(written) {
+	if written, err := p.Ledger.Log.LastWrite(ctx, key, idle); err != nil || !p.isIdleSince(written) {
 		return err
 	}
 	if inUse, err := p.InUse(ctx, key); inUse || err != nil {
@@ -68,7 +68,7 @@ func (p Parking) park(ctx context.Context, key store.Key) error {
 		return err
 	}
 	// Either of those may have replaced the head, so read it again. A write since InUse cancels the parking.
-	status, head, err := p.Ledger.ReadHead(ctx, key)
+	status, head, err := p.Ledger.Log.ReadHead(ctx, key)
 	if err != nil || head.GetToken() != idle.GetToken() || head.GetWriteTime() != idle.GetWriteTime() {
 		return err
 	}

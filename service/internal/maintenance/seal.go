@@ -67,7 +67,7 @@ func findByHead(needs func(store.Listing, *storagev1.Head) bool) func(context.Co
 }
 
 func (s *Sealer) seal(ctx context.Context, key store.Key) error {
-	status, head, err := s.ledger.ReadHead(ctx, key)
+	status, head, err := s.ledger.Log.ReadHead(ctx, key)
 	if err == nil && !codec.IsCurrent(status.Head) {
 		err = s.ledger.Upgrade(ctx, key)
 	}

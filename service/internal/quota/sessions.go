@@ -133,7 +133,7 @@ func (s *Sessions) check(ctx context.Context, r Request, tenantPending, personPe
 		return err
 	}
 	if ids.Valid(r.SessionID) {
-		if _, _, err := s.config.Ledger.ReadHead(ctx, store.Key{Tenant: r.Tenant.ID, Session: r.SessionID}); !errors.Is(err, store.ErrNotFound) {
+		if _, _, err := s.config.Ledger.Log.ReadHead(ctx, store.Key{Tenant: r.Tenant.ID, Session: r.SessionID}); !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
 	}

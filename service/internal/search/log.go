@@ -58,9 +58,9 @@ func (s Span) Past(revision int32, order Order) Span {
 func (l Log) Read(ctx context.Context, span Span, order Order, limit int) ([]*storagev1.Entry, error) {
 	limit = min(limit, span.Len())
 	if order == OldestFirst {
-		return l.Ledger.Entries(ctx, l.Now, span.After, limit)
+		return l.Ledger.Log.Entries(ctx, l.Now, span.After, limit)
 	}
-	entries, err := l.Ledger.LastEntries(ctx, l.Now, span.Last, limit)
+	entries, err := l.Ledger.Log.LastEntries(ctx, l.Now, span.Last, limit)
 	slices.Reverse(entries)
 	return entries, err
 }

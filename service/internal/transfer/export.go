@@ -53,7 +53,7 @@ func Export(ctx context.Context, sessions *ledger.Ledger, now *ledger.Snapshot, 
 // refusal after that would cut the file short.
 func readPage(ctx context.Context, sessions *ledger.Ledger, now *ledger.Snapshot, after int32) ([]*storagev1.Entry, error) {
 	for began := time.Now(); ; {
-		entries, err := sessions.Entries(ctx, now, after, pageEntries)
+		entries, err := sessions.Log.Entries(ctx, now, after, pageEntries)
 		if !errors.Is(err, fault.ErrOverloaded) || after == 0 && time.Since(began) >= limit.Stall {
 			return entries, err
 		}

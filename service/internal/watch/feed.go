@@ -182,7 +182,7 @@ func (h *Hub) read(ctx context.Context, key store.Key, last *feedState) (*feedSt
 		return &feedState{now: now}, nil
 	}
 	since := last.now.Cursor()
-	entries, ok, err := h.ledger.Since(ctx, now, since)
+	entries, ok, err := h.ledger.Log.Since(ctx, now, since)
 	switch {
 	case err != nil:
 		return &feedState{}, err

@@ -78,7 +78,7 @@ func (w *Watcher) Next(ctx context.Context, cursor ledger.Cursor, wait time.Dura
 	if err != nil {
 		return Update{}, err
 	}
-	if update.Now.Birth() != w.now.Birth() {
+	if update.Now.Generation() != w.now.Generation() {
 		return Update{}, store.ErrNotFound // The session was deleted, and a new one has its id.
 	}
 	w.now = update.Now
@@ -122,7 +122,7 @@ func (h *Hub) catchUp(ctx context.Context, key store.Key, cursor ledger.Cursor) 
 		if err != nil {
 			return err
 		}
-		entries, ok, err := h.ledger.SinceCached(ctx, now, cursor)
+		entries, ok, err := h.ledger.Log.SinceCached(ctx, now, cursor)
 		update = Update{Now: now, Restart: !ok, Changes: changesOf(entries)}
 		return err
 	})

@@ -140,7 +140,7 @@ func (b *batch) sendAll(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case now.Birth() != head.GetBirth() || now.Cursor().Revision < head.GetRevision():
+	case now.Generation() != head.GetBirth() || now.Cursor().Revision < head.GetRevision():
 		return ledger.ErrHistoryLost
 	case budget.From(ctx).Take(memoryGrowth*now.Size()) != nil: // Counted here, since the cache may evict it while we hold it.
 		return fault.ErrOverloaded

@@ -29,7 +29,7 @@ func (h history) entries(ctx context.Context, from, to int32) iter.Seq2[*storage
 	return func(yield func(*storagev1.Entry, error) bool) {
 		last := min(to, h.now.Cursor().Revision)
 		for after, limit := from-1, 32; after < last; limit = min(2*limit, maxReadEntries) {
-			entries, err := h.ledger.Entries(ctx, h.now, after, min(limit, int(last-after)))
+			entries, err := h.ledger.Log.Entries(ctx, h.now, after, min(limit, int(last-after)))
 			if err != nil {
 				yield(nil, err)
 				return
@@ -57,7 +57,7 @@ func isCreation(entry *storagev1.Entry) bool {
 // older than a time or is the session's creation.
 func (h history) lastEntryBefore(ctx context.Context, revision int32, before time.Time) (*storagev1.Entry, error) {
 	for limit := 2; ; limit = min(8*limit, maxReadEntries) {
-		entries, err := h.ledger.LastEntries(ctx, h.now, revision, limit)
+		entries, err := h.ledger.Log.LastEntries(ctx, h.now, revision, limit)
 		if err != nil {
 			return nil, err
 		}

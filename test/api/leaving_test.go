@@ -75,11 +75,9 @@ func TestAPersonsGameThatNoSeatCanReachIsDeleted(t *testing.T) {
 				host.do(editOf(host.invitation(), expired))
 				host.do(forget("dara"))
 			},
-			"a key removes the last seat": func(host caller) { key.in(host.session).do(remove(host)) },
-			"a key ends the last token": func(host caller) {
-				token := host.director()
-				host.do(remove(host))
-				key.in(host.session).do(editOf(token, expired))
+			"a key removes the last seat, and forgets the host": func(host caller) {
+				key.in(host.session).do(remove(host))
+				key.do(forget("dara"))
 			},
 		} {
 			abandon(b.person("dara").hosting())
@@ -98,6 +96,20 @@ func TestAPersonsGameThatNoSeatCanReachIsDeleted(t *testing.T) {
 		kept.seating(b.person("noor"), asDirector)
 		key.do(forget("noor"))
 		kept.get()
+	})
+}
+
+func TestAKeyCanReplaceTheOnlySeatOfAPersonsGame(t *testing.T) {
+	onEveryStore(t, func(t *testing.T, first, second *server) {
+		b := first.newClub()
+		host := b.person("dara").hosting()
+		key := b.owner.on(second).in(host.session)
+		key.do(remove(host))
+		token := key.director()
+		token.get()
+
+		key.do(editOf(token, expired))
+		key.seating(b.person("noor"), asDirector).get()
 	})
 }
 

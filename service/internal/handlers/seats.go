@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -125,7 +126,11 @@ func (a *API) DeleteSeat(ctx context.Context, r *apiv1.DeleteSeatRequest) (*apiv
 	if _, ok := before.Seats[r.GetSeatId()]; !ok {
 		return nil, noSeat(r.GetSeatId())
 	}
-	return &apiv1.DeleteSeatResponse{}, a.ledger.RemoveSeat(ctx, c.key(r), r.GetSeatId(), mayRemove)
+	var grace time.Duration
+	if c.Kind == access.Key {
+		grace = ledger.AbandonGrace
+	}
+	return &apiv1.DeleteSeatResponse{}, a.ledger.RemoveSeat(ctx, c.key(r), r.GetSeatId(), grace, mayRemove)
 }
 
 // ListSeats implements SessionService.

@@ -27,7 +27,7 @@ var (
 // decide may be given a snapshot that is not whole. If the seat that it returns then gains a
 // character, or a person, the session is woken and decide is called again.
 func (l *Ledger) PutSeat(ctx context.Context, key store.Key, decide func(*Snapshot) (*storagev1.Seat, error)) (seat *storagev1.Seat, last *Snapshot, err error) {
-	err = l.commitSeats(ctx, key, func(now *Snapshot) (_ *Snapshot, write store.Write, err error) {
+	err = l.commitSeats(ctx, key, AbandonGrace, func(now *Snapshot) (_ *Snapshot, write store.Write, err error) {
 		last = now
 		if seat, err = decide(now); err != nil {
 			return nil, write, err
@@ -68,8 +68,9 @@ func isRestriction(old, seat *storagev1.Seat) bool {
 }
 
 // RemoveSeat removes a seat, if it is there and check allows it. It does not wake a parked session.
-func (l *Ledger) RemoveSeat(ctx context.Context, key store.Key, id string, check func(*Snapshot) error) error {
-	return l.commitSeats(ctx, key, func(now *Snapshot) (*Snapshot, store.Write, error) {
+// A person's session that this leaves unreachable is deleted after grace, or at once if that is 0.
+func (l *Ledger) RemoveSeat(ctx context.Context, key store.Key, id string, grace time.Duration, check func(*Snapshot) error) error {
+	return l.commitSeats(ctx, key, grace, func(now *Snapshot) (*Snapshot, store.Write, error) {
 		write := store.Write{Urgent: true}
 		if err := check(now); err != nil {
 			return nil, write, err
@@ -85,7 +86,7 @@ func (l *Ledger) RemoveSeat(ctx context.Context, key store.Key, id string, check
 // RemoveCreator erases the record of who created a session, if it has that person's hash.
 // It does not wake a parked session.
 func (l *Ledger) RemoveCreator(ctx context.Context, key store.Key, person string) error {
-	return l.commitSeats(ctx, key, func(now *Snapshot) (*Snapshot, store.Write, error) {
+	return l.commitSeats(ctx, key, 0, func(now *Snapshot) (*Snapshot, store.Write, error) {
 		if now.Creator().GetPerson() != person {
 			return nil, store.Write{}, errUnchanged
 		}
@@ -97,15 +98,19 @@ func (l *Ledger) RemoveCreator(ctx context.Context, key store.Key, person string
 }
 
 // commitSeats is commit for a plan that changes only the seats and the summary, which stay in
-// the store while a session is parked. If the plan would leave the session abandoned, it is deleted.
-func (l *Ledger) commitSeats(ctx context.Context, key store.Key, decide plan) error {
+// the store while a session is parked. If the plan leaves a person's session unreachable, it is
+// deleted after grace, or at once if that is 0.
+func (l *Ledger) commitSeats(ctx context.Context, key store.Key, grace time.Duration, decide plan) error {
 	decideOrDelete := func(now *Snapshot) (*Snapshot, store.Write, error) {
 		next, write, err := decide(now)
 		if err != nil {
 			return nil, write, err
 		}
 		if next.head.AbandonTime = next.abandonTime(); IsAbandoned(next.head) {
-			return nil, write, nil
+			if grace == 0 {
+				return nil, write, nil
+			}
+			next.head.AbandonTime = timestamppb.New(time.Now().Add(grace))
 		}
 		write.KeepParked = true
 		return next, write, nil
@@ -115,42 +120,6 @@ func (l *Ledger) commitSeats(ctx context.Context, key store.Key, decide plan) er
 		err = l.commit(ctx, key, decideOrDelete)
 	}
 	if errors.Is(err, errUnchanged) {
-		return nil
-	}
-	return err
-}
-
-// abandonTime returns when the last seat of a session that a person created stops working. It
-// returns nil if some seat never will, or if a key created the session.
-func (s *Snapshot) abandonTime() *timestamppb.Timestamp {
-	if !s.CreatedByPerson() {
-		return nil
-	}
-	last := &timestamppb.Timestamp{}
-	for _, seat := range s.Seats {
-		if expiry := seat.GetExpireTime(); expiry == nil {
-			return nil
-		} else if expiry.AsTime().After(last.AsTime()) {
-			last = expiry
-		}
-	}
-	return last
-}
-
-// IsAbandoned reports whether a person created the session with this head, and no seat can reach it any more.
-func IsAbandoned(head *storagev1.Head) bool {
-	return head.GetAbandonTime() != nil && !time.Now().Before(head.GetAbandonTime().AsTime())
-}
-
-// DeleteIfAbandoned deletes a session if IsAbandoned is true of it.
-func (l *Ledger) DeleteIfAbandoned(ctx context.Context, key store.Key) error {
-	err := l.DeleteIf(ctx, key, func(now *Snapshot) error {
-		if !IsAbandoned(now.head) {
-			return errUnchanged
-		}
-		return nil
-	})
-	if errors.Is(err, errUnchanged) || errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
 	return err

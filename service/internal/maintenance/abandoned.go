@@ -11,8 +11,8 @@ import (
 // abandonedSweepInterval is the longest wait between sweeps for abandoned sessions.
 const abandonedSweepInterval = time.Hour
 
-// AddAbandoned has the janitor delete a person's session when the token of its last seat expires.
-// The ledger itself deletes one whose last seat is removed.
+// AddAbandoned has the janitor delete a person's session when the token of its last seat expires,
+// or [ledger.AbandonGrace] ends. The ledger itself deletes one whose last person leaves or is forgotten.
 func (j *Janitor) AddAbandoned(l *ledger.Ledger) {
 	enqueue := j.Add(Job{
 		Name:   "abandoned",

@@ -26,7 +26,7 @@ func (d *Directory) Forget(ctx context.Context, tenant, userID string) error {
 				err = store.ErrDamaged
 			case name == seatsIndex:
 				// A seat never passes from one person to another, so there is nothing to check.
-				err = d.ledger.RemoveSeat(ctx, key, found.seat.GetId(), func(*ledger.Snapshot) error { return nil })
+				err = d.ledger.RemoveSeat(ctx, key, found.seat.GetId(), 0, func(*ledger.Snapshot) error { return nil })
 			default:
 				err = d.ledger.RemoveCreator(ctx, key, personHash(tenant, userID))
 			}

@@ -53,7 +53,8 @@ const (
 	ErrorReason_RATE_LIMITED ErrorReason = 11
 	// The replica is overloaded. Nothing was applied: wait as RetryInfo says.
 	ErrorReason_OVERLOADED ErrorReason = 12
-	// The tenant or the person has reached the quota of sessions.
+	// The tenant or the person has reached the quota of sessions, or the tenant has guests and
+	// the store is too full for it to grow.
 	ErrorReason_QUOTA_EXCEEDED ErrorReason = 13
 	// A tenant that still has sessions cannot be deleted.
 	ErrorReason_TENANT_NOT_EMPTY ErrorReason = 14

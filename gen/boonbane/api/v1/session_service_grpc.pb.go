@@ -132,7 +132,7 @@ type SessionServiceClient interface {
 	DeleteSeat(ctx context.Context, in *DeleteSeatRequest, opts ...grpc.CallOption) (*DeleteSeatResponse, error)
 	// Makes a claimable seat the caller's, and revokes its token.
 	ClaimSeat(ctx context.Context, in *ClaimSeatRequest, opts ...grpc.CallOption) (*ClaimSeatResponse, error)
-	// Deletes a person's seats, and the sessions that they created and that then have no seat.
+	// Deletes a person's seats, and any session created by a person that no seat can then reach.
 	DeleteUser(ctx context.Context, in *DeleteUserRequest, opts ...grpc.CallOption) (*DeleteUserResponse, error)
 	// Says whose token this is.
 	GetMe(ctx context.Context, in *GetMeRequest, opts ...grpc.CallOption) (*GetMeResponse, error)
@@ -546,7 +546,7 @@ type SessionServiceServer interface {
 	DeleteSeat(context.Context, *DeleteSeatRequest) (*DeleteSeatResponse, error)
 	// Makes a claimable seat the caller's, and revokes its token.
 	ClaimSeat(context.Context, *ClaimSeatRequest) (*ClaimSeatResponse, error)
-	// Deletes a person's seats, and the sessions that they created and that then have no seat.
+	// Deletes a person's seats, and any session created by a person that no seat can then reach.
 	DeleteUser(context.Context, *DeleteUserRequest) (*DeleteUserResponse, error)
 	// Says whose token this is.
 	GetMe(context.Context, *GetMeRequest) (*GetMeResponse, error)

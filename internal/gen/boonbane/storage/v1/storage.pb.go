@@ -60,7 +60,7 @@ type Head struct {
 	// undo validates the state that they lead back to. With 0, that goes for every entry.
 	TrustedAfter int32 `protobuf:"varint,16,opt,name=trusted_after,json=trustedAfter,proto3" json:"trusted_after,omitempty"`
 	// For a session that a person created and in which no person has a seat: when its last token
-	// expires. It is deleted then.
+	// expires or, if a key removed that seat, when the time to replace it ends. It is deleted then.
 	AbandonTime *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=abandon_time,json=abandonTime,proto3" json:"abandon_time,omitempty"`
 	// The highest stored format that any of the session's entries needs, or 0 if none needs more than 2.
 	Format int32 `protobuf:"varint,18,opt,name=format,proto3" json:"format,omitempty"`

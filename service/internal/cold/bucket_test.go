@@ -11,7 +11,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/minio/minio-go/v7"
@@ -164,7 +166,7 @@ func TestMissingCredentialsAreTheErrorAndNothingIsSentUnsigned(t *testing.T) {
 		s3Error(w, http.StatusNotFound, minio.NoSuchKey)
 	})
 	role := &fakeProvider{Provider: testKeys}
-	s := openAt(t, addr, s3test.URL(addr, ""), &credentialChain{timeout: 10 * time.Millisecond, sources: []credentialSource{
+	s := openAt(t, addr, s3test.URL(addr, ""), &credentialChain{timeout: time.Minute, sources: []credentialSource{
 		{"variables", &credentials.Static{}}, {"role", role},
 	}})
 
@@ -173,14 +175,36 @@ func TestMissingCredentialsAreTheErrorAndNothingIsSentUnsigned(t *testing.T) {
 	}
 	wantProbeError(t, s, "no credentials", "variables: not set", "role: token expired")
 
-	role.retrieve = func(ctx context.Context) (credentials.Value, error) {
-		<-ctx.Done()
-		return credentials.Value{}, ctx.Err()
-	}
-	wantProbeError(t, s, "role: context deadline exceeded")
-
 	role.retrieve = func(context.Context) (credentials.Value, error) { return testKeys.Value, nil }
 	if _, err := s.Get(t.Context(), "us/game/a.0", 1); !errors.Is(err, ErrMissing) {
 		t.Errorf("once the role answers, a get gave %v", err)
 	}
+}
+
+func TestASourceOfCredentialsThatIgnoresItsContextCannotHangACall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var calls atomic.Int32
+		release := make(chan struct{})
+		chain := &credentialChain{timeout: credentialsTimeout, sources: []credentialSource{
+			{"profile", fakeProvider{testKeys, func(context.Context) (credentials.Value, error) {
+				calls.Add(1)
+				<-release
+				return testKeys.Value, nil
+			}}},
+		}}
+		for range 2 {
+			began := time.Now()
+			_, err := chain.Retrieve()
+			if took := time.Since(began); err == nil || !strings.Contains(err.Error(), "profile: context deadline exceeded") || took != credentialsTimeout {
+				t.Errorf("got %v after %v", err, took)
+			}
+		}
+		if calls.Load() != 1 {
+			t.Errorf("the source was started %d times while it hung", calls.Load())
+		}
+		close(release)
+		if value, err := chain.Retrieve(); err != nil || value.AccessKeyID != s3test.AccessKey {
+			t.Errorf("once the source answers, got %v", err)
+		}
+	})
 }

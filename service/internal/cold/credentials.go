@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7/pkg/credentials"
+	"golang.org/x/sync/singleflight"
 )
 
 // credentialsTimeout bounds one search for credentials. minio-go runs it with no deadline,
@@ -35,6 +36,8 @@ type credentialChain struct {
 	sources []credentialSource
 	timeout time.Duration
 	current credentials.Provider
+	// running has the calls to sources, so that one which hangs is not started again.
+	running singleflight.Group
 }
 
 func (c *credentialChain) RetrieveWithCredContext(caller *credentials.CredContext) (credentials.Value, error) {
@@ -43,15 +46,31 @@ func (c *credentialChain) RetrieveWithCredContext(caller *credentials.CredContex
 	c.current = nil
 	var causes []error
 	for _, source := range c.sources {
-		// The caller's client is for S3 alone: see [s3Only].
-		value, err := source.RetrieveWithCredContext(&credentials.CredContext{Context: ctx, Client: http.DefaultClient})
+		value, err := c.ask(ctx, source)
 		if err == nil && value.AccessKeyID != "" && value.SecretAccessKey != "" {
 			c.current = source
 			return value, nil
 		}
 		causes = append(causes, fmt.Errorf("%s: %w", source.name, cmp.Or(err, errors.New("not set"))))
+		if ctx.Err() != nil {
+			break
+		}
 	}
 	return credentials.Value{}, fmt.Errorf("found no credentials for S3: %w", errors.Join(causes...))
+}
+
+// ask returns when ctx ends, even if the source does not. minio-go runs a profile's
+// credential_process with no context.
+func (c *credentialChain) ask(ctx context.Context, source credentialSource) (credentials.Value, error) {
+	select {
+	case result := <-c.running.DoChan(source.name, func() (any, error) {
+		// The caller's client is for S3 alone: see [s3Only].
+		return source.RetrieveWithCredContext(&credentials.CredContext{Context: ctx, Client: http.DefaultClient})
+	}):
+		return result.Val.(credentials.Value), result.Err
+	case <-ctx.Done():
+		return credentials.Value{}, ctx.Err()
+	}
 }
 
 func (c *credentialChain) Retrieve() (credentials.Value, error) {

@@ -214,6 +214,10 @@ func TestAFullMasterStillConfirmsADeletion(t *testing.T) {
 	master, _ := startPair(t)
 	c := open(t, master.URL)
 	must(t, write(t, c))
+	must(t, c.Verify(t.Context()))
+	if used, limit := c.MemoryInUse(); used <= 1 || limit <= used {
+		t.Errorf("with no maxmemory, the memory is %d of %d", used, limit)
+	}
 	master.Do("CONFIG", "SET", "maxmemory", 1)
 	must(t, errors.Join(c.Del(t.Context(), key).Err(), c.Verify(t.Context())))
 	if used, limit := c.MemoryInUse(); used <= 1 || limit != 1 {

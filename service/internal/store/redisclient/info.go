@@ -1,6 +1,7 @@
 package redisclient
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,11 +13,12 @@ type info struct {
 	// forbidden means that the server does not allow INFO, so the other fields are empty.
 	forbidden bool
 
-	version               string
-	runID                 string
-	appendOnly            bool
-	evictionPolicy        string
-	usedMemory, maxMemory int64
+	version        string
+	runID          string
+	appendOnly     bool
+	evictionPolicy string
+	// memoryLimit is maxmemory or, where that is not set, the machine's memory.
+	usedMemory, memoryLimit int64
 
 	isReplica     bool
 	replicationID string
@@ -37,7 +39,7 @@ func parseInfo(text string) info {
 		appendOnly:     fields["aof_enabled"] == "1",
 		evictionPolicy: fields["maxmemory_policy"],
 		usedMemory:     number(fields["used_memory"]),
-		maxMemory:      number(fields["maxmemory"]),
+		memoryLimit:    cmp.Or(number(fields["maxmemory"]), number(fields["total_system_memory"])),
 		isReplica:      fields["role"] == "slave",
 		replicationID:  fields["master_replid"],
 		wasReplica:     strings.Trim(fields["master_replid2"], "0") != "",

@@ -143,13 +143,13 @@ func (c *Client) Ready(ctx context.Context) error {
 	})
 }
 
-// MemoryInUse returns used_memory and maxmemory of the master that is nearest its limit, as of
-// the latest poll. Both are 0 if no master has a limit.
+// MemoryInUse returns the used memory and the limit of the master that is nearest its limit, as of
+// the latest poll. The limit is maxmemory, or else the machine's memory. Both are 0 if none is known.
 func (c *Client) MemoryInUse() (used, limit int64) {
 	fullest := 0.0
 	for _, s := range c.monitor.states() {
-		if fraction := float64(s.usedMemory) / float64(s.maxMemory); s.maxMemory > 0 && fraction > fullest {
-			fullest, used, limit = fraction, s.usedMemory, s.maxMemory
+		if fraction := float64(s.usedMemory) / float64(s.memoryLimit); s.memoryLimit > 0 && fraction > fullest {
+			fullest, used, limit = fraction, s.usedMemory, s.memoryLimit
 		}
 	}
 	return used, limit

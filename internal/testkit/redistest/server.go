@@ -161,7 +161,8 @@ func (s *Server) AwaitReplica(replica *Server) {
 func (s *Server) CutReplication() (heal func()) {
 	s.Do("ACL", "SETUSER", admin, "-psync", "-sync")
 	s.Do("CLIENT", "KILL", "TYPE", "replica")
-	return func() { s.Do("ACL", "SETUSER", admin, "+psync", "+sync") }
+	// SYNC stays forbidden. A replica falls back to it when PSYNC is refused, and then never acknowledges a write.
+	return func() { s.Do("ACL", "SETUSER", admin, "+psync") }
 }
 
 // Do runs a command that must succeed, and returns its reply.

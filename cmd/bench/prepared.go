@@ -12,7 +12,11 @@ import (
 // has a scene and one character, and when each has ten.
 func (b *bench) preparedCost(ctx context.Context, h *harness) error {
 	const tableCount = 16
-	service, _ := h.startOnRedis()
+	service, store := h.startOnRedis()
+	redisPID, err := redisFigure(ctx, store, "Server", "process_id")
+	if err != nil {
+		return err
+	}
 	var variants []*variant
 	for _, size := range []struct {
 		name          string
@@ -33,7 +37,10 @@ func (b *bench) preparedCost(ctx context.Context, h *harness) error {
 		if err != nil {
 			return err
 		}
-		variants = append(variants, &variant{name: size.name, tables: tables, send: service.overGRPC})
+		variants = append(variants, &variant{
+			name: size.name, tables: tables, send: service.overGRPC,
+			cpuMeters: []*cpuMeter{{name: "Server", pid: service.pid}, {name: "Redis", pid: int(redisPID)}},
+		})
 	}
 	if err := b.compare(ctx, variants...); err != nil {
 		return err

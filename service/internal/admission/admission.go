@@ -90,14 +90,21 @@ func (a *Controller) Middleware(method *rpc.Method, next rpc.Handler) rpc.Handle
 
 // authenticate finds who is calling.
 func (a *Controller) authenticate(_ *rpc.Method, next handler) handler {
-	return func(c *Call) (err error) {
-		if c.permission.TakesNoToken() {
-			c.Kind = access.Anonymous
-		} else if c.Caller, err = authn.Identify(c.ctx, a.config.Authenticators); err != nil {
+	return func(c *Call) error {
+		if err := a.setCaller(c); err != nil {
 			return err
 		}
 		return next(c)
 	}
+}
+
+func (a *Controller) setCaller(c *Call) (err error) {
+	if c.permission.TakesNoToken() {
+		c.Kind = access.Anonymous
+		return nil
+	}
+	c.Caller, err = authn.Identify(c.ctx, a.config.Authenticators)
+	return err
 }
 
 // statusOf converts an error. It logs the cause of a server fault, which the status leaves out.

@@ -12,7 +12,6 @@ import (
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/render"
 	"github.com/boonbane/boonbane/service/internal/rpc"
-	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/watch"
 )
 
@@ -25,9 +24,8 @@ func (a *API) WatchSession(r *apiv1.WatchSessionRequest, stream grpc.ServerStrea
 	defer cancel()
 	defer context.AfterFunc(a.serving, cancel)()
 
-	c := callOf(ctx)
-	w := watchStream{call: c, stream: stream, cursor: render.ParseCursor(c.View(), r.GetCursor())}
-	err := w.run(ctx, a.watchers, c.key(r))
+	w := watchStream{call: callOf(ctx), stream: stream}
+	err := w.run(ctx, a.watchers, r)
 	if a.serving.Err() != nil {
 		return fault.Refuse(fault.ShuttingDown, "The server is shutting down. Watch again from the last cursor.")
 	}
@@ -42,9 +40,16 @@ type watchStream struct {
 	lastSent time.Time
 }
 
-func (w *watchStream) run(ctx context.Context, hub *watch.Hub, key store.Key) error {
+// start is apart from run to keep its temporaries out of a waiting watch's stack. The runtime
+// shrinks a stack to 8 KiB only if the frames in use, middleware included, are under about 3 KiB.
+func (w *watchStream) start(ctx context.Context, hub *watch.Hub, r *apiv1.WatchSessionRequest) (*watch.Watcher, watch.Update, error) {
+	w.cursor = render.ParseCursor(w.call.View(), r.GetCursor())
+	return hub.Watch(ctx, w.call.key(r), w.cursor)
+}
+
+func (w *watchStream) run(ctx context.Context, hub *watch.Hub, r *apiv1.WatchSessionRequest) error {
 	release := w.call.Mark()
-	watcher, update, err := hub.Watch(ctx, key, w.cursor)
+	watcher, update, err := w.start(ctx, hub, r)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,8 @@ import (
 func (t *Telemetry) Observe(method *rpc.Method, next rpc.Handler) rpc.Handler {
 	series := seriesOf(method)
 	return func(stream grpc.ServerStream) (err error) {
-		observed := &observedStream{stream, t.begin(stream.Context(), series)}
+		observed := &observedStream{ServerStream: stream}
+		observed.call.begin(stream.Context(), t, series)
 		observed.call.timed = method.IsUnary()
 		defer func() { err = observed.call.end(err, recover()) }()
 		return next(observed)
@@ -37,7 +38,8 @@ func (t *Telemetry) Observe(method *rpc.Method, next rpc.Handler) rpc.Handler {
 
 // Refused records a call that a transport refused before it reached the middleware.
 func (t *Telemetry) Refused(ctx context.Context, method *rpc.Method, err error) {
-	c := t.begin(ctx, seriesOf(method))
+	var c call
+	c.begin(ctx, t, seriesOf(method))
 	_ = c.end(err, nil)
 }
 
@@ -92,15 +94,14 @@ type call struct {
 	timed   bool
 }
 
-func (t *Telemetry) begin(ctx context.Context, series *series) call {
-	c := call{Telemetry: t, ctx: ctx, series: series, start: time.Now()}
+func (c *call) begin(ctx context.Context, t *Telemetry, series *series) {
+	*c = call{Telemetry: t, ctx: ctx, series: series, start: time.Now()}
 	if t.tracer != nil {
 		parent := propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{
 			"traceparent": header(ctx, "traceparent"), "tracestate": header(ctx, "tracestate"),
 		})
 		c.ctx, c.span = t.tracer.Start(parent, c.fullMethod[1:], trace.WithSpanKind(trace.SpanKindServer))
 	}
-	return c
 }
 
 func header(ctx context.Context, key string) string {

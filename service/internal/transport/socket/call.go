@@ -141,7 +141,9 @@ func (c *call) sendOnWatch(message *rpc.Shared) (err error) {
 	encoded := c.shortened(message)
 	if encoded == nil {
 		encoded, err = c.method.EncodeJSON(c.ctx, message, func() ([]byte, error) {
-			return message.Encoded("json", func(m proto.Message) ([]byte, error) { return jsoncodec.Append(nil, m) })
+			return message.Encoded("json", func(m proto.Message) ([]byte, error) {
+				return jsoncodec.Append(make([]byte, 0, rpc.JSONGrowth*message.SizeVT()), m)
+			})
 		})
 		if err != nil {
 			return err

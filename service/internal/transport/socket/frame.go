@@ -106,6 +106,7 @@ func (p *frameParser) field(f *frame, name []byte) {
 	}
 }
 
+// hello keeps an empty token or user, for admission to refuse. Without one, a call may have more rights.
 func (p *frameParser) hello() metadata.MD {
 	md := metadata.MD{}
 	isObject := p.members(func(name []byte) {
@@ -114,9 +115,8 @@ func (p *frameParser) hello() metadata.MD {
 		case key == "":
 			p.reject(path, "unknown field; the fields here are token, tenant, user and language")
 		case key == "authorization":
-			// An empty token is passed on to be refused, since a server with no keys trusts a call that has none.
 			md.Append(key, "Bearer "+value)
-		case value != "":
+		default:
 			md.Append(key, value)
 		}
 	})

@@ -44,13 +44,25 @@ func (c *floorCommand) Run(ctx context.Context) error {
 		return err
 	}
 
+	sockets, err := handlers.socketHandler()
+	if err != nil {
+		return err
+	}
+	routes := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/v1/socket" {
+			sockets(w, r)
+		} else {
+			gateway.ServeHTTP(w, r)
+		}
+	})
+
 	listener, err := net.Listen("tcp", c.GRPCAddr)
 	if err != nil {
 		return err
 	}
 	failed := make(chan error, 2)
 	go func() { failed <- server.Serve(listener) }()
-	go func() { failed <- http.ListenAndServe(c.HTTPAddr, gateway) }()
+	go func() { failed <- http.ListenAndServe(c.HTTPAddr, routes) }()
 	select {
 	case err := <-failed:
 		return err

@@ -62,7 +62,9 @@ func (c *measureCommand) Run(ctx context.Context) error {
 	parts := []part{
 		{"throughput and latency", b.throughput},
 		{"keys, seats and people", b.kindsOfCaller},
+		{"the socket: a key, and a seat that watches", b.sockets},
 		{"one session's watchers", b.watcherCost},
+		{"the socket: one session's watchers", b.socketWatcherCost},
 		{"the bytes of a turn", b.turnBytes},
 		{"a long log and a large cast", b.scaling},
 		{"prepared entries", b.preparedCost},

@@ -8,14 +8,26 @@ import (
 	"time"
 )
 
+// A follower opens a watch that lasts until ctx ends. Each call of next waits for its next change.
+type follower func(s *server, ctx context.Context, session string) (next func() error, err error)
+
 // watcherCost measures the CPU and memory that one session's REST watchers take.
 func (b *bench) watcherCost(ctx context.Context, h *harness) error {
+	return b.measureWatchers(ctx, h, (*server).followOverREST, "watchedChangeCpuMs", "watcherKiB")
+}
+
+// socketWatcherCost is watcherCost for watchers that each have a socket.
+func (b *bench) socketWatcherCost(ctx context.Context, h *harness) error {
+	return b.measureWatchers(ctx, h, (*server).followOverSocket, "socketWatchedChangeCpuMs", "socketWatcherKiB")
+}
+
+func (b *bench) measureWatchers(ctx context.Context, h *harness, follow follower, cpuFigure, memoryFigure string) error {
 	h.env = []string{"GOGC=100"} // The ballast would hide what the watchers take.
 	service, _ := h.startOnRedis()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	g := &watcherGroup{server: service}
-	if err := g.open(ctx); err != nil {
+	if err := g.open(ctx, follow); err != nil {
 		return err
 	}
 	for range b.rounds {
@@ -23,14 +35,14 @@ func (b *bench) watcherCost(ctx context.Context, h *harness) error {
 			return err
 		}
 	}
-	b.figures.add("watchedChangeCpuMs", "ms", g.cpuMs...)
-	b.figures.add("watcherKiB", "KiB", g.kiB...)
+	b.figures.add(cpuFigure, "ms", g.cpuMs...)
+	b.figures.add(memoryFigure, "KiB", g.kiB...)
 	return nil
 }
 
 const watcherCount = 1000
 
-// A watcherGroup watches one table over REST.
+// A watcherGroup watches one table.
 type watcherGroup struct {
 	server  *server
 	table   *table
@@ -41,7 +53,7 @@ type watcherGroup struct {
 	cpuMs, kiB []float64
 }
 
-func (g *watcherGroup) open(ctx context.Context) error {
+func (g *watcherGroup) open(ctx context.Context, follow follower) error {
 	tables, err := newTables(ctx, g.server, "watched", 1, partySize)
 	if err != nil {
 		return err
@@ -54,26 +66,38 @@ func (g *watcherGroup) open(ctx context.Context) error {
 	}
 	g.table, g.received = tables[0], make(chan error, 2*watcherCount)
 	for range watcherCount {
-		body, err := g.server.fetch(ctx, http.MethodGet, "/v1/sessions/"+g.table.id+":watch", nil) // closed when ctx ends
+		next, err := follow(g.server, ctx, g.table.id)
 		if err != nil {
 			return err
 		}
-		go g.listen(bufio.NewReader(body))
+		go func() {
+			for err == nil {
+				err = next()
+				g.received <- err
+			}
+		}()
 	}
 	return nil
 }
 
-func (g *watcherGroup) listen(lines *bufio.Reader) {
-	for {
-		line, err := lines.ReadBytes('\n')
-		if err != nil {
-			g.received <- err
-			return
+func (s *server) followOverREST(ctx context.Context, session string) (next func() error, err error) {
+	body, err := s.fetch(ctx, http.MethodGet, "/v1/sessions/"+session+":watch", nil)
+	lines := bufio.NewReader(body)
+	return func() error {
+		for {
+			if line, err := lines.ReadBytes('\n'); err != nil || bytes.HasPrefix(line, []byte(`{"result":{"change"`)) {
+				return err
+			}
 		}
-		if bytes.HasPrefix(line, []byte(`{"result":{"change"`)) {
-			g.received <- nil
-		}
+	}, err
+}
+
+func (s *server) followOverSocket(ctx context.Context, session string) (next func() error, err error) {
+	opened, err := s.openSocket(ctx, apiKey)
+	if err != nil {
+		return nil, err
 	}
+	return func() error { return opened.await(watchedChange) }, opened.watch(session)
 }
 
 // measureRound plays changes one at a time, and waits until every watcher has each.

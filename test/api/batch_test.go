@@ -171,7 +171,7 @@ func TestThePlayersLogAddsUpOverABatchThatCancelsOut(t *testing.T) {
 // One session gets a batch, and a copy of it gets the same commands one at a time from the same
 // kind of caller.
 func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, f face) {
 		s, applied := f.onFile(t), map[bool]int{}
 		playDeterministicGames(t, s, 4, func(t *testing.T, g *randomGame) {
 			whole := g.owner.in(g.owner.session + "-whole")

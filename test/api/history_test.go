@@ -37,7 +37,7 @@ func isNoOp(command *gamev1.Command, before, after *gamev1.Session) bool {
 }
 
 func TestAnyRunOfCommandsAndAsManyUndosRestoresTheState(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, f face) {
 		t.Run("after a restart", func(t *testing.T) {
 			s := f.onFile(t)
 			playDeterministicGames(t, s, 1, func(t *testing.T, g *randomGame) {

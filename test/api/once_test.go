@@ -154,7 +154,7 @@ func TestARequestIDIsForOneCommand(t *testing.T) {
 }
 
 func TestIdempotencyKeyIsARequestID(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, f face) {
 		owner := f.onFile(t).open(mill())
 		keyed := owner.withHeader("idempotency-key", "k-1")
 		answer := keyed.do(inesRoll)

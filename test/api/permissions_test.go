@@ -401,7 +401,7 @@ func TestWithNoKeysOnlySeatsAreChecked(t *testing.T) {
 }
 
 func TestTheAuthorizationHeader(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, f face) {
 		nobody := f.onFile(t).as("")
 		for header, want := range map[string]string{
 			"bearer " + key: "", "Bearer   " + key: "",

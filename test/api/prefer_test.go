@@ -17,9 +17,9 @@ func TestAMinimalAnswerKeepsTheResultTheRevisionAndTheCursor(t *testing.T) {
 			`updateCharacter {"characterId": "ines", "character": {"grit": 1}}`,
 			`revealDice`,
 		} {
-			minimal := owner.withHeader("prefer", "return=minimal").withHeader("idempotency-key", line[:8]).do(line)
+			minimal := owner.withHeader("prefer", "return=minimal").do(line, requestID(line[:8]))
 			// The preference is no part of the request, so a repeat can have the whole answer.
-			want := owner.withHeader("idempotency-key", line[:8]).do(line)
+			want := owner.do(line, requestID(line[:8]))
 			change := want.(interface{ GetChange() *gamev1.Change }).GetChange()
 			if len(change.GetEvents()) == 0 {
 				t.Fatalf("%s: the repeat has no events", line)
@@ -35,7 +35,7 @@ func TestAMinimalAnswerKeepsTheResultTheRevisionAndTheCursor(t *testing.T) {
 }
 
 func TestThePreferHeaderIsReadAsItsRFCSays(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, f face) {
 		owner := f.onFile(t).open(mill())
 		for header, minimal := range map[string]bool{
 			`wait=10, Return = "minimal"; x=y`: true,

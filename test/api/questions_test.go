@@ -15,7 +15,7 @@ import (
 )
 
 func TestAPreviewAgreesWithTheCommandsThatFollow(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, f face) {
 		var rolls, boosted, refusals int
 		playDeterministicGames(t, f.onFile(t), 7, func(t *testing.T, g *randomGame) {
 			for range 120 {
@@ -84,7 +84,7 @@ func checkPreview(t *testing.T, preview *apiv1.PreviewActionResponse, roll *game
 }
 
 func TestOptionsAreOpenExactlyIfSomeRequestIsAccepted(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, f face) {
 		tried := map[bool]int{}
 		playDeterministicGames(t, f.onFile(t), 3, func(t *testing.T, g *randomGame) {
 			for range 60 {

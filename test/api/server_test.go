@@ -13,6 +13,7 @@ import (
 
 	"github.com/boonbane/boonbane/internal/testkit/issuertest"
 	"github.com/boonbane/boonbane/internal/testkit/redistest"
+	"github.com/boonbane/boonbane/internal/testkit/socketconn"
 	"github.com/boonbane/boonbane/service"
 )
 
@@ -24,18 +25,28 @@ const (
 	adminKey   = "key-of-the-operator"
 )
 
-// A face is a transport: gRPC or REST.
+// A face is how a test reaches its server.
 type face string
 
 const (
-	overGRPC face = "gRPC"
-	overREST face = "REST"
+	overGRPC   face = "gRPC"
+	overREST   face = "REST"
+	overSocket face = "socket"
 )
 
-// eachFace runs a test over gRPC and over REST, in parallel.
+// eachFace runs a test over every transport, in parallel.
 func eachFace(t *testing.T, test func(*testing.T, face)) {
+	runOver(t, test, overGRPC, overREST, overSocket)
+}
+
+// overGRPCAndREST leaves out the socket, for a test of a header or a slow one that is about the rules.
+func overGRPCAndREST(t *testing.T, test func(*testing.T, face)) {
+	runOver(t, test, overGRPC, overREST)
+}
+
+func runOver(t *testing.T, test func(*testing.T, face), transports ...face) {
 	t.Parallel()
-	for _, f := range []face{overGRPC, overREST} {
+	for _, f := range transports {
 		t.Run(string(f), func(t *testing.T) {
 			t.Parallel()
 			test(t, f)
@@ -89,13 +100,20 @@ func (f face) start(t testing.TB, config service.Config) *server {
 
 func (f face) dial(t testing.TB, running *service.Server) (conn grpc.ClientConnInterface, hangUp func()) {
 	if f == overREST {
-		transport := &http.Transport{MaxIdleConnsPerHost: 32}
-		return restConn{base: "http://" + running.HTTPAddr(), client: &http.Client{Transport: asDocumented{t, transport}}}, transport.CloseIdleConnections
+		pool := &http.Transport{MaxIdleConnsPerHost: 32}
+		return restConn{base: "http://" + running.HTTPAddr(), client: &http.Client{Transport: asDocumented{t, pool}}}, pool.CloseIdleConnections
 	}
 	// The client keeps gRPC's default 4 MiB limit on a response, as most real clients do.
 	client, err := grpc.NewClient(running.GRPCAddr(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
 	if err != nil {
 		t.Fatal(err)
+	}
+	if f == overSocket {
+		sockets := socketconn.New("http://"+running.HTTPAddr(), client)
+		return sockets, func() {
+			sockets.Close()
+			_ = client.Close()
+		}
 	}
 	return client, func() { _ = client.Close() }
 }

@@ -15,9 +15,8 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
-// startNginx puts nginx in front of a server, and returns its URL. It speaks HTTP/1.0 to the
-// server, so a truncated response with no Content-Length looks like a complete one.
-func startNginx(t *testing.T, upstream string) string {
+// startNginx runs nginx, and returns its URL. site gives the settings of a server that listens on addr.
+func startNginx(t *testing.T, site func(addr string) string) string {
 	t.Helper()
 	program, err := exec.LookPath("nginx")
 	if err != nil {
@@ -35,8 +34,8 @@ func startNginx(t *testing.T, upstream string) string {
 			access_log off;
 			client_body_temp_path body; proxy_temp_path proxy;
 			fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
-			server { listen %s; location / { proxy_pass %s; proxy_http_version 1.0; } }
-		}`, addr, upstream), 0o600))
+			%s
+		}`, site(addr)), 0o600))
 	nginx := process.Start(t, exec.Command(program, "-p", dir, "-c", "nginx.conf", "-e", "stderr"))
 	nginx.Await("nginx to listen", func() bool { return process.Listens(addr) })
 	return "http://" + addr
@@ -46,7 +45,10 @@ func TestAnExportThatFailsBehindNginxIsAnError(t *testing.T) {
 	t.Parallel()
 	redis := redistest.Start(t)
 	server := startReplica(t, "--redis", redis.URL)
-	proxy := startNginx(t, server.URL)
+	// In HTTP/1.0, a truncated response with no Content-Length looks like a complete one.
+	proxy := startNginx(t, func(addr string) string {
+		return fmt.Sprintf("server { listen %s; location / { proxy_pass %s; proxy_http_version 1.0; } }", addr, server.URL)
+	})
 	server.create("game")
 	for i := range 50 { // The log is read in several pages.
 		patiently(t, server.UpdateCharacter, labelling("game", 20, fmt.Sprint(i, strings.Repeat("x", 500))))

@@ -9,10 +9,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boonbane/boonbane/client"
 	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/testkit/randomgame"
-	"github.com/boonbane/boonbane/internal/testkit/transcript"
 	"github.com/boonbane/boonbane/internal/verbs"
 )
 
@@ -159,8 +159,13 @@ func TestAStepHoldsExactlyWhatChanged(t *testing.T) {
 		before, after := m.step.Before, m.step.After
 		wantEqual(t, "patched forward", engine.Patch(m.state, before, after), m.step.State)
 		wantEqual(t, "patched back", engine.Patch(m.step.State, after, before), m.state)
-		wantEqual(t, "a client's copy",
-			transcript.Follow(engine.SessionOf(m.state), engine.ChangeOf(before, after, m.step.Events)), engine.SessionOf(m.step.State))
+
+		held, change, want := engine.SessionOf(m.state).CloneVT(), engine.ChangeOf(before, after, m.step.Events), engine.SessionOf(m.step.State)
+		change.Revision, want.Revision = 1, 1 // the engine counts no revisions
+		if err := client.Apply(held, change); err != nil {
+			t.Fatal(err)
+		}
+		wantEqual(t, "a client's copy", held, want)
 
 		idle := after.Scene != nil && after.Scene.EqualVT(before.Scene) || after.Settings != nil && after.Settings.EqualVT(before.Settings)
 		for _, c := range after.Characters {

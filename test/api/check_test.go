@@ -16,9 +16,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/testing/protocmp"
 
+	"github.com/boonbane/boonbane/client"
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
-	"github.com/boonbane/boonbane/internal/testkit/transcript"
 )
 
 const (
@@ -129,12 +129,9 @@ func game(session *gamev1.Session) *gamev1.Session {
 // follow applies a change to held, as a client does.
 func follow(t testing.TB, held *gamev1.Session, change *gamev1.Change) {
 	t.Helper()
-	if change.GetRevision() != held.GetRevision()+1 {
-		t.Fatalf("revision %d came after %d", change.GetRevision(), held.GetRevision())
+	if err := client.Apply(held, change); err != nil {
+		t.Fatal(err)
 	}
-	followed := transcript.Follow(held, change)
-	proto.Reset(held)
-	proto.Merge(held, followed)
 }
 
 func idsOf[T interface{ GetId() string }](things []T) (ids []string) {

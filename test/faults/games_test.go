@@ -15,6 +15,7 @@ import (
 	"github.com/boonbane/boonbane/internal/testkit/process"
 	"github.com/boonbane/boonbane/internal/testkit/randomgame"
 	"github.com/boonbane/boonbane/internal/testkit/redistest"
+	"github.com/boonbane/boonbane/internal/testkit/servertest"
 )
 
 // Unlike the trials, which send only rolls, this test sends every verb. It sends each command to
@@ -78,7 +79,7 @@ func (r replica) submit(sessionID, requestID string, command *gamev1.Command) (*
 	ctx, cancel := context.WithTimeout(r.t.Context(), process.Patience)
 	defer cancel()
 	for {
-		change, err := r.Submit(ctx, sessionID, requestID, command)
+		change, err := servertest.Submit(ctx, r.Conn, sessionID, requestID, command)
 		if !outcomeUnknown(err) {
 			return change, reasonOf(err)
 		}

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	goclient "github.com/boonbane/boonbane/client"
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/testkit/process"
-	"github.com/boonbane/boonbane/internal/testkit/transcript"
 )
 
 // A watcher keeps a copy of a session as a client would. When its stream ends it
@@ -89,8 +89,9 @@ func (w *watcher) wantCopy(want *gamev1.Session) {
 
 // applied returns a session after its next change.
 func applied(t *testing.T, session *gamev1.Session, change *gamev1.Change) *gamev1.Session {
-	if change.GetRevision() != session.GetRevision()+1 {
-		t.Errorf("revision %d follows %d", change.GetRevision(), session.GetRevision())
+	session = session.CloneVT()
+	if err := goclient.Apply(session, change); err != nil {
+		t.Error(err)
 	}
-	return transcript.Follow(session, change)
+	return session
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
@@ -34,13 +35,13 @@ func RequestFor(command *gamev1.Command) proto.Message {
 }
 
 // Submit sends a command or an edit over gRPC, and returns its change.
-func (s *Server) Submit(ctx context.Context, sessionID, requestID string, command *gamev1.Command) (*gamev1.Change, error) {
+func Submit(ctx context.Context, conn grpc.ClientConnInterface, sessionID, requestID string, command *gamev1.Command) (*gamev1.Change, error) {
 	verb, _ := verbs.Of(command)
 	rpc, request := rpcFor(verb), RequestFor(command).ProtoReflect()
 	request.Set(rpc.Input().Fields().ByName("session_id"), protoreflect.ValueOfString(sessionID))
 	request.Set(rpc.Input().Fields().ByName("request_id"), protoreflect.ValueOfString(requestID))
 	reply := blank(rpc.Output()).Interface()
-	err := s.Conn.Invoke(ctx, fmt.Sprintf("/%s/%s", rpc.Parent().FullName(), rpc.Name()), request.Interface(), reply)
+	err := conn.Invoke(ctx, fmt.Sprintf("/%s/%s", rpc.Parent().FullName(), rpc.Name()), request.Interface(), reply)
 	return reply.(interface{ GetChange() *gamev1.Change }).GetChange(), err
 }
 

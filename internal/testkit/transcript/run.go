@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/boonbane/boonbane/client"
 	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 )
@@ -140,35 +140,14 @@ func checkChange(before *gamev1.Session, change *gamev1.Change, after *gamev1.Se
 	if len(change.GetEvents()) == 0 || slices.ContainsFunc(change.Events, func(e *gamev1.Event) bool { return e.Summary == "" }) {
 		return errors.New("a change needs events, each with a summary")
 	}
-	followed := Follow(before, change)
+	followed := before.CloneVT()
+	followed.Revision = change.Revision - 1 // the engine's changes have no revision
+	if err := client.Apply(followed, change); err != nil {
+		return err
+	}
 	followed.Revision, followed.Cursor = after.Revision, after.Cursor
 	if !followed.EqualVT(after) {
 		return fmt.Errorf("the change gives\n%v\nbut the session is\n%v", followed, after)
 	}
 	return nil
-}
-
-// Follow applies a change to a copy of a session, as a client does, and returns the copy.
-func Follow(session *gamev1.Session, change *gamev1.Change) *gamev1.Session {
-	session = session.CloneVT()
-	session.Revision, session.Cursor, session.UndoRevision = change.Revision, change.Cursor, change.UndoRevision
-	session.Characters = mergeByID(session.Characters, change.Characters, change.RemovedCharacterIds)
-	session.Prepared = mergeByID(session.Prepared, change.Prepared, change.RemovedPreparedIds)
-	if change.Scene != nil {
-		session.Scene = change.Scene
-	}
-	if s := change.Settings; s != nil {
-		session.Notes = s.Notes
-		session.Name, session.HouseRules, session.Metadata, session.DiceCommitment = s.Name, s.HouseRules, s.Metadata, s.DiceCommitment
-	}
-	return session
-}
-
-func mergeByID[T interface{ GetId() string }](held, changed []T, removedIDs []string) []T {
-	held = slices.DeleteFunc(held, func(old T) bool {
-		return slices.Contains(removedIDs, old.GetId()) || slices.ContainsFunc(changed, func(now T) bool { return now.GetId() == old.GetId() })
-	})
-	held = append(held, changed...)
-	slices.SortFunc(held, func(a, b T) int { return strings.Compare(a.GetId(), b.GetId()) })
-	return held
 }

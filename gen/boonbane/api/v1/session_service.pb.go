@@ -27,7 +27,7 @@ var File_boonbane_api_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xd2\x1f\n" +
+	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xd8\x1f\n" +
 	"\x0eSessionService\x12\x83\x01\n" +
 	"\rCreateSession\x12%.boonbane.api.v1.CreateSessionRequest\x1a&.boonbane.api.v1.CreateSessionResponse\"#\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x17:\asession\"\f/v1/sessions\x12\x8c\x01\n" +
 	"\vCopySession\x12#.boonbane.api.v1.CopySessionRequest\x1a$.boonbane.api.v1.CopySessionResponse\"2\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02&:\x04copy\"\x1e/v1/sessions/{session_id}:copy\x12\x80\x01\n" +
@@ -59,10 +59,10 @@ const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\n" +
 	"UpdateSeat\x12\".boonbane.api.v1.UpdateSeatRequest\x1a#.boonbane.api.v1.UpdateSeatResponse\"<\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x021:\x04seat2)/v1/sessions/{session_id}/seats/{seat_id}\x12\x8e\x01\n" +
 	"\n" +
-	"DeleteSeat\x12\".boonbane.api.v1.DeleteSeatRequest\x1a#.boonbane.api.v1.DeleteSeatResponse\"7\xe2\xef\"\x02\x02\x06\x82\xd3\xe4\x93\x02+*)/v1/sessions/{session_id}/seats/{seat_id}\x12s\n" +
-	"\tClaimSeat\x12!.boonbane.api.v1.ClaimSeatRequest\x1a\".boonbane.api.v1.ClaimSeatResponse\"\x1f\xe2\xef\"\x01\x06\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/v1/seats:claim\x12x\n" +
+	"DeleteSeat\x12\".boonbane.api.v1.DeleteSeatRequest\x1a#.boonbane.api.v1.DeleteSeatResponse\"7\xe2\xef\"\x02\x02\x06\x82\xd3\xe4\x93\x02+*)/v1/sessions/{session_id}/seats/{seat_id}\x12v\n" +
+	"\tClaimSeat\x12!.boonbane.api.v1.ClaimSeatRequest\x1a\".boonbane.api.v1.ClaimSeatResponse\"\"\xe2\xef\"\x01\x06\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/v1/seats:claim\x90\x02\x02\x12{\n" +
 	"\n" +
-	"DeleteUser\x12\".boonbane.api.v1.DeleteUserRequest\x1a#.boonbane.api.v1.DeleteUserResponse\"!\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x15*\x13/v1/users/{user_id}\x12_\n" +
+	"DeleteUser\x12\".boonbane.api.v1.DeleteUserRequest\x1a#.boonbane.api.v1.DeleteUserResponse\"$\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x15*\x13/v1/users/{user_id}\x90\x02\x02\x12_\n" +
 	"\x05GetMe\x12\x1d.boonbane.api.v1.GetMeRequest\x1a\x1e.boonbane.api.v1.GetMeResponse\"\x17\xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\b\x12\x06/v1/me\x90\x02\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var file_boonbane_api_v1_session_service_proto_goTypes = []any{

@@ -27,7 +27,7 @@ var File_boonbane_api_v1_tenant_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_tenant_service_proto_rawDesc = "" +
 	"\n" +
-	"$boonbane/api/v1/tenant_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a%boonbane/api/v1/tenant_messages.proto\x1a\x1cgoogle/api/annotations.proto2\x85\n" +
+	"$boonbane/api/v1/tenant_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a%boonbane/api/v1/tenant_messages.proto\x1a\x1cgoogle/api/annotations.proto2\x88\n" +
 	"\n" +
 	"\rTenantService\x12}\n" +
 	"\fCreateTenant\x12$.boonbane.api.v1.CreateTenantRequest\x1a%.boonbane.api.v1.CreateTenantResponse\" \xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x15:\x06tenant\"\v/v1/tenants\x12u\n" +
@@ -37,9 +37,9 @@ const file_boonbane_api_v1_tenant_service_proto_rawDesc = "" +
 	"\fDeleteTenant\x12$.boonbane.api.v1.DeleteTenantRequest\x1a%.boonbane.api.v1.DeleteTenantResponse\"$\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x19*\x17/v1/tenants/{tenant_id}\x12\x82\x01\n" +
 	"\tCreateKey\x12!.boonbane.api.v1.CreateKeyRequest\x1a\".boonbane.api.v1.CreateKeyResponse\".\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02#:\x03key\"\x1c/v1/tenants/{tenant_id}/keys\x12}\n" +
 	"\bListKeys\x12 .boonbane.api.v1.ListKeysRequest\x1a!.boonbane.api.v1.ListKeysResponse\",\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02\x1e\x12\x1c/v1/tenants/{tenant_id}/keys\x90\x02\x01\x12\x86\x01\n" +
-	"\tDeleteKey\x12!.boonbane.api.v1.DeleteKeyRequest\x1a\".boonbane.api.v1.DeleteKeyResponse\"2\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02'*%/v1/tenants/{tenant_id}/keys/{key_id}\x12t\n" +
-	"\vCreateGuest\x12#.boonbane.api.v1.CreateGuestRequest\x1a$.boonbane.api.v1.CreateGuestResponse\"\x1a\xe2\xef\"\x01\a\x82\xd3\xe4\x93\x02\x0f:\x01*\"\n" +
-	"/v1/guests\x12m\n" +
+	"\tDeleteKey\x12!.boonbane.api.v1.DeleteKeyRequest\x1a\".boonbane.api.v1.DeleteKeyResponse\"2\xe2\xef\"\x01\x05\x82\xd3\xe4\x93\x02'*%/v1/tenants/{tenant_id}/keys/{key_id}\x12w\n" +
+	"\vCreateGuest\x12#.boonbane.api.v1.CreateGuestRequest\x1a$.boonbane.api.v1.CreateGuestResponse\"\x1d\xe2\xef\"\x01\a\x82\xd3\xe4\x93\x02\x0f:\x01*\"\n" +
+	"/v1/guests\x90\x02\x02\x12m\n" +
 	"\x0eDownloadBackup\x12&.boonbane.api.v1.DownloadBackupRequest\x1a'.boonbane.api.v1.DownloadBackupResponse\"\b\xe2\xef\"\x01\b\x90\x02\x010\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var file_boonbane_api_v1_tenant_service_proto_goTypes = []any{

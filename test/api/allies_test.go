@@ -14,8 +14,8 @@ const (
 )
 
 func TestASeatPlaysAnAllyOnlyWhileItIsOneAndIsSeen(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		owner.do(`updateSession {"session": {"houseRules": {"playersEditSheets": true}}}`)
 		player, other := owner.player("ines", "reeve"), owner.player("bram")
 		has(t, "the refusal", player.refused(denied, reeveRolls).Message(), "The reeve is not an ally")
@@ -39,8 +39,8 @@ func TestASeatPlaysAnAllyOnlyWhileItIsOneAndIsSeen(t *testing.T) {
 }
 
 func TestAChangeIsFilteredByWhoWasAnAllyThen(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		spectator := owner.spectator()
 		lacks(t, "an adversary's roll", heard(owner.toldOf(spectator, reeveRolls), nil), "Bailiff")
 		same(t, "a new ally's sheet", owner.toldOf(spectator, reeveJoins).GetCharacters()[0], owner.character("reeve"))
@@ -60,8 +60,8 @@ func TestAChangeIsFilteredByWhoWasAnAllyThen(t *testing.T) {
 }
 
 func TestPlayersSeeAMobsNumbers(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		spectator := owner.spectator()
 		owner.do(`createCharacter {"character": {"id": "rats", "name": "Rats", "kind": "CHARACTER_KIND_COMMON", "members": 6,
 			"skillSets": [{"name": "Swarm", "die": "DIE_D4"}]}}`)
@@ -78,8 +78,8 @@ func gift(from, to, resource string) string {
 }
 
 func TestPlayersSeeAGiftOnlyOnTheirOwnSide(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player := owner.player("ines")
 		for _, move := range []struct {
 			line string

@@ -36,8 +36,8 @@ func factsOf(refusal *status.Status) map[string]string {
 }
 
 func TestABatchIsOneRevisionOneReceiptAndOneUndo(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		before, player := owner.get(), owner.player("ines")
 		first := player.do(batch(inesAims, inesRoll), requestID("once")).(*apiv1.BatchResponse)
 		results := first.GetResult().GetResults()
@@ -54,8 +54,8 @@ func TestABatchIsOneRevisionOneReceiptAndOneUndo(t *testing.T) {
 }
 
 func TestARefusedBatchChangesNothingAndNamesThePlace(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player, before := owner.player("ines"), owner.get()
 		const moves = `takeActivity {"characterId": "ines", "activity": "ACTIVITY_MOVEMENT"}`
 		for _, test := range []struct {
@@ -116,8 +116,8 @@ func TestPlayersSeeOnlyWhatABatchShowedAtItsOwnStepAndAtTheEnd(t *testing.T) {
 		lurkerCreeps           = `takeActivity {"characterId": "lurker", "activity": "ACTIVITY_MOVEMENT", "description": "Up the ladder"}`
 		dismiss                = `endScene {"dismissAdversaries": true}`
 	)
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		for name, test := range map[string]struct {
 			batch []string
 			// alone has the single commands that should give players the same events as the batch.
@@ -171,8 +171,8 @@ func TestThePlayersLogAddsUpOverABatchThatCancelsOut(t *testing.T) {
 // One session gets a batch, and a copy of it gets the same commands one at a time from the same
 // kind of caller.
 func TestARandomBatchDoesWhatItsCommandsDoOneByOne(t *testing.T) {
-	overGRPCAndREST(t, func(t *testing.T, f face) {
-		s, applied := f.onFile(t), map[bool]int{}
+	overGRPCAndREST(t, func(t *testing.T, over transport) {
+		s, applied := over.onFile(t), map[bool]int{}
 		playDeterministicGames(t, s, 4, func(t *testing.T, g *randomGame) {
 			whole := g.owner.in(g.owner.session + "-whole")
 			whole.restore(g.owner.export())

@@ -8,8 +8,8 @@ import (
 
 func TestAPlayerCannotRollOnOtherTermsThanACalls(t *testing.T) {
 	const rollCalled = "ROLL_CALLED"
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player := owner.player("ines")
 		owner.do(callInes(`"difficulty": "DIE_D12"`))
 

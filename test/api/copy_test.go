@@ -11,8 +11,8 @@ import (
 )
 
 func TestACopyPlaysOnFromAFullLog(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.start(t, service.Config{MaxLogBytes: 40_000}).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.start(t, service.Config{MaxLogBytes: 40_000}).open(mill())
 		owner.spectator()
 		for _, line := range []string{
 			`startScene {"turnOrder": ["ines", "bram"]}`, `advanceRound {"to": "ADVANCE_TO_ROUND"}`, `advanceRound {"to": "ADVANCE_TO_ROUND"}`,

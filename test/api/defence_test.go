@@ -79,8 +79,8 @@ func TestWhatAPlayerMayDoAboutADefenceATurnAndAStory(t *testing.T) {
 				"benefits": [{"name": "Break", "description": "It just goes right", "kind": "BENEFIT_KIND_SHIFT_ODDS"}]}}`, accepted},
 		{"a called roll at a hidden obstacle that is overcome", []string{callInes(`"targetIds": ["snare"]`), `overcome {"obstacleId": "snare"}`}, sling(asCalled), "ALREADY_OVERCOME"},
 	}
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		for _, c := range cases {
 			owner := s.open(mill())
 			player := owner.player("ines")
@@ -98,8 +98,8 @@ func TestWhatAPlayerMayDoAboutADefenceATurnAndAStory(t *testing.T) {
 
 func TestAHiddenAttackerLooksLikeAHazard(t *testing.T) {
 	const terms = `"targetIds": ["ines"], "condition": "Choked", "narration": "A cord drops", ` + d6
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		var logs [2][]*gamev1.Change
 		for i, attacker := range []string{`"characterId": "lurker", "ability": "Strangler", `, ``} {
 			owner := s.open(mill())
@@ -120,8 +120,8 @@ func TestAHiddenAttackerLooksLikeAHazard(t *testing.T) {
 }
 
 func TestADefenceFollowsItsAttackerAndHelperInAndOutOfSight(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player := owner.player("ines")
 		watch := player.watching()
 		defence := func(line string) *gamev1.Defence {

@@ -108,8 +108,8 @@ func TestEveryDieFollowsFromTheRevealedSecret(t *testing.T) {
 }
 
 func TestACallerCannotChooseOrCarryOverTheSecret(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		owner := s.open(mill())
 		read := owner.get()
 		read.Id = ""

@@ -14,8 +14,8 @@ func undone(reply proto.Message) int32 {
 }
 
 func TestAnEditChangesOnlyTheFieldsThatItHas(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		owner.do(`updateSession {"session": {"houseRules": {"tiesFail": true, "maxGrit": 4}, "metadata": {"a": "1", "b": "2"}}}`)
 		want := game(owner.get())
 		edit := func(line string) {
@@ -47,8 +47,8 @@ func TestAnEditChangesOnlyTheFieldsThatItHas(t *testing.T) {
 }
 
 func TestWhatWasReadCanBeSentBackAndIsNoEdit(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		owner.do(`fireEvent {"eventId": "pounce"}`)
 		owner.do(inesAims)
 		owner.do(sling(d8 + `, "stakes": {"onFailure": {"condition": "Cut"}}, "dice": {"ability": [1], "difficulty": 6}`))
@@ -68,8 +68,8 @@ func TestWhatWasReadCanBeSentBackAndIsNoEdit(t *testing.T) {
 }
 
 func TestDeletingACharacterTakesItOutOfTheScene(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		owner.do(`startScene {"turnOrder": ["bram", "ines"], "worldEvents": [{"id": "raid", "characterIds": ["bram", "lurker"]}]}`)
 		owner.do(nextTurn)
 		before := owner.get()
@@ -119,8 +119,8 @@ func TestUndoPassesOverSeatsRevealsAndEmptyEdits(t *testing.T) {
 }
 
 func TestUndoGivesBackTheChanceToRerollOrSoak(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		owner := s.open(mill())
 		owner.do(sling(d6 + `, "stakes": {"onFailure": {"condition": "Cut"}}, "dice": {"ability": [1], "difficulty": 2}`))
 		for _, ending := range []string{`advanceRound`, `endScene`, `soakHarm ` + ines, `updateCharacter {"characterId": "ines", "character": {"stress": 5}}`} {

@@ -32,8 +32,8 @@ func (c caller) evaluate(request *apiv1.EvaluateRequest) *apiv1.EvaluateResponse
 func atTheMill() *apiv1.EvaluateResponse { return &apiv1.EvaluateResponse{Session: mill()} }
 
 func TestEvaluateStoresNothingAndNamesTheCommandItRefuses(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		anyone := f.onFile(t).as(key)
+	eachTransport(t, func(t *testing.T, over transport) {
+		anyone := over.onFile(t).as(key)
 		equal(t, "the revision", anyone.evaluate(after(atTheMill(), inesRoll, inesHurt)).GetSession().GetRevision(), 3)
 		equal(t, "the list of sessions", heard(anyone.try(`listSessions`)), "")
 
@@ -53,8 +53,8 @@ func TestEvaluateStoresNothingAndNamesTheCommandItRefuses(t *testing.T) {
 }
 
 func TestEvaluatesDiceFollowItsSeed(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		anyone := f.onFile(t).as(key)
+	eachTransport(t, func(t *testing.T, over transport) {
+		anyone := over.onFile(t).as(key)
 		rolls := func(seed *int64) (faces []int32) {
 			request := after(atTheMill(), slices.Repeat([]string{inesRoll}, 30)...)
 			request.Seed = seed
@@ -96,8 +96,8 @@ func TestWhatChangedBetweenEvaluatesIsAnEdit(t *testing.T) {
 		{"an invalid sheet", func(s *gamev1.Session) { s.Characters[1].Stress = 11 }, invalid, invalid},
 		{"an order for free play", func(s *gamev1.Session) { s.Scene.TurnOrder = []string{"ines"} }, invalid, invalid},
 	}
-	eachFace(t, func(t *testing.T, f face) {
-		anyone := f.onFile(t).as(key)
+	eachTransport(t, func(t *testing.T, over transport) {
+		anyone := over.onFile(t).as(key)
 		missed := anyone.evaluate(after(atTheMill(),
 			sling(`"targetIds": ["reeve"], "stakes": {"onFailure": {}}, "dice": {"ability": [1], "difficulty": 2}`)))
 		for _, c := range cases {
@@ -117,8 +117,8 @@ func TestWhatChangedBetweenEvaluatesIsAnEdit(t *testing.T) {
 }
 
 func TestEvaluateRefusesMemoryThatWasChanged(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		anyone := f.onFile(t).as(key)
+	eachTransport(t, func(t *testing.T, over transport) {
+		anyone := over.onFile(t).as(key)
 		last := anyone.evaluate(after(atTheMill(), inesRolls7))
 		flipped := slices.Clone(last.GetMemory())
 		flipped[len(flipped)/2] ^= 1

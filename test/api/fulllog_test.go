@@ -14,10 +14,10 @@ import (
 var inesLongRoll = fmt.Sprintf(`resolveAction {"characterId": "ines", "ability": "Sling", "difficulty": "DIE_D6", "intention": %q}`, strings.Repeat("🎲", 4000))
 
 func TestAPlayerCannotFillTheLog(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	eachTransport(t, func(t *testing.T, over transport) {
 		// The allowance refills by one byte every 36 seconds, so one long roll uses up several days'
 		// worth.
-		owner := f.start(t, service.Config{PlayerLogBytes: 100}).open(mill())
+		owner := over.start(t, service.Config{PlayerLogBytes: 100}).open(mill())
 		player, director := owner.player("ines"), owner.director()
 		player.refused("NOT_FOUND", `resolveAction {"characterId": "nobody", "ability": "Sling", "difficulty": "DIE_D6"}`)
 		answer := player.do(inesLongRoll, requestID("first"))
@@ -37,9 +37,9 @@ func TestAPlayerCannotFillTheLog(t *testing.T) {
 }
 
 func TestReplaysTakeNoneOfAPlayersLogBytes(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	eachTransport(t, func(t *testing.T, over transport) {
 		for limit, replays := range map[int64]int{200_000: 20, -1: 1} {
-			player := f.start(t, service.Config{PlayerLogBytes: limit}).open(mill()).player("ines")
+			player := over.start(t, service.Config{PlayerLogBytes: limit}).open(mill()).player("ines")
 			for range replays {
 				player.do(inesLongRoll, requestID("once"))
 			}
@@ -49,8 +49,8 @@ func TestReplaysTakeNoneOfAPlayersLogBytes(t *testing.T) {
 }
 
 func TestTheLogAdmitsWhileAnyRoomIsLeftAndThenOneReveal(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.start(t, service.Config{MaxLogBytes: 10_000})
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.start(t, service.Config{MaxLogBytes: 10_000})
 		owner := s.open(mill())
 		owner.do(`revealDice`)
 		unwanted := must[*apiv1.CreateSeatResponse](owner, &apiv1.CreateSeatRequest{Seat: &apiv1.Seat{Role: apiv1.Role_ROLE_SPECTATOR}})

@@ -72,8 +72,8 @@ func TestMyGamesSayWhatTheyWaitFor(t *testing.T) {
 }
 
 func TestAListedSessionHasItsTimes(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		b := f.onFile(t).newClub()
+	eachTransport(t, func(t *testing.T, over transport) {
+		b := over.onFile(t).newClub()
 		dara := b.person("dara").begin()
 		created := dara.games()[0]
 		same(t, "a new session's times", created.GetUpdateTime(), created.GetCreateTime())
@@ -259,8 +259,8 @@ func (c caller) hears(line string, fields ...field) string {
 // An outsider gets the same response about somebody else's session as about one that does not
 // exist.
 func TestNobodyLearnsOfAnothersGames(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s, issuer := f.onFile(t), issuertest.Start(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s, issuer := over.onFile(t), issuertest.Start(t)
 		b, rivals := s.newClub(), s.newClub()
 		b.welcome(issuer)
 		host := b.person("private-host").begin()

@@ -37,9 +37,9 @@ func isNoOp(command *gamev1.Command, before, after *gamev1.Session) bool {
 }
 
 func TestAnyRunOfCommandsAndAsManyUndosRestoresTheState(t *testing.T) {
-	overGRPCAndREST(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, over transport) {
 		t.Run("after a restart", func(t *testing.T) {
-			s := f.onFile(t)
+			s := over.onFile(t)
 			playDeterministicGames(t, s, 1, func(t *testing.T, g *randomGame) {
 				playAndUndo(t, g, func() *server {
 					*s = *s.restart() // for the next game too
@@ -48,7 +48,7 @@ func TestAnyRunOfCommandsAndAsManyUndosRestoresTheState(t *testing.T) {
 			})
 		})
 		t.Run("from another replica", func(t *testing.T) {
-			first, second := f.twoReplicas(t)
+			first, second := over.twoReplicas(t)
 			playDeterministicGames(t, first, 1, func(t *testing.T, g *randomGame) { playAndUndo(t, g, func() *server { return second }) })
 		})
 	})
@@ -108,8 +108,8 @@ func parts(change *gamev1.Change) *gamev1.Change {
 }
 
 func TestEvaluateInPiecesEqualsTheStoredSession(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		playDeterministicGames(t, f.onFile(t), 3, func(t *testing.T, g *randomGame) {
+	eachTransport(t, func(t *testing.T, over transport) {
+		playDeterministicGames(t, over.onFile(t), 3, func(t *testing.T, g *randomGame) {
 			start := g.now
 			last := &apiv1.EvaluateResponse{Session: start}
 			var all []*gamev1.Command
@@ -140,8 +140,8 @@ func TestEvaluateInPiecesEqualsTheStoredSession(t *testing.T) {
 }
 
 func TestASeededEvaluateGoesTheSameWayHoweverItIsCut(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		playGames(t, f.onFile(t), 2, func(t *testing.T, g *randomGame) {
+	eachTransport(t, func(t *testing.T, over transport) {
+		playGames(t, over.onFile(t), 2, func(t *testing.T, g *randomGame) {
 			whole := &apiv1.EvaluateRequest{Session: g.now, Seed: new(g.rand.Int64())}
 			last := &apiv1.EvaluateResponse{Session: g.now}
 			var steps []*apiv1.Step
@@ -162,8 +162,8 @@ func TestASeededEvaluateGoesTheSameWayHoweverItIsCut(t *testing.T) {
 }
 
 func TestASessionMovedToTheOtherStorePlaysOnTheSame(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		stores := []*server{f.onFile(t), f.start(t, service.Config{RedisURL: redistest.Start(t).URL})}
+	eachTransport(t, func(t *testing.T, over transport) {
+		stores := []*server{over.onFile(t), over.start(t, service.Config{RedisURL: redistest.Start(t).URL})}
 		for range 2 {
 			slices.Reverse(stores)
 			playDeterministicGames(t, stores[0], 1, func(t *testing.T, g *randomGame) {

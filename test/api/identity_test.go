@@ -12,8 +12,8 @@ import (
 )
 
 func TestWhoAPersonIs(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s, issuer := f.onFile(t), issuertest.Start(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s, issuer := over.onFile(t), issuertest.Start(t)
 		club := s.newTenant(`{"id": "club"}`).welcome(issuer)
 		relay := club.relayKey()
 		for _, id := range []string{"noor", "a b+c%2F/{}:é☃", "Guest-1", strings.Repeat("é", 255)} {
@@ -56,8 +56,8 @@ func TestAGuestIsItsTokenAlone(t *testing.T) {
 }
 
 func TestAHeaderThatIsNotTheTokensIsRefused(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s, issuer := f.onFile(t), issuertest.Start(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s, issuer := over.onFile(t), issuertest.Start(t)
 		guild := s.named("guild").welcome(issuer)
 		for name, c := range map[string]caller{
 			"a flag's key": s.as(key), "a stored key": guild.key(), "a seat": s.open(mill()).director(), "a guest": guild.guest(),
@@ -80,8 +80,8 @@ func TestAHeaderThatIsNotTheTokensIsRefused(t *testing.T) {
 // Each kind of caller gets the same responses about another tenant as about one that does not
 // exist.
 func TestNobodyLearnsOfAnotherTenant(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s, issuer := f.onFile(t), issuertest.Start(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s, issuer := over.onFile(t), issuertest.Start(t)
 		theirs := s.newTenant(fmt.Sprintf(`{"id": "theirs", "name": "Hush", "identity": {"issuer": %q, "audience": "hush"}}`, issuertest.Start(t).URL))
 		hidden := theirs.key().in("hush")
 		hidden.do(`createSession {"session": {"id": "hush", "name": "Hush"}}`)
@@ -158,8 +158,8 @@ func TestAnImportDoesNotOutliveItsKey(t *testing.T) {
 }
 
 func TestWhatIsRevokedHoldsForPeopleOnEveryReplica(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		first, second := f.twoReplicas(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		first, second := over.twoReplicas(t)
 		issuer := issuertest.Start(t)
 		club := first.newTenant(`{}`).welcome(issuer)
 		relay, revoke := club.newKey(true)

@@ -32,8 +32,8 @@ const (
 )
 
 func TestTheLastDirectorOfAPersonsGameCannotStepDown(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		b := f.onFile(t).newClub()
+	eachTransport(t, func(t *testing.T, over transport) {
+		b := over.onFile(t).newClub()
 		dara := b.person("dara").hosting()
 		dara.player("ines")
 		dara.refused(lastDirector, editOf(dara, demoted))

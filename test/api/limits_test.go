@@ -88,8 +88,8 @@ func TestEachLimitIsAcceptedAndOneMoreIsRefusedByName(t *testing.T) {
 		{"amount", 10_000, `tickCounter {"counterId": "dawn", "amount": -@}`, digits},
 		{"shifts", 10_000, `getOdds {"abilityDie": "DIE_D8", "difficulty": "DIE_D6", "shifts": @}`, digits},
 	}
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		for _, l := range limits {
 			owner := s.open(mill())
 			owner.refusedPast(strings.Replace(l.line, "@", l.fill(l.limit+1), 1), l.name, fmt.Sprint(l.limit))
@@ -112,8 +112,8 @@ func (c caller) refusedPast(line string, words ...string) {
 }
 
 func TestLimitsThatAreReachedStepByStep(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		owner := s.open(parse[gamev1.Session](`{"characters": [{"id": "ines", "grit": 10000, "conditions": [` +
 			list(99, `{"name": "C#", "severity": 9999}`) + `]}, ` + list(498, `{}`) + `],
 			"scene": {"obstacles": [` + list(199, `{}`) + `], "worldEvents": [` + list(2, `{"id": "e#", "obstacles": [{}]}`) + `]}}`))
@@ -147,8 +147,8 @@ func heavy(id string) *gamev1.Character {
 }
 
 func TestASessionAtItsSizeLimitIsStillPlayedTrimmedAndDeleted(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		for i := range 26 {
 			must[proto.Message](owner, &apiv1.CreateCharacterRequest{Character: heavy(fmt.Sprint("heavy", i))})
 		}
@@ -190,8 +190,8 @@ func TestASessionAtItsSizeLimitIsStillPlayedTrimmedAndDeleted(t *testing.T) {
 }
 
 func TestAnEvaluatesAnswerIsLimited(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		anyone := f.onFile(t).as(key)
+	eachTransport(t, func(t *testing.T, over transport) {
+		anyone := over.onFile(t).as(key)
 		harms := func(n int) *apiv1.EvaluateRequest {
 			request := parse[apiv1.EvaluateRequest](`{"commands": [` + list(n, `{"declareIntention": {"characterId": "big", "intention": "#"}}`) + `]}`)
 			request.Session = &gamev1.Session{Characters: []*gamev1.Character{heavy("big")}}
@@ -210,8 +210,8 @@ func TestAnEvaluatesAnswerIsLimited(t *testing.T) {
 }
 
 func TestAFullLogIsStillReadMovedAndDeleted(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.start(t, service.Config{MaxLogBytes: 8000})
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.start(t, service.Config{MaxLogBytes: 8000})
 		owner := s.open(mill())
 		answer := owner.do(`fireEvent {"eventId": "pounce"}`, requestID("early"))
 		for _, line := range []string{inesRoll, `updateScene`} { // the second makes the smallest entry
@@ -234,7 +234,7 @@ func TestAFullLogIsStillReadMovedAndDeleted(t *testing.T) {
 			to.refusedPast(inesRoll, "log")
 			from = to
 		}
-		smaller := f.start(t, service.Config{MaxLogBytes: 4000}).as(key).in("over")
+		smaller := over.start(t, service.Config{MaxLogBytes: 4000}).as(key).in("over")
 		_, err := smaller.call(&apiv1.ImportSessionRequest{Chunk: owner.export()})
 		equal(t, "an import past the limit", reasonOf(err), pastLimit)
 		smaller.refused(noSession, `getSession`)

@@ -17,8 +17,8 @@ func editInes(fields string) string {
 // Two sessions get the same edits, apart from notes. Their players cannot tell which is which.
 func TestPlayersCannotTellThatNotesWereEdited(t *testing.T) {
 	const gate, snare = `{"id": "gate", "name": "Sluice gate", "difficulty": "DIE_D8" NOTES}`, `{"id": "snare", "name": "Snare", "difficulty": "DIE_D6"}`
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		noted, plain := s.open(mill()), s.open(mill())
 		notedSees, plainSees := noted.spectator(), plain.spectator()
 		for _, line := range []string{
@@ -56,8 +56,8 @@ func TestPlayersCannotTellThatNotesWereEdited(t *testing.T) {
 }
 
 func TestAPlayerCanNeitherEraseNorGuessNotes(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		owner.do(`updateSession {"session": {"houseRules": {"playersEditSheets": true}}}`)
 		owner.do(editInes(`"notes": "A spy"`))
 		player := owner.player("ines")

@@ -15,13 +15,13 @@ import (
 // onOneAndTwoReplicas runs a test twice: with one server on the embedded store as both first and
 // second, and with two replicas on Redis.
 func onOneAndTwoReplicas(t *testing.T, test func(t *testing.T, first, second *server)) {
-	eachFace(t, func(t *testing.T, f face) {
+	eachTransport(t, func(t *testing.T, over transport) {
 		t.Run("one replica", func(t *testing.T) {
-			s := f.onFile(t)
+			s := over.onFile(t)
 			test(t, s, s)
 		})
 		t.Run("two replicas", func(t *testing.T) {
-			first, second := f.twoReplicas(t)
+			first, second := over.twoReplicas(t)
 			test(t, first, second)
 		})
 	})
@@ -71,8 +71,8 @@ func TestAReplayIsAsItsCallerMaySeeIt(t *testing.T) {
 }
 
 func TestAReplayIgnoresRatingsThatRoseSince(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player, line := owner.player("ines"), sling(d8+`, "targetIds": ["reeve"]`)
 		answer := player.do(line, requestID("shot"))
 		owner.do(`updateCharacter {"characterId": "reeve", "character": {"difficulty": "DIE_D12", "hidden": true}}`)
@@ -83,8 +83,8 @@ func TestAReplayIgnoresRatingsThatRoseSince(t *testing.T) {
 // A player whose response was lost must learn from a retry that the roll was applied, whatever the
 // director has changed meanwhile.
 func TestAReplayOutlastsAChangeOfHouseRules(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player := owner.player("ines")
 		owner.do(enterDice)
 		answer := player.do(inesRolls7, requestID("shot"))
@@ -98,8 +98,8 @@ func TestAReplayOutlastsAChangeOfHouseRules(t *testing.T) {
 }
 
 func TestAPlayerCannotReplayWhatItCouldNotSend(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player := owner.player("ines")
 		tooEasy, atHidden := sling(`"difficulty": "DIE_D4", "targetIds": ["reeve"]`), sling(d8+`, "targetIds": ["lurker"]`)
 		owner.do(tooEasy, requestID("easy"))
@@ -113,8 +113,8 @@ func TestAPlayerCannotReplayWhatItCouldNotSend(t *testing.T) {
 }
 
 func TestOutputOnlyFieldsAreNoPartOfARepeat(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		for first, again := range map[string]string{
 			`startScene {"name": "Loft"}`: `startScene {"name": "Loft", "round": 3}`,
 			`updateCharacter {"characterId": "ines", "character": {"grit": 5}, "updateMask": "grit"}`: `updateCharacter {"characterId": "ines",
@@ -154,8 +154,8 @@ func TestARequestIDIsForOneCommand(t *testing.T) {
 }
 
 func TestIdempotencyKeyIsARequestID(t *testing.T) {
-	overGRPCAndREST(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	overGRPCAndREST(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		keyed := owner.withHeader("idempotency-key", "k-1")
 		answer := keyed.do(inesRoll)
 		equal(t, "the change's request id", changeIn(answer).GetRequestId(), "k-1")
@@ -210,8 +210,8 @@ func TestCreateSessionIsSafeToRetry(t *testing.T) {
 }
 
 func TestReceiptsLastAsLongAsTheSession(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		session := mill()
 		session.Id = "again"
 		owner := s.open(session)
@@ -283,8 +283,8 @@ func TestCallsThatArriveTogether(t *testing.T) {
 }
 
 func TestReadsAndRefusalsReflectTheOtherReplica(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		first, second := f.twoReplicas(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		first, second := over.twoReplicas(t)
 		owner := first.open(mill())
 		other := owner.on(second)
 		const preview = `previewAction {"action": {"characterId": "ines", "ability": "Sling", ` + d6 + `}}`

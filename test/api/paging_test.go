@@ -95,8 +95,8 @@ func TestTheThreeListsArePaged(t *testing.T) {
 }
 
 func TestAPageEndsAt500Entries(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		owner := s.open(mill())
 		together(501, owner, s, s, func(_ int, c caller) (proto.Message, error) { return c.try(`updateScene {"scene": {}}`) })
 		together(500, owner, s, s, func(_ int, c caller) (proto.Message, error) { return c.try(`createSession`) })

@@ -102,8 +102,8 @@ func TestAPersonPlaysAsTheirSeatDoes(t *testing.T) {
 }
 
 func TestAPersonHasEachSeatsOwnLimitOnStreams(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		b := f.onFile(t).newClub()
+	eachTransport(t, func(t *testing.T, over transport) {
+		b := over.onFile(t).newClub()
 		owner := b.owner.begin()
 		here, there := owner.seating(b.person("noor"), asSpectator), b.owner.begin().seating(b.person("noor"), asSpectator)
 		for range 20 {
@@ -138,8 +138,8 @@ func TestAPersonsStreamEndsWithTheirToken(t *testing.T) {
 }
 
 func TestWhoMayGiveAndSeeAUserID(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		b := f.onFile(t).newClub()
+	eachTransport(t, func(t *testing.T, over transport) {
+		b := over.onFile(t).newClub()
 		owner := b.owner.begin()
 		dara, noor := owner.seating(b.person("dara"), asDirector), owner.seating(b.person("noor"), asPlayer)
 		guest := dara.seating(b.guest(), asPlayer, "ines")
@@ -185,8 +185,8 @@ func TestWhoMayGiveAndSeeAUserID(t *testing.T) {
 }
 
 func TestASeatHasMetadata(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		seat := owner.player("ines")
 		owner.editSeat(seat, `"seat": {"metadata": {"colour": "teal", "piece": "7"}}`)
 		owner.editSeat(seat, `"seat": {"metadata": {"colour": "rust"}}`)

@@ -286,8 +286,8 @@ func TestEveryRPCIsInTheTableOfCalls(t *testing.T) {
 }
 
 func TestEveryCallerAgainstEveryRPC(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		p, export := newCallerFixture(s), s.open(mill()).export()
 		s.newTenant(`{"id": "spare"}`)
 		spareKey := must[*apiv1.CreateKeyResponse](p.guild.admin, &apiv1.CreateKeyRequest{TenantId: "guild"}).GetKey().GetId()
@@ -333,8 +333,8 @@ func TestEveryCallerAgainstEveryRPC(t *testing.T) {
 }
 
 func TestTenantsShareNothing(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		guild, rivals := s.as(key).in("ours"), s.as(rivalKey).in("ours")
 		guild.do(`createSession {"session": {"id": "ours", "name": "The guild's"}}`, requestID("open"))
 		seat := guild.director()
@@ -355,8 +355,8 @@ func TestTenantsShareNothing(t *testing.T) {
 }
 
 func TestAKeyIsRotatedWithoutLosingSessionsOrSeats(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		owner := s.open(mill())
 		player := owner.player("ines")
 
@@ -369,8 +369,8 @@ func TestAKeyIsRotatedWithoutLosingSessionsOrSeats(t *testing.T) {
 }
 
 func TestGetMeSaysWhoseTokenItIs(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		owner := s.open(mill())
 		same(t, "a key", owner.do(`getMe`), &apiv1.GetMeResponse{Tenant: "guild"})
 		player := owner.player("ines", "lurker")
@@ -382,8 +382,8 @@ func TestGetMeSaysWhoseTokenItIs(t *testing.T) {
 }
 
 func TestWithNoKeysOnlySeatsAreChecked(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.start(t, service.Config{APIKeys: []string{}})
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.start(t, service.Config{APIKeys: []string{}})
 		anyone := s.as("").in("home")
 		session := mill()
 		session.Id = "home"
@@ -401,8 +401,8 @@ func TestWithNoKeysOnlySeatsAreChecked(t *testing.T) {
 }
 
 func TestTheAuthorizationHeader(t *testing.T) {
-	overGRPCAndREST(t, func(t *testing.T, f face) {
-		nobody := f.onFile(t).as("")
+	overGRPCAndREST(t, func(t *testing.T, over transport) {
+		nobody := over.onFile(t).as("")
 		for header, want := range map[string]string{
 			"bearer " + key: "", "Bearer   " + key: "",
 			key: unauthenticated, "Basic " + key: unauthenticated, "Bearer": unauthenticated, "Bearer guild:" + key: unauthenticated,

@@ -99,8 +99,8 @@ func TestWhatAPlayerMayState(t *testing.T) {
 		{"directorSetsTerms: help below the target's rating", []string{directorSets, callBram(`"targetIds": ["gate"]`)}, helpBram(d6), denied},
 		{"directorSetsTerms: help with a roll out of turn", []string{directorSets, callBram(d8 + `, "outOfTurn": true`)}, helpBram(d8), denied},
 	}
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		for _, c := range cases {
 			t.Run(c.name, func(t *testing.T) {
 				owner := s.open(mill()).under(t)
@@ -122,8 +122,8 @@ func TestWhatAPlayerMayState(t *testing.T) {
 }
 
 func TestAPlayerCannotSupposeAnothersBoost(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		bram := f.onFile(t).open(mill()).player("bram")
+	eachTransport(t, func(t *testing.T, over transport) {
+		bram := over.onFile(t).open(mill()).player("bram")
 		// Otherwise a wrong name and a right one would get different answers.
 		for _, boost := range []string{"Writ", "Guess"} {
 			bram.refused(denied, `previewAction {"action": {"characterId": "bram", "ability": "Whip", `+d6+`},
@@ -133,8 +133,8 @@ func TestAPlayerCannotSupposeAnothersBoost(t *testing.T) {
 }
 
 func TestWhatAPlayerStatesIsShownToTheTable(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player := owner.player("ines")
 		player.do(sling(d4 + `, "position": "POSITION_ADVANTAGE", "intention": "Ring the bell"`))
 

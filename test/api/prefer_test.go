@@ -10,8 +10,8 @@ import (
 )
 
 func TestAMinimalAnswerKeepsTheResultTheRevisionAndTheCursor(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		for _, line := range []string{
 			`resolveAction {"characterId": "ines", "abilityDie": "DIE_D6", "difficulty": "DIE_D6"}`,
 			`updateCharacter {"characterId": "ines", "character": {"grit": 1}}`,
@@ -35,8 +35,8 @@ func TestAMinimalAnswerKeepsTheResultTheRevisionAndTheCursor(t *testing.T) {
 }
 
 func TestThePreferHeaderIsReadAsItsRFCSays(t *testing.T) {
-	overGRPCAndREST(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	overGRPCAndREST(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		for header, minimal := range map[string]bool{
 			`wait=10, Return = "minimal"; x=y`: true,
 			`return=minimal,respond-async`:     true,

@@ -14,8 +14,8 @@ const (
 )
 
 func TestPlayersSeeNothingOfAnEntryUntilItIsInPlay(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player := owner.player("ines")
 		before, options := game(player.get()), player.do(`listOptions `+ines)
 		for _, line := range []string{
@@ -42,8 +42,8 @@ func TestPlayersSeeNothingOfAnEntryUntilItIsInPlay(t *testing.T) {
 }
 
 func TestPreparedEntriesAreStoredCopiedAndExported(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		owner := s.open(mill())
 		owner.do(`createPrepared {"prepared": {"id": "gone", "scene": {}}}`)
 		entry := changeIn(owner.do(preparesLoft)).GetPrepared()[0]

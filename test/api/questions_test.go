@@ -15,9 +15,9 @@ import (
 )
 
 func TestAPreviewAgreesWithTheCommandsThatFollow(t *testing.T) {
-	overGRPCAndREST(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, over transport) {
 		var rolls, boosted, refusals int
-		playDeterministicGames(t, f.onFile(t), 7, func(t *testing.T, g *randomGame) {
+		playDeterministicGames(t, over.onFile(t), 7, func(t *testing.T, g *randomGame) {
 			for range 120 {
 				command := g.command()
 				ask := &apiv1.PreviewActionRequest{Action: command.GetResolveAction(), Boost: command.GetInvokeBoost()}
@@ -84,9 +84,9 @@ func checkPreview(t *testing.T, preview *apiv1.PreviewActionResponse, roll *game
 }
 
 func TestOptionsAreOpenExactlyIfSomeRequestIsAccepted(t *testing.T) {
-	overGRPCAndREST(t, func(t *testing.T, f face) {
+	overGRPCAndREST(t, func(t *testing.T, over transport) {
 		tried := map[bool]int{}
-		playDeterministicGames(t, f.onFile(t), 3, func(t *testing.T, g *randomGame) {
+		playDeterministicGames(t, over.onFile(t), 3, func(t *testing.T, g *randomGame) {
 			for range 60 {
 				who, command := g.anyone(), g.command()
 				id := actorOf(command)

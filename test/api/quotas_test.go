@@ -33,8 +33,8 @@ func TestTheQuotaOfSessions(t *testing.T) {
 }
 
 func TestTheQuotaOfALog(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		club := s.newTenant(`{}`)
 		owner, outsider := club.key().begin(), s.open(mill())
 		owner.chatter(3)
@@ -53,8 +53,8 @@ func TestTheQuotaOfALog(t *testing.T) {
 }
 
 func TestTheRateCountsAllOfATenantsCallersAndNobodyElse(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		club := s.newTenant(`{"guests": true, "quotas": {"maxSessions": 1}}`)
 		owner := club.key().begin()
 		seat := owner.player("ines")
@@ -85,8 +85,8 @@ func TestTheRateCountsAllOfATenantsCallersAndNobodyElse(t *testing.T) {
 }
 
 func TestTheRateCountsAPersonWhoHasNoSeat(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		club := f.onFile(t).newTenant(`{"guests": true, "quotas": {"maxSessions": 1}}`)
+	eachTransport(t, func(t *testing.T, over transport) {
+		club := over.onFile(t).newTenant(`{"guests": true, "quotas": {"maxSessions": 1}}`)
 		guest := club.guest().in("nobodys")
 		club.update(`{"quotas": {"callsPerSecond": 1}}`, "")
 		guest.refused(noSession, `getSession`)

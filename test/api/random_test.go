@@ -39,7 +39,7 @@ func playDeterministicGames(t *testing.T, s *server, games uint64, play func(*te
 
 func playGamesWith(t *testing.T, s *server, games uint64, options randomgame.Options, play func(*testing.T, *randomGame)) {
 	for i := range games {
-		seed := 2*i + map[face]uint64{overREST: 1}[s.face]
+		seed := 2*i + map[transport]uint64{overREST: 1}[s.transport]
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := &randomGame{generator: randomgame.New(seed, options), rand: rand.New(rand.NewPCG(seed, 1))}
 			g.owner = s.open(g.generator.Session()).under(t)

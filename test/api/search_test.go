@@ -49,8 +49,8 @@ func narration(text string) string { return fmt.Sprintf(`narrate {"text": %q}`, 
 
 func TestTheLogIsFoundByTimeWhateverItsClocksSaid(t *testing.T) {
 	evening := time.Date(2020, 3, 14, 19, 0, 0, 0, time.UTC)
-	eachFace(t, func(t *testing.T, f face) {
-		original := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		original := over.onFile(t).open(mill())
 		for range 40 {
 			original.do(narration("Rain"))
 		}
@@ -117,8 +117,8 @@ func TestATimeIsReadAsPeopleTypeIt(t *testing.T) {
 }
 
 func TestTheLogIsSearchedAsNamesAreCompared(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		for _, text := range []string{"The miller’s  café", "Große\nStraße", "100% of .*", "ＭＩＬＬ race"} {
 			owner.do(narration(text))
 		}

@@ -29,8 +29,8 @@ func (c caller) editSeat(seat caller, edit string) *apiv1.Seat {
 }
 
 func TestSeatsAreEditedOutsideTheGame(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		before := owner.get()
 		player := owner.player("ines")
 
@@ -52,8 +52,8 @@ func TestSeatsAreEditedOutsideTheGame(t *testing.T) {
 }
 
 func TestADeletedSeatStopsOnEveryReplica(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		first, second := f.twoReplicas(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		first, second := over.twoReplicas(t)
 		owner := first.open(mill())
 		player, spectator := owner.player("ines").on(second), owner.spectator().on(second)
 		player.do(inesRoll, requestID("before"))
@@ -75,8 +75,8 @@ func TestADeletedSeatStopsOnEveryReplica(t *testing.T) {
 }
 
 func TestAChangedRoleGetsAFreshSessionOnItsStream(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		first, second := f.twoReplicas(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		first, second := over.twoReplicas(t)
 		owner := first.open(mill())
 		seat, spectator := owner.player("ines").on(second), owner.spectator()
 		watch := seat.watching()
@@ -93,8 +93,8 @@ func TestAChangedRoleGetsAFreshSessionOnItsStream(t *testing.T) {
 }
 
 func TestASeatDoesNotOutliveItsSession(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		session := mill()
 		session.Id = "again"
 		director := s.open(session).director()
@@ -106,8 +106,8 @@ func TestASeatDoesNotOutliveItsSession(t *testing.T) {
 }
 
 func TestASeatHasABurstOf100Calls(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		greedy, modest := owner.spectator(), owner.spectator()
 
 		var served atomic.Int64
@@ -147,8 +147,8 @@ func TestASeatHasABurstOf100Calls(t *testing.T) {
 }
 
 func TestASeatHolds20Streams(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		seat := owner.spectator()
 		var last *stream
 		for range 20 {
@@ -175,10 +175,10 @@ func TestASeatHolds20Streams(t *testing.T) {
 }
 
 func TestTokensAreNeitherStoredNorLoggedNorShownAgain(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	eachTransport(t, func(t *testing.T, over transport) {
 		var logged bytes.Buffer
 		file := filepath.Join(t.TempDir(), "games.db")
-		s := f.start(t, service.Config{DataFile: file, Logger: slog.New(slog.NewTextHandler(&logged, &slog.HandlerOptions{Level: slog.LevelDebug}))})
+		s := over.start(t, service.Config{DataFile: file, Logger: slog.New(slog.NewTextHandler(&logged, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 		owner := s.open(mill())
 		player := owner.player("ines")
 		const wrongKey = "a-key-with-a-typing-slip"

@@ -154,9 +154,9 @@ func onlyVisible(t testing.TB, what, text string, open ...string) {
 }
 
 func TestNoSecretReachesAPlayerOrASpectator(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	eachTransport(t, func(t *testing.T, over transport) {
 		var withheld, replayed int
-		playGames(t, f.onFile(t), 4, func(t *testing.T, g *randomGame) {
+		playGames(t, over.onFile(t), 4, func(t *testing.T, g *randomGame) {
 			spectator := g.owner.spectator()
 			watch := spectator.watching()
 			fromLog, opening := watch.held.CloneVT(), visibleText(g.now)

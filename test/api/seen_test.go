@@ -10,8 +10,8 @@ const movedOn = "PLAY_MOVED_ON"
 func having(seen int32) field { return field{"seen_revision", seen} }
 
 func TestUndoRevisionSaysWhatAnUndoWouldTakeBack(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		nothing := owner.refused(mismatch, `undo {"revision": 2}`)
 		equal(t, "the facts with nothing to undo", factsOf(nothing), map[string]string{"revision": "2", "undoRevision": "0"})
 		lacks(t, "its message", nothing.Message(), "revision 0")
@@ -42,8 +42,8 @@ func TestSeenRevisionSurvivesChatterButNotTheEndOfItsMoment(t *testing.T) {
 		begins  = `beginTurns {"turnOrder": ["ines", "bram"]}`
 		intends = `declareIntention {"characterId": "bram", "intention": "Hold the gate"}`
 	)
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		for name, test := range map[string]struct {
 			before, since []string
 			want          string

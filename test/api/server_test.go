@@ -25,46 +25,46 @@ const (
 	adminKey   = "key-of-the-operator"
 )
 
-// A face is how a test reaches its server.
-type face string
+// A transport is how a test reaches its server: gRPC, REST or the socket.
+type transport string
 
 const (
-	overGRPC   face = "gRPC"
-	overREST   face = "REST"
-	overSocket face = "socket"
+	overGRPC   transport = "gRPC"
+	overREST   transport = "REST"
+	overSocket transport = "socket"
 )
 
-// eachFace runs a test over every transport, in parallel.
-func eachFace(t *testing.T, test func(*testing.T, face)) {
+// eachTransport runs a test over every transport, in parallel.
+func eachTransport(t *testing.T, test func(*testing.T, transport)) {
 	runOver(t, test, overGRPC, overREST, overSocket)
 }
 
 // overGRPCAndREST leaves out the socket, for a test of a header or a slow one that is about the rules.
-func overGRPCAndREST(t *testing.T, test func(*testing.T, face)) {
+func overGRPCAndREST(t *testing.T, test func(*testing.T, transport)) {
 	runOver(t, test, overGRPC, overREST)
 }
 
-func runOver(t *testing.T, test func(*testing.T, face), transports ...face) {
+func runOver(t *testing.T, test func(*testing.T, transport), transports ...transport) {
 	t.Parallel()
-	for _, f := range transports {
-		t.Run(string(f), func(t *testing.T) {
+	for _, over := range transports {
+		t.Run(string(over), func(t *testing.T) {
 			t.Parallel()
-			test(t, f)
+			test(t, over)
 		})
 	}
 }
 
 // A server is a running replica, with a connection over one transport.
 type server struct {
-	t      testing.TB
-	face   face
-	config service.Config
-	conn   grpc.ClientConnInterface
-	stop   func()
+	t         testing.TB
+	transport transport
+	config    service.Config
+	conn      grpc.ClientConnInterface
+	stop      func()
 }
 
 // start runs a server, on a file of its own unless config names a store.
-func (f face) start(t testing.TB, config service.Config) *server {
+func (over transport) start(t testing.TB, config service.Config) *server {
 	t.Helper()
 	config.GRPCAddr, config.HTTPAddr = "127.0.0.1:0", "127.0.0.1:0"
 	if config.APIKeys == nil {
@@ -86,8 +86,8 @@ func (f face) start(t testing.TB, config service.Config) *server {
 	served := make(chan error)
 	go func() { served <- running.Serve(ctx) }()
 
-	conn, hangUp := f.dial(t, running)
-	s := &server{t: t, face: f, config: config, conn: conn, stop: sync.OnceFunc(func() {
+	conn, hangUp := over.dial(t, running)
+	s := &server{t: t, transport: over, config: config, conn: conn, stop: sync.OnceFunc(func() {
 		hangUp()
 		cancel()
 		if err := <-served; err != nil {
@@ -98,8 +98,8 @@ func (f face) start(t testing.TB, config service.Config) *server {
 	return s
 }
 
-func (f face) dial(t testing.TB, running *service.Server) (conn grpc.ClientConnInterface, hangUp func()) {
-	if f == overREST {
+func (over transport) dial(t testing.TB, running *service.Server) (conn grpc.ClientConnInterface, hangUp func()) {
+	if over == overREST {
 		pool := &http.Transport{MaxIdleConnsPerHost: 32}
 		return restConn{base: "http://" + running.HTTPAddr(), client: &http.Client{Transport: asDocumented{t, pool}}}, pool.CloseIdleConnections
 	}
@@ -108,7 +108,7 @@ func (f face) dial(t testing.TB, running *service.Server) (conn grpc.ClientConnI
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f == overSocket {
+	if over == overSocket {
 		sockets := socketconn.New("http://"+running.HTTPAddr(), client)
 		return sockets, func() {
 			sockets.Close()
@@ -119,21 +119,21 @@ func (f face) dial(t testing.TB, running *service.Server) (conn grpc.ClientConnI
 }
 
 // onFile runs a server on the embedded store.
-func (f face) onFile(t testing.TB) *server {
+func (over transport) onFile(t testing.TB) *server {
 	t.Helper()
-	return f.start(t, service.Config{})
+	return over.start(t, service.Config{})
 }
 
 // twoReplicas runs two servers on one Redis.
-func (f face) twoReplicas(t testing.TB) (first, second *server) {
+func (over transport) twoReplicas(t testing.TB) (first, second *server) {
 	t.Helper()
 	config := service.Config{RedisURL: redistest.Start(t).URL}
-	return f.start(t, config), f.start(t, config)
+	return over.start(t, config), over.start(t, config)
 }
 
 // restart stops a server, and starts another on its store.
 func (s *server) restart() *server {
 	s.t.Helper()
 	s.stop()
-	return s.face.start(s.t, s.config)
+	return s.transport.start(s.t, s.config)
 }

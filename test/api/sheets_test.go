@@ -20,8 +20,8 @@ func (c caller) ownCharacters() []string {
 }
 
 func TestAPlayerMakesUpToFiveCharactersWhichJoinTheSeat(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		first, second := f.twoReplicas(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		first, second := over.twoReplicas(t)
 		owner := first.open(mill())
 		player := owner.player()
 		player.refused(denied, newHero)
@@ -50,8 +50,8 @@ func TestAPlayerMakesUpToFiveCharactersWhichJoinTheSeat(t *testing.T) {
 }
 
 func TestAPlayerCannotWriteWhatIsTheDirectors(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		owner.do(ownSheets)
 		player := owner.player("ines", "reeve", "lurker")
 		for _, field := range []string{
@@ -74,8 +74,8 @@ func TestAPlayerCannotWriteWhatIsTheDirectors(t *testing.T) {
 }
 
 func TestAPlayerSendsBackItsOwnSheetOutsideAConflict(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		owner.do(batch(ownSheets, `applyHarm {"characterId": "ines", "stress": 2, "condition": {"name": "Soaked", "severity": 1}}`))
 		player := owner.player("ines")
 		sheet := player.character("ines")

@@ -51,8 +51,8 @@ func rerollOf(actor string, face int) string {
 }
 
 func TestTheStoryIsEachSeatsOwnRecord(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		ines, bram := owner.player("ines"), owner.player("bram")
 		owner.do(`updateSeat {"seatId": "` + bram.seatID + `", "seat": {"name": "Noor *"}, "updateMask": "name"}`)
 		owner.do(narration("The wheel has stopped.\n\n# Nobody knows why."))

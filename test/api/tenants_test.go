@@ -41,8 +41,8 @@ func TestATenantsLife(t *testing.T) {
 }
 
 func TestATenantThatAFlagNames(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		guild, owner := s.named("guild"), s.open(mill())
 		same(t, "before any edit", guild.get(), &apiv1.Tenant{Id: "guild", Quotas: &apiv1.Quotas{}, SessionCount: 1})
 		guild.admin.refused(taken, `createTenant {"tenant": {"id": "guild"}}`)
@@ -61,12 +61,12 @@ func TestATenantThatAFlagNames(t *testing.T) {
 }
 
 func TestAnAdminKeyAloneNeedsATokenAndNoKeyManagesNothing(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.start(t, service.Config{APIKeys: []string{}, AdminKeys: []string{adminKey}})
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.start(t, service.Config{APIKeys: []string{}, AdminKeys: []string{adminKey}})
 		s.as("").refused(unauthenticated, `listSessions`)
 		same(t, "the list", s.as(adminKey).do(`listTenants`), &apiv1.ListTenantsResponse{})
 
-		anyone := f.start(t, service.Config{APIKeys: []string{}}).as("")
+		anyone := over.start(t, service.Config{APIKeys: []string{}}).as("")
 		for _, line := range []string{`listTenants`, `createTenant`, `getTenant {"tenantId": "default"}`, `createKey {"tenantId": "default"}`, `createGuest`} {
 			anyone.refused(denied, line)
 		}
@@ -74,8 +74,8 @@ func TestAnAdminKeyAloneNeedsATokenAndNoKeyManagesNothing(t *testing.T) {
 }
 
 func TestAnEditOfATenantMerges(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		club := f.onFile(t).newTenant(`{"id": "club", "name": "Club", "guests": true, "usersCreateSessions": true,
+	eachTransport(t, func(t *testing.T, over transport) {
+		club := over.onFile(t).newTenant(`{"id": "club", "name": "Club", "guests": true, "usersCreateSessions": true,
 			"identity": {"issuer": " https://issuer.example/\n", "audience": "app"}, "quotas": {"maxSessions": 3, "maxLogBytes": 3000000000}}`)
 		club.update(`{"identity": {"audience": "next"}, "quotas": {"maxSessionsPerUser": 2}}`, "")
 		club.update(`{"name": "Ignored"}`, "usersCreateSessions")
@@ -108,8 +108,8 @@ func TestAnEditOfATenantMerges(t *testing.T) {
 }
 
 func TestTenantsAndKeysComeInPages(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		club := s.newTenant(`{"id": "club"}`)
 		s.newTenant(`{"id": "order"}`)
 		first := must[*apiv1.ListTenantsResponse](club.admin, &apiv1.ListTenantsRequest{PageSize: 3})

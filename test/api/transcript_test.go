@@ -12,8 +12,8 @@ import (
 )
 
 func TestTheRuleTranscripts(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).as(key)
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).as(key)
 		transcript.Run(t, func(t *testing.T) transcript.Table { return &table{owner.under(t)} })
 	})
 }

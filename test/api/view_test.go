@@ -26,9 +26,9 @@ const (
 )
 
 func TestADirectorAndTwoPlayersPlayAnAmbush(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	eachTransport(t, func(t *testing.T, over transport) {
 		// The platform makes the session and hands the director a seat. Its key is not used again.
-		director := f.onFile(t).open(mill()).director()
+		director := over.onFile(t).open(mill()).director()
 		noor, pavel := director.player("ines"), director.player("bram")
 		noorSees, pavelSees := noor.watching(), pavel.watching()
 		secrets := slices.Concat(lurkerSecrets, millSecrets)
@@ -111,8 +111,8 @@ func TestAHiddenIDGetsTheAnswersOfAnUnknownOne(t *testing.T) {
 			lines = append(lines, strings.ReplaceAll(call.line, `"ines"`, `"ID"`))
 		}
 	}
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		// Everything hidden in one session is absent from the other.
 		hidden, bare := s.open(mill()), s.open(mill())
 		bare.do(`updateScene {"scene": {"obstacles": [{"id": "gate", "name": "Sluice gate", "difficulty": "DIE_D8"}],
@@ -143,8 +143,8 @@ func TestAHiddenIDGetsTheAnswersOfAnUnknownOne(t *testing.T) {
 }
 
 func TestPlayersSeeAnAdversaryWithoutItsSheet(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player := owner.player("ines")
 		for _, line := range []string{
 			`invokeBoost {"characterId": "reeve", "boost": "Writ", "benefits": [{"benefit": "Seize", "cost": "COST_COOLDOWN"}]}`,
@@ -189,8 +189,8 @@ func TestPlayersSeeAnAdversaryWithoutItsSheet(t *testing.T) {
 }
 
 func TestHidingAndRevealingReachEverythingThatNamesACharacter(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		owner.do(`startScene {"turnOrder": ["ines", "reeve", "bram"], "worldEvents": [{"id": "raid", "characterIds": ["reeve"]}]}`)
 		owner.do(`fireEvent {"eventId": "raid"}`)
 		owner.do(nextTurn)
@@ -218,8 +218,8 @@ func TestACalledRollsRefusalsDoNotNameItsHiddenTarget(t *testing.T) {
 	for i := range 100 {
 		conditions = append(conditions, fmt.Sprintf(`{"name": "Scar %d", "severity": 1}`, i))
 	}
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		for since, want := range map[string]string{
 			`deleteCharacter {"characterId": "lurker"}`:                                                                       notFound,
 			`updateCharacter {"characterId": "lurker", "character": {}, "updateMask": "difficulty"}`:                          invalid,

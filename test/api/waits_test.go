@@ -137,8 +137,8 @@ func (c caller) roster() map[string]string {
 }
 
 func TestTheRosterShowsOnlyWhatTheCallerCanSee(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		noor := owner.add(&apiv1.Seat{
 			Name: "Noor", Role: asPlayer, CharacterIds: []string{"ines", "lurker", "bram"}, UserId: "noor@example.com", Metadata: map[string]string{"phone": "555"},
 		}).GetSeat().GetId()
@@ -176,8 +176,8 @@ func TestARollIsMadeOnTheTermsThatWereSeen(t *testing.T) {
 	const harder = `"difficulty": "DIE_D12", "stakes": {"onFailure": {"condition": "Cut"}}`
 	answer, otherAttack := sling(asCalled), strings.Replace(inesAttacked, "D6", "D12", 1)
 	help := `assistAction {"characterId": "bram", "actorId": "ines", "ability": "Whip", "defence": true, ` + d6 + `}`
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		for name, test := range map[string]struct {
 			before, since []string
 			line, want    string

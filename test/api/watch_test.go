@@ -60,8 +60,8 @@ func TestAWatchResumesFromAnyCursor(t *testing.T) {
 }
 
 func TestAWatchThatIsUpToDateOpensWithAHeartbeat(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		cursor := changeIn(owner.do(inesRoll)).GetCursor()
 		same(t, "the first message", owner.watch(cursor).next().GetHeartbeat(), &apiv1.Heartbeat{Cursor: cursor})
 	})

@@ -135,8 +135,8 @@ func TestWebhooksAreMadeListedEditedAndDeleted(t *testing.T) {
 }
 
 func TestABadWebhookIsRefused(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		hook := f.onFile(t).as(key).newWebhook()
+	eachTransport(t, func(t *testing.T, over transport) {
+		hook := over.onFile(t).as(key).newWebhook()
 		before := hook.get()
 		// The tenant has no session, so nothing is sent even if one of these is let through.
 		for _, fields := range []string{
@@ -152,7 +152,7 @@ func TestABadWebhookIsRefused(t *testing.T) {
 		hook.owner.refused("INVALID_REQUEST", `createWebhook`)
 		hook.owner.refused("INVALID_REQUEST", hook.line(`updateWebhook`, `"webhook": {"id": "another"}`))
 		hook.owner.refused("LIMIT_EXCEEDED", fmt.Sprintf(`createWebhook {"webhook": {"url": "%s/%s"}}`, hook.URL, strings.Repeat("a", 2000)))
-		if f == overGRPC { // Over REST the body is the mask.
+		if over == overGRPC { // Over REST the body is the mask.
 			hook.owner.refused("INVALID_REQUEST", hook.line(`updateWebhook`, `"updateMask": "url"`))
 		}
 		same(t, "the list", hook.owner.do(`listWebhooks`), &apiv1.ListWebhooksResponse{Webhooks: []*apiv1.Webhook{before}})
@@ -229,8 +229,8 @@ func TestAWebhookThatIsGoneIsDisabledAndMissesNothing(t *testing.T) {
 }
 
 func TestBothSecretsSignAfterARotation(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		s := f.onFile(t)
+	eachTransport(t, func(t *testing.T, over transport) {
+		s := over.onFile(t)
 		hook, owner := s.as(key).newWebhook(), s.open(mill())
 		hook.accepts(owner.session, "session.created 1")
 		rotated := hook.owner.do(hook.line(`rotateSecret`)).(*apiv1.RotateSecretResponse)

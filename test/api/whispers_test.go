@@ -103,8 +103,8 @@ func TestAHiddenSpeakersWhisperLooksLikeTheDirectors(t *testing.T) {
 }
 
 func TestASeatHearsTheWhispersOfWhoItPlaysWhenItReads(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		seat := owner.player("ines")
 		seat.do(whisperLine("ines", "Sent"))
 		owner.do(whisperLine("", "ToInes", "ines"))
@@ -142,8 +142,8 @@ func TestASeatHearsTheWhispersOfWhoItPlaysWhenItReads(t *testing.T) {
 }
 
 func TestWhatAPlayerMayWhisper(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		player := owner.player("ines")
 		hidden, unknown := player.refused(notFound, whisperLine("ines", "Psst", "lurker")), player.refused(notFound, whisperLine("ines", "Psst", "nobody"))
 		equal(t, "the refusal of a hidden id", strings.ReplaceAll(hidden.Message(), "lurker", "nobody"), unknown.Message())
@@ -165,8 +165,8 @@ func TestWhatAPlayerMayWhisper(t *testing.T) {
 }
 
 func TestRepeatingARequestIDConfirmsNoGuessAtAWhisper(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		sender, guesser, listener := owner.player(), owner.player(), owner.player("bram")
 		const aside = `narrate {"aside": true, "text": "Yes", "whisper": {"characterIds": ["bram", "reeve"]}}`
 		lines := []string{aside, batch(`narrate {"aside": true, "text": "Well"}`, aside)}
@@ -206,8 +206,8 @@ func TestABatchShowsNoTraceOfItsWhispers(t *testing.T) {
 }
 
 func TestASecretRollLeavesNoTraceAndSpoilsNoAudit(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		director, player := owner.director(), owner.player("ines")
 		before := heard(player.do(`listOptions `+ines), nil)
 		has(t, "the response", heard(director.do(secretRoll, requestID("secret")), nil), "Ines makes a secret roll with Sling")
@@ -241,9 +241,9 @@ func mayHear(now *gamev1.Session, seatID string, holds []string, change *gamev1.
 }
 
 func TestEachSeatOfARandomGameHearsItsOwnWhispers(t *testing.T) {
-	eachFace(t, func(t *testing.T, f face) {
+	eachTransport(t, func(t *testing.T, over transport) {
 		var told, kept int
-		playGames(t, f.onFile(t), 2, func(t *testing.T, g *randomGame) {
+		playGames(t, over.onFile(t), 2, func(t *testing.T, g *randomGame) {
 			anyID := func() string { return pick(g, g.now.GetCharacters()).GetId() }
 			seats, holds := []caller{g.owner.player(), g.owner.player(), g.owner.player()}, make([][]string, 3)
 			var news []func() *apiv1.WatchSessionResponse

@@ -59,8 +59,8 @@ func TestPlayersAreToldWhatChangedInTheirOwnView(t *testing.T) {
 		{`endScene {"dismissAdversaries": true}`, "The scene ends. The adversaries pass out of sight.", false},
 	}
 	secrets := regexp.MustCompile("Lurker|Snare|Doom|bribe|Warrant|Writ|Seize|Closer") // Case-sensitive, since the lower-case ids do get revealed.
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		spectator := owner.spectator()
 		for _, move := range moves {
 			change := owner.toldOf(spectator, move.line)
@@ -208,8 +208,8 @@ func TestTheLogAloneAddsUpInPlainWords(t *testing.T) {
 
 func TestAnUndoSaysWhatItTakesBack(t *testing.T) {
 	const back = "The director takes back "
-	eachFace(t, func(t *testing.T, f face) {
-		owner := f.onFile(t).open(mill())
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
 		spectator := owner.spectator()
 		undoes := func(line, want string) {
 			t.Helper()

@@ -23,8 +23,9 @@ const (
 
 	// Domain is the host name under which MinIO also takes BUCKET.Domain. It does not resolve.
 	Domain = "s3.test"
-	// AccessKey and SecretKey may do everything.
+	// AccessKey may do everything.
 	AccessKey = "boonbane"
+	// SecretKey goes with AccessKey.
 	SecretKey = "a-secret-for-tests"
 
 	region = "us-east-1"

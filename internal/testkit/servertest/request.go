@@ -20,13 +20,14 @@ func RequestFor(command *gamev1.Command) proto.Message {
 	verb, body := verbs.Of(command)
 	request := blank(rpcFor(verb).Input())
 	fields := request.Descriptor().Fields()
-	if wrapper := fields.ByName("command"); wrapper != nil {
+	switch wrapper := fields.ByName("command"); {
+	case wrapper != nil:
 		request.Set(wrapper, protoreflect.ValueOfMessage(body.ProtoReflect()))
-	} else if command.GetCreateCharacter() != nil {
+	case command.GetCreateCharacter() != nil:
 		request.Set(fields.ByName("character"), protoreflect.ValueOfMessage(body.ProtoReflect()))
-	} else if command.GetCreatePrepared() != nil {
+	case command.GetCreatePrepared() != nil:
 		request.Set(fields.ByName("prepared"), protoreflect.ValueOfMessage(body.ProtoReflect()))
-	} else {
+	default:
 		for field, value := range body.ProtoReflect().Range {
 			request.Set(fields.ByName(field.Name()), value)
 		}

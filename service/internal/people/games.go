@@ -119,7 +119,7 @@ func (d *Directory) game(ctx context.Context, tenant string, e entry) (Game, err
 	head, summary := &storagev1.Head{}, &storagev1.Summary{}
 	if codec.Decode(e.Head, head) != nil || codec.Decode(e.Field, summary) != nil {
 		game.Seat.CharacterIds = nil // Only the summary says which of them are hidden.
-		return game, nil
+		return game, nil             //nolint:nilerr // A damaged game is listed by its id alone.
 	}
 	if !summary.GetCoversAllSeats() { // An earlier release stored it, and chose the waits by another rule.
 		switch now, err := d.ledger.Peek(ctx, store.Key{Tenant: tenant, Session: game.ID}); {

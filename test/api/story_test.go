@@ -225,3 +225,19 @@ func TestAStoryStopsWhenItsSeatLosesItsRights(t *testing.T) {
 		}
 	}
 }
+
+func TestTheStoryLabelsARoundOnlyAboveWhatHappenedInIt(t *testing.T) {
+	t.Parallel()
+	const nextRound = `advanceRound {"to": "ADVANCE_TO_ROUND"}`
+	owner := overGRPC.onFile(t).open(mill())
+	for _, line := range []string{
+		`startScene {"name": "Loft", "worldEvents": [{"text": "A beam falls.", "round": 1}]}`, narration("Dust."), nextRound,
+		`applyHarm {"characterId": "lurker", "stress": 1}`, nextRound,
+		narration("Rain."), nextRound,
+		`endScene`, narration("Dawn."),
+	} {
+		owner.do(line)
+	}
+	_, told, _ := strings.Cut(owner.spectator().story(), "## Loft\n\n")
+	equal(t, "a spectator's story", told, "Dust.\n\nA beam falls.\n\n**Round 3**\n\nRain.\n\n- The scene ends.\n\nDawn.\n")
+}

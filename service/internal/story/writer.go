@@ -14,8 +14,10 @@ type writer struct {
 	seats map[string]*storagev1.Seat
 	// opening is the scene in which the story begins, until its heading is written or not needed.
 	opening *gamev1.Scene
-	// round is the last one that was announced in this scene.
-	round int32
+	// round is the latest one in this scene. roundDue is true until its label is written, which waits
+	// for something to tell, so that a round in which nothing happened has none.
+	round    int32
+	roundDue bool
 }
 
 func (w *writer) change(change *gamev1.Change) {
@@ -28,7 +30,7 @@ func (w *writer) change(change *gamev1.Change) {
 		rest = rest[n:]
 		// A scene's heading comes before the cast that the same command adds.
 		if at := slices.IndexFunc(command, startsScene); at >= 0 {
-			w.opening, w.round = nil, 0
+			w.opening, w.round, w.roundDue = nil, 0, false
 			w.doc.heading(sceneLevel, sceneTitle(command[at].GetSceneStarted().GetName()))
 			if !slices.ContainsFunc(rest, replacesScene) { // The change has only the last scene of a batch.
 				w.doc.prose(change.GetScene().GetDescription())
@@ -55,6 +57,10 @@ func (w *writer) open() {
 func (w *writer) event(event *gamev1.Event, seatID string) {
 	opening := w.opening
 	w.open()
+	if w.roundDue && event.GetPhaseBegan() == nil && event.GetSceneEnded() == nil {
+		w.roundDue = false
+		w.doc.label(roundLabel(w.round))
+	}
 	switch detail := event.GetDetail().(type) {
 	case *gamev1.Event_SessionCreated:
 		w.doc.prose(opening.GetDescription())
@@ -64,11 +70,12 @@ func (w *writer) event(event *gamev1.Event, seatID string) {
 		w.doc.prose(event.GetSummary())
 	case *gamev1.Event_PhaseBegan:
 		if round := detail.PhaseBegan.GetRound(); round != w.round {
-			w.round = round
-			w.doc.label(roundLabel(round))
+			// The first phase that free play logs is Events, when the round's play has already been told.
+			w.round, w.roundDue = round, detail.PhaseBegan.GetPhase() != gamev1.Phase_PHASE_EVENTS
 		}
 	case *gamev1.Event_SceneEnded:
-		w.round, detail.SceneEnded.Name = 0, "" // The heading has its name.
+		w.round, w.roundDue = 0, false
+		detail.SceneEnded.Name = "" // The heading has its name.
 		w.doc.item(engine.Summarize(event))
 	default:
 		w.doc.item(event.GetSummary())

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// BaseVersion is the version of an export that every release can read.
+	// BaseVersion is the version of an export of a session in stored format 1 or 2.
 	BaseVersion = 1
 	// Version is the newest that this release reads. It has the same layout, and marks a session
 	// in stored format 3. No release writes version 2.

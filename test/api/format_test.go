@@ -47,3 +47,13 @@ func TestOnlyASessionThatNeedsItIsInFormat3(t *testing.T) {
 		equal(t, "the version after an import of "+line, owner.exportVersion(), want)
 	}
 }
+
+func TestAPlayersAsideIsInFormat3(t *testing.T) {
+	t.Parallel()
+	owner := overGRPC.onFile(t).open(mill())
+	ines := owner.player("ines")
+	ines.do(`narrate {"characterId": "ines", "text": "Hello?"}`)
+	equal(t, "the version after speech", owner.exportVersion(), 1)
+	ines.do(`narrate {"text": "You all find gold.", "aside": true}`)
+	equal(t, "the version after an aside", owner.exportVersion(), 3)
+}

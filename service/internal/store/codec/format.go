@@ -27,7 +27,8 @@ func FormatOf(message Message) int32 {
 	case *storagev1.Head:
 		return max(m.GetFormat(), BaseVersion)
 	case *storagev1.Entry:
-		needs3 = stateNeeds3(m.GetBefore()) || stateNeeds3(m.GetAfter()) || slices.ContainsFunc(m.GetEvents(), eventNeeds3)
+		needs3 = stateNeeds3(m.GetBefore()) || stateNeeds3(m.GetAfter()) || slices.ContainsFunc(m.GetEvents(), eventNeeds3) ||
+			m.GetSeatId() != "" && slices.ContainsFunc(m.GetEvents(), isAside)
 	case *storagev1.Memory:
 		needs3 = stateNeeds3(m.GetState())
 	}
@@ -63,3 +64,7 @@ func eventNeeds3(event *gamev1.Event) bool {
 		slices.Contains(event.GetCharacterEdited().GetFields(), "notes") ||
 		slices.Contains(event.GetSessionEdited().GetFields(), "notes")
 }
+
+// isAside reports whether an event is an aside. A reader of format 2 shows one as the director's
+// narration, which is wrong if a player sent it.
+func isAside(event *gamev1.Event) bool { return event.GetNarrated().GetAside() }

@@ -133,7 +133,9 @@ func (c *Client) as(caller caller) *Client {
 	return d
 }
 
-func isLoopback(hostport string) bool {
+// isLoopback reports whether a gRPC target names this machine. gRPC reads ":9090" as localhost.
+func isLoopback(target string) bool {
+	hostport := strings.TrimPrefix(strings.TrimPrefix(target, "dns:///"), "passthrough:///")
 	host := (&url.URL{Host: hostport}).Hostname()
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+	return host == "" || strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }

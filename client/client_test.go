@@ -144,6 +144,11 @@ func TestCallers(t *testing.T) {
 
 func TestOnlyLoopbackIsPlainTextByDefault(t *testing.T) {
 	f := start(t)
+	_, port, _ := net.SplitHostPort(f.server.GRPCAddr)
+	for _, host := range []string{"", "localhost", "dns:///127.0.0.1", "passthrough:///127.0.0.1"} {
+		f.read(f.dial(host+":"+port, client.Config{}))
+	}
+
 	// Every name leads to the test's own server, which has no TLS.
 	dialer := grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "tcp", f.server.GRPCAddr)

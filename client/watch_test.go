@@ -43,15 +43,25 @@ func TestTheLiveCopyEqualsTheSessionInBothViews(t *testing.T) {
 				return director.Change
 			}
 			check()
-			for range 150 {
-				if _, err := servertest.Submit(t.Context(), f.owner, f.session, "", generator.Command(now)); err != nil {
-					continue
+			play := func(command *gamev1.Command) {
+				if _, err := servertest.Submit(t.Context(), f.owner, f.session, "", command); err != nil {
+					return
 				}
 				change := check()
 				prepared += len(change.GetPrepared())
 				unprepared += len(change.GetRemovedPreparedIds())
 				removed += len(change.GetRemovedCharacterIds())
 				settings += change.GetSettings().SizeVT()
+			}
+			for range 120 {
+				play(generator.Command(now))
+			}
+			// Random play seldom deletes anything.
+			for _, entry := range now.GetPrepared() {
+				play(&gamev1.Command{Verb: &gamev1.Command_DeletePrepared{DeletePrepared: &gamev1.DeletePrepared{PreparedId: entry.GetId()}}})
+			}
+			for _, c := range now.GetCharacters() {
+				play(&gamev1.Command{Verb: &gamev1.Command_DeleteCharacter{DeleteCharacter: &gamev1.DeleteCharacter{CharacterId: c.GetId()}}})
 			}
 			must(f.owner.RevealDice(t.Context(), &apiv1.RevealDiceRequest{SessionId: f.session}))
 			check()

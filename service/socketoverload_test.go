@@ -64,3 +64,25 @@ func TestSocketsWithNoHelloDoNotPushOutOthers(t *testing.T) {
 		s.socket(fordKey).send(getFrame(1, "ford")).next().has("error", noID)
 	})
 }
+
+func TestSocketsThatAreOnlyRefusedShareOneRate(t *testing.T) {
+	withSmallServer(t, func(t *testing.T, s smallServer) {
+		began, badFrames, badCalls := time.Now(), s.socket(flooderKey), s.socket(flooderKey)
+		badFrames.flood(2000, func(int) string { return "{}" })
+		synctest.Wait()
+		player := s.socket(fordKey)
+		for range 100 {
+			player.send(getFrame(1, "no id")).wantError("1", "INVALID_REQUEST").send(getFrame(1, "ford")).next().has("error", noID)
+		}
+		if took := time.Since(began); took > 0 {
+			t.Errorf("a socket with some good calls waited %v", took)
+		}
+		for range 2000 {
+			badCalls.send(getFrame(1, "no id")).next()
+			badFrames.next()
+		}
+		if took := time.Since(began); took < 2900*time.Millisecond || took > 3*time.Second {
+			t.Errorf("4,000 errors took %v, want a burst of 1,000 and then 1,000 a second", took)
+		}
+	})
+}

@@ -58,6 +58,7 @@ func newCall(s *socket, m *method, f frame, reservation *budget.Reservation) *ca
 func (c *call) run() {
 	if c.ctx.Err() == nil {
 		if err := c.method.Serve(c); err != nil && (c.method.isWatch || !c.responded) {
+			c.socket.errorsInARow.Add(1)
 			_ = c.writeLast(errorFrame(c.id, err))
 		}
 	}
@@ -122,6 +123,7 @@ func (c *call) SendMsg(response any) error {
 		return err
 	}
 	c.responded = true
+	c.socket.errorsInARow.Store(0)
 	if err := c.writeLast(text); err != nil {
 		return err
 	}

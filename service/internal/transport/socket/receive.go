@@ -105,7 +105,7 @@ func (s *socket) refuseUnread(start []byte, err error) {
 		s.fail("", websocket.CloseTryAgainLater, err)
 		return
 	}
-	s.send(errorFrame(f.id, err))
+	s.refuse(f.id, err)
 }
 
 // dispatch acts on a frame. It reports whether that opened a call, which then owns the reservation.
@@ -122,12 +122,12 @@ func (s *socket) dispatch(kind int, text []byte, reservation *budget.Reservation
 	case s.identity == nil:
 		s.fail(f.id, websocket.ClosePolicyViolation, cmp.Or[error](err, fault.Refuse(fault.Unauthenticated, `The first frame must be {"hello": {"token": "…"}}.`)))
 	case err != nil:
-		s.send(errorFrame(f.id, err))
+		s.refuse(f.id, err)
 	case f.cancel:
 		s.cancelWatch(f.id)
 	default:
 		if err = s.open(f, cap(text), reservation); err != nil {
-			s.send(errorFrame(f.id, err))
+			s.refuse(f.id, err)
 		}
 		return err == nil
 	}

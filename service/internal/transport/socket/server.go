@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/gorilla/websocket"
+	"golang.org/x/time/rate"
 
 	"github.com/boonbane/boonbane/engine"
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
@@ -45,10 +46,11 @@ type method struct {
 // A Server upgrades requests to sockets, and serves those until Shutdown.
 // It must be behind [rest.AllowOrigins], which checks Origin.
 type Server struct {
-	config   Config
-	methods  map[string]*method // by the RPC's name
-	upgrader websocket.Upgrader
-	workers  *workerPool
+	config    Config
+	methods   map[string]*method // by the RPC's name
+	upgrader  websocket.Upgrader
+	workers   *workerPool
+	throttled *rate.Limiter
 
 	mu       sync.Mutex
 	sockets  map[*socket]struct{}
@@ -58,6 +60,7 @@ type Server struct {
 // New returns a server with no sockets.
 func New(config Config) *Server {
 	s := &Server{config: config, methods: map[string]*method{}, workers: newWorkerPool(), sockets: map[*socket]struct{}{}}
+	s.throttled = rate.NewLimiter(throttledFramesPerSecond, throttledFramesPerSecond)
 	for _, m := range config.Methods {
 		s.methods[string(m.Descriptor.Name())] = &method{
 			Method: m, isWatch: m.FullName == apiv1.SessionService_WatchSession_FullMethodName, writes: !m.OnlyReads(),

@@ -35,6 +35,7 @@ type socket struct {
 
 	helloTimer, pingTimer *time.Timer
 	unansweredPings       atomic.Int32
+	errorsInARow          atomic.Int64
 	// identity is from the latest hello, or nil before the first. Only the reading goroutine uses it.
 	identity *identity
 
@@ -76,6 +77,7 @@ func (s *socket) read() {
 			break
 		}
 		s.receive(kind, message)
+		s.throttle()
 	}
 	s.cancel()
 	s.helloTimer.Stop()
@@ -126,7 +128,7 @@ func (s *socket) sendControl(kind int, data []byte) {
 
 // fail sends an error and closes the socket.
 func (s *socket) fail(id callID, closeCode int, err error) {
-	s.send(errorFrame(id, err))
+	s.refuse(id, err)
 	s.close(closeCode)
 }
 

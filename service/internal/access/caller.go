@@ -1,5 +1,5 @@
-// Package access is authorisation: which RPCs a caller may make, and on whose seats. It
-// denies whatever the protos do not mark as allowed. Package permit judges a player's moves.
+// Package access is authorisation: which RPCs a caller may make, and which seats it may change. It
+// denies whatever the protos do not mark as allowed. Package permit checks a player's commands.
 package access
 
 import (
@@ -55,8 +55,9 @@ func (c Caller) View() view.View {
 	return view.Players
 }
 
-// ResolveSeat returns the caller as a session's seats now have it, since a seat can be
-// edited or deleted at any moment.
+// ResolveSeat returns the caller with Seat set to its current seat among seats, and fails if it has
+// none. A key is returned unchanged. Call it for each new snapshot, since a seat can be edited or
+// deleted at any moment.
 func (c Caller) ResolveSeat(seats map[string]*storagev1.Seat) (Caller, error) {
 	switch c.Kind {
 	case Key:
@@ -113,7 +114,8 @@ func Denied(sentence fact.Sentence, facts ...fact.Fact) error {
 	return fault.Refuse(fault.PermissionDenied, sentence, facts...)
 }
 
-// BadToken is the one answer for every token that is not, or is no longer, valid.
+// BadToken returns the refusal for an invalid token. It is the same whether the token is unknown,
+// expired or revoked.
 func BadToken() error {
 	return fault.Refuse(fault.Unauthenticated, "The token is not a key that is in use, the token of a seat that still exists, or a JWT that is signed with RSA, ECDSA or Ed25519.")
 }

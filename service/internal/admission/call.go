@@ -30,7 +30,7 @@ type Call struct {
 	request any
 	// snapshot is the caller's session, if a unary call read it to find the seat. It may be parked.
 	snapshot *ledger.Snapshot
-	// onRequest, unless nil, is admission that had to wait for the session id in the first message.
+	// onRequest, unless nil, applies the rate limits that need the session id from the first message.
 	onRequest func(sessionID string) error
 }
 

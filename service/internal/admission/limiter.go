@@ -16,15 +16,16 @@ import (
 // maxStreams is how many streams one seat may hold on one replica. Keys are not limited.
 const maxStreams = 20
 
-// The limit on look-ups in the store that find no seat, for all callers together.
+// A miss is a look-up in the store that finds no seat. All callers share one token bucket for misses.
+// When it is empty, up to missesQueued look-ups wait, and further ones are refused.
 const (
 	missesPerSecond = 500
 	missBurst       = 1000
 	missesQueued    = 500
 )
 
-// A rateLimiter has the token buckets of each seat on this replica. A person has those of
-// their seat in each session, and one more for the calls that need no seat.
+// A rateLimiter has the token buckets of each seat on this replica. A person uses their seat's buckets
+// in each session, and buckets of their own for calls that need no seat.
 type rateLimiter struct {
 	calls, misses *tokenBuckets
 	// connects counts [Controller.Identify] apart from calls, so that connecting leaves a seat its whole burst.
@@ -65,7 +66,8 @@ func (r *rateLimiter) allowCall(c access.Caller) error { return spend(r.calls, c
 // allowConnect counts one check of a connection's token, or refuses it.
 func (r *rateLimiter) allowConnect(c access.Caller) error { return spend(r.connects, c, 1, 1) }
 
-// allowWork counts work as more calls. It refuses only a caller whose bucket is already below zero.
+// allowWork charges CPU work to the caller's bucket, as callsFor(work) calls. It refuses only if the
+// bucket is already below zero.
 func (r *rateLimiter) allowWork(c access.Caller, work int) error {
 	return spend(r.calls, c, 0, callsFor(work))
 }
@@ -77,7 +79,8 @@ func (r *rateLimiter) chargeWork(c access.Caller, work int) {
 	}
 }
 
-// pace counts work once the caller's bucket is half full, which leaves the other half for commands.
+// pace waits until the caller's bucket is at least half full, and then charges work to it. So a
+// download leaves about half of the burst for commands.
 func (r *rateLimiter) pace(ctx context.Context, c access.Caller, work int) error {
 	for key, limited := keyOf(c); limited; {
 		wait := r.calls.spend(key, r.calls.burst/2, callsFor(work))

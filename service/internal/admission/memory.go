@@ -12,8 +12,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/transport/conn"
 )
 
-// reserveMemory moves the reservation that the transport opened to the caller's share of the
-// budget. It refuses the call, unread, if that share is used up.
+// reserveMemory moves the reservation that the transport opened to the caller's share of the budget.
+// If that share is used up, it refuses the call before the request is read.
 func (a *Controller) reserveMemory(method *rpc.Method, next handler) handler {
 	reserve := a.reserveForStream
 	if method.IsUnary() {
@@ -37,8 +37,8 @@ func (a *Controller) reserveMemory(method *rpc.Method, next handler) handler {
 }
 
 func (a *Controller) reserveForStream(c *Call, owner budget.Owner, next handler) error {
-	// Only a stream's largest message counts against its caller's rate, and only when the stream
-	// ends: a client opens several streams at once, and does not control what others play.
+	// Only a stream's costliest job counts against its caller's rate, and only when the stream ends. A
+	// client opens several streams at once, and cannot control how many changes other players cause.
 	largest, reservation := 0, budget.From(c.ctx)
 	reservation.Assign(owner, func(work int) error {
 		largest = max(largest, work)
@@ -56,8 +56,9 @@ func (a *Controller) reserveForStream(c *Call, owner budget.Owner, next handler)
 	return next(c)
 }
 
-// meterOf counts a unary call's CPU work against its caller's rate. Only the first job can be
-// refused, and not after a write's request has been read, because the write may have been applied.
+// meterOf counts a unary call's CPU work against its caller's rate. It can refuse only the call's
+// first job. For a method that writes, it refuses nothing once the request has been decoded, because
+// the write may have been applied.
 func (a *Controller) meterOf(c *Call, readOnly bool) budget.Meter {
 	var begun atomic.Bool // A list reads several logs concurrently.
 	return func(work int) error {
@@ -69,7 +70,8 @@ func (a *Controller) meterOf(c *Call, readOnly bool) budget.Meter {
 	}
 }
 
-// ownerOf returns whose share of the budget a call uses. No id begins with a dot.
+// ownerOf returns whose share of the budget a call uses. The names that begin with a dot cannot
+// collide with a tenant's or a session's id.
 func ownerOf(c access.Caller) budget.Owner {
 	switch {
 	case c.Kind == access.Admin:

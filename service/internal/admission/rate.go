@@ -9,8 +9,9 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// limitRate finds the caller's seat, if the call is made from one, and applies the rate limits:
-// the seat's, then the tenant's, then the seat's number of open streams.
+// limitRate finds the caller's seat, if the call is made from one, and applies the rate limits: the
+// seat's ([rateLimiter]), then the tenant's (tenants.Tenant.CountCall), then the seat's number of open
+// streams.
 func (a *Controller) limitRate(method *rpc.Method, next handler) handler {
 	count := func(c *Call, sessionID string) (closeStream func(), err error) {
 		if err := a.countForCaller(c, sessionID); err != nil {

@@ -14,9 +14,9 @@ import (
 
 // An Authenticator recognises one kind of token.
 type Authenticator interface {
-	// Authenticate returns whom a token stands for, or the zero Caller if it is not of
-	// this kind. The token is empty if the call has none, and ctx has its other headers.
-	// An error refuses the call, whatever another kind would make of it.
+	// Authenticate returns whom a token stands for, or the zero Caller if it is not of this kind. The
+	// token is empty if the call has none, and ctx has its other headers. An error refuses the call, and
+	// no later Authenticator is tried.
 	Authenticate(ctx context.Context, token string) (access.Caller, error)
 }
 
@@ -52,7 +52,7 @@ func bearerToken(headers []string) (token string, ok bool) {
 	return strings.TrimSpace(token), token != "" && strings.EqualFold(scheme, "Bearer")
 }
 
-// NoKeyNeeded gives a call with no token the power of the default tenant's key.
+// NoKeyNeeded gives a call with no token the rights of a key of the default tenant.
 type NoKeyNeeded struct{}
 
 // Authenticate implements Authenticator.

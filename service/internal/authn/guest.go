@@ -13,8 +13,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/tenants"
 )
 
-// A guest's token is guest.TENANT.SECRET.SIGNATURE, and nothing of it is stored. The
-// signature keeps a token that was cut short or mistyped from passing for a new guest.
+// A guest's token is guest.TENANT.SECRET.SIGNATURE, and is not stored. The guest's id is its hash, so
+// without the signature a truncated or mistyped token would be accepted as another guest.
 const guestPrefix = "guest"
 
 // TakesGuests reports whether anyone may be a tenant's guest.

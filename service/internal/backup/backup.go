@@ -23,8 +23,8 @@ import (
 )
 
 const (
-	// memoryBytes is about what Write holds at a time: a parcel from the cold store in its
-	// three forms, a frame in two, and the compressor.
+	// memoryBytes is about what Write holds at a time: one object from the cold store (compressed,
+	// decompressed and decoded), one frame of the file (decoded and encoded), and the compressor.
 	memoryBytes = 12 << 20
 
 	// blockWeight is added to a block's size when pacing garbage collection, since the store
@@ -58,7 +58,7 @@ func Write(ctx context.Context, source Source, out io.Writer) error {
 	ctx = budget.NewContext(ctx, nil) // The store's reads are covered by that reservation.
 
 	header := &storagev1.BackupHeader{StartTime: timestamppb.Now(), StoredFormat: codec.Version}
-	// A session that is missing from its list would be missing from the backup.
+	// A failover can drop a session from its tenant's index, and the backup would then miss it.
 	if reindexer, ok := source.(store.Reindexer); ok {
 		if err := reindexer.Reindex(ctx, 0); err != nil {
 			return fmt.Errorf("check the lists of sessions: %w", err)

@@ -67,8 +67,9 @@ func (a *API) CopySession(ctx context.Context, r *apiv1.CopySessionRequest) (*ap
 	return &apiv1.CopySessionResponse{Session: session}, err
 }
 
-// opening checks that the caller may create a session, and chooses its id unless that is left to
-// the ledger. A request id gives the same session id each time, within one scope.
+// opening checks that the caller may create a session, and returns the [ledger.Opening] for it. If id
+// is empty, the session's id is derived from scope and requestID, so that a retry names the same
+// session. With no requestID either, a person's is random, and a key's is left empty.
 func (c call) opening(idField, id, requestID, scope string) (ledger.Opening, error) {
 	if err := c.MayCreate(c.TenantInfo); err != nil {
 		return ledger.Opening{}, err
@@ -78,7 +79,8 @@ func (c call) opening(idField, id, requestID, scope string) (ledger.Opening, err
 		// ALREADY_EXISTS would tell them which ids other people's sessions have.
 		return ledger.Opening{}, fault.RefuseField(engine.InvalidRequest, idField, "the server picks the id of a person's session; leave it out")
 	case isPerson && requestID != "":
-		// Without the secret, anyone who knew the request id could test a guess at the person.
+		// The id is an HMAC. With a plain hash, anyone who knew the request id could check a guess at the
+		// creator's user id.
 		mac := hmac.New(sha256.New, c.TenantInfo.Record.GetSecret())
 		fmt.Fprintf(mac, "session\x00%s\x00%s%s", c.UserID, scope, requestID)
 		id = ids.Derive(string(mac.Sum(nil)))

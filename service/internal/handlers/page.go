@@ -51,7 +51,8 @@ func (p page) tokenAfter(last string) string {
 	return base64.RawURLEncoding.EncodeToString([]byte(p.list + ":" + last))
 }
 
-// isFull reports whether a page of count items must leave out the next, with which its size would be bytes.
+// isFull reports whether a page that has count items has no room for another. bytes is the page's size
+// with that item added.
 func (p page) isFull(count, bytes int) bool {
 	return count == p.size || count > 0 && bytes > maxPageBytes
 }

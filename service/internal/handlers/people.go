@@ -35,7 +35,8 @@ func (a *API) DeleteUser(ctx context.Context, r *apiv1.DeleteUserRequest) (*apiv
 	return &apiv1.DeleteUserResponse{}, a.people.Forget(ctx, c.Tenant, r.GetUserId())
 }
 
-// listGames is ListSessions for one person. Its page token holds only the id of a session on the page, which they know already.
+// listGames is ListSessions for one person. Its page token holds the id of the page's last session, so
+// it reveals no session that they cannot see.
 func (a *API) listGames(c call, userID string, page page) (*apiv1.ListSessionsResponse, error) {
 	if err := c.MaySpeakFor(userID); err != nil {
 		return nil, err

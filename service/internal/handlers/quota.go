@@ -15,8 +15,8 @@ func (c call) quotaRequest(opening ledger.Opening) quota.Request {
 	return quota.Request{Tenant: c.TenantInfo, UserID: c.UserID, SessionID: opening.Key.Session}
 }
 
-// addSession is the one way that a tenant gains a session: it runs create if the quotas allow,
-// and returns the session as the caller may see it.
+// addSession runs create if the quotas allow, and returns the session as the caller may see it.
+// Creating, copying and importing all go through it.
 func (a *API) addSession(c call, opening ledger.Opening, create func() (*ledger.Snapshot, error)) (*gamev1.Session, error) {
 	var created *ledger.Snapshot
 	err := a.quota.Add(c.Context(), c.quotaRequest(opening), func() (err error) {

@@ -15,8 +15,8 @@ import (
 // last seat, since the key may be replacing that seat.
 const AbandonGrace = time.Hour
 
-// abandonTime returns when the last seat of a session that a person created stops working. It
-// returns nil if some seat never will, or if a key created the session.
+// abandonTime returns when the last seat of a session that a person created expires. It returns nil if
+// some seat has no expiry, or if a key created the session.
 func (s *Snapshot) abandonTime() *timestamppb.Timestamp {
 	if !s.CreatedByPerson() {
 		return nil
@@ -38,8 +38,8 @@ func IsAbandoned(head *storagev1.Head) bool { return hasPassed(head.GetAbandonTi
 
 func hasPassed(t *timestamppb.Timestamp) bool { return t != nil && !time.Now().Before(t.AsTime()) }
 
-// DeleteIfAbandoned deletes a session if IsAbandoned is true of it, and its seats agree. They may
-// not, since an earlier release changes seats without updating the head's abandon time.
+// DeleteIfAbandoned deletes a session if its head says that it is abandoned and all of its seats have
+// expired. Both are checked, since an earlier release changes seats without updating the head.
 func (l *Ledger) DeleteIfAbandoned(ctx context.Context, key store.Key) error {
 	err := l.DeleteIf(ctx, key, func(now *Snapshot) error {
 		if !IsAbandoned(now.head) || !hasPassed(now.abandonTime()) {

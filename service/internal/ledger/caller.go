@@ -9,7 +9,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// ReadAs is Read, and also returns the caller as the session's seats now have it.
+// ReadAs is Read, and also returns the caller with its current seat. See [access.Caller.ResolveSeat].
 func (l *Ledger) ReadAs(ctx context.Context, key store.Key, caller access.Caller) (access.Caller, *Snapshot, error) {
 	now, err := l.Read(ctx, key)
 	return resolveSeat(caller, now, err)

@@ -13,8 +13,9 @@ import (
 // deletes the session.
 type plan func(now *Snapshot) (next *Snapshot, write store.Write, err error)
 
-// commit is the one path by which an existing session changes. It carries out a plan
-// on the current session, or returns the error that the plan gave for it.
+// commit runs a plan on the current session and stores the result by compare-and-swap. After a
+// conflict it reloads the session and runs the plan again. An error from the plan is returned
+// unchanged.
 func (l *Ledger) commit(ctx context.Context, key store.Key, decide plan) error {
 	return l.commitWith(ctx, key, l.load, decide)
 }
@@ -76,7 +77,7 @@ func (l *Ledger) attempt(ctx context.Context, now *Snapshot, decide plan, mayBeS
 }
 
 func (l *Ledger) write(ctx context.Context, now, next *Snapshot, write store.Write) error {
-	if next.head.GetUnlogged() == now.head.GetUnlogged() { // so the seats and the creator are unchanged
+	if next.head.GetUnlogged() == now.head.GetUnlogged() { // It would differ if the seats or the creator had changed.
 		return l.store.Commit(ctx, now.key, write)
 	}
 	return l.indexHook(ctx, now.key, now, next, func() error { return l.store.Commit(ctx, now.key, write) })

@@ -17,11 +17,11 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
-// An Opening says where a new session goes, and for whom.
+// An Opening holds the parameters of a new session: its key, and who creates it.
 type Opening struct {
 	// Key may leave the session's id out.
 	Key store.Key
-	// RequestID, unless empty, makes a repeat get the first answer.
+	// RequestID, unless empty, is an idempotency key: a repeat returns the first result.
 	RequestID string
 	Caller    access.Caller
 	// Host is set if the caller is a person.

@@ -4,8 +4,8 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 )
 
-// A Cursor is a place in a log. Revisions repeat after a failover, or when a
-// session is deleted and made again; the token tells such histories apart.
+// A Cursor is a position in a log. Revisions repeat after a failover, or when a session is deleted and
+// created again, so it also has Token, a random number that is stored in the entry.
 type Cursor struct {
 	Revision int32
 	Token    uint64

@@ -8,7 +8,7 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 )
 
-// These bound the time and memory of following an imported log. No real session passes them.
+// These bound the time and memory of checking an imported log. No session that the server made exceeds them.
 const (
 	maxCharacters = 500
 	maxPrepared   = 200
@@ -28,7 +28,8 @@ type history struct {
 	state       *gamev1.State
 	stateBytes  int
 	undoTargets []int32 // a stack, with 0 at the bottom
-	// moves are the revisions that moved play on and have not been undone, and movedOn is as in the head.
+	// moves are the revisions for which movesOn is true, and that have not been undone. movedOn is the
+	// value for Head.MovedOn.
 	moves   []int32
 	movedOn int32
 }

@@ -30,7 +30,7 @@ func (w Written) To() int32 { return w.After.head.GetRevision() }
 // AbandonTime returns when IsAbandoned becomes true of the session, or nil if it never does.
 func (w Written) AbandonTime() *timestamppb.Timestamp { return w.After.head.GetAbandonTime() }
 
-// OnWrite has listen called after each write that is known to have succeeded. Call it
+// OnWrite registers listen to be called after each write that is known to have succeeded. Call it
 // before the ledger is used. The caller of the write waits, so listen must not block.
 func (l *Ledger) OnWrite(listen func(Written)) { l.listeners = append(l.listeners, listen) }
 

@@ -17,8 +17,7 @@ import (
 // advanceAbove is the size above which a stale snapshot is updated from the log, and not reloaded.
 const advanceAbove = 64 << 10
 
-// load is Read for a session that the cache lacks, or has only stale. Calls that miss
-// together share one load.
+// load is Read for a session whose cached snapshot is missing or stale. Concurrent calls share one load.
 func (l *Ledger) load(ctx context.Context, key store.Key) (*Snapshot, error) {
 	refresh := func() (*Snapshot, error) { return l.refresh(ctx, key) }
 	snapshot, shared, err := l.loads.do(ctx, key, refresh)

@@ -23,8 +23,8 @@ type queues struct {
 type queue struct {
 	lock    chan struct{} // full while a write runs
 	members int
-	// failingSince is when the first of the latest writes to find the store
-	// unavailable began, or zero after any other outcome. lock guards it.
+	// failingSince is when the current run of writes that failed with ErrUnavailable began. Any other
+	// outcome resets it to zero. lock guards it.
 	failingSince time.Time
 }
 
@@ -43,7 +43,7 @@ func (qs *queues) do(ctx context.Context, key store.Key, write func(context.Cont
 		return ctx.Err()
 	}
 	if q.failingSince.IsZero() {
-		q.failingSince = time.Now() // unless it succeeds
+		q.failingSince = time.Now() // Reset below, unless the store is unavailable.
 	} else {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, outageLimit-min(time.Since(joined), time.Since(q.failingSince)))

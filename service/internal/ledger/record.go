@@ -31,7 +31,7 @@ const (
 	// SummaryField holds a storagev1.Summary. Format 1 lacks it.
 	SummaryField = "summary"
 
-	// singleFields counts the fields that are neither a character nor a seat.
+	// singleFields counts the fields that a session has one of: settings, scene, secret and summary.
 	singleFields = 4
 )
 
@@ -177,7 +177,7 @@ func decodeRecord(key store.Key, record store.Record) (*Snapshot, error) {
 			s.Seats[strings.TrimPrefix(name, seatPrefix)] = seat
 			part = seat
 		default:
-			s.unknownParts++ // No write names it, so it stays as it is.
+			s.unknownParts++ // A later release's field. No write touches it, so it is kept.
 			continue
 		}
 		// The error leaves the field's name out, since that may be a hidden id.

@@ -24,8 +24,9 @@ var (
 // PutSeat stores the seat that decide returns, and returns it with the session that has it.
 // The head changes, so that every replica notices, but the revision does not.
 //
-// decide may be given a snapshot that is not whole. If the seat that it returns then gains a
-// character, or a person, the session is woken and decide is called again.
+// decide may be given a parked session's snapshot, which has no State. If the seat that it returns
+// then gains a character, or has characters and gains a person, the session is woken and decide is
+// called again.
 func (l *Ledger) PutSeat(ctx context.Context, key store.Key, decide func(*Snapshot) (*storagev1.Seat, error)) (seat *storagev1.Seat, last *Snapshot, err error) {
 	err = l.commitSeats(ctx, key, AbandonGrace, func(now *Snapshot) (_ *Snapshot, write store.Write, err error) {
 		last = now
@@ -49,7 +50,8 @@ func (l *Ledger) PutSeat(ctx context.Context, key store.Key, decide func(*Snapsh
 	return seat, last, nil
 }
 
-// needsState reports whether the summary must say more of a seat's characters than it did.
+// needsState reports whether a seat's edit needs the session's State, because the stored summary may
+// not cover its characters: it gains a character, or has characters and its person changes.
 func needsState(old, seat *storagev1.Seat) bool {
 	return slices.ContainsFunc(seat.GetCharacterIds(), func(id string) bool {
 		return seat.GetUserId() != old.GetUserId() || !slices.Contains(old.GetCharacterIds(), id)

@@ -17,8 +17,9 @@ const (
 	rangeCacheBytes = 4 << 20
 )
 
-// Since returns the next entries from a cursor toward now: at least one, unless the cursor
-// is now's. It returns false if the cursor is not in now's history, or is too far back in it.
+// Since returns the entries that follow a cursor, up to the snapshot now or the end of one read. There
+// is at least one, unless the cursor is the snapshot's own. ok is false if the cursor is not in the
+// snapshot's history, or is more than maxLag entries behind.
 func (l *Log) Since(ctx context.Context, now *Snapshot, cursor Cursor) (entries []*storagev1.Entry, ok bool, err error) {
 	tip := now.Cursor()
 	if cursor == tip {

@@ -8,8 +8,9 @@ import (
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
-// singleflight lets concurrent callers share one read of the store. Unlike x/sync's, a caller
-// does not inherit a failure that is the first caller's own: its deadline, or its share of memory.
+// singleflight lets concurrent callers share one read of the store. Unlike x/sync's, if the read fails
+// because its caller's context ended or its caller's share of memory is used up, the waiting callers
+// try again.
 type singleflight[K comparable, V any] struct {
 	mu     sync.Mutex
 	active map[K]*flight[V]

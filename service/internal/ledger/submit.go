@@ -24,7 +24,7 @@ import (
 type Request struct {
 	Caller access.Caller
 	Move   engine.Move
-	// ID, unless empty, makes a repeat of the request get the first answer.
+	// ID, unless empty, is an idempotency key: a repeat returns the first result.
 	ID                             string
 	ExpectedRevision, SeenRevision *int32
 	Limits                         Limits
@@ -82,7 +82,8 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*s
 func (l *Ledger) decide(ctx context.Context, now *Snapshot, request Request) (effect, error) {
 	caller := request.Caller
 	check := permitFor(caller, now.key)
-	// RollCalled is a rule of play, so like the engine's refusals it yields to a stale revision.
+	// A denial is returned at once, except ROLL_CALLED. Like the engine's refusals it depends on the
+	// state of play, so a stale revision is reported first.
 	denial := check(now.State, request.Move)
 	if refusal, _ := errors.AsType[*engine.Refusal](denial); denial != nil && (refusal == nil || refusal.Reason != fault.RollCalled) {
 		return effect{}, denial

@@ -102,8 +102,8 @@ func CharactersSeen(sees view.View, summary *storagev1.Summary, seat *storagev1.
 	})
 }
 
-// VisibleCharacters is the function of that name for one of a snapshot's seats. It wakes the
-// session only if an earlier release parked it, with a summary that does not say.
+// VisibleCharacters applies the function [VisibleCharacters] to one of a snapshot's seats. It wakes a
+// parked session only if the summary is from an earlier release, and does not cover every seat.
 func (l *Ledger) VisibleCharacters(ctx context.Context, now *Snapshot, seat *storagev1.Seat) (_ []string, err error) {
 	if len(seat.GetCharacterIds()) == 0 || now.summary.GetCoversAllSeats() {
 		return VisibleCharacters(now.summary, seat), nil
@@ -147,8 +147,8 @@ func (l *Ledger) List(ctx context.Context, tenant, after string, limit int) ([]S
 	}
 
 	summaries := make([]Summary, len(listings))
-	dating, ctx := errgroup.WithContext(ctx)
-	dating.SetLimit(logReadsAtOnce)
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(logReadsAtOnce)
 	for i, listing := range listings {
 		head, name, ok := decodeListing(listing, settings[listing.Session])
 		if summaries[i].ID = listing.Session; !ok {
@@ -158,14 +158,14 @@ func (l *Ledger) List(ctx context.Context, tenant, after string, limit int) ([]S
 		summary.Name, summary.Revision = name, head.GetRevision()
 		summary.CreateTime, summary.UpdateTime = head.GetCreateTime(), head.GetEntryTime()
 		if summary.CreateTime == nil && !listing.Parked {
-			dating.Go(func() error {
+			reads.Go(func() error {
 				logged, err := l.Log.timesOf(ctx, store.Key{Tenant: tenant, Session: listing.Session}, head)
 				summary.CreateTime, summary.UpdateTime = logged.create, logged.entry
 				return err
 			})
 		}
 	}
-	return summaries, next, dating.Wait()
+	return summaries, next, reads.Wait()
 }
 
 func lacksSummary(listing store.Listing) bool { return listing.Head != nil && listing.Field == nil }

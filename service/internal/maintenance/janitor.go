@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	// leaseTerm is how long sweeps stop when their replica dies.
+	// leaseTerm is the longest that no replica sweeps after the lease's holder dies.
 	leaseTerm  = 10 * time.Second
 	renewEvery = 2 * time.Second
 	// releaseTime bounds the attempt to hand over the lease on stopping.
@@ -43,8 +43,8 @@ type Job struct {
 	Within, AtLeast time.Duration
 	// Wants, unless nil, says whether a tenant's sessions need to be swept.
 	Wants func(ctx context.Context, tenant string) bool
-	// Find returns the ids, among a page of a tenant's sessions with no Field, that need work. It
-	// holds up the sweep, so it makes at most one round trip.
+	// Find returns the ids of the sessions in a page that need work. The listings have no Field. The
+	// sweep waits for Find, so it should make at most one round trip.
 	Find func(ctx context.Context, tenant string, page []store.Listing) ([]string, error)
 	// Run does the work. On one replica, calls for the same session never overlap.
 	// After a failure, the next sweep brings the session back.
@@ -117,7 +117,7 @@ func (j *Janitor) Run(ctx context.Context) {
 	name, holder := j.leaseName(), rand.Text()
 	renew := func() bool {
 		held, err := j.config.Store.Lease(ctx, name, holder, leaseTerm)
-		if !errors.Is(err, store.ErrUnavailable) { // which calls and health checks report
+		if !errors.Is(err, store.ErrUnavailable) { // An outage is already reported by calls and health checks.
 			j.report(ctx, "lease", store.Key{}, err)
 		}
 		return held

@@ -10,8 +10,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// keepUnused is how long cold data is kept after its session has woken. A failover, or a
-// restored copy of Redis, can bring back a stub that points to it.
+// keepUnused is how long cold data is kept after its session has woken. A failover, or a restored copy
+// of Redis, can make the session parked again, with its data there.
 const keepUnused = 24 * time.Hour
 
 // Parking moves idle sessions to the cold store.

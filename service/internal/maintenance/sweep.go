@@ -23,9 +23,9 @@ const (
 type round struct {
 	*queue
 	due time.Time
-	// sessions is how many it was shown.
+	// sessions counts the sessions that were passed to the job's Find.
 	sessions int
-	// unfinished means that it missed some, through a failure or a full queue.
+	// unfinished means that the sweep missed some sessions, through a failure or a full queue.
 	unfinished bool
 }
 

@@ -11,9 +11,9 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// Forget removes a person's seats, and their name from the sessions that they created. The ledger
-// deletes a person's session that this leaves with no usable seat. A session that cannot be
-// read fails the call after the others are done. Calling again finishes any work that is left.
+// Forget removes a person's seats, and the record that they created a session. The ledger deletes a
+// person's session that this leaves with no usable seat. A session that cannot be read fails the call
+// after the others are done. Calling again finishes any work that is left.
 func (d *Directory) Forget(ctx context.Context, tenant, userID string) error {
 	var failure error
 	for _, name := range []string{seatsIndex, createdIndex} {
@@ -31,7 +31,7 @@ func (d *Directory) Forget(ctx context.Context, tenant, userID string) error {
 				err = d.ledger.RemoveCreator(ctx, key, personHash(tenant, userID))
 			}
 			switch {
-			case errors.Is(err, fault.ErrOverloaded): // That error would tell the caller that nothing was done.
+			case errors.Is(err, fault.ErrOverloaded): // OVERLOADED would tell the caller that nothing was done.
 				return fmt.Errorf("%w: there is no room to finish", store.ErrUnavailable)
 			case ledger.IsOutcomeUnknown(err):
 				return err

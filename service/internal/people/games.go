@@ -62,7 +62,7 @@ type entry struct {
 	store.LinkListing
 	// damaged means that the session cannot be decoded, so the link could not be checked.
 	damaged bool
-	// seat is set for a link to one.
+	// seat is the seat that the link refers to, or nil for a link to the creator.
 	seat *storagev1.Seat
 }
 

@@ -104,7 +104,8 @@ func (d *Directory) updateLinks(ctx context.Context, key store.Key, before, afte
 	case err == nil:
 		d.remove(ctx, removed)
 	case !ledger.IsOutcomeUnknown(err):
-		// A commit that was sent twice can be applied and then refused, so the session has to say.
+		// A commit that is sent twice can be applied and still return an error, so read the session to see
+		// which links are stale.
 		_ = d.removeStale(ctx, key, slices.Concat(added, removed)) // A reader of the index removes the rest.
 	}
 	return err

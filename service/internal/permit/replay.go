@@ -24,7 +24,7 @@ func MayReplay(c access.Caller, state *gamev1.State, move engine.Move, entry *st
 		}
 	}
 	u, err := mayRequest(c, state, move)
-	// A seat always gets its own answer, whatever changed while that was on its way.
+	// The seat that sent the first request gets its result, even if the sheets or house rules have changed since.
 	if err != nil || entry.GetSeatId() == c.Seat.GetId() {
 		return err
 	}

@@ -17,8 +17,8 @@ const (
 	guestPercent, slackPercent = 80, 1
 	// overhead is about how many bytes of memory the store uses for each byte written.
 	overhead = 2
-	// readingLifetime is the most that a gauge's reading can be out of date. One that stays
-	// the same for that long has been taken again.
+	// readingLifetime is the most that a gauge's reading can be out of date. So a value that has not
+	// changed for that long is treated as a new reading.
 	readingLifetime = time.Second
 	recheckInterval = 20 * time.Millisecond
 )

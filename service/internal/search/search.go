@@ -10,8 +10,8 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 )
 
-// One page of a search reads at most this much of the log. The count is what ends an ordinary
-// page, so where it ends says nothing about the size of what is hidden from the caller.
+// One page of a search reads at most this much of the log. An ordinary page reaches maxScanEntries
+// first, so where it ends does not reveal the size of entries that are hidden from the caller.
 const (
 	maxScanEntries = 1000
 	maxScanBytes   = 16 << 20
@@ -96,7 +96,7 @@ func (s *scan) next(ctx context.Context, limit int) error {
 		}
 		return nil
 	})
-	// A list that has passed nothing over needs no second read to make progress.
+	// With no text to match and no entry skipped, return what one read gave, even if the page is short.
 	s.done = s.done || s.text == "" && len(s.page.Changes) == s.scannedEntries
 	if err != nil || s.done || s.rest.Len() == 0 {
 		return err

@@ -49,7 +49,7 @@ type Record struct {
 // An Entry is one item of a session's log. Revisions run from 1 with no gaps.
 type Entry struct {
 	Revision int32
-	// Token is unique to the write that made the entry.
+	// Token is a random number that identifies the write that made the entry. It is not a credential.
 	Token uint64
 	// RequestID, unless empty, gets a receipt that lasts as long as the log.
 	RequestID string
@@ -67,8 +67,8 @@ type Write struct {
 	Remove []string
 	// Entry, unless nil, is appended to the log.
 	Entry *Entry
-	// Urgent asks a full store to accept the write if it can. It is for a write that removes
-	// something, or for a small entry. Of two such entries in a row, only the first is accepted.
+	// Urgent asks a full store to accept the write if it can. It is for a write that removes something,
+	// or that adds a small entry. A full store does not accept two urgent entries in a row.
 	Urgent bool
 	// KeepParked applies the write to a parked session without waking it. The write must
 	// have no Entry, and touch only fields that parking leaves behind.

@@ -1,6 +1,6 @@
-// Package tenants keeps each tenant's settings and keys. A replica holds all of them in
-// memory and polls the store for changes, so authenticating a call needs no read
-// of the store, even if its token is forged.
+// Package tenants keeps each tenant's settings and keys. A replica holds all of them in memory and
+// polls the store for changes, so authenticating a call needs no read of the store. An unknown token
+// can cause an early poll, at a limited rate.
 package tenants
 
 import (

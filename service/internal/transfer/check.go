@@ -20,14 +20,16 @@ import (
 )
 
 // Anyone can forge an export. An entry cannot be checked by replaying it, since the rules change
-// between releases, so it is held to bounds that every entry of real play is well within.
+// between releases. So it is checked against these bounds, which are far above any entry that the
+// server makes.
 const (
 	maxRequestID = 200
 	// maxCommandBytes is twice the largest request.
 	maxCommandBytes = 2 << 20
 
-	// A command's events are about things: characters, their boosts, and the scene's obstacles,
-	// counters and world events. They may also repeat text from the command and the touched parts.
+	// The bound on a command's events grows with the session's "things" (characters, boosts, obstacles,
+	// counters and world events), and with the size of the command and the touched parts, whose text the
+	// events may repeat.
 	bytesPerCommand, bytesPerThing, bytesPerInputByte = 64 << 10, 32 << 10, 8
 	objectsPerCommand, objectsPerThing                = 256, 48
 )

@@ -58,6 +58,6 @@ func (r *meteredReader) finishLine(entry *storagev1.Entry, unstagedBytes int) {
 
 func heapOf(parts *gamev1.State) int {
 	wire, _ := parts.MarshalVT()                                       // Only a required field can fail.
-	shape, _ := limit.ShapeOf(wire, parts.ProtoReflect().Descriptor()) // Past a limit, it is more than a reservation can count.
+	shape, _ := limit.ShapeOf(wire, parts.ProtoReflect().Descriptor()) // Past a limit, the part that was measured already exceeds any reservation.
 	return shape.Heap()
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // filterEvent returns the players' copy of an event, or false if they may not see it. saw is their
-// view of the entry's parts before it, and change is their view of what changed.
+// view of the entry's Before, and change is their view of what changed.
 func filterEvent(event *gamev1.Event, saw *gamev1.State, change *gamev1.Change) (*gamev1.Event, bool) {
 	subject := event.GetSubject()
 	if subject.GetHidden() && event.GetResourceGiven() == nil && !isWhisper(event) {

@@ -12,10 +12,10 @@ import (
 // (P1), which also depend on the other fields. The zero Reader sees only what every seat does.
 type Reader struct {
 	View View
-	// SeatID is the reader's seat, which hears the whispers that it sent.
+	// SeatID is the reader's seat. A seat sees the whispers that it sent.
 	SeatID string
-	// CharacterIDs are those of a player's seat. It hears the whispers of and to the ones that it
-	// plays in State.
+	// CharacterIDs are the characters of a player's seat. The reader sees whispers from or to any of
+	// them that is, in State, a visible player character or ally.
 	CharacterIDs []string
 	// State is the game at the time of reading, not at the entry's revision.
 	State *gamev1.State

@@ -8,8 +8,9 @@ import (
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 )
 
-// SightOf returns what Players.Change needs, beyond the log entry's own parts, from the states
-// before and after a step. Most steps need nothing, and get nil.
+// SightOf returns the value for Entry.Sight: what [Reader.Change] needs, besides the entry's Before
+// and After, to filter it for players. old is the state before the step. Most steps need nothing, and
+// get nil.
 func SightOf(old *gamev1.State, step *engine.Step) *storagev1.Sight {
 	affected := affectedParts(step)
 	before := unseenIDs(old, step.Before, affected)

@@ -34,8 +34,9 @@ func Undone(target *storagev1.Entry, after *gamev1.State) *gamev1.Undone {
 	return undone
 }
 
-// mainEvent picks the event that says most about one command. That is the first, except that moving
-// the round on first ends what was left of the turn, and a boosted defence first pays for its boost.
+// mainEvent returns the event that best describes one command: the last one that begins a turn, phase
+// or scene or resolves an action, or else the first. Earlier events can be side effects, such as the
+// end of the previous turn or the cost of a boost.
 func mainEvent(events []*gamev1.Event) *gamev1.Event {
 	for _, event := range slices.Backward(events) {
 		if event.GetTurnBegan() != nil || event.GetPhaseBegan() != nil || event.GetSceneStarted() != nil || event.GetActionResolved() != nil {

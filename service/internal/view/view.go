@@ -1,5 +1,5 @@
-// Package view is the one place that decides what players and spectators see. It
-// filters typed data, and writes each summary afresh from what is left.
+// Package view decides what players and spectators see. It filters typed data, and writes each summary
+// again from what is left. A label such as (P1) names a rule in docs/rules.md.
 package view
 
 import (

@@ -31,7 +31,8 @@ type feed struct {
 	watchers int // guarded by Hub.mu
 }
 
-// A feedState is the latest that a feed knows of its session. Only seenBy changes.
+// A feedState is a feed's latest snapshot of its session, with the changes that led to it. It is
+// immutable, except for seenBy.
 type feedState struct {
 	// now is nil if the session could not be read.
 	now *ledger.Snapshot
@@ -44,7 +45,7 @@ type feedState struct {
 	seenBy atomic.Int32
 }
 
-// replace makes next the feed's state, and reports false if last no longer is.
+// replace swaps the feed's state from last to next, and reports false if the state is no longer last.
 func (f *feed) replace(last, next *feedState) bool {
 	next.replaced = make(chan struct{})
 	if !f.state.CompareAndSwap(last, next) {
@@ -178,7 +179,7 @@ func (h *Hub) read(ctx context.Context, key store.Key, last *feedState) (*feedSt
 		return &feedState{}, err
 	case last.now.SameWrite(now):
 		return last, nil
-	case last.now == nil || !now.IsWhole(): // Watchers need the state to tell who hears a whisper.
+	case last.now == nil || !now.IsWhole(): // With no State, whispers cannot be filtered, so give no changes.
 		return &feedState{now: now}, nil
 	}
 	since := last.now.Cursor()

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxBatches is how many sessions a replica sends from at once, for one webhook.
+	// maxBatches is how many batches, each for a different session, a replica runs at once for one webhook.
 	maxBatches = 64
 	// syncInterval is how often an endpoint checks its webhook for edits and stores its health.
 	syncInterval = 500 * time.Millisecond

@@ -16,8 +16,8 @@ import (
 // maxReadEntries is the most entries that one read of the log asks for.
 const maxReadEntries = 500
 
-// A history is a session's log up to a snapshot. An event describes the session as of its own
-// entry, and the state of that time is rebuilt from the before-images of later entries.
+// A history is a session's log up to a snapshot. It can rebuild the state at an earlier revision from
+// the Before of later entries, which session.created needs for an imported session.
 type history struct {
 	ledger *ledger.Ledger
 	now    *ledger.Snapshot

@@ -21,7 +21,7 @@ const (
 
 // A pacer decides when a webhook's next batch may start on this replica.
 type pacer struct {
-	// changed wakes wait when the next start may have become earlier.
+	// changed tells [pacer.wait] that the next start may have become earlier.
 	changed chan struct{}
 
 	mu sync.Mutex
@@ -128,8 +128,8 @@ func (p *pacer) observe(f *failure) {
 	})
 }
 
-// allows reports whether a running batch may make a request now. While the receiver is
-// throttled, a batch may make only the one request that it waited for.
+// allows reports whether a running batch may make a request now. While requests are throttled, only a
+// batch's first is allowed, and only if waited says that the batch waited for the interval.
 func (p *pacer) allows(waited bool) bool {
 	now := p.state()
 	return !time.Now().Before(now.pausedUntil) && (waited || !now.throttled())

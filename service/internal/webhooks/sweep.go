@@ -77,7 +77,8 @@ func (d *Dispatcher) HasPending(ctx context.Context, key store.Key) (bool, error
 // offerPage queues the listed sessions that have pending events. It reads only the listings, so
 // it wakes no parked session.
 func (d *Dispatcher) offerPage(tenant string, page []store.Listing, hooks map[string]*storagev1.Webhook) (err error) {
-	// A batch removes a session from the stuck list if it has nothing pending, as after a deletion.
+	// Queue the stuck sessions too. If one has nothing pending, as after its deletion, its batch removes
+	// it from the webhook's list.
 	for id, hook := range hooks {
 		for _, stuck := range hook.GetStuckSessions() {
 			d.offer(store.DeliveryKey{Key: store.Key{Tenant: tenant, Session: stuck.GetSessionId()}, Webhook: id}, stuck.GetStuckSince().AsTime(), maxSwept)

@@ -1,10 +1,10 @@
 // Package budget shares a replica's memory and CPU fairly among its callers.
 //
-// Shares are dynamic thresholds, as in a switch's shared buffer: an owner may reserve at most
-// twice what remains available to it. That applies at three levels. What is free is available to
-// a tenant, what the tenant may still reserve to each of its tables, and likewise to each caller.
-// So a lone caller can use about half of the budget, the owner with the most is refused first,
-// and a new owner always finds room.
+// An [Owner] may reserve at most twice what would then remain available to it (dynamic thresholds).
+// That applies at three levels. The free part of the budget is available to a tenant, what the tenant
+// may still reserve is available to each of its Tables, and likewise from a Table to each Caller. So a
+// lone caller can use about half of the budget, the owner with the most is refused first, and room is
+// left for a new owner.
 package budget
 
 import (
@@ -17,8 +17,9 @@ import (
 // an owner's large calls do not shut out its small ones.
 const largeReservation = 256 << 10
 
-// An Owner is whose share a reservation uses. Unauthenticated callers have no Tenant, and so
-// share what one tenant would have.
+// An Owner names the share of a budget that a reservation uses. Table is a group within a tenant: a
+// session, a person or a webhook. Unauthenticated callers have no Tenant, and so share what one tenant
+// would have.
 type Owner struct{ Tenant, Table, Caller string }
 
 // accounts are the hashes of an owner's three levels, which are quicker to look up than strings.

@@ -57,7 +57,7 @@ func (r Reader) ReadLog(ctx context.Context, key store.Key, from int32, maxEntri
 		heap += r.ExtraHeap(page)
 	}
 	if err == nil && size > Ordinary && reservation.Take(heap) != nil {
-		// Drop the page and read it again afterwards, since it would be uncounted during the wait.
+		// Wait without the page, which no reservation covers yet, and then read it again.
 		if err := reservation.Await(ctx, heap, PageWait); err != nil {
 			return err
 		}

@@ -60,7 +60,8 @@ func (r *Reservation) Take(n int) error {
 	return nil
 }
 
-// Force adds n even past the owner's share, which then refuses the owner's later calls.
+// Force adds n even if that exceeds the owner's share. The owner's later calls are then refused until
+// enough is released.
 func (r *Reservation) Force(n int) { r.grow(n, true) }
 
 // Await retries Take for up to maxWait.
@@ -98,7 +99,8 @@ func (r *Reservation) grow(n int, force bool) bool {
 	return true
 }
 
-// Mark returns a function that releases all that has been taken since. It may be called repeatedly.
+// Mark notes the reservation's size, and returns a function that shrinks it back to that size. The
+// function may be called repeatedly.
 func (r *Reservation) Mark() (release func()) {
 	if r == nil {
 		return func() {}

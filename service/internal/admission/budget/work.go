@@ -2,8 +2,8 @@ package budget
 
 import "context"
 
-// Ordinary is the largest cost that Work does not count. Costs are in bytes: a job costs as
-// many as could be encoded or decoded in the time that it takes.
+// Ordinary is the largest cost of a job that Work runs at once, unmetered. A job's cost is its CPU
+// time, given as the number of bytes that could be encoded or decoded in that time.
 const Ordinary = 64 << 10
 
 // A Meter is told the cost of a job that is about to run, and may refuse it.

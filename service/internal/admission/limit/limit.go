@@ -18,8 +18,9 @@ const Stall = 30 * time.Second
 // HeaderBytes bounds a request's headers, its URL included.
 const HeaderBytes = 64 << 10
 
-// ReadBytes is the most that is read, and dropped, of an HTTP request that is refused.
-// Some clients read no response until they have sent the whole body. Past this, the connection is closed.
+// ReadBytes is the most that is read of a request that is refused, since some HTTP clients read no
+// response until they have sent the whole body. Past this, the connection is closed. It is also
+// grpc-go's limit on a message.
 const ReadBytes = 8 << 20
 
 // LargestRequestBytes is the most that RequestBytes returns.

@@ -105,8 +105,9 @@ func HeadersHeap(headers http.Header) (heap int) {
 	return heap
 }
 
-// ExtraLogHeap is a [budget.Reader.ExtraHeap]. It charges for each object beyond one in ten bytes,
-// which ordinary entries do not reach, and for all of an entry that has too many to count.
+// ExtraLogHeap is a [budget.Reader.ExtraHeap]. budget.PageGrowth covers ordinary entries, which have
+// under one message for each ten bytes, so it counts only the messages beyond that. If an entry is
+// past the limits of ShapeOf, it returns the size of the part that was measured.
 func ExtraLogHeap(page [][]byte) (heap int) {
 	descriptor := (*storagev1.Entry)(nil).ProtoReflect().Descriptor()
 	for _, entry := range page {

@@ -92,7 +92,8 @@ func (s *Store) scanSession(ctx context.Context, key store.Key, read func(sessio
 	})
 }
 
-// scansPerUnmap reads, of about 256 KiB at most, add about 16 MiB to the resident set.
+// scansPerUnmap is the number of reads between calls of unmapPages. Each is about 256 KiB at most, so
+// they add about 16 MiB to the resident set.
 const scansPerUnmap = 64
 
 func (s session) extent() (block.Extent, error) {

@@ -99,8 +99,8 @@ func (s session) hasApplied(write store.Write) bool {
 	return s.hasEntry(*write.Entry)
 }
 
-// addMark records a hash of a write that logs no entry, for hasApplied to find.
-func (s session) addMark(head []byte) error {
+// recordWriteID records a hash of a write that logs no entry, for hasApplied to find.
+func (s session) recordWriteID(head []byte) error {
 	ids := slices.Concat([]byte(writeid.Of(head)), s.root.Get(writeIDsKey))
 	return s.root.Put(writeIDsKey, ids[:min(len(ids), writeid.Kept*writeid.Size)])
 }

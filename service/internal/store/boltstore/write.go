@@ -77,7 +77,7 @@ func (s session) apply(write store.Write) error {
 		return err
 	}
 	if write.Entry == nil {
-		return s.addMark(write.Head)
+		return s.recordWriteID(write.Head)
 	}
 	return s.append(*write.Entry)
 }

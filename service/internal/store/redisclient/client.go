@@ -2,7 +2,8 @@
 // on the masters through a failover, refuses to write to a master that could lose data, and
 // reports a write as successful only once a replica has it, if the master has replicas.
 //
-// A command may be sent more than once, so every write must be idempotent.
+// A command may be sent more than once, so every write must be idempotent. In this package a replica
+// is a Redis replica, and not a Boonbane server.
 package redisclient
 
 import (

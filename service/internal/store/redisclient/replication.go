@@ -15,7 +15,7 @@ const (
 	waitTimeout = time.Second
 	// maxKeyTries bounds one search for a hash tag that belongs to a Cluster node.
 	maxKeyTries = 256
-	// heartbeatsPerGrace is how often the heartbeat is renewed within Options.ReplicaGrace.
+	// heartbeatsPerGrace is how many times the heartbeat is renewed within Options.ReplicaGrace.
 	heartbeatsPerGrace = 6
 )
 
@@ -30,9 +30,9 @@ var errUnconfirmed = errors.New("no replica of the Redis master has confirmed it
 
 // A barrier waits until a replica has everything that the master has.
 //
-// Since Redis 7.2, WAIT covers only the writes made on its own connection. A repeated request
-// finds its effect in place and writes nothing, so the fence is a write that leaves no trace.
-// Replication is in order: a replica that has the fence has all earlier writes too.
+// Since Redis 7.2, WAIT covers only the writes made on its own connection, and a repeated request may
+// write nothing. So fence sets and deletes a key, to give WAIT a write. Replication is in order: a
+// replica that has the fence has all earlier writes too.
 type barrier struct {
 	fence *redis.Cmd
 	wait  *redis.IntCmd

@@ -109,7 +109,8 @@ func (g *guard) apply(s *masterState, now info, graceLeft time.Duration) {
 	}
 	switch {
 	case now.wasReplica && now.replicationID != s.replicationID:
-		// A promoted master has no replica to wait for. If it replaces a master that was accepted, it is too.
+		// A promoted master has no replica to wait for. It needs no append-only file if an earlier poll
+		// found every master safe.
 		accepted := g.accepted.Load()
 		*s = masterState{reliesOnReplica: accepted, hadReplica: accepted && !g.MayLoseData}
 	case now.runID != s.runID:

@@ -125,7 +125,8 @@ func (s *Store) folderStatus(ctx context.Context, f folder) (exists bool, upload
 	return true, parseStub(string(bytesOf(stored[1]))).upload, nil
 }
 
-// A stub says where a parked session is.
+// A stub stays in Redis, in stubField, while a session is parked. It names the upload in the cold
+// store, and how many objects (parcels) that has.
 type stub struct {
 	upload  string
 	parcels int

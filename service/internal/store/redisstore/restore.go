@@ -38,7 +38,8 @@ var (
 	restoreSource string
 	restoreScript = redis.NewScript(constants + restoreSource)
 
-	// The id goes first, so any id beside restoringKey was made by a restore.
+	// A restore deletes storeIDKey before it sets restoringKey. So while restoringKey exists, the store
+	// id is a restore's own, and clear may erase its cold data.
 	dropStoreIDScript  = evenIfFull("redis.call('UNLINK', KEYS[1]); return COMMITTED")
 	beginRestoreScript = evenIfFull("redis.call('SET', KEYS[1], ARGV[1]); return COMMITTED")
 	endRestoreScript   = evenIfFull("if (redis.call('GET', KEYS[1]) or ARGV[1]) ~= ARGV[1] then return CONFLICT end; " +
@@ -151,7 +152,7 @@ func (r *restorer) clear(ctx context.Context) error {
 		}
 	}
 	return r.scanOwnKeys(ctx, func(ctx context.Context, master *redis.Client, keys []string) error {
-		// The erasures are owed for sessions that were deleted before this Redis became empty.
+		// erasuresKey stays: it lists cold data that must still be erased, of sessions deleted before the restore.
 		keys = slices.DeleteFunc(keys, func(key string) bool {
 			return key == restoringKey || key == erasuresKey || strings.HasPrefix(key, leasePrefix)
 		})

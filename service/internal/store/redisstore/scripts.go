@@ -25,7 +25,8 @@ const (
 )
 
 const (
-	// turnLength is how long the loser of a race may write to a session alone, to reload and retry.
+	// turnLength is how long a replica whose write conflicted is the session's only writer, so that it
+	// can reload and retry. See lua/commit.lua.
 	turnLength = 100 * time.Millisecond
 	// burstLength is what is left of a turn after its first write.
 	burstLength = 10 * time.Millisecond

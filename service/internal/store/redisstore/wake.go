@@ -19,11 +19,11 @@ import (
 
 const (
 	wakesAtOnce = 8
-	// wakeBytes is what a wake holds: a parcel packed, unpacked and decoded.
+	// wakeBytes is the memory that a wake needs: one parcel compressed, decompressed and decoded.
 	wakeBytes = 3 * parcelBytes
 	// reserveWait is short, since a wake that waits for memory holds a place in the semaphore.
 	reserveWait = time.Second
-	// wakeWait is how long a wake waits for the semaphore. Its caller has timed out by then.
+	// wakeWait is how long a wake waits for the semaphore. The call that started it has timed out long before.
 	wakeWait = time.Minute
 	// wakeTime bounds a wake, and so how long a crash can leave staged keys in Redis.
 	wakeTime = 10 * time.Minute
@@ -43,7 +43,8 @@ var (
 	wakeScript   = evenIfFull(wakeSource) // The staged keys are already in memory.
 )
 
-// withWake makes a call, and if that finds the session parked, wakes it and calls again.
+// withWake runs call. If that fails with errNeedsWake, it copies the session back from the cold store
+// and runs call again. Every method that needs a parked session's data goes through it.
 func (s *Store) withWake(ctx context.Context, key store.Key, call func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -98,7 +99,8 @@ func (p *Parking) wake(caller context.Context, key store.Key) error {
 	if p.Reserve != nil {
 		release, err := p.Reserve(caller, wakeBytes, reserveWait)
 		if err != nil {
-			// Not OVERLOADED, which promises that nothing was applied: a write may be on its second try.
+			// Drop the cause. OVERLOADED tells a client that nothing was applied, but this may be the retry
+			// of a write that was.
 			return errors.New("the replica has too many bytes in flight")
 		}
 		defer release()
@@ -164,7 +166,7 @@ func (d *download) run(ctx context.Context) error {
 	if from.parcels < 1 {
 		return fmt.Errorf("%w: it does not say where it is parked", store.ErrDamaged)
 	}
-	if err := d.admit(ctx, 0); err != nil { // to spare the download
+	if err := d.admit(ctx, 0); err != nil { // Fail before downloading if Redis has no room.
 		return err
 	}
 	var bulk tuning.Bulk

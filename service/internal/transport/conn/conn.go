@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// smallRequestBytes is how many unanswered bytes idleWeight already covers.
+	// smallRequestBytes is how much a connection may read with no response before its weight grows past
+	// idleWeight.
 	smallRequestBytes = 2 << 10
 	// headerGrowth is the worst-case ratio of parsed to raw size for HTTP headers.
 	headerGrowth = 16
@@ -53,7 +54,8 @@ func (c *Conn) Use() (done func()) {
 func (c *Conn) LocalAddr() net.Addr { return addr{c.Conn.LocalAddr(), c} }
 
 func (c *Conn) Read(p []byte) (int, error) {
-	// A read is throttled only before the next one, so that a request that it completed can authenticate first.
+	// Wait for the previous read's bytes now, and not when they were read, so that a request which they
+	// completed can authenticate first and end the wait.
 	if unthrottled := c.unthrottled.Swap(0); unthrottled > 0 {
 		c.throttle(int(unthrottled))
 	}

@@ -23,23 +23,24 @@ var (
 	decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(coders), zstd.WithDecoderMaxMemory(MaxSize))
 )
 
-// The first use makes a channel. Doing that now keeps it out of any test's synctest bubble.
+// The encoder creates a channel on first use. If that happened inside a testing/synctest bubble, using
+// the encoder outside it would panic.
 var _ = encoder.EncodeAll([]byte{0}, nil)
 
-// Pack returns a message in an envelope, compressed.
+// Pack encodes a message with [codec.Encode], and compresses it.
 func Pack(message codec.Message) ([]byte, error) {
-	sealed := codec.Encode(message)
-	if len(sealed) > MaxSize {
-		return nil, fmt.Errorf("%d bytes are too many to unpack again", len(sealed))
+	encoded := codec.Encode(message)
+	if len(encoded) > MaxSize {
+		return nil, fmt.Errorf("%d bytes are too many to unpack again", len(encoded))
 	}
-	return encoder.EncodeAll(sealed, make([]byte, 0, len(sealed)/4)), nil
+	return encoder.EncodeAll(encoded, make([]byte, 0, len(encoded)/4)), nil
 }
 
 // Unpack decodes what Pack gave, or fails with [store.ErrDamaged].
 func Unpack(data []byte, message codec.Message) error {
-	sealed, err := decoder.DecodeAll(data, nil)
+	encoded, err := decoder.DecodeAll(data, nil)
 	if err == nil {
-		err = codec.Decode(sealed, message)
+		err = codec.Decode(encoded, message)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", store.ErrDamaged, err)

@@ -367,7 +367,7 @@ func TestAFrameThatIsNotACallGetsAnErrorAndTheSocketStaysOpen(t *testing.T) {
 		ws.wantError("7", "INVALID_REQUEST", "binary")
 		ws.send(callFrame(7, "GetMe", strings.Repeat("[", 5000)+strings.Repeat("]", 5000))).wantError("7", "LIMIT_EXCEEDED", "nesting")
 
-		ws.send("\n"+`{"request": {"session_id": "ford"}, "minimal": null, "method": "GetSession", "id": 7.0}`+"\n").next().has("id", "7", "response.session.id", "ford")
+		ws.send("\uFEFF\n"+`{"request": {"session_id": "ford"}, "minimal": null, "method": "GetSession", "id": 7.0}`+"\n").next().has("id", "7", "response.session.id", "ford")
 		contains(s.t, ws.send(`{"id": 9007199254740993, "method": "GetMe"}`).next().text, `{"id":9007199254740993,"response":`)
 		s.wantInFlight(0, 0)
 	})

@@ -58,6 +58,7 @@ func parseFrame(text []byte) (frame, error) {
 	p := parsers.Get().(*frameParser)
 	defer parsers.Put(p)
 	defer p.reset(nil)
+	text = bytes.TrimPrefix(text, []byte("\uFEFF")) // a byte-order mark, which REST accepts too
 	p.reset(text)
 
 	var f frame

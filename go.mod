@@ -55,7 +55,11 @@ require github.com/go-json-experiment/json v1.27.2
 
 require github.com/evanw/esbuild v0.28.2
 
-require github.com/yuin/goldmark v1.8.8
+require (
+	github.com/BurntSushi/toml v1.6.0
+	github.com/nicksnyder/go-i18n/v2 v2.7.0
+	github.com/yuin/goldmark v1.8.8
+)
 
 require (
 	cel.dev/cel-go v0.33.2 // indirect

@@ -79,7 +79,7 @@ func (g *game) termsFor(actor *character, request *gamev1.ResolveAction) (terms,
 	var stated statedTerms = request
 	if request.Called {
 		if actor.Play.CalledRoll == nil {
-			return terms{}, refuse(NoRollCalled, "No roll has been called for %s. State the terms, or wait for the director's call.", actor.fact())
+			return terms{}, refuse(NoRollCalled, "refusal.noRollCalled", actor.fact())
 		}
 		stated = actor.Play.CalledRoll
 	}
@@ -119,10 +119,9 @@ func (g *game) takeAction(c *character, held, outOfTurn bool, targets int) (boos
 	case targets <= mostTargets || len(boost.GetNarrativeBenefits()) > 0: // B10
 		return boost, assists, nil
 	case mostTargets > 1:
-		return nil, nil, refuse(NeedsNarrativeBenefit, "%s has %s standing, and more targets than that need a narrative benefit. Invoke a boost that gives one, or name fewer.",
-			c.fact(), fact.Number("standing", mostTargets))
+		return nil, nil, refuse(NeedsNarrativeBenefit, "refusal.tooManyTargetsForMob", c.fact(), fact.Number("standing", mostTargets))
 	default:
-		return nil, nil, refuse(NeedsNarrativeBenefit, "Several targets need a narrative benefit on this action. Invoke a boost that gives one, or name one target.")
+		return nil, nil, refuse(NeedsNarrativeBenefit, "refusal.severalTargets")
 	}
 }
 
@@ -138,7 +137,7 @@ func (g *game) checkMayAct(c *character, held, outOfTurn bool) error {
 		return g.checkActionUnused(c)
 	}
 	if c.Play.HeldAction == nil {
-		return refuse(NoHeldAction, "%s is not holding an action. A held action lasts only until the holder's next turn.", c.fact())
+		return refuse(NoHeldAction, "refusal.noHeldAction", c.fact())
 	}
 	return nil
 }

@@ -40,8 +40,7 @@ func (m Move) applyBatch(state *gamev1.State, chance Chance, permit Permit) (*St
 	for i, move := range m.batch {
 		// The last command's events are not counted, since it may roll and a refusal must not depend on the dice.
 		if eventBytes > maxBatchEventBytes {
-			return nil, withCommandIndex(i, refuse(LimitExceeded,
-				"The events of this batch are past the limit of %s MiB. Send fewer commands at a time.", limit(maxBatchEventBytes>>20)))
+			return nil, withCommandIndex(i, refuse(LimitExceeded, "limit.batchEvents", limit(maxBatchEventBytes>>20)))
 		}
 		var step *Step
 		err := permit(batch.State, move)

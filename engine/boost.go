@@ -50,7 +50,7 @@ func (c *character) prepareBoost(path string, request boostRequest) (boostPurcha
 	}
 	i := indexNamed(c.Boosts, request.GetBoost())
 	if i < 0 {
-		return boostPurchase{}, notOnSheet(path+"boost", c.fact(), "boost", request.GetBoost(), namesOf(c.Boosts))
+		return boostPurchase{}, notOnSheet(path+"boost", c.fact(), "item.boosts", request.GetBoost(), namesOf(c.Boosts))
 	}
 	boost := c.Boosts[i]
 	if err := checkChoices(path, boost, request); err != nil {
@@ -73,8 +73,7 @@ func (g *game) buyBoost(c *character, purchase boostPurchase) error {
 		return err
 	}
 	if isConditional(boost) && !purchase.invoked.ConditionMet {
-		return refuse(ConditionNotMet, "%s applies only when its condition, %s, holds. Confirm that it does.",
-			boostFact(boost), fact.Quoted("condition", boost.Condition))
+		return refuse(ConditionNotMet, "refusal.conditionNotMet", boostFact(boost), fact.Quoted("condition", boost.Condition))
 	}
 	if err := c.checkCanPay(boost, purchase.price); err != nil {
 		return err
@@ -170,10 +169,10 @@ func (g *game) checkMayBoost(c *character) error {
 		return err
 	}
 	if c.Play.BoostUsed {
-		return refuse(BoostAlreadyUsed, "%s has had this turn's boost. Wait for the next turn.", c.fact())
+		return refuse(BoostAlreadyUsed, "refusal.boostUsed", c.fact())
 	}
 	if c.Play.WaitingBoost != nil {
-		return refuse(BoostAlreadyUsed, "%s already has a boost waiting. Use it in an action, or cancel it.", c.fact())
+		return refuse(BoostAlreadyUsed, "refusal.boostWaiting", c.fact())
 	}
 	return nil
 }
@@ -185,7 +184,7 @@ func (g *game) cancelBoost(request *gamev1.CancelBoost) error {
 		return err
 	}
 	if c.Play.WaitingBoost == nil {
-		return refuse(NoBoostWaiting, "%s has no boost waiting, so there is nothing to cancel.", c.fact())
+		return refuse(NoBoostWaiting, "refusal.noBoostWaiting", c.fact())
 	}
 	g.endBoost(c, gamev1.BoostEnd_BOOST_END_CANCELLED)
 	return nil

@@ -55,7 +55,7 @@ func (g *game) cancelCall(request *gamev1.CancelCall) error {
 		return nil
 	}
 	if c.Play.CalledRoll == nil {
-		return refuse(NoRollCalled, "No roll has been called for %s, so there is nothing to withdraw.", c.fact())
+		return refuse(NoRollCalled, "refusal.noCallToWithdraw", c.fact())
 	}
 	c.Play.CalledRoll = nil
 	g.log(c.ref(), &gamev1.Event{Detail: &gamev1.Event_CallEnded{CallEnded: &gamev1.CallEnded{Withdrawn: true}}})

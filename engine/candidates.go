@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/internal/verbs"
 )
 
@@ -27,7 +28,7 @@ type verbCandidates struct {
 	bodies []proto.Message
 	// messages override, by reason, refusal messages that would mention a candidate's placeholder
 	// values.
-	messages map[Reason]string
+	messages map[Reason]fact.Sentence
 }
 
 // candidates returns the requests to try for each verb for which [verbs.Verb.Samples] is not
@@ -62,46 +63,46 @@ func candidates(state *gamev1.State, c *gamev1.Character) map[string]verbCandida
 	words := &gamev1.Narrate{CharacterId: id, Text: unknown}
 	resting := []*gamev1.RestingCharacter{{CharacterId: id}}
 	resource := resourceCandidate(c)
-	const noResources, noUnits = "This character has no resources.", "This character has used up all of its resources."
+	const noResources, noUnits fact.Sentence = "option.noResources", "option.noUnits"
 
 	return map[string]verbCandidates{
-		"resolveAction": candidatesOf(actionCandidates(c)...).withMessage(NotFound, "The called roll names something that is gone."),
-		invokeBoostVerb: candidatesOf().withMessage(NotFound, "This character has no boosts."),
+		"resolveAction": candidatesOf(actionCandidates(c)...).withMessage(NotFound, "option.callNamesMissing"),
+		invokeBoostVerb: candidatesOf().withMessage(NotFound, "option.noBoosts"),
 		"applyRest": candidatesOf(
 			&gamev1.ApplyRest{Kind: momentaryRest, Characters: resting},
 			&gamev1.ApplyRest{Kind: extendedRest, Hours: 1, Characters: resting},
 			&gamev1.ApplyRest{Kind: downtime, Characters: resting}),
 		"callForRoll":        candidatesOf(&gamev1.CallForRoll{CharacterId: id, Difficulty: hardest}),
 		"resolveQuickAction": candidatesOf(quick...),
-		"assistAction": candidatesOf(assistCandidates(state, c)...).withMessage(NotFound, "There is nobody to help.").
-			withMessage(NotYourTurn, "Nobody else is about to act. Help on their turn, or while they hold an action."),
+		"assistAction": candidatesOf(assistCandidates(state, c)...).withMessage(NotFound, "option.nobodyToHelp").
+			withMessage(NotYourTurn, "option.nobodyActing"),
 		"applyHarm":      candidatesOf(&gamev1.ApplyHarm{CharacterId: id, Stress: 1}),
-		"tickCounter":    candidatesOf(ticks...).withMessage(NotFound, "This scene has no counters."),
-		"fireEvent":      candidatesOf(fires...).withMessage(NotFound, "This scene has no world events."),
-		"usePrepared":    candidatesOf(uses...).withMessage(NotFound, "Nothing is prepared."),
-		"attack":         candidatesOf(attackCandidates(state, c)...).withMessage(NotFound, "There is nobody to attack."),
+		"tickCounter":    candidatesOf(ticks...).withMessage(NotFound, "option.noCounters"),
+		"fireEvent":      candidatesOf(fires...).withMessage(NotFound, "option.noWorldEvents"),
+		"usePrepared":    candidatesOf(uses...).withMessage(NotFound, "option.nothingPrepared"),
+		"attack":         candidatesOf(attackCandidates(state, c)...).withMessage(NotFound, "option.nobodyToAttack"),
 		defendVerb:       candidatesOf(defences...),
 		"cancelCall":     candidatesOf(&gamev1.CancelCall{CharacterId: id}, &gamev1.CancelCall{CharacterId: id, Defence: true}),
 		"narrate":        candidatesOf(words),
 		"batch":          candidatesOf(&gamev1.Batch{Commands: []*gamev1.Command{{Verb: &gamev1.Command_Narrate{Narrate: words}}}}),
 		"beginTurns":     candidatesOf(&gamev1.BeginTurns{TurnOrder: []string{id}}),
 		"reveal":         candidatesOf(reveals...),
-		"hide":           candidatesOf(hides...).withMessage(InvalidRequest, "A player character cannot be hidden, and this scene has no obstacles or counters."),
-		"overcome":       candidatesOf(overcomes...).withMessage(NotFound, "This scene has no obstacles."),
+		"hide":           candidatesOf(hides...).withMessage(InvalidRequest, "option.nothingToHide"),
+		"overcome":       candidatesOf(overcomes...).withMessage(NotFound, "option.noObstacles"),
 		"awardMilestone": candidatesOf(&gamev1.AwardMilestone{Kind: minorMilestone, CharacterIds: []string{id}}, &gamev1.AwardMilestone{Kind: majorMilestone, CharacterIds: []string{id}}),
-		"spendMilestone": candidatesOf(milestoneCandidates(c)...).withMessage(CannotAfford, "This character has no milestone to spend."),
+		"spendMilestone": candidatesOf(milestoneCandidates(c)...).withMessage(CannotAfford, "option.noMilestone"),
 		"useResource": candidatesOf(&gamev1.UseResource{CharacterId: id, Resource: resource}).
 			withMessage(NotFound, noResources).withMessage(CannotAfford, noUnits),
 		"giveResource": candidatesOf(&gamev1.GiveResource{CharacterId: id, ToCharacterId: receiverCandidate(state, c), Resource: resource}).
-			withMessage(NotFound, either(len(c.Resources) == 0, noResources, "There is nobody to give anything to.")).withMessage(CannotAfford, noUnits),
+			withMessage(NotFound, either(len(c.Resources) == 0, noResources, "option.nobodyToGiveTo")).withMessage(CannotAfford, noUnits),
 	}
 }
 
 func candidatesOf(bodies ...proto.Message) verbCandidates {
-	return verbCandidates{bodies, map[Reason]string{NotFound: "Something that this needs is not in the session."}}
+	return verbCandidates{bodies, map[Reason]fact.Sentence{NotFound: "option.missing"}}
 }
 
-func (v verbCandidates) withMessage(reason Reason, message string) verbCandidates {
+func (v verbCandidates) withMessage(reason Reason, message fact.Sentence) verbCandidates {
 	v.messages[reason] = message
 	return v
 }

@@ -40,18 +40,18 @@ func priceOf(choices []*gamev1.BenefitChoice) price {
 func (c *character) checkCanPay(boost *gamev1.Boost, p price) error {
 	switch {
 	case c.isCommon() && p.stress+p.grit > 0: // A4
-		return refuse(CostNotAllowed, "%s is a common %s, which cannot pay in stress, grit or a drawback. Pick another cost.", c.fact(), c.sideFact())
+		return refuse(CostNotAllowed, "refusal.commonCannotPay", c.fact(), c.sideFact())
 	case p.units > 0 && boost.Resource == "":
-		return refuse(CostNotAllowed, "%s has no resource approved for it. Pick another cost.", boostFact(boost))
+		return refuse(CostNotAllowed, "refusal.noApprovedResource", boostFact(boost))
 	case p.cooldowns > 1 && boost.CooldownRounds == 0:
-		return refuse(CostNotAllowed, "The cooldown of %s lasts the scene, so it can pay for only one benefit.", boostFact(boost))
+		return refuse(CostNotAllowed, "refusal.cooldownPaysOnce", boostFact(boost))
 	case p.stress > 0 && c.Stress+p.stress >= c.MaxStress:
-		return refuse(CannotAfford, "%s more stress would take %s out, at %s of %s now. Pick another cost.",
+		return refuse(CannotAfford, "refusal.tooMuchStress",
 			fact.Number("cost", p.stress), c.fact(), fact.Number("stress", c.Stress), fact.Number("maxStress", c.MaxStress))
 	case p.grit > c.Grit:
-		return refuse(CannotAfford, "This costs %s grit, and %s has %s. Pick another cost.", fact.Number("cost", p.grit), c.fact(), fact.Number("grit", c.Grit))
+		return refuse(CannotAfford, "refusal.tooLittleGrit", fact.Number("cost", p.grit), c.fact(), fact.Number("grit", c.Grit))
 	case p.units > 0 && p.units > c.unitsOf(boost.Resource):
-		return refuse(CannotAfford, "This costs %s of %s, and %s has %s. Pick another cost.",
+		return refuse(CannotAfford, "refusal.tooFewUnitsToPay",
 			fact.Number("cost", p.units), fact.Quoted("resource", boost.Resource), c.fact(), fact.Number("units", c.unitsOf(boost.Resource)))
 	}
 	return nil
@@ -93,9 +93,9 @@ func (c *character) checkNotCoolingDown(boost *gamev1.Boost) error {
 		switch {
 		case !c.isBoost(cooldown.GetBoost(), boost):
 		case cooldown.ReadyRound == 0:
-			return refuse(BoostOnCooldown, "%s is cooling down until the next scene.", boostFact(boost))
+			return refuse(BoostOnCooldown, "refusal.cooldownUntilScene", boostFact(boost))
 		default:
-			return refuse(BoostOnCooldown, "%s is cooling down until round %s.", boostFact(boost), fact.Number("round", cooldown.ReadyRound))
+			return refuse(BoostOnCooldown, "refusal.cooldownUntilRound", boostFact(boost), fact.Number("round", cooldown.ReadyRound))
 		}
 	}
 	return nil

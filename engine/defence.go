@@ -57,7 +57,7 @@ func (g *game) boostDefence(defender *character, request *gamev1.DefenceBoost) (
 		return nil, err
 	}
 	if purchase.price.runups > 0 {
-		return nil, refuse(CostNotAllowed, "A defence leaves no time for a runup. Pick another cost.")
+		return nil, refuse(CostNotAllowed, "refusal.noRunupInDefence")
 	}
 	purchase.invoked.Defence = true
 	return purchase.invoked.WaitingBoost, g.buyBoost(defender, purchase)
@@ -65,7 +65,7 @@ func (g *game) boostDefence(defender *character, request *gamev1.DefenceBoost) (
 
 func (c *character) checkOwesDefence() error {
 	if c.Play.Defence == nil {
-		return refuse(NothingToDefend, "%s has no attack to defend against.", c.fact())
+		return refuse(NothingToDefend, "refusal.nothingToDefend", c.fact())
 	}
 	return nil
 }
@@ -78,7 +78,7 @@ func (c *character) checkOwesNoDefence() error {
 }
 
 func defencePending(defender *gamev1.Ref) error {
-	return refuse(DefencePending, "%s has yet to defend against an attack. Settle that first.", refFact("character", defender))
+	return refuse(DefencePending, "refusal.defencePending", refFact("character", defender))
 }
 
 // checkNoDefenceOwed refuses to advance play while a defence is owed (J6). A player may get this
@@ -89,7 +89,7 @@ func (g *game) checkNoDefenceOwed() error {
 		switch {
 		case c.Character.Play.Defence == nil:
 		case c.Character.Hidden:
-			unseen = refuse(DefencePending, "Someone has yet to defend against an attack. Wait for the director to settle that.")
+			unseen = refuse(DefencePending, "refusal.unseenDefencePending")
 		default:
 			return defencePending(characterRef(c.Character))
 		}

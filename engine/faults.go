@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/locale"
 )
 
 // A refusal may be sent in a gRPC trailer, so the number of fields that it names is bounded.
@@ -20,7 +20,8 @@ const (
 type faults struct {
 	reason     Reason
 	violations []Violation
-	// facts holds the facts of the violations that appear in the message.
+	// told and facts hold the wording and the facts of the violations that appear in the message.
+	told  []locale.Message
 	facts map[string]string
 	// fromProto is how many of the leading violations came from proto constraints. add skips a field
 	// that one of those already names.
@@ -38,10 +39,11 @@ func (f *faults) add(reason Reason, field string, description fact.Sentence, fac
 		return
 	}
 	words, metadata := description.Fill(facts...)
-	f.violations = append(f.violations, Violation{Field: field, Description: words})
+	f.violations = append(f.violations, Violation{Field: field, Description: words.String()})
 	if len(f.violations) > maxViolationsInMessage {
 		return
 	}
+	f.told = append(f.told, fact.OfField(field, words))
 	suffix := strconv.Itoa(len(f.violations))
 	if f.facts == nil {
 		f.facts, suffix = map[string]string{}, ""
@@ -118,14 +120,18 @@ func (f *faults) err() error {
 	if len(f.violations) == 0 {
 		return nil
 	}
-	var parts []string
-	for _, v := range f.violations[:min(len(f.violations), maxViolationsInMessage)] {
-		parts = append(parts, v.Field+": "+v.Description)
+	wording, rest := f.told[0], f.told[1:]
+	if len(f.violations) > len(f.told) {
+		rest = append(rest, locale.New("fault.more"))
 	}
-	if len(f.violations) > len(parts) {
-		parts = append(parts, "and more")
+	for _, next := range rest {
+		wording = locale.New("fault.several", locale.Messages("first", wording), locale.Messages("next", next))
 	}
-	return &Refusal{Reason: cmp.Or(f.reason, InvalidRequest), Message: strings.Join(parts, "; "), Violations: f.violations, Facts: f.facts}
+	message := wording.String()
+	if !slices.ContainsFunc(f.told, func(part locale.Message) bool { return part.ID != "" }) {
+		wording = locale.Message{Verbatim: message}
+	}
+	return &Refusal{Reason: cmp.Or(f.reason, InvalidRequest), Message: message, Wording: wording, Violations: f.violations, Facts: f.facts}
 }
 
 // item is the path of one item of a list.

@@ -7,6 +7,7 @@ import (
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/locale"
 )
 
 // A game is the working copy on which one command is played. A refusal throws it
@@ -71,7 +72,7 @@ func (g *game) character(field, id string) (*character, error) {
 }
 
 func noCharacter(field, id string) error {
-	return refuseField(NotFound, field, "there is no character %s in this session", fact.Quoted("characterId", id))
+	return refuseField(NotFound, field, "missing.characterId", fact.Quoted("characterId", id))
 }
 
 // find returns the command's copy of a character, or nil if there is none such.
@@ -197,12 +198,15 @@ func (c *character) fact() fact.Fact { return refFact("character", c.ref()) }
 
 // refFact returns a fact with the ref's name under key, and its id under key+"Id".
 func refFact(key string, ref *gamev1.Ref) fact.Fact {
-	return fact.Text(key, NameOf(ref)).With(key+"Id", ref.Id)
+	return fact.Phrase(key, NameOf(ref)).With(key+"Id", ref.Id)
 }
+
+// termFact is a value of an enum, which the message shows as the game's term for it.
+func termFact(key, value string) fact.Fact { return fact.Term(key, value, locale.New(termID(value))) }
 
 // sideFact is what a refusal calls a character that is not a player character.
 func (c *character) sideFact() fact.Fact {
-	return fact.Text("side", either(c.Ally, "ally", "adversary"))
+	return fact.Phrase("side", locale.New(either[locale.ID](c.Ally, "term.ally", "term.adversary")))
 }
 
 func (c *character) isCommon() bool { return c.Kind == commonKind }

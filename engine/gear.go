@@ -68,7 +68,7 @@ func (g *game) resourceOf(characterID, resource string) (*character, int, error)
 	}
 	i := indexNamed(c.Resources, resource)
 	if i < 0 {
-		return nil, 0, notOnSheet("resource", c.fact(), "resource", resource, namesOf(c.Resources))
+		return nil, 0, notOnSheet("resource", c.fact(), "item.resources", resource, namesOf(c.Resources))
 	}
 	return c, i, nil
 }
@@ -76,7 +76,7 @@ func (g *game) resourceOf(characterID, resource string) (*character, int, error)
 // spendUnits takes units off the i-th resource, unless it has too few.
 func (c *character) spendUnits(i int, units int32) error {
 	if has := c.Resources[i]; has.Units < units {
-		return refuse(CannotAfford, "This takes %s of %s, and %s has %s.",
+		return refuse(CannotAfford, "refusal.tooFewUnits",
 			fact.Number("cost", units), fact.Quoted("resource", has.Name), c.fact(), fact.Number("units", has.Units))
 	}
 	c.addUnits(i, -units)
@@ -87,11 +87,11 @@ func (c *character) spendUnits(i int, units int32) error {
 func (c *character) receive(gift *gamev1.Resource) error {
 	switch i := indexNamed(c.Resources, gift.Name); {
 	case i < 0 && len(c.Resources) >= maxResources:
-		return refuse(LimitExceeded, "This would take %s past the limit of %s resources. Remove some first.", c.fact(), limit(maxResources))
+		return refuse(LimitExceeded, "limit.resources", c.fact(), limit(maxResources))
 	case i < 0:
 		c.Resources = appended(c.Resources, gift)
 	case c.Resources[i].Units+gift.Units > maxNumber:
-		return refuse(LimitExceeded, "This would take %s past the limit of %s units of one resource. Give fewer.", c.fact(), limit(maxNumber))
+		return refuse(LimitExceeded, "limit.units", c.fact(), limit(maxNumber))
 	default:
 		c.addUnits(i, gift.Units)
 	}

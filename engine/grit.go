@@ -38,7 +38,7 @@ func (g *game) awardGrit(request *gamev1.AwardGrit) error {
 		return err
 	}
 	if earner.isCommon() {
-		return refuse(CommonAdversary, "%s is a common %s, which has no grit. Make it a complex one first.", earner.fact(), earner.sideFact())
+		return refuse(CommonAdversary, "refusal.commonHasNoGrit", earner.fact(), earner.sideFact())
 	}
 	award := &gamev1.GritAwarded{Reason: request.Reason}
 	if forBackstory {
@@ -62,7 +62,7 @@ func (g *game) findHook(earner *character, request *gamev1.AwardGrit) (*gamev1.R
 		return owner.ref(), hooks[i], nil
 	}
 	if owner != earner {
-		return nil, "", refuseField(NotFound, "hook", "%s has no %s %s", owner.fact(), fact.Text("kind", "hook or trauma"), fact.Quoted("name", request.Hook))
+		return nil, "", refuseField(NotFound, "hook", "missing.onSheet", owner.fact(), kindFact("item.hookOrTrauma"), fact.Quoted("name", request.Hook))
 	}
-	return nil, "", notOnSheet("hook", owner.fact(), "hook or trauma", request.Hook, hooks)
+	return nil, "", notOnSheet("hook", owner.fact(), "item.hookOrTrauma", request.Hook, hooks)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/locale"
 )
 
 const (
@@ -83,12 +84,12 @@ func (c *character) worsened(name string, severity int32) (worsening, int, error
 	if i >= 0 {
 		name, was = c.Conditions[i].Name, c.Conditions[i].Severity
 	} else if len(c.Conditions) >= maxConditions {
-		return worsening{}, i, refuse(LimitExceeded, "This could pass the limit of %s conditions on a character. Add to one that is there, or remove some.", limit(maxConditions))
+		return worsening{}, i, refuse(LimitExceeded, "limit.conditions", limit(maxConditions))
 	}
 	now := min(was+severity, maxNumber)
 	trauma := was < traumatic && now >= traumatic && indexName(c.Traumas, name) < 0
 	if trauma && len(c.Traumas) >= maxTraumas {
-		return worsening{}, i, refuse(LimitExceeded, "This could pass the limit of %s traumas on a character. Remove some first.", limit(maxTraumas))
+		return worsening{}, i, refuse(LimitExceeded, "limit.traumas", limit(maxTraumas))
 	}
 	return worsening{condition: name, severity: now - was, trauma: trauma}, i, nil
 }
@@ -131,11 +132,11 @@ func (c *character) conditionsNamed(field string, names []string) ([]string, err
 	if len(names) == 0 {
 		return nil, nil
 	}
-	return c.pick(field, "condition", names, namesOf(c.Conditions))
+	return c.pick(field, "item.conditions", names, namesOf(c.Conditions))
 }
 
 // pick returns those of the choices that are named, once each.
-func (c *character) pick(field, kind string, names, choices []string) ([]string, error) {
+func (c *character) pick(field string, kind locale.ID, names, choices []string) ([]string, error) {
 	var picked []string
 	index, seen := indexNames(choices), set{}
 	for _, name := range names {
@@ -158,7 +159,7 @@ func isOut(c *gamev1.Character) bool {
 // checkInAction refuses a character that is taken out (C3).
 func (c *character) checkInAction() error {
 	if c.TakenOut {
-		return refuse(TakenOut, "%s is taken out, and must recover or be brought back first.", c.fact())
+		return refuse(TakenOut, "refusal.takenOut", c.fact())
 	}
 	return nil
 }
@@ -205,7 +206,7 @@ func (g *game) bringBack(request *gamev1.BringBack) error {
 		return err
 	}
 	if !c.Play.Conceded && !c.Play.Defeated {
-		return refuse(CannotBringBack, "%s has not conceded or been defeated as a common adversary. A character taken out by stress is back once the stress is lower.", c.fact())
+		return refuse(CannotBringBack, "refusal.cannotBringBack", c.fact())
 	}
 	if c.Play.Defeated { // Q2: a mob that only conceded keeps its losses.
 		c.Play.Fallen = 0

@@ -62,11 +62,11 @@ func cachedSize(finished proto.Message) int {
 }
 
 func tooManyCharacters() error {
-	return refuse(LimitExceeded, "A session has a limit of %s characters. Delete one first.", limit(maxCharacters))
+	return refuse(LimitExceeded, "limit.characters", limit(maxCharacters))
 }
 
 func tooLarge() error {
-	return refuse(LimitExceeded, "A session holds at most %s MiB. Remove a character, or shorten some text or metadata.", limit(maxSessionBytes>>20))
+	return refuse(LimitExceeded, "limit.sessionSize", limit(maxSessionBytes>>20))
 }
 
 func limit(most int) fact.Fact { return fact.Number("limit", most) }

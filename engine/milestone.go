@@ -34,7 +34,7 @@ func (g *game) awardMilestone(request *gamev1.AwardMilestone) error {
 
 func (c *character) checkHasMilestones() error {
 	if c.isCommon() {
-		return refuse(CommonAdversary, "%s is a common %s, which has no milestones. Make it a complex one first.", c.fact(), c.sideFact())
+		return refuse(CommonAdversary, "refusal.commonHasNoMilestones", c.fact(), c.sideFact())
 	}
 	return nil
 }
@@ -48,7 +48,7 @@ func (c *character) milestones(kind gamev1.Milestone) *int32 {
 
 func (c *character) gainMilestones(kind gamev1.Milestone, n int32) error {
 	if *c.milestones(kind) += n; *c.milestones(kind) > maxNumber {
-		return refuse(LimitExceeded, "This would take %s past the limit of %s milestones. Spend some first.", c.fact(), limit(maxNumber))
+		return refuse(LimitExceeded, "limit.milestones", c.fact(), limit(maxNumber))
 	}
 	return nil
 }
@@ -67,7 +67,7 @@ func (g *game) spendMilestone(request *gamev1.SpendMilestone) error {
 		return err
 	}
 	if g.scene.Conflict {
-		return refuse(InConflict, "A milestone cannot be spent in a conflict. Wait until this one is over.")
+		return refuse(InConflict, "refusal.milestoneInConflict")
 	}
 	kind := majorMilestone
 	switch request.Choice.(type) {
@@ -75,7 +75,7 @@ func (g *game) spendMilestone(request *gamev1.SpendMilestone) error {
 		kind = minorMilestone
 	}
 	if *c.milestones(kind) == 0 {
-		return refuse(CannotAfford, "This costs a %s milestone, and %s has none.", fact.Worded("milestone", kind.String(), milestoneWords[kind]), c.fact())
+		return refuse(CannotAfford, "refusal.noMilestone", termFact("milestone", kind.String()), c.fact())
 	}
 
 	*c.milestones(kind)--
@@ -198,7 +198,7 @@ func (c *character) raiseSpecialization(name string) error {
 	all := c.specializations()
 	i := indexRolled(all, name)
 	if i < 0 {
-		return notOnSheet("raiseSpecialization", c.fact(), "specialization", name, namesOf(all))
+		return notOnSheet("raiseSpecialization", c.fact(), "item.specializations", name, namesOf(all))
 	}
 	return raiseDie(all[i].Name, &all[i].Die, gamev1.Die_DIE_D12)
 }
@@ -208,7 +208,7 @@ func (c *character) raiseSpecialization(name string) error {
 func (c *character) skillSetToChange(field, name string) (*gamev1.SkillSet, error) {
 	i := indexRolled(c.SkillSets, name)
 	if i < 0 {
-		return nil, notOnSheet(field, c.fact(), "skill set", name, namesOf(c.SkillSets))
+		return nil, notOnSheet(field, c.fact(), "item.skillSets", name, namesOf(c.SkillSets))
 	}
 	c.SkillSets = replaced(c.SkillSets, i, c.SkillSets[i].CloneVT())
 	return c.SkillSets[i], nil
@@ -251,7 +251,7 @@ func checkNewName(field, name string, ofItsKind []string) error {
 
 func raiseDie(ability string, die *gamev1.Die, best gamev1.Die) error {
 	if *die >= best {
-		return refuse(AlreadyAtBest, "%s is already a d%s, which is as high as it goes.", fact.Quoted("ability", ability), fact.Number("die", best))
+		return refuse(AlreadyAtBest, "refusal.alreadyAtBest", fact.Quoted("ability", ability), fact.Number("die", best))
 	}
 	*die += 2 // The sizes are 2 apart.
 	return nil

@@ -57,5 +57,5 @@ func (m Move) ApplyWith(state *gamev1.State, chance Chance, permit Permit) (*Ste
 }
 
 func needsLog() error {
-	return refuse(InvalidRequest, "Only a stored session can undo, reveal its dice or be created by a command. Send another verb.")
+	return refuse(InvalidRequest, "refusal.needsLog")
 }

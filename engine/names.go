@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/locale"
 )
 
 // A name has two normalised forms. spelling is the strict one: it is unique within each list of a
@@ -206,10 +207,13 @@ func (s set) add(key string) bool {
 }
 
 // notOnSheet refuses a name that is not on a sheet, and lists the names that are.
-func notOnSheet(field string, owner fact.Fact, kind, name string, choices []string) error {
-	what, named := fact.Text("kind", kind), fact.Quoted("name", name)
+func notOnSheet(field string, owner fact.Fact, kind locale.ID, name string, choices []string) error {
+	what, named := kindFact(kind), fact.Quoted("name", name)
 	if len(choices) == 0 {
-		return refuseField(NotFound, field, "%s has no %s %s, nor any other", owner, what, named)
+		return refuseField(NotFound, field, "missing.onSheetNorOther", owner, what, named)
 	}
-	return refuseField(NotFound, field, "%s has no %s %s; choose from %s", owner, what, named, fact.List("choices", choices))
+	return refuseField(NotFound, field, "missing.onSheetWithChoices", owner, what, named, fact.List("choices", choices))
 }
+
+// kindFact is a kind of entry on a sheet.
+func kindFact(kind locale.ID) fact.Fact { return fact.Phrase("kind", locale.New(kind)) }

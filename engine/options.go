@@ -3,10 +3,13 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/internal/verbs"
+	"github.com/boonbane/boonbane/locale"
 )
 
 // Options lists the verbs, the boosts and their costs, and whether some
@@ -18,6 +21,11 @@ import (
 // throw-away dice. A nil try only calls Apply. An error from try that is not a [*Refusal] is
 // returned.
 func Options(state *gamev1.State, characterID string, try func(*gamev1.Command) error) ([]*gamev1.Option, error) {
+	return OptionsIn(locale.English(), state, characterID, try)
+}
+
+// OptionsIn is [Options] with its messages in another language.
+func OptionsIn(language *locale.Language, state *gamev1.State, characterID string, try func(*gamev1.Command) error) ([]*gamev1.Option, error) {
 	c, ok := CharacterOf(state, characterID)
 	if !ok {
 		return nil, noCharacter("characterId", characterID)
@@ -28,7 +36,7 @@ func Options(state *gamev1.State, characterID string, try func(*gamev1.Command) 
 			return err
 		}
 	}
-	p := &prober{try: try}
+	p := &prober{language: language, try: try}
 	var options, boostOptions []*gamev1.Option
 
 	anyBoost := p.ask(invokeBoostCommand(c, unknown, &gamev1.BenefitChoice{Benefit: unknown}))
@@ -53,9 +61,11 @@ func Options(state *gamev1.State, characterID string, try func(*gamev1.Command) 
 		if verb.Name != invokeBoostVerb {
 			verdict = p.ask(tried.commands(verb)...)
 		}
-		option := optionFor(verb.Name, verdict)
-		option.Message = cmp.Or(tried.messages[Reason(option.Reason)], option.Message)
-		options = append(options, option)
+		if verdict != nil && tried.messages[verdict.Reason] != "" {
+			wording, facts := tried.messages[verdict.Reason].Fill()
+			verdict = &Refusal{Reason: verdict.Reason, Wording: wording, Facts: facts}
+		}
+		options = append(options, p.optionFor(verb.Name, verdict))
 	}
 	if p.failure != nil {
 		return nil, p.failure
@@ -66,8 +76,9 @@ func Options(state *gamev1.State, characterID string, try func(*gamev1.Command) 
 // A prober tries commands. A verdict is the refusal, or nil if the command was accepted. failure is
 // the first error from try that was not a refusal.
 type prober struct {
-	try     func(*gamev1.Command) error
-	failure error
+	language *locale.Language
+	try      func(*gamev1.Command) error
+	failure  error
 }
 
 // ask returns nil if any command is accepted, and otherwise the most informative refusal.
@@ -92,7 +103,7 @@ func (p *prober) ask(commands ...*gamev1.Command) *Refusal {
 // More benefits only cost more, so one is enough to ask for.
 func (p *prober) askBoost(c *gamev1.Character, boost *gamev1.Boost, verb string, build boostCommand) (*Refusal, []*gamev1.Option) {
 	option := func(cost gamev1.Cost, verdict *Refusal) *gamev1.Option {
-		option := optionFor(verb, verdict)
+		option := p.optionFor(verb, verdict)
 		option.Boost, option.Cost = boost.Name, cost
 		return option
 	}
@@ -136,9 +147,14 @@ func better(earlier, later *Refusal) *Refusal {
 	}
 }
 
-func optionFor(verb string, verdict *Refusal) *gamev1.Option {
+func (p *prober) optionFor(verb string, verdict *Refusal) *gamev1.Option {
 	if verdict == nil {
 		return &gamev1.Option{Verb: verb, Open: true}
 	}
-	return &gamev1.Option{Verb: verb, Reason: string(verdict.Reason), Message: verdict.Message}
+	metadata := maps.Clone(verdict.Facts)
+	delete(metadata, fact.MessageID)
+	return &gamev1.Option{
+		Verb: verb, Reason: string(verdict.Reason), Message: verdict.In(p.language).Message,
+		MessageId: verdict.Facts[fact.MessageID], Metadata: metadata,
+	}
 }

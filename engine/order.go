@@ -14,7 +14,7 @@ func (g *game) beginTurns(request *gamev1.BeginTurns) error {
 		return err
 	}
 	if !g.scene.FreePlay {
-		return refuse(WrongKindOfScene, "The table is already taking turns. To change who takes them, edit the order.")
+		return refuse(WrongKindOfScene, "refusal.alreadyInTurns")
 	}
 	if err := g.checkNoDefenceOwed(); err != nil {
 		return err
@@ -32,7 +32,7 @@ func (g *game) beginTurns(request *gamev1.BeginTurns) error {
 // endTurns is the way back to free play (L2).
 func (g *game) endTurns(request *gamev1.EndTurns) error {
 	if g.scene.FreePlay {
-		return refuse(WrongKindOfScene, "The table is already in free play, so there are no turns to end.")
+		return refuse(WrongKindOfScene, "refusal.alreadyInFreePlay")
 	}
 	if err := g.checkNoDefenceOwed(); err != nil {
 		return err
@@ -75,7 +75,7 @@ func (g *game) endTurn(request *gamev1.EndTurn) error {
 		return err
 	}
 	if g.scene.FreePlay {
-		return refuse(NotYourTurn, "Nobody takes turns in free play, so %s has none to end.", c.fact())
+		return refuse(NotYourTurn, "refusal.noTurnToEnd", c.fact())
 	}
 	if err := g.checkOwnTurn(c); err != nil {
 		return err

@@ -21,7 +21,7 @@ func (g *game) createPrepared(request *gamev1.Prepared) error {
 		return refuseField(AlreadyExists, "id", "%s is taken by a prepared entry; pick another", fact.Quoted("id", entry.Id))
 	}
 	if len(g.prepared.GetEntries()) >= maxPrepared {
-		return refuse(LimitExceeded, "A session has a limit of %s prepared entries. Delete one first.", limit(maxPrepared))
+		return refuse(LimitExceeded, "limit.prepared", limit(maxPrepared))
 	}
 	g.prepared = patchPrepared(g.prepared, nil, preparedList(entry))
 	g.log(nil, &gamev1.Event{Detail: &gamev1.Event_PreparedCreated{PreparedCreated: preparedRef(entry)}})
@@ -70,7 +70,7 @@ func (g *game) preparedEntry(id string) (*gamev1.Prepared, error) {
 	if entry := findPrepared(g.prepared, id); entry != nil {
 		return entry, nil
 	}
-	return nil, refuseField(NotFound, "preparedId", "there is no prepared entry %s in this session", fact.Quoted("preparedId", id))
+	return nil, refuseField(NotFound, "preparedId", "missing.preparedId", fact.Quoted("preparedId", id))
 }
 
 func preparedRef(entry *gamev1.Prepared) *gamev1.PreparedRef {

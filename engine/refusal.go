@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/locale"
 )
 
 // A Reason says why a request was refused. Reasons are stable: branch on them,
@@ -61,11 +62,14 @@ const (
 // A Refusal is the only kind of error that the engine returns.
 type Refusal struct {
 	Reason Reason
-	// Message is a sentence that a person can act on.
+	// Message is a sentence that a person can act on, in English unless In has reworded it.
 	Message string
+	// Wording is the message for any language. It has no ID if the message is only in English.
+	Wording locale.Message
 	// Violations names the fields at fault, where there are any.
 	Violations []Violation
-	// Facts holds each name and number in the message, for saying it in another language.
+	// Facts holds each name and number in the message, and any id as "messageId", for an app that
+	// words its own.
 	Facts map[string]string
 }
 
@@ -79,11 +83,22 @@ type Violation struct {
 // Error returns the message.
 func (r *Refusal) Error() string { return r.Message }
 
+// In returns r with its message in a language. A fault in the request itself, which only
+// programmers read, stays in English.
+func (r *Refusal) In(language *locale.Language) *Refusal {
+	if r.Wording.ID == "" {
+		return r
+	}
+	copied := *r
+	copied.Message = r.Wording.In(language)
+	return &copied
+}
+
 // Within returns r as the refusal of an enclosing request, with path prefixed to its message and to
 // each field.
 func (r *Refusal) Within(path string) *Refusal {
 	outer := r.with("within", strings.TrimSuffix(path+"."+r.Facts["within"], "."))
-	outer.Message, outer.Violations = path+": "+r.Message, nil
+	outer.Message, outer.Wording, outer.Violations = path+": "+r.Message, fact.OfField(path, r.Wording), nil
 	for _, v := range r.Violations {
 		outer.Violations = append(outer.Violations, Violation{Field: path + "." + v.Field, Description: v.Description})
 	}
@@ -101,8 +116,8 @@ func (r *Refusal) with(key, value string) *Refusal {
 
 // refuse returns a refusal whose message is made of its facts.
 func refuse(reason Reason, sentence fact.Sentence, facts ...fact.Fact) error {
-	message, metadata := sentence.Fill(facts...)
-	return &Refusal{Reason: reason, Message: message, Facts: metadata}
+	wording, metadata := sentence.Fill(facts...)
+	return &Refusal{Reason: reason, Message: wording.String(), Wording: wording, Facts: metadata}
 }
 
 // refuseField returns a refusal of one field.

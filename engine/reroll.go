@@ -18,7 +18,7 @@ func (g *game) rerollAction(request *gamev1.RerollAction) error {
 	}
 	first := actor.state.Reroll
 	if first == nil {
-		return refuse(NothingToReroll, "%s has no roll to make again. Only the latest action roll can be rerolled, once, and before play moves on.", actor.fact())
+		return refuse(NothingToReroll, "refusal.nothingToReroll", actor.fact())
 	}
 	var takenBack alterations
 	for _, standing := range first.Before {
@@ -27,7 +27,7 @@ func (g *game) rerollAction(request *gamev1.RerollAction) error {
 		takenBack.restored(c.was.Character, c.Character)
 	}
 	if actor.Grit < rerollCost {
-		return refuse(CannotAfford, "A reroll costs %s grit from before the roll, and %s had none.", fact.Number("cost", rerollCost), actor.fact())
+		return refuse(CannotAfford, "refusal.noGritToReroll", fact.Number("cost", rerollCost), actor.fact())
 	}
 
 	actor.Grit -= rerollCost

@@ -22,7 +22,7 @@ func (g *game) applyRest(request *gamev1.ApplyRest) error {
 		return err
 	}
 	if request.Kind != momentaryRest && g.scene.Conflict { // H2, H3
-		return refuse(UnsafeToRest, "A conflict is no place for a long rest. End the scene first, or take a momentary rest.")
+		return refuse(UnsafeToRest, "refusal.unsafeToRest")
 	}
 	supplies := map[*character]*nameIndex{}
 	for i, plan := range request.Characters {
@@ -32,7 +32,7 @@ func (g *game) applyRest(request *gamev1.ApplyRest) error {
 			return err
 		}
 		if c.isCommon() { // A4
-			return refuse(CommonAdversary, "%s is a common %s, which does not rest. If it is taken out, the director can bring it back.", c.fact(), c.sideFact())
+			return refuse(CommonAdversary, "refusal.commonDoesNotRest", c.fact(), c.sideFact())
 		}
 		if err := c.checkOwesNoDefence(); err != nil { // J6
 			return err
@@ -127,10 +127,10 @@ func (r rest) momentary() error {
 		return err
 	}
 	if play.Rested { // G8
-		return refuse(TurnAlreadyStarted, "%s has had a momentary rest in this round. Wait for the next.", c.fact())
+		return refuse(TurnAlreadyStarted, "refusal.restedThisRound", c.fact())
 	}
 	if play.ActionUsed || play.BoostUsed || len(play.ActivitiesUsed) > 0 {
-		return refuse(TurnAlreadyStarted, "A momentary rest takes the whole turn, and %s has used some of this one. Wait for the next.", c.fact())
+		return refuse(TurnAlreadyStarted, "refusal.restNeedsWholeTurn", c.fact())
 	}
 
 	play.Rested = true
@@ -151,7 +151,7 @@ func (r rest) downtime() error {
 	if err != nil {
 		return err
 	}
-	if r.report.TreatedTraumas, err = c.pick(r.path+"treatedTraumas", "trauma", r.plan.TreatedTraumas, c.Traumas); err != nil {
+	if r.report.TreatedTraumas, err = c.pick(r.path+"treatedTraumas", "item.traumas", r.plan.TreatedTraumas, c.Traumas); err != nil {
 		return err
 	}
 
@@ -178,15 +178,14 @@ func (r rest) treat() error {
 		path := item(r.path+"treatments", i) + "."
 		at, ok := index.find(treatment.Condition)
 		if !ok {
-			return notOnSheet(path+"condition", c.fact(), "condition", treatment.Condition, names)
+			return notOnSheet(path+"condition", c.fact(), "item.conditions", treatment.Condition, names)
 		}
 		was := c.Conditions[at]
 		if !treated.add(was.Name) {
 			return refuseField(InvalidRequest, path+"condition", namedTwice, fact.Quoted("name", treatment.Condition))
 		}
 		if r.report.Kind == momentaryRest && was.Severity > mild {
-			return refuse(ConditionNotMild, "A momentary rest clears only a mild condition, and %s has severity %s. It needs an extended rest.",
-				fact.Quoted("condition", was.Name), fact.Number("severity", was.Severity))
+			return refuse(ConditionNotMild, "refusal.conditionNotMild", fact.Quoted("condition", was.Name), fact.Number("severity", was.Severity))
 		}
 		given := &gamev1.TreatmentGiven{Condition: was.Name, Severity: 1}
 		if treatment.Resource != "" {
@@ -216,12 +215,11 @@ func (r rest) supply(path string, treatment *gamev1.Treatment, given *gamev1.Tre
 	i, ok := r.supplies[provider].find(treatment.Resource)
 	switch {
 	case !ok && provider == r.resting:
-		return notOnSheet(path+"resource", provider.fact(), "resource", treatment.Resource, namesOf(provider.Resources))
+		return notOnSheet(path+"resource", provider.fact(), "item.resources", treatment.Resource, namesOf(provider.Resources))
 	case !ok:
-		return refuseField(NotFound, path+"resource", "%s has no %s %s", provider.fact(), fact.Text("kind", "resource"), fact.Quoted("name", treatment.Resource))
+		return refuseField(NotFound, path+"resource", "missing.onSheet", provider.fact(), kindFact("item.resources"), fact.Quoted("name", treatment.Resource))
 	case provider.Resources[i].Units == 0:
-		return refuse(CannotAfford, "%s has too little %s for these treatments. Treat fewer, or name another provider.",
-			provider.fact(), fact.Quoted("resource", treatment.Resource))
+		return refuse(CannotAfford, "refusal.tooLittleToTreat", provider.fact(), fact.Quoted("resource", treatment.Resource))
 	}
 	provider.addUnits(i, -1)
 	given.Resource, given.Units, given.Provider = provider.Resources[i].Name, 1, provider.ref()

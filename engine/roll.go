@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
@@ -81,7 +82,7 @@ func (c *character) abilityNamed(name string) (ability, error) {
 		for a := range c.abilities {
 			names = append(names, a.name)
 		}
-		return ability{}, notOnSheet("ability", c.fact(), "ability", name, names)
+		return ability{}, notOnSheet("ability", c.fact(), "item.ability", name, names)
 	}
 	return best, nil
 }
@@ -128,7 +129,7 @@ func checkFaces(pool *gamev1.Pool, entered *gamev1.EnteredDice) error {
 	}
 	if want := abilityDice(pool.Position); len(entered.Ability) != want {
 		f.add(InvalidRequest, "dice.ability", "needs exactly %s, since the position is %s",
-			fact.Number("count", want), fact.Worded("position", pool.Position.String(), positionWords[pool.Position]))
+			fact.Number("count", want), fact.Worded("position", pool.Position.String(), strings.ToLower(strings.TrimPrefix(pool.Position.String(), "POSITION_"))))
 	} else {
 		for _, face := range entered.Ability {
 			fit("dice.ability", face, pool.AbilityDie)

@@ -32,7 +32,7 @@ func (g *game) advanceRound(request *gamev1.AdvanceRound) error {
 		return g.advanceFreePlay()
 	case to == gamev1.AdvanceTo_ADVANCE_TO_TURN:
 		if !slices.ContainsFunc(g.scene.TurnOrder, func(id string) bool { return !g.peek(id).TakenOut }) {
-			return refuse(NoOneCanAct, "Nobody in the turn order can take a turn. Bring someone back, advance to the next round, or end the scene.")
+			return refuse(NoOneCanAct, "refusal.noOneCanAct")
 		}
 		return g.stepUntil(func() bool { return g.scene.ActiveCharacterId != "" })
 	case to == gamev1.AdvanceTo_ADVANCE_TO_ROUND:
@@ -108,7 +108,7 @@ func (g *game) jumpToCharacter(id string) error {
 		return err
 	}
 	if c.Play.HadTurn && g.scene.Phase != eventsPhase {
-		return refuse(TurnAlreadyTaken, "%s has had a turn in this round. Name someone who has not.", c.fact())
+		return refuse(TurnAlreadyTaken, "refusal.turnAlreadyTaken", c.fact())
 	}
 	if err := c.checkInAction(); err != nil {
 		return err
@@ -169,7 +169,7 @@ func (g *game) beginRound(phase gamev1.Phase) error {
 }
 
 func tooManyRounds() error {
-	return refuse(LimitExceeded, "A scene has a limit of %s rounds. Start a new one.", limit(maxRound))
+	return refuse(LimitExceeded, "limit.rounds", limit(maxRound))
 }
 
 func (g *game) beginPhase(phase gamev1.Phase) {

@@ -59,7 +59,7 @@ func (g *game) openScene(scene *gamev1.Scene, path string) error {
 	carried := setOf(idsOf(lasting))
 	scene.Counters = slices.Concat(lasting, without(scene.Counters, func(c *gamev1.Counter) bool { return carried[c.Id] }))
 	if len(scene.Counters) > maxCounters {
-		return refuseField(LimitExceeded, path+"counters", "is past the limit of %s entries, counting the lasting ones", limit(maxCounters))
+		return refuseField(LimitExceeded, path+"counters", "limit.counters", limit(maxCounters))
 	}
 	scene.Round, scene.Phase = 1, situationPhase
 	if len(scene.TurnOrder) == 0 {
@@ -151,7 +151,7 @@ func (f *faults) scene(path string, scene *gamev1.Scene, scope sceneScope) {
 	for i, event := range scene.WorldEvents {
 		at := item(path+"worldEvents", i)
 		if id := event.GetCounterId(); id != "" && !counters[id] && !scope.isCounter(id) {
-			f.add(NotFound, at+".counterId", "there is no counter %s in this scene", fact.Quoted("counterId", id))
+			f.add(NotFound, at+".counterId", "missing.counterId", fact.Quoted("counterId", id))
 		}
 		f.characterIDs(at+".characterIds", event.GetCharacterIds(), scope.isCharacter)
 		f.obstacles(at+".obstacles", event.GetObstacles(), scope.isTaken)
@@ -162,7 +162,7 @@ func (f *faults) characterIDs(field string, ids []string, exists func(id string)
 	f.uniqueIDs(field, "", ids)
 	for i, id := range ids {
 		if !exists(id) {
-			f.add(NotFound, item(field, i), "there is no character %s in this session", fact.Quoted("characterId", id))
+			f.add(NotFound, item(field, i), "missing.characterId", fact.Quoted("characterId", id))
 		}
 	}
 }

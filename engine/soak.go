@@ -21,7 +21,7 @@ func (g *game) soakHarm(request *gamev1.SoakHarm) error {
 	}
 	left := c.state.Soak.CloneVT()
 	if left.GetStress() == 0 && len(left.GetConditions()) == 0 {
-		return refuse(NothingToSoak, "%s has no harm left to soak. Harm can be soaked only in the turn in which it arrives.", c.fact())
+		return refuse(NothingToSoak, "refusal.nothingToSoak", c.fact())
 	}
 	latest := len(left.Conditions) - 1
 	if request.Condition != "" {
@@ -30,12 +30,11 @@ func (g *game) soakHarm(request *gamev1.SoakHarm) error {
 			latest = indexSpelt(left.Conditions, c.Conditions[i].Name)
 		}
 		if latest < 0 {
-			return refuse(NothingToSoak, "%s has none of %s left to soak from this turn. Name no condition to soak what is left.",
-				c.fact(), fact.Quoted("condition", request.Condition))
+			return refuse(NothingToSoak, "refusal.noConditionToSoak", c.fact(), fact.Quoted("condition", request.Condition))
 		}
 	}
 	if c.Grit < soakCost {
-		return refuse(CannotAfford, "Soaking costs %s grit, and %s has none.", fact.Number("cost", soakCost), c.fact())
+		return refuse(CannotAfford, "refusal.noGritToSoak", fact.Number("cost", soakCost), c.fact())
 	}
 
 	c.Grit -= soakCost

@@ -105,7 +105,7 @@ func (g *game) obstacle(id string) (int, error) {
 	if i := indexID(g.scene.Obstacles, id); i >= 0 {
 		return i, nil
 	}
-	return 0, refuseField(NotFound, "obstacleId", "there is no obstacle %s in this scene", fact.Quoted("obstacleId", id))
+	return 0, refuseField(NotFound, "obstacleId", "missing.obstacleId", fact.Quoted("obstacleId", id))
 }
 
 // counter finds the position of the counter that a request names.
@@ -113,7 +113,7 @@ func (g *game) counter(id string) (int, error) {
 	if i := indexID(g.scene.Counters, id); i >= 0 {
 		return i, nil
 	}
-	return 0, refuseField(NotFound, "counterId", "there is no counter %s in this scene", fact.Quoted("counterId", id))
+	return 0, refuseField(NotFound, "counterId", "missing.counterId", fact.Quoted("counterId", id))
 }
 
 // dismissAdversaries hides every visible adversary, and returns the alterations (L6).

@@ -2,51 +2,59 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/locale"
 )
 
 // maxAlterationsTold keeps a summary short enough for a chat. The event itself has every
 // difference.
 const maxAlterationsTold = 100
 
-// tellAlterations returns a sentence for each difference. For an undo or a reroll it gives the
+// edit summarises an edit with no alterations to tell. saved is for an event that was stored before
+// alterations existed, which has only the names of the fields.
+func (w writer) edit(id, saved locale.ID, event *gamev1.Event, fields []string) string {
+	return w.Format(either(event.Alterations == nil, saved, id), locale.Text("who", w.name(event.Subject)),
+		locale.Flag("quiet", event.Quiet), locale.Text("fields", w.list(mapped(fields, w.field)...)))
+}
+
+// alterations returns a sentence for each difference. For an undo or a reroll it gives the
 // change in stress, grit and severity rather than the new values.
-func tellAlterations(event *gamev1.Event) []string {
+func (w writer) alterations(event *gamev1.Event) []string {
 	takenBack := event.GetUndone() != nil || event.GetActionResolved() != nil || event.GetRollTakenBack() != nil
 	var told []string
 	for _, thing := range event.GetAlterations().GetThings() {
-		who, differences := thingName(thing.GetOf()), thing.GetDifferences()
+		who, differences := locale.Text("who", w.thingName(thing.GetOf())), thing.GetDifferences()
 		for _, d := range differences {
 			if !takenBack || !isVital(d) {
-				told = append(told, tellDifference(who, thing.GetOf(), d))
+				told = append(told, w.difference(who, thing.GetOf(), d))
 			}
 		}
 		if takenBack {
-			told = append(told, clause(who+" loses ", tellFall(differences, 1), ""), clause(who+" gets back ", tellFall(differences, -1), ""))
+			told = append(told, w.fall("edit.lost", who, differences, 1), w.fall("edit.regained", who, differences, -1))
 		}
 	}
 	told = slices.Compact(without(told, blank))
 	if more := len(told) - maxAlterationsTold; more > 1 {
-		told = append(told[:maxAlterationsTold], "There are "+strconv.Itoa(more)+" more changes")
+		told = append(told[:maxAlterationsTold], w.amount("edit.more", int32(more)))
 	}
 	return told
 }
 
-func thingName(of *gamev1.Ref) string {
+func (w writer) thingName(of *gamev1.Ref) string {
 	switch {
 	case of == nil:
-		return "Something"
+		return w.Format("name.something")
 	case of.Kind == gamev1.RefKind_REF_KIND_SCENE:
-		return "The scene"
+		return w.Format("name.scene")
 	case of.Kind == gamev1.RefKind_REF_KIND_SESSION:
-		return "The session"
+		return w.Format("name.session")
 	default:
-		return NameOf(of)
+		return w.name(of)
 	}
 }
 
@@ -54,123 +62,135 @@ func isVital(d *gamev1.Difference) bool {
 	return d.GetField() == "stress" || d.GetField() == "grit" || d.GetField() == "conditions" && d.GetItem() != ""
 }
 
-// tellFall lists the stress, grit and severities that fell or, if sign is -1, those that rose.
-func tellFall(differences []*gamev1.Difference, sign int) string {
+// integer returns a difference's value as a number, which is 0 if it is absent.
+func integer(value string) int32 {
+	n, _ := strconv.ParseInt(value, 10, 32)
+	return int32(n)
+}
+
+// fall lists the stress, grit and severities that fell or, if sign is -1, those that rose.
+func (w writer) fall(id locale.ID, who locale.Arg, differences []*gamev1.Difference, sign int32) string {
 	var amounts []string
 	for _, d := range differences {
-		was, _ := strconv.Atoi(d.GetWas()) // An absent condition has 0.
-		now, _ := strconv.Atoi(d.GetNow())
-		if fall := (was - now) * sign; fall > 0 && isVital(d) {
-			amounts = append(amounts, amount(int32(fall), cmp.Or(clause("severity of ", d.Item, ""), d.Field)))
+		switch fall := (integer(d.GetWas()) - integer(d.GetNow())) * sign; {
+		case fall <= 0 || !isVital(d):
+		case d.Item != "":
+			amounts = append(amounts, w.severity(fall, d.Item))
+		default:
+			amounts = append(amounts, w.amount(either[locale.ID](d.Field == "grit", "amount.grit", "amount.stress"), fall))
 		}
 	}
-	return listOf(amounts)
+	if len(amounts) == 0 {
+		return ""
+	}
+	return w.Format(id, who, locale.Text("amounts", w.List(amounts)))
 }
 
-func tellDifference(who string, of *gamev1.Ref, d *gamev1.Difference) string {
+func (w writer) difference(who locale.Arg, of *gamev1.Ref, d *gamev1.Difference) string {
 	if d.GetItem() != "" {
-		return tellItem(who, d)
+		return w.item(who, d)
 	}
 	on := d.GetNow() == "true"
-	switch field := d.GetField(); field {
+	switch d.GetField() {
 	case "id":
-		return who + either(d.Now == "", " is gone", either(of.GetHidden(), " is added, out of sight", " appears"))
+		return w.Format(either(d.Now == "", "edit.gone", either[locale.ID](of.GetHidden(), "edit.addedHidden", "edit.appeared")), who)
 	case "hidden":
-		return who + either(on, " passes out of sight", " appears")
+		return w.Format(either[locale.ID](on, "edit.hidden", "edit.appeared"), who)
 	case "name":
 		if of.GetId() != "" {
-			who = NameOf(&gamev1.Ref{Kind: of.Kind, Name: d.Was})
+			who = locale.Text("who", w.name(&gamev1.Ref{Kind: of.Kind, Name: d.Was}))
 		}
-		return who + cmp.Or(clause(" is now called ", d.Now, ""), " now has no name")
+		return w.Format("edit.named", who, userText("name", d.Now))
 	case "kind":
 		if of.GetKind() == gamev1.RefKind_REF_KIND_ALLY {
-			return who + either(d.Now == commonKind.String(), " is now a common ally", " is now a complex ally")
+			return w.Format("edit.allyKind", who, locale.Flag("common", d.Now == commonKind.String()))
 		}
-		return who + " is now " + cmp.Or(kindWords[d.Now], "another kind of character")
+		return w.Format("edit.kind", who, w.term("kind", d.Now))
 	case "ally":
-		return who + either(on, " is now an ally", " is no longer an ally")
+		return w.Format("edit.ally", who, locale.Flag("on", on))
 	case "members":
-		if none(d.Now) {
-			return who + " is no longer a mob"
-		}
-		return fmt.Sprintf("%s is now a mob of %s", who, d.Now)
+		return w.Format("edit.members", who, locale.Number("count", integer(d.Now)))
 	case "fallen":
-		if none(d.Now) {
-			return fmt.Sprintf("All of %s are on their feet", who)
-		}
-		return fmt.Sprintf(either(d.Now == "1", "Now %s of %s is down", "Now %s of %s are down"), d.Now, who)
+		return w.Format(either[locale.ID](integer(d.Now) == 0, "edit.noneFallen", "edit.fallen"), who, locale.Number("count", integer(d.Now)))
 	case "difficulty":
-		return who + cmp.Or(clause("'s rating is set to ", valueWords(d.Now), ""), " now has no rating")
+		return w.Format("edit.rating", who, w.value("rating", d.Now))
 	case "overcome":
-		return who + either(on, " is overcome", " is in the way again")
+		return w.Format(either[locale.ID](on, "event.overcome", "edit.inTheWay"), who)
 	case "automatic":
-		return who + either(on, " now fills by itself", " no longer fills by itself")
+		return w.Format("edit.automatic", who, locale.Flag("on", on))
 	case "lasting":
-		return who + either(on, " now lasts from scene to scene", " now ends with the scene")
+		return w.Format("edit.lasting", who, locale.Flag("on", on))
 	case "conflict":
-		return who + either(on, " is now a conflict", " is no longer a conflict")
+		return w.Format("edit.conflict", locale.Flag("on", on))
 	case "takenOut":
-		return who + either(on, " is taken out again", " is back in the action")
+		return w.Format(either[locale.ID](on, "edit.takenOut", "event.returned"), who, locale.Flag("stillOut", false))
 	case "round":
-		return when(d.Now != "", fmt.Sprintf("It is round %s again", d.Now))
+		return w.phrase("edit.round", userText("round", d.Now))
 	case "phase":
-		phase := phaseWords[gamev1.Phase(gamev1.Phase_value[d.Now])]
-		return when(phase != "", fmt.Sprintf("Play goes back to %s", phase))
+		return w.phrase("edit.phase", w.term("phase", d.Now))
 	case "activeCharacterId":
-		return when(len(d.Order) > 0, fmt.Sprintf("It is %s's turn again", listRefs(d.Order)))
+		return w.phrase("edit.turn", w.names("who", d.Order))
 	case "turnOrder":
-		return cmp.Or(clause("The turn order is now ", listRefs(d.Order), ""), "The turn order is now empty")
+		return w.Format("edit.turnOrder", w.names("order", d.Order))
 	default:
-		return tellValue(who, of, d)
+		return w.setting(who, of, d)
 	}
 }
 
-// none reports whether a difference's number is absent or 0.
-func none(value string) bool { return value == "" || value == "0" }
-
-func tellValue(who string, of *gamev1.Ref, d *gamev1.Difference) string {
-	what := cmp.Or(fieldNouns[d.GetField()], fieldWords(d.GetField()))
-	plural := strings.HasSuffix(what, "s") && !strings.HasSuffix(what, "ss")
-	switch {
-	case d.GetNow() == "":
-		return who + "'s " + what + either(plural, " change", " changes")
-	case of.GetKind() == gamev1.RefKind_REF_KIND_SESSION:
-		return `The house rule "` + what + `" is set to ` + cmp.Or(when(d.Now != "0", valueWords(d.Now)), "the default")
-	default:
-		return who + "'s " + what + either(plural, " are", " is") + " set to " + valueWords(d.Now)
+// setting words a difference in a field that has no message of its own.
+func (w writer) setting(who locale.Arg, of *gamev1.Ref, d *gamev1.Difference) string {
+	name := d.GetField()
+	if of.GetKind() == gamev1.RefKind_REF_KIND_SESSION && d.GetNow() != "" {
+		rule := cmp.Or(w.Format("rule."+locale.ID(name)), w.field(name))
+		return w.Format("edit.houseRule", locale.Text("rule", rule), w.value("value", either(d.Now == "0", "", d.Now)))
 	}
+	// The count only chooses the verb's form. A field's name is plural where its English is.
+	count := either(strings.HasSuffix(name, "s") && !strings.HasSuffix(name, "ss"), 2, 1)
+	return w.Format(either[locale.ID](d.GetNow() == "", "edit.fieldChanged", "edit.fieldSet"), locale.Number("count", count), who,
+		locale.Text("field", cmp.Or(w.Format("stat."+locale.ID(name)), w.field(name))), w.value("value", d.GetNow()))
 }
 
-func tellItem(who string, d *gamev1.Difference) string {
-	item := oneLine(d.Item)
-	what := cmp.Or(itemNouns[d.Field], "entry") + " " + item
+func (w writer) item(who locale.Arg, d *gamev1.Difference) string {
+	item, kind := userText("item", d.Item), locale.Text("kind", cmp.Or(w.Format("item."+locale.ID(d.Field)), w.Format("item.unknown")))
 	switch {
 	case d.Field == "conditions":
-		return who + "'s " + item + cmp.Or(clause(" is set to severity ", d.Now, ""), " is cleared")
+		return w.Format("edit.condition", who, item, locale.Number("severity", integer(d.Now)))
 	case d.Now == "":
-		return who + " loses the " + what
+		return w.Format("edit.itemLost", who, kind, item)
 	case d.Field == "resources":
-		return who + "'s " + item + " is set to " + d.Now
+		return w.Format("edit.resource", who, item, locale.Number("units", integer(d.Now)))
 	case d.Was == "":
-		return who + " gains the " + what + when(d.Now != d.Item, " at "+valueWords(d.Now))
+		return w.Format("edit.itemGained", who, kind, item, w.value("value", either(d.Now == d.Item, "", d.Now)))
 	case d.Was == d.Now:
-		return who + "'s " + what + " is rewritten"
+		return w.Format("edit.itemRewritten", who, kind, item)
 	default:
-		return who + "'s " + what + " is set to " + valueWords(d.Now)
+		return w.Format("edit.itemSet", who, kind, item, w.value("value", d.Now))
 	}
 }
 
-var (
-	fieldNouns = map[string]string{"maxStress": "maximum stress", "maxGrit": "maximum grit", "maxHelpers": "most helpers", "filled": "count"}
-	itemNouns  = map[string]string{
-		"skillSets": "skill set", "signatureSkills": "signature skill", "specializations": "specialization",
-		"boosts": "boost", "backstoryHooks": "hook", "traumas": "trauma", "resources": "resource",
+// value words a number, a boolean or an enum, as JSON spells it. An enum that is not set has no words.
+func (w writer) value(arg, value string) locale.Arg {
+	if die, ok := gamev1.Die_value[value]; ok {
+		return w.die(arg, gamev1.Die(die))
 	}
-	kindWords = map[string]string{
-		playerKind.String(): "a player character", complexKind.String(): "a complex adversary", commonKind.String(): "a common adversary",
+	if strings.HasSuffix(value, "_UNSPECIFIED") {
+		value = ""
 	}
-	enumWords = strings.NewReplacer("DIE_", "", "SHIFT_RULE_", "", "EFFECT_RULE_", "", "UNSPECIFIED", "", "_", " ", "true", "on", "false", "off")
-)
+	return userText(arg, cmp.Or(w.Format(termID(value)), value))
+}
 
-// valueWords puts a number, a boolean or an enum in words. An enum that is not set has none.
-func valueWords(value string) string { return strings.ToLower(enumWords.Replace(value)) }
+// field words a JSON field's name. One that has no message, such as a newer release's, is split
+// into words: "maxSpeed" is "max speed".
+func (w writer) field(name string) string {
+	if term := w.Format("field." + locale.ID(name)); term != "" {
+		return term
+	}
+	var words strings.Builder
+	for _, r := range oneLine(name) {
+		if unicode.IsUpper(r) {
+			words.WriteByte(' ')
+		}
+		words.WriteRune(unicode.ToLower(r))
+	}
+	return words.String()
+}

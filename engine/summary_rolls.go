@@ -2,106 +2,72 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/locale"
 )
 
-func tellTerms(terms *gamev1.Terms) string {
-	stakes := terms.GetStakes()
-	return when(terms.GetOutOfTurn(), " out of turn") +
-		clause(" against ", listRefs(terms.GetTargets()), "") +
-		clause(", at difficulty ", dieName(terms.GetDifficulty()), "") +
-		tellPosition(terms.GetPosition()) +
-		clause(", hindered by ", listOf(terms.GetHinderingConditions()), "") +
-		clause("; at stake: ", listOf([]string{tellStake(stakes.GetOnSuccess(), " on a success"), tellStake(stakes.GetOnFailure(), " on a failure")}), "")
+func (w writer) call(who locale.Arg, called *gamev1.RollCalled) string {
+	terms := called.GetTerms()
+	stakes := w.list(
+		w.phrase("stake.onSuccess", w.stake("harm", terms.GetStakes().GetOnSuccess())),
+		w.phrase("stake.onFailure", w.stake("harm", terms.GetStakes().GetOnFailure())))
+	return w.Format("event.rollCalled", who, locale.Flag("waitsForTurn", called.GetWaitsForTurn()), locale.Flag("outOfTurn", terms.GetOutOfTurn()),
+		w.names("targets", terms.GetTargets()), w.die("difficulty", terms.GetDifficulty()), w.term("position", terms.GetPosition().String()),
+		locale.Text("hindrances", w.list(terms.GetHinderingConditions()...)), locale.Text("stakes", stakes))
 }
 
-func tellStake(stake *gamev1.Stake, side string) string {
-	return when(stake != nil, cmp.Or(oneLine(stake.GetCondition()), "stress")+side)
-}
-
-func tellPosition(position gamev1.Position) string {
-	if abilityDice(position) == 1 {
-		return ""
+func (w writer) stake(arg string, stake *gamev1.Stake) locale.Arg {
+	if stake == nil {
+		return locale.Text(arg, "")
 	}
-	return ", with " + positionWords[position]
+	return locale.Text(arg, w.Format("stake.harm", userText("condition", stake.Condition)))
 }
 
-func tellAction(who string, action *gamev1.ActionResolved) string {
-	verb, with := " rolls", " "
-	switch {
-	case action.GetAutomatic():
-		verb, with = " acts", " with "
-	case action.GetDefence() != nil:
-		verb, with = either(action.Reroll, " rerolls the defence", " defends"), " with "
-	case action.GetReroll():
-		verb = " rerolls"
-	}
-	told := who + verb + clause(with, action.GetAbility(), "") +
-		when(action.GetTerms().GetOutOfTurn() && action.GetDefence() == nil, " out of turn") + tellAttacker(action.GetDefence()) +
-		clause(" against ", listRefs(action.GetTerms().GetTargets()), "") +
-		when(action.GetHeld(), " as a held action") +
-		clause(" (", action.GetIntention(), ")") +
-		clause(", spending ", amount(action.GetGritPaid(), "grit"), "") +
-		clause(", boosted by ", action.GetBoost(), "") +
-		tellHelp(action.GetHelpers(), action.GetFailedHelpers())
+func (w writer) action(who locale.Arg, action *gamev1.ActionResolved) string {
+	id := locale.ID("event.rolled")
 	if action.GetAutomatic() {
-		return told + ": success, with no need to roll"
+		id = "event.acted"
+	} else if action.GetDefence() != nil {
+		id = "event.defended"
 	}
-	return told + tellRoll(action.GetRoll())
+	return w.Format(id, who, locale.Flag("reroll", action.GetReroll()), userText("ability", action.GetAbility()),
+		locale.Flag("outOfTurn", action.GetTerms().GetOutOfTurn()), w.names("targets", action.GetTerms().GetTargets()),
+		w.optional("attacker", action.GetDefence().GetAttacker()), locale.Flag("held", action.GetHeld()), userText("intention", action.GetIntention()),
+		w.details(action.GetGritPaid(), action.GetBoost(), action.GetHelpers(), action.GetFailedHelpers()), w.roll(action.GetRoll()))
 }
 
-func tellAttack(who string, attack *gamev1.Attacked) string {
-	return who + " attacks" + clause(" ", listRefs(attack.GetTargets()), "") + clause(" with ", attack.GetAbility(), "") +
-		when(attack.GetOutOfTurn(), " out of turn") +
-		when(attack.GetHeld(), " as a held action") +
-		clause(", boosted by ", attack.GetBoost(), "") +
-		tellHelp(attack.GetHelpers(), attack.GetFailedHelpers())
+func (w writer) attack(who locale.Arg, attack *gamev1.Attacked) string {
+	return w.Format("event.attacked", who, w.names("targets", attack.GetTargets()), userText("ability", attack.GetAbility()),
+		locale.Flag("outOfTurn", attack.GetOutOfTurn()), locale.Flag("held", attack.GetHeld()),
+		w.details(0, attack.GetBoost(), attack.GetHelpers(), attack.GetFailedHelpers()))
 }
 
-func tellHelp(helpers, failed []*gamev1.Ref) string {
+// details lists what went into an action or an attack. helpers includes those who failed.
+func (w writer) details(gritPaid int32, boost string, helpers, failed []*gamev1.Ref) locale.Arg {
 	helped := without(helpers, func(helper *gamev1.Ref) bool { return indexID(failed, helper.GetId()) >= 0 })
-	return clause(", helped by ", listRefs(helped), "") + clause(", after ", listRefs(failed), " failed to help")
+	return locale.Text("details", w.join("list.comma",
+		w.phrase("detail.spent", w.grit(gritPaid)), w.phrase("detail.boosted", userText("boost", boost)),
+		w.phrase("detail.helped", w.names("helpers", helped)), w.phrase("detail.notHelped", w.names("helpers", failed))))
 }
 
-func tellReward(who string, reward *gamev1.HelpRewarded) string {
-	switch {
-	case !reward.GetFailed():
-		return who + "'s help pays off" + clause(", earning ", amount(reward.GetGrit(), "grit"), "")
-	case reward.Grit == 0:
-		return who + " failed to help, but the roll succeeds"
-	default:
-		return fmt.Sprintf("%s failed to help, but earns %d grit for trying", who, reward.Grit)
-	}
-}
-
-func tellAttacker(blow *gamev1.Blow) string {
-	return when(blow.GetAttacker() != nil, " against "+NameOf(blow.GetAttacker()))
-}
-
-func tellDefenceOwed(who string, owed *gamev1.DefenceOwed) string {
+func (w writer) defenceOwed(who locale.Arg, owed *gamev1.DefenceOwed) string {
 	terms, shifts := owed.GetTerms(), owed.GetShifts()
-	return who + " must defend" + tellAttacker(owed.GetBlow()) +
-		clause(", at difficulty ", dieName(terms.GetDifficulty()), "") +
-		clause(" and ", count(max(shifts, -shifts), "shift"), either(shifts < 0, " harder", " easier")) +
-		tellPosition(terms.GetPosition()) +
-		clause("; at stake: ", tellStake(terms.GetStakes().GetOnFailure(), ""), clause(", raised by ", count(owed.GetBlow().GetEffectBonus(), "level"), ""))
+	return w.Format("event.defenceOwed", who, w.optional("attacker", owed.GetBlow().GetAttacker()), w.die("difficulty", terms.GetDifficulty()),
+		locale.Text("shifts", w.amount(either[locale.ID](shifts < 0, "amount.harder", "amount.easier"), max(shifts, -shifts))),
+		w.term("position", terms.GetPosition().String()), w.stake("stakes", terms.GetStakes().GetOnFailure()),
+		locale.Text("levels", w.amount("amount.levels", owed.GetBlow().GetEffectBonus())))
 }
 
-// tellRoll is the end of a line such as ": complete success (7 on d10 against 2 on d6)".
-func tellRoll(roll *gamev1.Roll) string {
-	told := clause(": "+clause("", effectWords[roll.GetEffect()], " "), outcomeWords[roll.GetOutcome()], "")
-	if len(roll.GetAbilityRolls()) == 0 {
-		return told
+// roll words a result such as "complete success (7 on d10 against 2 on d6)".
+func (w writer) roll(roll *gamev1.Roll) locale.Arg {
+	plain := termID(roll.GetOutcome().String())
+	outcome := cmp.Or(w.Format(plain+"."+locale.ID(roll.GetEffect().String())), w.Format(plain))
+	if outcome == "" || len(roll.GetAbilityRolls()) == 0 {
+		return locale.Text("roll", outcome)
 	}
-	faces := make([]string, len(roll.AbilityRolls))
-	for i, face := range roll.AbilityRolls {
-		faces[i] = number(face)
-	}
-	return told + " (" + strings.Join(faces, " and ") + clause(" on ", dieName(roll.AbilityDie), "") +
-		" against " + number(roll.DifficultyRoll) + clause(" on ", dieName(roll.DifficultyDie), "") +
-		tellPosition(roll.Position) + when(roll.Entered, ", entered by hand") + ")" +
-		clause(", earning ", amount(roll.GritEarned, "grit"), "")
+	dice := w.Format("roll.dice", locale.Text("faces", w.List(mapped(roll.AbilityRolls, number))), w.die("abilityDie", roll.AbilityDie),
+		locale.Number("difficultyFace", roll.DifficultyRoll), w.die("difficultyDie", roll.DifficultyDie),
+		w.term("position", roll.Position.String()), locale.Flag("entered", roll.Entered))
+	return locale.Text("roll", w.Format("roll.result", locale.Text("outcome", outcome), locale.Text("dice", dice), w.grit(roll.GritEarned)))
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
-	"github.com/boonbane/boonbane/internal/fact"
 )
 
 // assistAction gives up the helper's next turn for a quick roll, which on a success
@@ -31,11 +30,11 @@ func (g *game) assistAction(request *gamev1.AssistAction) error {
 		return err
 	}
 	if slices.ContainsFunc(*assists, func(a *gamev1.Assist) bool { return a.HelperId == helper.Id }) {
-		return refuse(TooManyHelpers, "%s has already tried to help with this.", helper.fact())
+		return refuse(TooManyHelpers, "refusal.alreadyHelped", helper.fact())
 	}
 	if most := cmp.Or(g.rules().GetMaxHelpers(), 1); len(*assists) >= int(most) {
-		return refuse(TooManyHelpers, "%s can have no more help with this. The table allows %s, failed tries included.",
-			actor.fact(), fact.Worded("limit", number(most), count(most, "helper")))
+		return refuse(TooManyHelpers, "refusal.tooManyHelpers",
+			actor.fact(), limit(int(most)))
 	}
 	if err := g.checkRoom(len(helper.Id) + slackBytes); err != nil {
 		return err
@@ -59,7 +58,7 @@ func (g *game) assistsForAction(helper, actor *character) (*[]*gamev1.Assist, er
 		return nil, err
 	}
 	if actor.concentrating() { // The message gives no cause, since an adversary's boost is secret.
-		return nil, refuse(Concentrating, "%s cannot be helped now. Try on a later turn.", actor.fact())
+		return nil, refuse(Concentrating, "refusal.cannotBeHelped", actor.fact())
 	}
 	return &actor.Play.Assists, g.checkMayAct(actor, actor.Play.HeldAction != nil, false)
 }

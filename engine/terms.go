@@ -90,9 +90,9 @@ func (g *game) checkNotOvercome(target *gamev1.Ref) error {
 	case isCharacter(target) || !g.scene.Obstacles[indexID(g.scene.Obstacles, target.Id)].Overcome:
 		return nil
 	case target.Hidden:
-		return refuse(AlreadyOvercome, "That obstacle has been overcome, and is no longer in the way.")
+		return refuse(AlreadyOvercome, "refusal.unseenOvercome")
 	default:
-		return refuse(AlreadyOvercome, "%s has been overcome, and is no longer in the way.", refFact("obstacle", target))
+		return refuse(AlreadyOvercome, "refusal.alreadyOvercome", refFact("obstacle", target))
 	}
 }
 
@@ -100,9 +100,9 @@ func (g *game) checkNotOvercome(target *gamev1.Ref) error {
 // the player.
 func noTarget(stated statedTerms, id string) error {
 	if _, called := stated.(*gamev1.CalledRoll); called {
-		return refuse(NotFound, "A target of the called roll is gone. Ask the director to call for the roll again.")
+		return refuse(NotFound, "missing.calledTarget")
 	}
-	return refuseField(NotFound, "targetIds", "there is no character or obstacle %s in this session", fact.Quoted("targetId", id))
+	return refuseField(NotFound, "targetIds", "missing.targetId", fact.Quoted("targetId", id))
 }
 
 // challenge finds a character or an obstacle, and its rating (A5).

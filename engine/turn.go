@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
-	"github.com/boonbane/boonbane/internal/fact"
 )
 
 // checkFree refuses a character that is taken out (C3) or concentrating (E5).
@@ -13,7 +12,7 @@ func (c *character) checkFree() error {
 		return err
 	}
 	if c.concentrating() {
-		return refuse(Concentrating, "%s is concentrating. Wait for the runup to end, or cancel the boost.", c.fact())
+		return refuse(Concentrating, "refusal.concentrating", c.fact())
 	}
 	return nil
 }
@@ -22,7 +21,7 @@ func (c *character) checkFree() error {
 // who may be hidden.
 func (g *game) checkOwnTurn(c *character) error {
 	if !g.scene.FreePlay && g.scene.ActiveCharacterId != c.Id {
-		return refuse(NotYourTurn, "It is not %s's turn. Wait for the director to advance the round to it.", c.fact())
+		return refuse(NotYourTurn, "refusal.notYourTurn", c.fact())
 	}
 	return nil
 }
@@ -33,21 +32,21 @@ func (g *game) checkActionUnused(c *character) error {
 		return err
 	}
 	if c.Play.ActionUsed {
-		return refuse(ActionAlreadyUsed, "%s has used this turn's action. Wait for the next turn.", c.fact())
+		return refuse(ActionAlreadyUsed, "refusal.actionUsed", c.fact())
 	}
 	return nil
 }
 
 func (g *game) checkInOrder(c *character) error {
 	if !slices.Contains(g.scene.TurnOrder, c.Id) {
-		return refuse(NotInTurnOrder, "%s is not in the turn order. Edit the order, or start a scene that has one.", c.fact())
+		return refuse(NotInTurnOrder, "refusal.notInTurnOrder", c.fact())
 	}
 	return nil
 }
 
 func (c *character) checkNotForfeited() error {
 	if c.Play.TurnForfeited {
-		return refuse(TurnAlreadyForfeited, "%s has given up the next turn to help. Wait until that turn has been skipped.", c.fact())
+		return refuse(TurnAlreadyForfeited, "refusal.turnForfeited", c.fact())
 	}
 	return nil
 }
@@ -76,8 +75,7 @@ func (g *game) spendActivity(c *character, activity gamev1.Activity) error {
 		return err
 	}
 	if slices.Contains(c.Play.ActivitiesUsed, activity) {
-		return refuse(ActivityAlreadyUsed, "%s has used this turn's %s. Wait for the next turn.",
-			c.fact(), fact.Worded("activity", activity.String(), activityNouns[activity]))
+		return refuse(ActivityAlreadyUsed, "refusal.activityUsed", c.fact(), termFact("activity", activity.String()))
 	}
 	if !g.scene.FreePlay {
 		c.Play.ActivitiesUsed = appended(c.Play.ActivitiesUsed, activity)
@@ -114,7 +112,7 @@ func (g *game) holdAction(request *gamev1.HoldAction) error {
 		return err
 	}
 	if g.scene.FreePlay { // G8
-		return refuse(NotInTurnOrder, "Free play has no turns, so nothing can be held. Just act when the moment comes.")
+		return refuse(NotInTurnOrder, "refusal.nothingHeldInFreePlay")
 	}
 	if err := g.checkActionUnused(c); err != nil {
 		return err

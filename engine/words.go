@@ -7,27 +7,12 @@ import (
 	"unicode/utf8"
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
+	"github.com/boonbane/boonbane/locale"
 )
 
-var (
-	positionWords  = map[gamev1.Position]string{neutral: "neutral", advantage: "advantage", disadvantage: "disadvantage"}
-	outcomeWords   = map[gamev1.Outcome]string{success: "success", failure: "failure"}
-	effectWords    = map[gamev1.Effect]string{marginal: "marginal", gamev1.Effect_EFFECT_COMPLETE: "complete", critical: "critical"}
-	milestoneWords = map[gamev1.Milestone]string{minorMilestone: "minor", majorMilestone: "major"}
-	phaseWords     = map[gamev1.Phase]string{
-		situationPhase: "Situation", intentionsPhase: "Intentions", actionsPhase: "Actions", eventsPhase: "Events",
-	}
-	activityWords = map[gamev1.Activity]string{
-		gamev1.Activity_ACTIVITY_MOVEMENT: " moves",
-		gamev1.Activity_ACTIVITY_OBJECT:   " uses an object",
-		gamev1.Activity_ACTIVITY_SOCIAL:   " speaks or gestures",
-	}
-	activityNouns = map[gamev1.Activity]string{
-		gamev1.Activity_ACTIVITY_MOVEMENT: "movement",
-		gamev1.Activity_ACTIVITY_OBJECT:   "handling of an object",
-		gamev1.Activity_ACTIVITY_SOCIAL:   "word or gesture",
-	}
-)
+// A writer words events in one language. Each of its methods gives the empty string for what an
+// event lacks, which a message tests with {{if}}.
+type writer struct{ *locale.Language }
 
 // oneLine turns each run of line breaks and other control characters, with the
 // space around it, into one space.
@@ -39,94 +24,103 @@ func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || breaks(r) }), " ")
 }
 
+// userText is an argument that a user wrote.
+func userText(name, text string) locale.Arg { return locale.Text(name, oneLine(text)) }
+
 // sentence gives a line a full stop, unless it ends in a user's own punctuation or closing quote.
-func sentence(text string) string {
-	text = oneLine(text)
+func (w writer) sentence(text string) string {
 	if last, _ := utf8.DecodeLastRuneInString(text); last == '…' || unicode.In(last, unicode.Sentence_Terminal, unicode.Quotation_Mark) {
 		return text
 	}
-	return text + "."
+	return w.Format("text.sentence", locale.Text("text", text))
 }
 
 // sentences makes one line of those that are not blank.
-func sentences(texts ...string) string {
-	return strings.Join(mapped(without(texts, blank), sentence), " ")
+func (w writer) sentences(texts ...string) string {
+	return strings.Join(mapped(without(texts, blank), w.sentence), " ")
 }
 
 // NameOf returns what a sentence calls a character, obstacle or counter: its name on one line, or
 // words for one that has no name.
-func NameOf(ref *gamev1.Ref) string {
+func NameOf(ref *gamev1.Ref) locale.Message {
 	switch {
 	case !invisible(ref.GetName()):
-		return oneLine(ref.Name)
+		return locale.Message{Verbatim: oneLine(ref.Name)}
 	case isCharacter(ref):
-		return "Unnamed character"
+		return locale.New("name.character")
 	case ref.GetKind() == gamev1.RefKind_REF_KIND_OBSTACLE:
-		return "Unnamed obstacle"
+		return locale.New("name.obstacle")
 	case ref.GetKind() == gamev1.RefKind_REF_KIND_COUNTER:
-		return "Unnamed counter"
+		return locale.New("name.counter")
 	default:
-		return "Someone"
+		return locale.New("name.someone")
 	}
 }
 
-func listRefs(refs []*gamev1.Ref) string { return listOf(mapped(refs, NameOf)) }
+func (w writer) name(ref *gamev1.Ref) string { return NameOf(ref).In(w.Language) }
 
-// listOf joins the items that are not blank, as in "a, b and c".
-func listOf(items []string) string {
-	var kept []string
-	for _, item := range items {
-		if item = oneLine(item); item != "" {
-			kept = append(kept, item)
-		}
+// optional is the name of a ref that an event may lack.
+func (w writer) optional(arg string, ref *gamev1.Ref) locale.Arg {
+	if ref == nil {
+		return locale.Text(arg, "")
 	}
-	if len(kept) < 2 {
-		return strings.Join(kept, "")
-	}
-	last := len(kept) - 1
-	return strings.Join(kept[:last], ", ") + " and " + kept[last]
+	return locale.Text(arg, w.name(ref))
 }
 
-// clause puts words around a text, or is empty if the text is missing.
-func clause(before, text, after string) string {
-	if text = oneLine(text); text == "" {
+func (w writer) names(arg string, refs []*gamev1.Ref) locale.Arg {
+	return locale.Text(arg, w.List(mapped(refs, w.name)))
+}
+
+// list joins the items that are not blank, as in "a, b and c".
+func (w writer) list(items ...string) string { return w.List(without(mapped(items, oneLine), blank)) }
+
+// join puts a separator between the items that are not blank.
+func (w writer) join(separator locale.ID, items ...string) string {
+	return strings.Join(without(items, blank), w.Format(separator))
+}
+
+// phrase words a message of one argument, unless the argument is empty.
+func (w writer) phrase(id locale.ID, arg locale.Arg) string {
+	if arg.In(w.Language) == "" {
 		return ""
 	}
-	return before + text + after
+	return w.Format(id, arg)
 }
 
-func either(condition bool, text, otherwise string) string {
+// amount words a message such as "2 stress", unless n is 0.
+func (w writer) amount(id locale.ID, n int32) string {
+	if n == 0 {
+		return ""
+	}
+	return w.Format(id, locale.Number("count", n))
+}
+
+func (w writer) grit(n int32) locale.Arg { return locale.Text("grit", w.amount("amount.grit", n)) }
+
+func (w writer) severity(n int32, condition string) string {
+	if n == 0 {
+		return ""
+	}
+	return w.Format("amount.severity", locale.Number("count", n), userText("condition", condition))
+}
+
+func (w writer) die(arg string, die gamev1.Die) locale.Arg {
+	if die == 0 {
+		return locale.Text(arg, "")
+	}
+	return locale.Text(arg, w.Format("term.die", locale.Number("sides", die)))
+}
+
+// termID returns the id of the term for a value, as JSON spells it.
+func termID(value string) locale.ID { return "term." + locale.ID(value) }
+
+func (w writer) term(arg, value string) locale.Arg { return locale.Text(arg, w.Format(termID(value))) }
+
+func either[T any](condition bool, value, otherwise T) T {
 	if condition {
-		return text
+		return value
 	}
 	return otherwise
 }
 
-func when(condition bool, text string) string { return either(condition, text, "") }
-
 func number(n int32) string { return strconv.Itoa(int(n)) }
-
-// amount is "2 stress", or empty for none.
-func amount(n int32, unit string) string {
-	if n == 0 {
-		return ""
-	}
-	return number(n) + " " + unit
-}
-
-// count is "1 hour" or "2 hours", or empty for none.
-func count(n int32, noun string) string { return amount(n, noun+when(n != 1, "s")) }
-
-func dieName(die gamev1.Die) string { return when(die != 0, "d"+number(int32(die))) }
-
-// fieldWords lists JSON field names as words: "maxStress" is "max stress".
-func fieldWords(fields ...string) string {
-	var words strings.Builder
-	for _, r := range listOf(fields) {
-		if unicode.IsUpper(r) {
-			words.WriteByte(' ')
-		}
-		words.WriteRune(unicode.ToLower(r))
-	}
-	return words.String()
-}

@@ -79,10 +79,11 @@ func TestARefusalsFactsHaveTheirKeys(t *testing.T) {
 	state := played(`characters {id: "nell" name: "Nell" stress: 9 boosts {name: "Tailwind" benefits {name: "Lift" kind: BENEFIT_KIND_SHIFT_ODDS}}}`)
 	for text, want := range map[string]map[string]string{
 		`invoke_boost {character_id: "nell" boost: "Tailwind" benefits {benefit: "Lift" cost: COST_STRESS}}`: {
-			"character": "Nell", "characterId": "nell", "cost": "2", "stress": "9", "maxStress": "10",
+			"character": "Nell", "characterId": "nell", "cost": "2", "stress": "9", "maxStress": "10", "messageId": "refusal.tooMuchStress",
 		},
 		`start_scene {turn_order: ["ghost", "shade"]}`: {
 			"field": "turnOrder[0]", "characterId": "ghost", "field2": "turnOrder[1]", "characterId2": "shade",
+			"messageId": "missing.characterId", "messageId2": "missing.characterId",
 		},
 	} {
 		_, err := engine.Apply(state, command("%s", text), nil)

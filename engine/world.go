@@ -86,17 +86,17 @@ func (g *game) fire(i int) error {
 }
 
 func tooManyObstacles() error {
-	return refuse(LimitExceeded, "A world event could pass the limit of %s obstacles in a scene. Remove some first.", limit(maxObstacles))
+	return refuse(LimitExceeded, "limit.obstacles", limit(maxObstacles))
 }
 
 // fireEvent fires a world event by hand (G6).
 func (g *game) fireEvent(request *gamev1.FireEvent) error {
 	i := indexID(g.scene.WorldEvents, request.EventId)
 	if i < 0 {
-		return refuseField(NotFound, "eventId", "there is no world event %s in this scene", fact.Quoted("eventId", request.EventId))
+		return refuseField(NotFound, "eventId", "missing.eventId", fact.Quoted("eventId", request.EventId))
 	}
 	if g.scene.WorldEvents[i].Fired {
-		return refuse(EventAlreadyFired, "The world event %s has fired, and fires only once. Add another in its place.", fact.Quoted("eventId", request.EventId))
+		return refuse(EventAlreadyFired, "refusal.eventAlreadyFired", fact.Quoted("eventId", request.EventId))
 	}
 	return g.fire(i)
 }

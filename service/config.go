@@ -8,9 +8,11 @@ import (
 	"log/slog"
 	"math"
 	"net"
+	"os"
 	"strings"
 	"time"
 
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/transport/conn"
 	"github.com/boonbane/boonbane/service/internal/transport/rest"
 )
@@ -67,6 +69,9 @@ type Config struct {
 	// TLSCertFile and TLSKeyFile, in PEM, turn on TLS for gRPC and HTTP.
 	TLSCertFile, TLSKeyFile string
 
+	// TranslationsDir, unless empty, is a folder of files such as de.toml, which add languages or
+	// correct the built-in ones. It is read once.
+	TranslationsDir string
 	// OwlbearDir, unless empty, is the folder of the built Owlbear Rodeo extension.
 	// It is read once, and served at /owlbear/TENANT/.
 	OwlbearDir string
@@ -140,4 +145,15 @@ func (c Config) loadTLS() (*tls.Config, error) {
 		return nil, fmt.Errorf("loading the TLS certificate: %w", err)
 	}
 	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
+}
+
+func (c Config) loadLanguages() (*locale.Catalog, error) {
+	if c.TranslationsDir == "" {
+		return locale.BuiltIn(), nil
+	}
+	languages, err := locale.Load(os.DirFS(c.TranslationsDir))
+	if err != nil {
+		return nil, fmt.Errorf("loading the translations in %s (--translations): %w", c.TranslationsDir, err)
+	}
+	return languages, nil
 }

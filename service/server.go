@@ -13,9 +13,12 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/grpc/metadata"
+
 	"golang.org/x/sync/singleflight"
 	"google.golang.org/grpc"
 
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/admission"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
@@ -59,6 +62,7 @@ type Server struct {
 	extension page.Extension
 	keys      staticKeys
 	outbound  *outbound.Guard
+	languages *locale.Catalog
 	bounds
 	ledger   *ledger.Ledger
 	people   *people.Directory
@@ -101,6 +105,9 @@ func Listen(ctx context.Context, config Config) (*Server, error) {
 func (s *Server) open(ctx context.Context) error {
 	tlsConfig, err := s.config.loadTLS()
 	if err != nil {
+		return err
+	}
+	if s.languages, err = s.config.loadLanguages(); err != nil {
 		return err
 	}
 	if s.extension, err = page.LoadExtension(s.config.OwlbearDir); err != nil {
@@ -149,31 +156,32 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 	s.api = handlers.New(handlers.Config{
 		Quota:  quota.NewSessions(quota.Config{Tenants: s.tenants, People: s.people, Ledger: s.ledger, Leaser: s.store}),
 		Ledger: s.ledger, People: s.people, Watchers: watchers, Webhooks: s.webhooks, Tenants: s.tenants, Outbound: s.outbound,
-		Backups: s.store, Keyless: s.config.keyless(),
+		Languages: s.languages, Backups: s.store, Keyless: s.config.keyless(),
 	})
 	admit := admission.New(admission.Config{
 		Authenticators: s.authenticators(), Ledger: s.ledger, Tenants: s.tenants,
 		SeatCallsPerSecond: int64(s.config.SeatCallsPerSecond), PlayerLogBytes: s.config.PlayerLogBytes, Streams: s.streams, Logger: logger,
 	})
-	table := rpc.NewTable(s.telemetry.Observe, durableReads, admit.Middleware)
+	table := rpc.NewTable(rpc.Localize(s.languages), s.telemetry.Observe, durableReads, admit.Middleware)
 	s.api.Register(table)
 
 	s.grpc = grpctransport.New(grpctransport.Config{
-		Methods:  table.Methods,
-		Budget:   s.inFlight,
-		Streams:  s.streams,
-		Ready:    s.ready,
-		Stopping: s.stopping,
-		Keyless:  s.config.keyless(),
-		TLS:      tlsConfig,
+		Methods:   table.Methods,
+		Budget:    s.inFlight,
+		Streams:   s.streams,
+		Ready:     s.ready,
+		Stopping:  s.stopping,
+		Languages: s.languages,
+		Keyless:   s.config.keyless(),
+		TLS:       tlsConfig,
 	})
 
-	s.sockets = socket.New(socket.Config{Methods: table.Methods, Budget: s.inFlight, Identify: admit.Identify, Refused: s.telemetry.Refused})
+	s.sockets = socket.New(socket.Config{Methods: table.Methods, Budget: s.inFlight, Identify: s.identify(admit), Refused: s.telemetry.Refused})
 	api, err := rest.New(table.Methods, s.inFlight, s.telemetry.Refused)
 	if err != nil {
 		return err
 	}
-	s.http = newHTTPServer(s.routes(api), logger)
+	s.http = newHTTPServer(rest.Localize(s.languages, s.routes(api)), logger)
 	conn.Track(s.http)
 	s.http.TLSConfig = tlsConfig.Clone()
 
@@ -183,6 +191,14 @@ func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 		s.metrics = newHTTPServer(mux, logger)
 	}
 	return nil
+}
+
+// identify checks a socket's hello, and refuses it in the hello's language.
+func (s *Server) identify(admit *admission.Controller) func(context.Context) (budget.Owner, error) {
+	return func(ctx context.Context) (budget.Owner, error) {
+		owner, err := admit.Identify(ctx)
+		return owner, fault.In(s.languages.Match(metadata.ValueFromIncomingContext(ctx, rpc.LanguageKey)...), err)
+	}
 }
 
 func (s *Server) bind() (err error) {

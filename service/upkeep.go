@@ -33,7 +33,7 @@ func (s *Server) setUpMaintenance() (err error) {
 	}
 	s.webhooks, err = webhooks.New(webhooks.Config{
 		Store: s.store, Ledger: s.ledger, Tenants: s.tenants, Janitor: s.janitor, Budget: s.deliveries,
-		Client: s.outbound.Client(), Logger: s.config.Logger, Meter: s.telemetry.Meter,
+		Languages: s.languages, Client: s.outbound.Client(), Logger: s.config.Logger, Meter: s.telemetry.Meter,
 	})
 	if err != nil || s.parker == nil {
 		return err

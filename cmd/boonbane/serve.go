@@ -17,13 +17,14 @@ import (
 )
 
 type serveCommand struct {
-	GRPCAddr    string `group:"Listening" name:"grpc-addr" env:"BOONBANE_GRPC_ADDR" default:"127.0.0.1:9090" help:"Address for gRPC. Port 0 takes any free port."`
-	HTTPAddr    string `group:"Listening" name:"http-addr" env:"BOONBANE_HTTP_ADDR" default:"127.0.0.1:8080" help:"Address for REST, the socket and the browser table."`
-	MetricsAddr string `group:"Listening" env:"BOONBANE_METRICS_ADDR" placeholder:"HOST:PORT" help:"Address for Prometheus metrics, at /metrics. Off by default."`
-	TLSCert     string `group:"Listening" name:"tls-cert" env:"BOONBANE_TLS_CERT" placeholder:"FILE" help:"Certificate chain in PEM. With --tls-key, turns on TLS for gRPC and HTTP."`
-	TLSKey      string `group:"Listening" name:"tls-key" env:"BOONBANE_TLS_KEY" placeholder:"FILE" help:"The certificate's private key in PEM."`
-	NoTable     bool   `group:"Listening" env:"BOONBANE_NO_TABLE" help:"Do not serve the browser table or the Owlbear Rodeo extension."`
-	OwlbearDir  string `group:"Listening" env:"BOONBANE_OWLBEAR_DIR" placeholder:"FOLDER" help:"Serve the Owlbear Rodeo extension that was built into this folder, at /owlbear/TENANT/manifest.json."`
+	GRPCAddr     string `group:"Listening" name:"grpc-addr" env:"BOONBANE_GRPC_ADDR" default:"127.0.0.1:9090" help:"Address for gRPC. Port 0 takes any free port."`
+	HTTPAddr     string `group:"Listening" name:"http-addr" env:"BOONBANE_HTTP_ADDR" default:"127.0.0.1:8080" help:"Address for REST, the socket and the browser table."`
+	MetricsAddr  string `group:"Listening" env:"BOONBANE_METRICS_ADDR" placeholder:"HOST:PORT" help:"Address for Prometheus metrics, at /metrics. Off by default."`
+	TLSCert      string `group:"Listening" name:"tls-cert" env:"BOONBANE_TLS_CERT" placeholder:"FILE" help:"Certificate chain in PEM. With --tls-key, turns on TLS for gRPC and HTTP."`
+	TLSKey       string `group:"Listening" name:"tls-key" env:"BOONBANE_TLS_KEY" placeholder:"FILE" help:"The certificate's private key in PEM."`
+	NoTable      bool   `group:"Listening" env:"BOONBANE_NO_TABLE" help:"Do not serve the browser table or the Owlbear Rodeo extension."`
+	Translations string `group:"Listening" env:"BOONBANE_TRANSLATIONS" placeholder:"FOLDER" help:"Add languages, or correct the built-in ones, from files such as de.toml in this folder."`
+	OwlbearDir   string `group:"Listening" env:"BOONBANE_OWLBEAR_DIR" placeholder:"FOLDER" help:"Serve the Owlbear Rodeo extension that was built into this folder, at /owlbear/TENANT/manifest.json."`
 
 	Data        string   `group:"Storing" env:"BOONBANE_DATA" placeholder:"FILE" help:"File to store games in. By default boonbane/boonbane.db in your data folder."`
 	Redis       string   `group:"Storing" env:"BOONBANE_REDIS" placeholder:"URL" help:"Store games in Redis instead, such as redis://127.0.0.1:6379."`
@@ -107,6 +108,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		CORSOrigins:        c.CORSOrigin,
 		TLSCertFile:        c.TLSCert,
 		TLSKeyFile:         c.TLSKey,
+		TranslationsDir:    c.Translations,
 		OwlbearDir:         c.OwlbearDir,
 		NoTable:            c.NoTable,
 		Logger:             logger,

@@ -313,5 +313,5 @@ func (r *Reader) invalid(kind string, why fact.Sentence, facts ...fact.Fact) err
 
 func refuse(reason engine.Reason, sentence fact.Sentence, facts ...fact.Fact) error {
 	message, metadata := sentence.Fill(facts...)
-	return &engine.Refusal{Reason: reason, Message: message, Facts: metadata}
+	return &engine.Refusal{Reason: reason, Message: message.String(), Facts: metadata}
 }

@@ -25,7 +25,7 @@ func TestEachValueIsInTheMessageAndTheMetadata(t *testing.T) {
 		{List("choices", []string{"A, B", "C", "D"}), `"A, B", "C" and "D"`, map[string]string{"choices": `["A, B","C","D"]`}},
 	} {
 		message, metadata := Sentence("(%s)").Fill(test.fact)
-		if message != "("+test.words+")" || !maps.Equal(metadata, test.metadata) {
+		if message.String() != "("+test.words+")" || !maps.Equal(metadata, test.metadata) {
 			t.Errorf("got %s with %v, want (%s) with %v", message, metadata, test.words, test.metadata)
 		}
 	}
@@ -37,7 +37,7 @@ func TestALongListSaysHowManyItLeavesOut(t *testing.T) {
 		names[i] = fmt.Sprint("n", i)
 	}
 	message, metadata := Sentence("%s").Fill(List("choices", names))
-	if !strings.HasSuffix(message, `"n11" and 88 more`) || !strings.HasSuffix(metadata["choices"], `"n11"]`) || metadata["choicesOmitted"] != "88" {
+	if !strings.HasSuffix(message.String(), `"n11" and 88 more`) || !strings.HasSuffix(metadata["choices"], `"n11"]`) || metadata["choicesOmitted"] != "88" {
 		t.Errorf("got %s with %v", message, metadata)
 	}
 }

@@ -7,9 +7,12 @@ import (
 	"go/types"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/boonbane/boonbane/locale"
 )
 
 // A source is one parsed file of the repository.
@@ -101,6 +104,22 @@ func (d declarations) text(dir string, expr ast.Expr) (string, bool) {
 	}
 }
 
+// forProgrammers matches the reasons whose messages may be in English alone.
+var forProgrammers = regexp.MustCompile(`\b(InvalidRequest|LimitExceeded|AlreadyExists|RequestIDReused|Unauthenticated|RateLimited|QuotaExceeded|` +
+	`SessionUnreadable|IdentityUnavailable|StoreUnavailable|Overloaded|ShuttingDown|Internal)$`)
+
+// isReadByPlayers reports whether a call makes a refusal that has to be in the catalogue.
+func isReadByPlayers(call *ast.CallExpr, sentenceIndex int) bool {
+	switch name := types.ExprString(call.Fun); name[strings.LastIndex(name, ".")+1:] {
+	case "Denied", "withMessage":
+		return true
+	case "refuse", "refuseField", "Refuse", "RefuseField", "add":
+		return sentenceIndex > 0 && !forProgrammers.MatchString(types.ExprString(call.Args[0]))
+	default:
+		return false
+	}
+}
+
 // go vet cannot check these format strings, since the arguments are not a plain ...any.
 func TestEverySentenceHasAPlaceForEachOfItsFacts(t *testing.T) {
 	files := token.NewFileSet()
@@ -122,6 +141,15 @@ func TestEverySentenceHasAPlaceForEachOfItsFacts(t *testing.T) {
 			}
 			checked++
 			facts := len(call.Args) - index - 1
+			if id := locale.ID(sentence); locale.English().Has(id) {
+				if args := locale.English().Args(id); facts < len(args) {
+					t.Errorf("%s: %s takes %v, and has %d facts", files.Position(call.Pos()), id, args, facts)
+				}
+				continue
+			}
+			if isReadByPlayers(call, index) {
+				t.Errorf("%s: %q belongs in locale/messages/en.toml", files.Position(call.Pos()), sentence)
+			}
 			if facts > 0 {
 				sentence = strings.ReplaceAll(sentence, "%%", "")
 			}

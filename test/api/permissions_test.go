@@ -151,6 +151,7 @@ var calls = []struct {
 	{admins, `deleteKey {"tenantId": "guild", "keyId": "KEY"}`, nil},
 	{admins, `downloadBackup`, nil},
 	{anyone, `createGuest {"tenant": "guild"}`, nil},
+	{anyone, `listLanguages`, nil},
 }
 
 // A callerFixture has what is needed to construct each kind of caller.

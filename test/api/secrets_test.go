@@ -156,7 +156,12 @@ func onlyVisible(t testing.TB, what, text string, open ...string) {
 func TestNoSecretReachesAPlayerOrASpectator(t *testing.T) {
 	eachTransport(t, func(t *testing.T, over transport) {
 		var withheld, replayed int
-		playGames(t, over.onFile(t), 4, func(t *testing.T, g *randomGame) {
+		// Any other language words each event afresh, so the last two games are in those.
+		others := map[transport][]string{overGRPC: {"de", "es"}, overREST: {"fr", "ja"}, overSocket: {"ja", "de"}}
+		languages, games := append([]string{"en", "en", "en", "en"}, others[over]...), 0
+		playGames(t, over.onFile(t), uint64(len(languages)), func(t *testing.T, g *randomGame) {
+			g.owner = g.owner.speaking(languages[games%len(languages)])
+			games++
 			spectator := g.owner.spectator()
 			watch := spectator.watching()
 			fromLog, opening := watch.held.CloneVT(), visibleText(g.now)

@@ -13,7 +13,7 @@ func TestUndoRevisionSaysWhatAnUndoWouldTakeBack(t *testing.T) {
 	eachTransport(t, func(t *testing.T, over transport) {
 		owner := over.onFile(t).open(mill())
 		nothing := owner.refused(mismatch, `undo {"revision": 2}`)
-		equal(t, "the facts with nothing to undo", factsOf(nothing), map[string]string{"revision": "2", "undoRevision": "0"})
+		equal(t, "the facts with nothing to undo", factsOf(nothing), map[string]string{"revision": "2", "undoRevision": "0", "messageId": "stale.nothingToUndo"})
 		lacks(t, "its message", nothing.Message(), "revision 0")
 		var want []int32
 		for _, step := range []struct {

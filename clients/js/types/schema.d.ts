@@ -478,6 +478,14 @@ export type Key = {
   readonly createTime: string;
 };
 
+/** A language that the server offers. */
+export type Language = {
+  /** Its BCP 47 tag, such as `de`. */
+  tag: string;
+  /** What it calls itself, such as `Deutsch`. */
+  name: string;
+};
+
 /** The response of ListChanges. */
 export type ListChangesResponse = {
   /** One page of changes. Unless a time or a text was asked for, it has no gaps. */
@@ -492,6 +500,12 @@ export type ListKeysResponse = {
   keys: Key[];
   /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;
+};
+
+/** The response of ListLanguages. */
+export type ListLanguagesResponse = {
+  /** English, and then the others in order of tag. */
+  languages: Language[];
 };
 
 /** The response of ListOptions. */
@@ -676,6 +690,8 @@ export type Seat = {
   claimable: boolean;
   /** When its token expires. */
   expireTime?: string;
+  /** The language of its seat.waiting summaries, such as `de`. One that is not offered gives English. */
+  language: string;
 };
 
 /** How a copy differs from its source. */
@@ -2130,6 +2146,10 @@ export type Option = {
   reason: string;
   /** If it is closed, the same as a sentence. */
   message: string;
+  /** If it is closed, the id of that message, for an app that words its own. */
+  messageId: string;
+  /** The names and numbers in that message, as a refusal's ErrorInfo has them. */
+  metadata: { [key: string]: string };
 };
 
 /** Whether an attempt worked (B3). */

@@ -43,8 +43,9 @@ func (c *Conn) Close() {
 
 // Invoke implements grpc.ClientConnInterface.
 func (c *Conn) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
-	// CreateGuest ignores a bad token, which a hello does not, and a frame has no Idempotency-Key.
-	if md, _ := metadata.FromOutgoingContext(ctx); method == apiv1.TenantService_CreateGuest_FullMethodName || md.Get("idempotency-key") != nil {
+	// These two ignore a bad token, which a hello does not, and a frame has no Idempotency-Key.
+	takesNoToken := method == apiv1.TenantService_CreateGuest_FullMethodName || method == apiv1.EngineService_ListLanguages_FullMethodName
+	if md, _ := metadata.FromOutgoingContext(ctx); takesNoToken || md.Get("idempotency-key") != nil {
 		return c.other.Invoke(ctx, method, request, response, options...)
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -82,24 +82,24 @@ func (c Caller) MayCall(p Permission, sessionID string) error {
 	case c.Kind == Person && forSeats:
 		return fault.NoSession()
 	case c.Kind == Seat:
-		return Denied("A seat belongs to one game, and cannot do that.")
+		return Denied("denied.seatToken")
 	case c.Kind == Admin:
-		return Denied("An admin key only manages tenants. To play, use a tenant's key.")
+		return Denied("denied.adminKey")
 	case slices.Contains(p.groups, apiv1.Callers_CALLERS_ADMINS):
-		return Denied("Managing tenants needs an admin key.")
+		return Denied("denied.manageTenants")
 	case slices.Contains(p.groups, apiv1.Callers_CALLERS_OPERATORS):
-		return Denied("That covers every tenant, so it needs an admin key.")
+		return Denied("denied.everyTenant")
 	case c.Kind == Person:
-		return Denied("That needs one of the tenant's keys.")
+		return Denied("denied.needsKey")
 	default:
-		return Denied("That is for a person to do: one who has signed in, a guest, or one whom a relay key names.")
+		return Denied("denied.needsPerson")
 	}
 }
 
 // DeniedByRole returns the refusal of a call that needs a higher role than the caller's seat has.
 func (c Caller) DeniedByRole() error {
 	if c.IsPlayer() {
-		return Denied("That is the director's to do.")
+		return Denied("denied.directorOnly")
 	}
-	return Denied("A spectator may only watch. Ask the director for a player's seat.")
+	return Denied("denied.spectator")
 }

@@ -32,7 +32,7 @@ func (c Caller) SpeaksFor(userID string) bool {
 // MaySpeakFor checks the userId of a request that is about a person.
 func (c Caller) MaySpeakFor(userID string) error {
 	if !c.SpeaksFor(userID) {
-		return Denied("You can do that only for yourself.")
+		return Denied("denied.notYourself")
 	}
 	return checkUserID(userID)
 }
@@ -43,7 +43,7 @@ func (c Caller) MaySeat(userID string) error {
 	if err := checkUserID(userID); err != nil || c.Kind == Key || IsGuestID(userID) {
 		return err
 	}
-	return Denied("A director can seat only a guest directly. Send anyone else an invitation.")
+	return Denied("denied.seatOnlyGuests")
 }
 
 func checkUserID(id string) error {
@@ -76,7 +76,7 @@ func (c Caller) CheckLastDirector(seatID string, next *storagev1.Seat, seats map
 			return nil
 		}
 	}
-	return fault.Refuse(fault.LastDirector, "You are this game's only director. Make someone else one before you leave, or delete the game.")
+	return fault.Refuse(fault.LastDirector, "refusal.lastDirector")
 }
 
 func directs(seat *storagev1.Seat) bool {
@@ -97,7 +97,7 @@ func (c Caller) MayCreate(tenant *tenants.Tenant) error {
 	if c.Kind == Key || c.Kind == Person && tenant.Settings().GetUsersCreateSessions() {
 		return nil
 	}
-	return Denied("You cannot start a game here. Ask for an invitation to one.")
+	return Denied("denied.createGame")
 }
 
 // MayCopy checks that a caller, as ResolveSeat gave it, may copy the session.

@@ -14,6 +14,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/authn"
@@ -109,7 +110,7 @@ func (a *Controller) setCaller(c *Call) (err error) {
 
 // statusOf converts an error. It logs the cause of a server fault, which the status leaves out.
 func (a *Controller) statusOf(ctx context.Context, method *rpc.Method, request any, err error) error {
-	status := fault.Status(err)
+	status := fault.Status(fault.In(locale.From(ctx), err))
 	if fault.IsOurs(status) && !errors.Is(ctx.Err(), context.Canceled) {
 		a.config.Logger.LogAttrs(ctx, slog.LevelError, "call failed", append(telemetry.Identify(ctx, method.FullName, request), slog.Any("error", err))...)
 	}

@@ -44,9 +44,9 @@ func relayedUser(ctx context.Context) (string, error) {
 func checkHeaders(ctx context.Context, c access.Caller) error {
 	switch {
 	case !c.Relayed && metadata.ValueFromIncomingContext(ctx, userHeader) != nil:
-		return access.Denied("Only a relay key can speak for a person, and this token is not one.")
+		return access.Denied("denied.notRelay")
 	case slices.ContainsFunc(namedTenants(ctx), func(id string) bool { return id != c.Tenant }):
-		return access.Denied("The token does not belong to the tenant that the call names.")
+		return access.Denied("denied.otherTenant")
 	}
 	return nil
 }

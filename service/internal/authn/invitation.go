@@ -36,8 +36,7 @@ func (i Invitation) Claim(seats map[string]*storagev1.Seat) (*storagev1.Seat, er
 	case !seat.GetClaimable() || !access.IsTokenOf(i.hash, seat):
 		return nil, NoInvitation()
 	case access.SeatOf(i.userID, seats) != nil:
-		return nil, fault.Refuse(engine.AlreadyExists, "You already have a seat in this game, so the invitation is still good for someone else.%s",
-			fact.Worded("sessionId", i.Session, ""))
+		return nil, fault.Refuse(engine.AlreadyExists, "refusal.alreadySeated", fact.Worded("sessionId", i.Session, ""))
 	}
 	claimed := seat.CloneVT()
 	claimed.UserId, claimed.ClaimedHash = i.userID, i.hash
@@ -47,5 +46,5 @@ func (i Invitation) Claim(seats map[string]*storagev1.Seat) (*storagev1.Seat, er
 
 // NoInvitation is the one answer for every token that cannot be claimed.
 func NoInvitation() error {
-	return fault.Refuse(engine.NotFound, "This invitation is not valid. It may have been used, withdrawn or have expired. Ask for another.")
+	return fault.Refuse(engine.NotFound, "missing.invitation")
 }

@@ -105,7 +105,7 @@ func Status(err error) *status.Status {
 // NoSession is the error both for a session that does not exist and for one that
 // the caller may not see, so that it does not reveal which.
 func NoSession() *engine.Refusal {
-	return Refuse(SessionNotFound, "There is no such session. Check the id, and that the token is for it.")
+	return Refuse(SessionNotFound, "missing.session")
 }
 
 // Throttled refuses a call that may be sent again after the given time.

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc"
 
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/backup"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/outbound"
@@ -19,13 +20,14 @@ import (
 
 // Config is what an API needs.
 type Config struct {
-	Ledger   *ledger.Ledger
-	People   *people.Directory
-	Quota    *quota.Sessions
-	Watchers *watch.Hub
-	Webhooks *webhooks.Dispatcher
-	Tenants  *tenants.Registry
-	Outbound *outbound.Guard
+	Ledger    *ledger.Ledger
+	People    *people.Directory
+	Quota     *quota.Sessions
+	Watchers  *watch.Hub
+	Webhooks  *webhooks.Dispatcher
+	Tenants   *tenants.Registry
+	Outbound  *outbound.Guard
+	Languages *locale.Catalog
 	// Backups is the store that a backup reads.
 	Backups backup.Source
 	// Keyless means that the server has no keys, so a call needs no token.
@@ -40,15 +42,16 @@ type API struct {
 	apiv1.UnsafeTenantServiceServer
 	apiv1.UnsafeWebhookServiceServer
 
-	ledger   *ledger.Ledger
-	people   *people.Directory
-	quota    *quota.Sessions
-	watchers *watch.Hub
-	webhooks *webhooks.Dispatcher
-	tenants  *tenants.Registry
-	outbound *outbound.Guard
-	backups  backup.Source
-	keyless  bool
+	ledger    *ledger.Ledger
+	people    *people.Directory
+	quota     *quota.Sessions
+	watchers  *watch.Hub
+	webhooks  *webhooks.Dispatcher
+	tenants   *tenants.Registry
+	outbound  *outbound.Guard
+	languages *locale.Catalog
+	backups   backup.Source
+	keyless   bool
 
 	serving    context.Context // ends with EndStreams
 	endStreams context.CancelFunc
@@ -58,7 +61,7 @@ type API struct {
 func New(config Config) *API {
 	a := &API{
 		ledger: config.Ledger, people: config.People, quota: config.Quota, watchers: config.Watchers, webhooks: config.Webhooks,
-		tenants: config.Tenants, outbound: config.Outbound, backups: config.Backups, keyless: config.Keyless,
+		tenants: config.Tenants, outbound: config.Outbound, languages: config.Languages, backups: config.Backups, keyless: config.Keyless,
 	}
 	a.serving, a.endStreams = context.WithCancel(context.Background())
 	return a

@@ -7,6 +7,7 @@ import (
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/admission"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/render"
@@ -39,30 +40,40 @@ const costPerPart = 1 << 10
 func (c call) renderSession(now *ledger.Snapshot) (session *gamev1.Session, err error) {
 	// The players' view skips the prepared entries. They are immutable, so their cached size is valid.
 	size := max(now.Size()-proto.MarshalOptions{UseCachedSize: true}.Size(now.State.GetPrepared()), 0)
-	err = c.render(size+costPerPart*len(now.State.GetCharacters()), func() { session = render.Session(c.View(), now) })
+	err = c.Run(c.viewCost(size+costPerPart*len(now.State.GetCharacters())), func() error {
+		session = render.Session(c.View(), now)
+		return nil
+	})
 	return session, err
 }
 
 // renderChanges returns log entries of now's log as the caller sees them.
-func (c call) renderChanges(now *ledger.Snapshot, entries []*storagev1.Entry) ([]*gamev1.Change, error) {
+func (c call) renderChanges(log *ledger.Log, now *ledger.Snapshot, entries []*storagev1.Entry) ([]*gamev1.Change, error) {
+	wording, err := c.wording(log, c.View(), now.Key(), entries...)
+	if err != nil {
+		return nil, err
+	}
 	parts := len(entries)
 	for _, entry := range entries {
 		parts += len(entry.GetAfter().GetCharacters())
 	}
+	cost := costPerPart * parts
+	if wording.Language == locale.English() { // Another language copies the director's events too.
+		cost = c.viewCost(cost)
+	}
 	changes := make([]*gamev1.Change, len(entries))
-	return changes, c.render(costPerPart*parts, func() {
+	return changes, c.Run(cost, func() error {
 		for i, entry := range entries {
-			changes[i] = render.Change(c.Reader(now.State), entry)
+			changes[i] = wording.Apply(render.Change(c.Reader(now.State), entry))
 		}
+		return nil
 	})
 }
 
-func (c call) render(cost int, job func()) error {
+// viewCost returns the cost of making the caller's view, given that of the players'.
+func (c call) viewCost(cost int) int {
 	if c.View() == view.Director {
-		cost = 0 // The director's view copies nothing.
+		return 0 // The director's view copies nothing.
 	}
-	return c.Run(cost, func() error {
-		job()
-		return nil
-	})
+	return cost
 }

@@ -47,7 +47,7 @@ func (a *API) ListChanges(ctx context.Context, r *apiv1.ListChangesRequest) (*ap
 // logOf returns a session's log as the caller sees it.
 func (a *API) logOf(c call, now *ledger.Snapshot) search.Log {
 	return search.Log{Ledger: a.ledger, Now: now, Limits: c, Render: func(entries []*storagev1.Entry) ([]*gamev1.Change, error) {
-		return c.renderChanges(now, entries)
+		return c.renderChanges(a.ledger.Log, now, entries)
 	}}
 }
 

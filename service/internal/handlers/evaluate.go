@@ -16,9 +16,11 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/verbs"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/admission"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
+	"github.com/boonbane/boonbane/service/internal/render"
 	"github.com/boonbane/boonbane/service/internal/store/codec"
 )
 
@@ -74,9 +76,9 @@ func evaluate(ctx context.Context, r *apiv1.EvaluateRequest) (*apiv1.EvaluateRes
 			return nil, within(verbs.Path(i, command), err)
 		}
 		memory.State = step.State
-		change := engine.ChangeOf(step.Before, step.After, step.Events)
+		change := render.Wording{Language: locale.From(ctx)}.Apply(engine.ChangeOf(step.Before, step.After, step.Events))
 		change.Revision = memory.Revision
-		response.Steps = append(response.Steps, &apiv1.Step{Result: engine.ResultOf(command, step.Events), Change: change})
+		response.Steps = append(response.Steps, &apiv1.Step{Result: engine.ResultOf(command, change.Events), Change: change})
 		if size += response.Steps[i].SizeVT(); size > maxEvaluateBytes {
 			return nil, answerTooLarge()
 		}

@@ -55,7 +55,7 @@ func (a *API) DeleteKey(ctx context.Context, r *apiv1.DeleteKeyRequest) (*apiv1.
 	found := false // stays true, since a retry may find that the first attempt deleted the key
 	_, err := a.tenants.Update(ctx, r.GetTenantId(), func(record *storagev1.Tenant) error {
 		if found = found || record.Keys[r.GetKeyId()] != nil; !found {
-			return fault.Refuse(engine.NotFound, "This tenant has no key %s.", fact.Quoted("keyId", r.GetKeyId()))
+			return fault.Refuse(engine.NotFound, "missing.key", fact.Quoted("keyId", r.GetKeyId()))
 		}
 		delete(record.Keys, r.GetKeyId())
 		return nil

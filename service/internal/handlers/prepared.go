@@ -24,7 +24,7 @@ func (a *API) GetPrepared(ctx context.Context, r *apiv1.GetPreparedRequest) (*ap
 	}
 	entry, ok := engine.PreparedOf(now.State, r.GetPreparedId())
 	if !ok {
-		return nil, fault.Refuse(engine.NotFound, "There is no prepared entry %s in this session.", fact.Quoted("preparedId", r.GetPreparedId()))
+		return nil, fault.Refuse(engine.NotFound, "missing.prepared", fact.Quoted("preparedId", r.GetPreparedId()))
 	}
 	return &apiv1.GetPreparedResponse{Prepared: entry}, nil
 }

@@ -9,6 +9,7 @@ import (
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/internal/verbs"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/admission"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/permit"
@@ -86,7 +87,7 @@ func (a *API) ListOptions(ctx context.Context, r *apiv1.ListOptionsRequest) (*ap
 	}
 	response := &apiv1.ListOptionsResponse{}
 	err = c.Run(costOfOptions(now.State, r.GetCharacterId()), func() (err error) {
-		response.Options, err = engine.Options(now.State, r.GetCharacterId(), try)
+		response.Options, err = engine.OptionsIn(locale.From(ctx), now.State, r.GetCharacterId(), try)
 		return err
 	})
 	return response, err

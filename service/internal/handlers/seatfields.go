@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/boonbane/boonbane/engine"
@@ -18,7 +19,7 @@ const maxSeatMetadata = 2 << 20
 func (c call) shown(seat *storagev1.Seat) *apiv1.Seat {
 	shown := &apiv1.Seat{
 		Id: seat.GetId(), Name: seat.GetName(), Role: apiv1.Role(seat.GetRole()), CharacterIds: seat.GetCharacterIds(),
-		Metadata: seat.GetMetadata(), Claimable: seat.GetClaimable(), ExpireTime: seat.GetExpireTime(),
+		Metadata: seat.GetMetadata(), Claimable: seat.GetClaimable(), ExpireTime: seat.GetExpireTime(), Language: seat.GetLanguage(),
 	}
 	if c.SpeaksFor(seat.GetUserId()) {
 		shown.UserId = seat.GetUserId()
@@ -50,12 +51,12 @@ func storedSeat(now *ledger.Snapshot, seat *apiv1.Seat, old *storagev1.Seat) (*s
 	if err := engine.Validate(seat); err != nil {
 		return nil, err
 	}
-	if err := checkTokenFields(seat, old.GetUserId() != ""); err != nil {
+	if err := cmp.Or(checkTokenFields(seat, old.GetUserId() != ""), checkLanguage(seat)); err != nil {
 		return nil, err
 	}
 	for _, id := range seat.GetCharacterIds() {
 		if _, ok := engine.CharacterOf(now.State, id); !ok && now.IsWhole() && !slices.Contains(old.GetCharacterIds(), id) {
-			return nil, fault.RefuseField(engine.NotFound, "characterIds", "there is no character %s in this session", fact.Quoted("characterId", id))
+			return nil, fault.RefuseField(engine.NotFound, "characterIds", "missing.characterId", fact.Quoted("characterId", id))
 		}
 	}
 	size := sizeOf(seat.GetMetadata()) - sizeOf(old.GetMetadata())
@@ -69,6 +70,7 @@ func storedSeat(now *ledger.Snapshot, seat *apiv1.Seat, old *storagev1.Seat) (*s
 	stored := old.CloneVT() // with whatever a later release put in it
 	stored.Name, stored.Role, stored.CharacterIds = seat.GetName(), int32(seat.GetRole()), seat.GetCharacterIds()
 	stored.Metadata, stored.Claimable, stored.ExpireTime = seat.GetMetadata(), seat.GetClaimable(), seat.GetExpireTime()
+	stored.Language = seat.GetLanguage()
 	return stored, nil
 }
 

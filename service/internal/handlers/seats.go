@@ -86,7 +86,18 @@ func seatFor(now *ledger.Snapshot, asked *apiv1.Seat, blank *storagev1.Seat) (*s
 // UpdateSeat implements SessionService.
 func (a *API) UpdateSeat(ctx context.Context, r *apiv1.UpdateSeatRequest) (*apiv1.UpdateSeatResponse, error) {
 	c := callOf(ctx)
+	if !c.IsDirector() {
+		seat, err := a.setOwnLanguage(c, r)
+		return &apiv1.UpdateSeatResponse{Seat: seat}, err
+	}
 	seat, err := a.putSeat(ctx, r, func(now *ledger.Snapshot) (*storagev1.Seat, error) {
+		caller, err := c.ResolveSeat(now.Seats)
+		if err != nil {
+			return nil, err
+		}
+		if !caller.IsDirector() { // The role has changed since the call began.
+			return nil, caller.DeniedByRole()
+		}
 		old, ok := now.Seats[r.GetSeatId()]
 		if !ok {
 			return nil, noSeat(r.GetSeatId())
@@ -99,8 +110,7 @@ func (a *API) UpdateSeat(ctx context.Context, r *apiv1.UpdateSeatRequest) (*apiv
 		if err != nil {
 			return nil, err
 		}
-		caller, err := c.ResolveSeat(now.Seats)
-		return seat, cmp.Or(err, caller.CheckLastDirector(seat.GetId(), seat, now.Seats, now.CreatedByPerson()))
+		return seat, caller.CheckLastDirector(seat.GetId(), seat, now.Seats, now.CreatedByPerson())
 	})
 	return &apiv1.UpdateSeatResponse{Seat: seat}, err
 }
@@ -193,5 +203,5 @@ func (a *API) putSeat(ctx context.Context, r sessionRequest, decide func(*ledger
 }
 
 func noSeat(id string) error {
-	return fault.Refuse(engine.NotFound, "There is no seat %s in this session.", fact.Quoted("seatId", id))
+	return fault.Refuse(engine.NotFound, "missing.seat", fact.Quoted("seatId", id))
 }

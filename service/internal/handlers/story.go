@@ -70,7 +70,7 @@ func (a *API) checkStillSees(c call, r sessionRequest) error {
 	}
 	isLost := func(id string) bool { return !caller.IsPlayer() || !slices.Contains(caller.Seat.GetCharacterIds(), id) }
 	if c.IsDirector() || c.IsPlayer() && slices.ContainsFunc(c.Seat.GetCharacterIds(), isLost) {
-		return access.Denied("Your seat was changed while this was being sent. Ask for it again.")
+		return access.Denied("denied.seatChanged")
 	}
 	return nil
 }

@@ -52,7 +52,9 @@ func (a *API) submit(ctx context.Context, r commandRequest, command *gamev1.Comm
 	if err != nil {
 		return nil, err
 	}
-	return render.Change(reader, entry), nil
+	// The command has been applied, so a failure to read what it undid must not fail the call.
+	wording, _ := c.wording(a.ledger.Log, reader.View, c.key(r), entry)
+	return wording.Apply(render.Change(reader, entry)), nil
 }
 
 // requestIDOf returns the request id, whether the field or the header gave it.

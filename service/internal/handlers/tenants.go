@@ -33,7 +33,7 @@ func (a *API) CreateTenant(ctx context.Context, r *apiv1.CreateTenantRequest) (*
 // GetTenant implements TenantService.
 func (a *API) GetTenant(ctx context.Context, r *apiv1.GetTenantRequest) (*apiv1.GetTenantResponse, error) {
 	if c := callOf(ctx); c.Kind != access.Admin && (c.Tenant != r.GetTenantId() || a.keyless) {
-		return nil, fault.Refuse(fault.PermissionDenied, "Only an admin key, or a tenant's own key, can read a tenant.")
+		return nil, fault.Refuse(fault.PermissionDenied, "denied.readTenant")
 	}
 	found, err := a.tenants.Read(ctx, r.GetTenantId())
 	if err != nil {
@@ -95,7 +95,7 @@ func (a *API) CreateGuest(ctx context.Context, r *apiv1.CreateGuestRequest) (*ap
 		return nil, err
 	}
 	if tenant == nil {
-		return nil, fault.Refuse(fault.PermissionDenied, "Guests cannot play here. Sign in, or ask whoever runs the game for a seat.")
+		return nil, fault.Refuse(fault.PermissionDenied, "denied.guests")
 	}
 	if err := tenant.CountCall(); err != nil {
 		return nil, err

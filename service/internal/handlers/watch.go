@@ -24,7 +24,7 @@ func (a *API) WatchSession(r *apiv1.WatchSessionRequest, stream grpc.ServerStrea
 	defer cancel()
 	defer context.AfterFunc(a.serving, cancel)()
 
-	w := watchStream{call: callOf(ctx), stream: stream}
+	w := watchStream{call: callOf(ctx), log: a.ledger.Log, stream: stream}
 	err := w.run(ctx, a.watchers, r)
 	if a.serving.Err() != nil {
 		return fault.Refuse(fault.ShuttingDown, "The server is shutting down. Watch again from the last cursor.")
@@ -35,6 +35,7 @@ func (a *API) WatchSession(r *apiv1.WatchSessionRequest, stream grpc.ServerStrea
 // A watchStream is one open WatchSession call.
 type watchStream struct {
 	call     call
+	log      *ledger.Log
 	stream   grpc.ServerStream
 	cursor   ledger.Cursor // of the caller's copy
 	lastSent time.Time
@@ -89,8 +90,12 @@ func (w *watchStream) deliver(update watch.Update) error {
 		return w.send(rpc.Share(&apiv1.WatchSessionResponse{Message: &apiv1.WatchSessionResponse_Session{Session: session}}))
 	}
 	for _, change := range update.Changes {
+		wording, err := w.call.wording(w.log, sees, update.Now.Key(), change.Entry)
+		if err != nil {
+			return err
+		}
 		w.cursor = change.Cursor
-		if err := w.send(change.Message(w.call.Reader(update.Now.State))); err != nil {
+		if err := w.send(change.Message(w.call.Reader(update.Now.State), wording)); err != nil {
 			return err
 		}
 	}

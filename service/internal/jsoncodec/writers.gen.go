@@ -14,6 +14,8 @@ func (w *writer) message(message proto.Message) {
 		w.writeGetOddsResponse(m)
 	case *v1.EvaluateResponse:
 		w.writeEvaluateResponse(m)
+	case *v1.ListLanguagesResponse:
+		w.writeListLanguagesResponse(m)
 	case *v1.ResolveActionResponse:
 		w.writeResolveActionResponse(m)
 	case *v1.InvokeBoostResponse:
@@ -212,6 +214,17 @@ func (w *writer) writeEvaluateResponse(m *v1.EvaluateResponse) {
 	w.open('[')
 	for _, item := range m.GetSteps() {
 		w.writeStep(item)
+	}
+	w.close(']')
+	w.close('}')
+}
+
+func (w *writer) writeListLanguagesResponse(m *v1.ListLanguagesResponse) {
+	w.open('{')
+	w.key(`"languages":`)
+	w.open('[')
+	for _, item := range m.GetLanguages() {
+		w.writeLanguage(item)
 	}
 	w.close(']')
 	w.close('}')
@@ -1256,6 +1269,15 @@ func (w *writer) writeStep(m *v1.Step) {
 	w.close('}')
 }
 
+func (w *writer) writeLanguage(m *v1.Language) {
+	w.open('{')
+	w.key(`"tag":`)
+	w.string(m.GetTag())
+	w.key(`"name":`)
+	w.string(m.GetName())
+	w.close('}')
+}
+
 func (w *writer) writeRoll(m *v11.Roll) {
 	w.open('{')
 	w.key(`"abilityDie":`)
@@ -1425,6 +1447,10 @@ func (w *writer) writeOption(m *v11.Option) {
 	w.string(m.GetReason())
 	w.key(`"message":`)
 	w.string(m.GetMessage())
+	w.key(`"messageId":`)
+	w.string(m.GetMessageId())
+	w.key(`"metadata":`)
+	w.stringMap(m.GetMetadata())
 	w.close('}')
 }
 
@@ -1588,6 +1614,8 @@ func (w *writer) writeSeat(m *v1.Seat) {
 		w.key(`"expireTime":`)
 		w.byReflection(m.GetExpireTime())
 	}
+	w.key(`"language":`)
+	w.string(m.GetLanguage())
 	w.close('}')
 }
 

@@ -48,9 +48,7 @@ func (l *Ledger) erase(ctx context.Context, key store.Key, last *Snapshot, delet
 // CheckRevision refuses a request that expects the session at another revision.
 func (s *Snapshot) CheckRevision(expected int32) error {
 	if revision := s.head.GetRevision(); revision != expected {
-		return fault.Refuse(fault.RevisionMismatch,
-			"The session is at revision %s, not %s. Read it again, and decide whether to send this again.",
-			fact.Number("revision", revision), fact.Number("expectedRevision", expected))
+		return fault.Refuse(fault.RevisionMismatch, "stale.revision", fact.Number("revision", revision), fact.Number("expectedRevision", expected))
 	}
 	return nil
 }

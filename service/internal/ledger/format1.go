@@ -63,7 +63,7 @@ func (l *Log) LastWrite(ctx context.Context, key store.Key, head *storagev1.Head
 	if head.GetWriteTime() != 0 {
 		return time.UnixMilli(head.GetWriteTime()), nil
 	}
-	latest, err := l.entryAt(ctx, key, head.GetRevision())
+	latest, err := l.EntryAt(ctx, key, head.GetRevision())
 	return latest.GetTime().AsTime(), err
 }
 
@@ -85,7 +85,7 @@ func (l *Log) findMove(ctx context.Context, now *Snapshot, after int32) (int32, 
 		for _, entry := range entries {
 			move := entry
 			if entry.GetCommand().GetUndo() != nil {
-				if move, err = l.entryAt(ctx, now.key, entry.GetPreviousUndoTarget()); err != nil {
+				if move, err = l.EntryAt(ctx, now.key, entry.GetPreviousUndoTarget()); err != nil {
 					return 0, err
 				}
 			}

@@ -111,7 +111,8 @@ func (l *Log) inHistory(ctx context.Context, key store.Key, cursor Cursor) (bool
 	return len(entries) == 1 && CursorOf(entries[0]) == cursor, err
 }
 
-func (l *Log) entryAt(ctx context.Context, key store.Key, revision int32) (*storagev1.Entry, error) {
+// EntryAt returns the entry that the log now has at a revision.
+func (l *Log) EntryAt(ctx context.Context, key store.Key, revision int32) (*storagev1.Entry, error) {
 	entries, err := l.readLog(ctx, key, revision, 1)
 	if err != nil {
 		return nil, err

@@ -29,8 +29,7 @@ func (l *Log) checkSeen(ctx context.Context, now *Snapshot, request Request) (er
 		return err
 	}
 	if movedOn > max(seen, 1) {
-		return fault.Refuse(fault.PlayMovedOn, "Play has moved on: a turn, phase or scene began or ended at revision %s, after %s. Look again, and choose afresh.",
-			fact.Number("revision", movedOn), fact.Number("seenRevision", seen))
+		return fault.Refuse(fault.PlayMovedOn, "stale.turn", fact.Number("revision", movedOn), fact.Number("seenRevision", seen))
 	}
 	for _, each := range verbs.Each(request.Move.Command()) {
 		id := cmp.Or(each.GetResolveAction().GetCharacterId(), each.GetDefend().GetCharacterId())
@@ -51,8 +50,7 @@ func (l *Log) checkTerms(ctx context.Context, now *Snapshot, seen int32, charact
 		if play := character.GetPlay(); play.GetCalledRoll() == nil && play.GetDefence() == nil {
 			return nil
 		}
-		return fault.Refuse(fault.PlayMovedOn, "Too much has happened since revision %s to tell whether the terms of this roll are the same. Look again, and choose afresh.",
-			fact.Number("seenRevision", seen).With("revision", strconv.Itoa(int(now.Cursor().Revision))))
+		return fault.Refuse(fault.PlayMovedOn, "stale.tooOld", fact.Number("seenRevision", seen).With("revision", strconv.Itoa(int(now.Cursor().Revision))))
 	}
 	call, defence := waiting.Wait{CharacterID: characterID, Reason: waiting.Call}, waiting.Wait{CharacterID: characterID, Reason: waiting.Defence}
 	for release := l.reader.Mark(ctx); after < now.Cursor().Revision; release() {
@@ -62,8 +60,7 @@ func (l *Log) checkTerms(ctx context.Context, now *Snapshot, seen int32, charact
 		}
 		for _, entry := range entries {
 			if after = entry.GetRevision(); waiting.Sets(entry, call) || waiting.Sets(entry, defence) {
-				return fault.Refuse(fault.PlayMovedOn, "Play has moved on: this character's call or defence was set at revision %s, after %s. Look at its terms, and choose afresh.",
-					fact.Number("revision", after), fact.Number("seenRevision", seen))
+				return fault.Refuse(fault.PlayMovedOn, "stale.terms", fact.Number("revision", after), fact.Number("seenRevision", seen))
 			}
 		}
 	}

@@ -60,7 +60,7 @@ func (l *Log) replay(ctx context.Context, key store.Key, request Request, failur
 	if status.Receipt == 0 && refused {
 		return nil, failure
 	}
-	entry, err := l.entryAt(ctx, key, status.Receipt)
+	entry, err := l.EntryAt(ctx, key, status.Receipt)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func (l *Ledger) admit(ctx context.Context, now *Snapshot, request Request) erro
 		return full
 	}
 	// A full log takes one revealDice, so that its rolls can still be verified.
-	last, err := l.Log.entryAt(ctx, now.key, revision)
+	last, err := l.Log.EntryAt(ctx, now.key, revision)
 	if err == nil && last.GetCommand().GetRevealDice() != nil {
 		return full
 	}

@@ -55,7 +55,7 @@ func (s *Snapshot) UndoTarget() int32 { return s.head.GetUndoTarget() }
 // CanUndo refuses an undo if there is nothing to take back.
 func (s *Snapshot) CanUndo() error {
 	if s.head.GetUndoTarget() == 0 {
-		return fault.Refuse(engine.NothingToUndo, "There is nothing left to undo: the session is as it was created.")
+		return fault.Refuse(engine.NothingToUndo, "refusal.nothingToUndo")
 	}
 	return nil
 }

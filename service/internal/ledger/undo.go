@@ -25,7 +25,7 @@ func (l *Log) undo(ctx context.Context, now *Snapshot, request *gamev1.Undo) (ef
 	if err := now.CanUndo(); err != nil {
 		return effect{}, err
 	}
-	target, err := l.entryAt(ctx, now.key, now.head.GetUndoTarget())
+	target, err := l.EntryAt(ctx, now.key, now.head.GetUndoTarget())
 	if err != nil {
 		return effect{}, err
 	}
@@ -39,7 +39,7 @@ func (l *Log) undo(ctx context.Context, now *Snapshot, request *gamev1.Undo) (ef
 	// An imported entry may be forged. Validation costs time for every character, so others skip it.
 	trustedAfter := now.head.GetTrustedAfter()
 	if (trustedAfter == 0 || target.GetRevision() <= trustedAfter) && engine.Check(state) != nil {
-		return effect{}, fault.Refuse(engine.NothingToUndo, "The latest move cannot be taken back: the log does not hold a valid game before it.")
+		return effect{}, fault.Refuse(engine.NothingToUndo, "refusal.cannotUndo")
 	}
 
 	undone := view.Undone(target, state)
@@ -56,10 +56,9 @@ func (l *Log) undo(ctx context.Context, now *Snapshot, request *gamev1.Undo) (ef
 func notNextToUndo(revision, next int32) error {
 	asked := fact.Number("revision", revision)
 	if next == 0 {
-		return fault.Refuse(fault.RevisionMismatch, "Nothing is left to take back, not even revision %s.", asked.With("undoRevision", "0"))
+		return fault.Refuse(fault.RevisionMismatch, "stale.nothingToUndo", asked.With("undoRevision", "0"))
 	}
-	return fault.Refuse(fault.RevisionMismatch, "An undo would now take back revision %s, not %s. Read the log again, and decide whether to undo that.",
-		fact.Number("undoRevision", next), asked)
+	return fault.Refuse(fault.RevisionMismatch, "stale.undo", fact.Number("undoRevision", next), asked)
 }
 
 // reversal returns the parts that an entry touched, as they are now and as they

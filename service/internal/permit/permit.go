@@ -65,7 +65,7 @@ func mayRequest(c access.Caller, state *gamev1.State, move engine.Move) (usage, 
 	}
 	u := usageOf(move.Command())
 	if len(u.actors) == 0 && move.Command().GetCreateCharacter() == nil && !move.Command().GetNarrate().GetAside() {
-		return u, access.Denied("A player does that only as one of their own characters. Say which.")
+		return u, access.Denied("denied.noCharacter")
 	}
 	for _, id := range u.actors {
 		if !slices.Contains(c.Seat.GetCharacterIds(), id) {
@@ -107,9 +107,9 @@ func MayActFor(c access.Caller, state *gamev1.State, id string) error {
 	}
 	switch name := nameOf("character", character); {
 	case !c.IsPlayer() || !slices.Contains(c.Seat.GetCharacterIds(), id):
-		return access.Denied("%s is not one of your player characters. The director decides who plays whom.", name)
+		return access.Denied("denied.notYours", name)
 	case !engine.OnPlayersSide(character):
-		return access.Denied("%s is not an ally, and a player cannot play an adversary. Ask the director to make it an ally.", name)
+		return access.Denied("denied.adversary", name)
 	default:
 		return nil
 	}
@@ -122,7 +122,7 @@ func (n namedID) checkShown(state *gamev1.State) error {
 		return err
 	}
 	if target, ok := view.Find(state, n.id); !ok || target.GetHidden() {
-		return fault.RefuseField(engine.NotFound, n.field.JSONName(), "there is no character or obstacle %s in this session", fact.Quoted("targetId", n.id))
+		return fault.RefuseField(engine.NotFound, n.field.JSONName(), "missing.targetId", fact.Quoted("targetId", n.id))
 	}
 	return nil
 }
@@ -137,7 +137,7 @@ func shownCharacter(state *gamev1.State, id string) (*gamev1.Character, error) {
 
 // NoCharacter is the one answer for an unknown character and for a hidden one.
 func NoCharacter(id string) error {
-	return fault.Refuse(engine.NotFound, "There is no character %s in this session.", fact.Quoted("characterId", id))
+	return fault.Refuse(engine.NotFound, "missing.character", fact.Quoted("characterId", id))
 }
 
 func nameOf(key string, challenge view.Challenge) fact.Fact {
@@ -145,5 +145,5 @@ func nameOf(key string, challenge view.Challenge) fact.Fact {
 	if _, ok := challenge.(*gamev1.Obstacle); ok {
 		ref.Kind = gamev1.RefKind_REF_KIND_OBSTACLE
 	}
-	return fact.Text(key, engine.NameOf(ref)).With(key+"Id", challenge.GetId())
+	return fact.Phrase(key, engine.NameOf(ref)).With(key+"Id", challenge.GetId())
 }

@@ -46,13 +46,13 @@ func mayEdit(state *gamev1.State, edit *gamev1.UpdateCharacter) error {
 	}
 	old, _ := engine.CharacterOf(state, edit.GetCharacterId())
 	if old.GetAlly() {
-		return access.Denied("%s is an ally, whose sheet only the director can edit.", nameOf("character", old))
+		return access.Denied("denied.allySheet", nameOf("character", old))
 	}
 	if err := mayUse(grantedAnywhere, changedFields(old, edit.GetCharacter(), edit.GetUpdateMask().GetPaths())...); err != nil {
 		return err
 	}
 	if state.GetScene().GetConflict() {
-		return fault.Refuse(engine.InConflict, "A player cannot change %s's sheet during a conflict. Wait until it is over.", nameOf("character", old))
+		return fault.Refuse(engine.InConflict, "refusal.editInConflict", nameOf("character", old))
 	}
 	return nil
 }
@@ -107,8 +107,7 @@ func mayMake(c access.Caller, state *gamev1.State, made int) error {
 		}
 	}
 	if own > maxOwnCharacters {
-		return fault.Refuse(engine.LimitExceeded, "A player with %s characters cannot create another. Ask the director to add it.",
-			fact.Number("limit", maxOwnCharacters))
+		return fault.Refuse(engine.LimitExceeded, "limit.ownCharacters", fact.Number("limit", maxOwnCharacters))
 	}
 	return nil
 }

@@ -1,11 +1,10 @@
 package permit
 
 import (
-	"fmt"
-
 	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/view"
@@ -15,14 +14,14 @@ import (
 
 func mayRest(rest *gamev1.ApplyRest) error {
 	if rest != nil && rest.GetKind() != gamev1.RestKind_REST_KIND_MOMENTARY {
-		return access.Denied("A player may take a momentary rest. Longer ones are the director's to apply.")
+		return access.Denied("denied.longRest")
 	}
 	return nil
 }
 
 func mayStateTerms(rules *gamev1.HouseRules, action *gamev1.ResolveAction) error {
 	if action != nil && rules.GetDirectorSetsTerms() && !action.GetCalled() {
-		return access.Denied("At this table the director sets the terms. Wait to be called on for a roll, and then answer the call.")
+		return access.Denied("denied.terms")
 	}
 	return nil
 }
@@ -36,13 +35,12 @@ func mayAim(state *gamev1.State, action *gamev1.ResolveAction) error {
 		switch {
 		case id == action.GetCharacterId() || action.GetStakes().GetOnSuccess() == nil:
 		case character.GetAlly():
-			return access.Denied("A player may harm an ally only on a roll that the director calls for.")
+			return access.Denied("denied.harmAlly")
 		case engine.OnPlayersSide(character):
-			return access.Denied("A player may harm another player character only on a roll that the director calls for.")
+			return access.Denied("denied.harmPlayer")
 		}
 		if stated := action.GetDifficulty(); stated != gamev1.Die_DIE_UNSPECIFIED && stated < target.GetDifficulty() {
-			return access.Denied("%s is rated %s, and only the director can set a lower difficulty.",
-				nameOf("target", target), dieFact("difficulty", target.GetDifficulty()))
+			return access.Denied("denied.belowRating", nameOf("target", target), dieFact("difficulty", target.GetDifficulty()))
 		}
 	}
 	return nil
@@ -54,13 +52,13 @@ func mayIgnoreCall(state *gamev1.State, action *gamev1.ResolveAction) error {
 		return nil
 	}
 	actor, _ := engine.CharacterOf(state, action.GetCharacterId())
-	return fault.Refuse(fault.RollCalled, "The director has called for a roll by %s. Answer that call, or ask the director to withdraw it.", nameOf("character", actor))
+	return fault.Refuse(fault.RollCalled, "refusal.rollCalled", nameOf("character", actor))
 }
 
 // mayGiveTo checks the receiver of a gift, who is known to be visible (Q3).
 func mayGiveTo(state *gamev1.State, gift *gamev1.GiveResource) error {
 	if receiver, ok := engine.CharacterOf(state, gift.GetToCharacterId()); ok && !engine.OnPlayersSide(receiver) {
-		return access.Denied("A player may give only to a player character or an ally. Ask the director to hand it to %s.", nameOf("receiver", receiver))
+		return access.Denied("denied.gift", nameOf("receiver", receiver))
 	}
 	return nil
 }
@@ -71,7 +69,7 @@ func mayAssist(state *gamev1.State, assist *gamev1.AssistAction) error {
 	}
 	actor, _ := engine.CharacterOf(state, assist.GetActorId())
 	if least := actor.GetPlay().GetDefence().GetDifficulty(); assist.GetDefence() && assist.GetDifficulty() < least {
-		return access.Denied("Helping with a defence is at least as hard as the defence, which is at %s. Pick a harder difficulty.", dieFact("difficulty", least))
+		return access.Denied("denied.helpBelowDefence", dieFact("difficulty", least))
 	}
 	// A defence's terms are the director's at any table.
 	if assist.GetDefence() || !state.GetSettings().GetHouseRules().GetDirectorSetsTerms() {
@@ -80,10 +78,10 @@ func mayAssist(state *gamev1.State, assist *gamev1.AssistAction) error {
 	// Help never reaches an out-of-turn roll, so it would go to one not yet called.
 	call := actor.GetPlay().GetCalledRoll()
 	if call == nil || call.GetOutOfTurn() {
-		return access.Denied("At this table a player may help only with an action that the director has called for.")
+		return access.Denied("denied.helpWithoutCall")
 	}
 	if assist.GetDifficulty() < difficultyOf(state, call) {
-		return access.Denied("At this table helping is at least as hard as the called roll. Pick a harder difficulty.")
+		return access.Denied("denied.helpBelowCall")
 	}
 	return nil
 }
@@ -103,5 +101,5 @@ func difficultyOf(state *gamev1.State, call *gamev1.CalledRoll) gamev1.Die {
 }
 
 func dieFact(key string, die gamev1.Die) fact.Fact {
-	return fact.Worded(key, die.String(), fmt.Sprintf("d%d", die))
+	return fact.Term(key, die.String(), locale.New("term.die", locale.Number("sides", die)))
 }

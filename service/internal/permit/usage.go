@@ -7,6 +7,7 @@ import (
 	"github.com/boonbane/boonbane/internal/fact"
 	"github.com/boonbane/boonbane/internal/marks"
 	"github.com/boonbane/boonbane/internal/verbs"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/access"
 )
 
@@ -83,15 +84,15 @@ func grantedAnywhere(string) bool { return true }
 func mayUse(granted grant, fields ...protoreflect.FieldDescriptor) error {
 	for _, field := range fields {
 		marked := marks.Of(field)
-		what, unless := fact.Worded("reserved", field.JSONName(), marked.DirectorOnly.GetTo()), marked.DirectorOnly.GetUnless()
+		what, unless := fact.Term("reserved", field.JSONName(), locale.New("reserved."+locale.ID(field.JSONName()))), marked.DirectorOnly.GetUnless()
 		switch {
 		case marked.PlayerUse != gamev1.PlayerUse_PLAYER_USE_UNSPECIFIED:
 		case marked.DirectorOnly == nil:
-			return access.Denied("That is the director's to do.")
+			return access.Denied("denied.directorOnly")
 		case unless == "":
-			return access.Denied("Only the director can %s.", what)
+			return access.Denied("denied.reserved", what)
 		case !granted(unless):
-			return access.Denied("At this table only the director can %s.", what)
+			return access.Denied("denied.reservedHere", what)
 		}
 	}
 	return nil

@@ -146,7 +146,7 @@ func (s *Sessions) refusal(ctx context.Context, r Request, tenantPending, person
 		full, err = s.hasAtMost(ctx, r.Tenant, tenantPending)
 	}
 	if full {
-		return fault.Refuse(fault.QuotaExceeded, "The limit on games here, %s, has been reached. Delete one first.",
+		return fault.Refuse(fault.QuotaExceeded, "limit.games",
 			fact.Number("limit", int64(r.Tenant.Settings().GetMaxSessions())).With("quota", "maxSessions")), nil
 	} else if err != nil || r.UserID == "" {
 		return nil, err
@@ -155,8 +155,7 @@ func (s *Sessions) refusal(ctx context.Context, r Request, tenantPending, person
 	if full, err := s.config.People.HasCreated(ctx, r.Tenant.ID, r.UserID, most-personPending); !full {
 		return nil, err
 	}
-	return fault.Refuse(fault.QuotaExceeded, "The limit on games that one person may start, %s, has been reached. Delete one of yours first.",
-		fact.Number("limit", most).With("quota", "maxSessionsPerUser")), nil
+	return fault.Refuse(fault.QuotaExceeded, "limit.ownGames", fact.Number("limit", most).With("quota", "maxSessionsPerUser")), nil
 }
 
 // hasAtMost reports whether a tenant has a quota, and at most so many free places.

@@ -5,6 +5,7 @@
 package story
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/search"
@@ -32,15 +34,16 @@ type Story struct {
 	Progress func(bytes int) error
 }
 
-// Write writes the story to out, whatever is played meanwhile.
+// Write writes the story to out in ctx's language, whatever is played meanwhile.
 func (s Story) Write(ctx context.Context, out io.Writer) error {
 	now := s.Log.Now
 	span, err := s.Log.Narrow(ctx, search.Span{Last: now.Cursor().Revision}, s.Period)
 	if err != nil {
 		return err
 	}
-	doc := &document{out: out}
-	doc.heading(titleLevel, title(s.View.State(&gamev1.State{Settings: now.State.GetSettings()}).GetSettings().GetName()))
+	doc, language := &document{out: out}, locale.From(ctx)
+	name := s.View.State(&gamev1.State{Settings: now.State.GetSettings()}).GetSettings().GetName()
+	doc.heading(titleLevel, cmp.Or(oneLine(name), language.Format("story.untitled")))
 	if span.Len() == 0 {
 		return doc.err
 	}
@@ -56,7 +59,7 @@ func (s Story) Write(ctx context.Context, out io.Writer) error {
 		return err
 	}
 
-	w := &writer{doc: doc, seats: now.Seats, opening: s.View.State(&gamev1.State{Scene: retracted.firstScene}).GetScene()}
+	w := &writer{doc: doc, language: language, seats: now.Seats, opening: s.View.State(&gamev1.State{Scene: retracted.firstScene}).GetScene()}
 	return s.eachBatch(ctx, span, search.OldestFirst, func(entries []*storagev1.Entry) error {
 		var kept []*storagev1.Entry
 		for _, entry := range entries {

@@ -1,17 +1,20 @@
 package story
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/boonbane/boonbane/engine"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/locale"
 )
 
 // A writer lays changes out: narration as prose, speech and asides as quotations, and mechanics as a list.
 type writer struct {
-	doc   *document
-	seats map[string]*storagev1.Seat
+	doc      *document
+	language *locale.Language
+	seats    map[string]*storagev1.Seat
 	// opening is the scene in which the story begins, until its heading is written or not needed.
 	opening *gamev1.Scene
 	// round is the latest one in this scene. roundDue is true until its label is written, which waits
@@ -31,7 +34,7 @@ func (w *writer) change(change *gamev1.Change) {
 		// A scene's heading comes before the cast that the same command adds.
 		if at := slices.IndexFunc(command, startsScene); at >= 0 {
 			w.opening, w.round, w.roundDue = nil, 0, false
-			w.doc.heading(sceneLevel, sceneTitle(command[at].GetSceneStarted().GetName()))
+			w.doc.heading(sceneLevel, cmp.Or(oneLine(command[at].GetSceneStarted().GetName()), w.language.Format("story.untitledScene")))
 			if !slices.ContainsFunc(rest, replacesScene) { // The change has only the last scene of a batch.
 				w.doc.prose(change.GetScene().GetDescription())
 			}
@@ -59,7 +62,7 @@ func (w *writer) event(event *gamev1.Event, seatID string) {
 	w.open()
 	if w.roundDue && event.GetPhaseBegan() == nil && event.GetSceneEnded() == nil {
 		w.roundDue = false
-		w.doc.label(roundLabel(w.round))
+		w.doc.label(w.language.Format("event.phaseBegan", locale.Number("round", w.round), locale.Text("phase", "")))
 	}
 	switch detail := event.GetDetail().(type) {
 	case *gamev1.Event_SessionCreated:
@@ -76,7 +79,7 @@ func (w *writer) event(event *gamev1.Event, seatID string) {
 	case *gamev1.Event_SceneEnded:
 		w.round, w.roundDue = 0, false
 		detail.SceneEnded.Name = "" // The heading has its name.
-		w.doc.item(engine.Summarize(event))
+		w.doc.item(engine.SummarizeIn(w.language, event))
 	default:
 		w.doc.item(event.GetSummary())
 	}
@@ -85,23 +88,23 @@ func (w *writer) event(event *gamev1.Event, seatID string) {
 func (w *writer) speech(speaker *gamev1.Ref, said *gamev1.Narrated, seatID string) {
 	switch {
 	case said.GetAside():
-		w.doc.quote(italic, asideLabel(w.sender(seatID), said), said.GetText())
+		w.doc.quote(italic, engine.SpeechLabel(w.language, nil, w.sender(seatID), said), said.GetText())
 	case speaker == nil && said.GetWhisper() == nil:
 		w.doc.prose(said.GetText())
 	default:
-		w.doc.quote(bold, speechLabel(speaker, said), said.GetText())
+		w.doc.quote(bold, engine.SpeechLabel(w.language, speaker, "", said), said.GetText())
 	}
 }
 
 // sender returns the name that the roster has for a change's seat. A change with no seat came from a key.
 func (w *writer) sender(seatID string) string {
 	if seatID == "" {
-		return director
+		return w.language.Format("name.director")
 	}
-	if seat := w.seats[seatID]; !seat.GetClaimable() {
+	if seat := w.seats[seatID]; !seat.GetClaimable() && oneLine(seat.GetName()) != "" {
 		return oneLine(seat.GetName())
 	}
-	return ""
+	return w.language.Format("name.someone")
 }
 
 func startsScene(event *gamev1.Event) bool { return event.GetSceneStarted() != nil }

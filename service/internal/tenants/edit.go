@@ -100,7 +100,7 @@ func (r *Registry) swap(ctx context.Context, id string, old, next []byte) error 
 // Delete replaces the record of a tenant that has no sessions with a tombstone.
 func (r *Registry) Delete(ctx context.Context, id string) error {
 	if r.named[id] {
-		return fault.Refuse(fault.PermissionDenied, "The tenant %s is named in the server's own settings, so it cannot be deleted.", fact.Quoted("tenant", id))
+		return fault.Refuse(fault.PermissionDenied, "denied.deleteTenant", fact.Quoted("tenant", id))
 	}
 	tombstone := codec.Encode(&storagev1.Tenant{Deleted: true})
 	var previous []byte

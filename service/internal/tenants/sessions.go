@@ -78,7 +78,7 @@ func (r *Registry) mustBeEmpty(ctx context.Context, id string) error {
 	if some, err := r.hasSessions(ctx, id, 1); !some {
 		return err
 	}
-	return fault.Refuse(fault.TenantNotEmpty, "The tenant %s still has sessions. Delete them first.", fact.Quoted("tenant", id))
+	return fault.Refuse(fault.TenantNotEmpty, "refusal.tenantNotEmpty", fact.Quoted("tenant", id))
 }
 
 // hasSessions lists a tenant's sessions until it has found as many as are wanted.

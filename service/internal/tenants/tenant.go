@@ -79,5 +79,5 @@ func (t *Tenant) hasQuotas() bool {
 
 // NotFound refuses a call on a tenant that does not exist.
 func NotFound(id string) error {
-	return fault.Refuse(engine.NotFound, "There is no tenant %s.", fact.Quoted("tenant", id))
+	return fault.Refuse(engine.NotFound, "missing.tenant", fact.Quoted("tenant", id))
 }

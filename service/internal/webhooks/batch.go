@@ -226,7 +226,7 @@ func (b *batch) sendLog(ctx context.Context, log history, head *storagev1.Head, 
 }
 
 func (b *batch) sendEntry(ctx context.Context, log history, entry *storagev1.Entry, at cursor) error {
-	events, err := eventsOf(ctx, log, entry, b.hook)
+	events, err := eventsOf(ctx, log, entry, b.hook, b.config.Languages)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ import (
 	"golang.org/x/time/rate"
 
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/ledger"
 	"github.com/boonbane/boonbane/service/internal/maintenance"
@@ -41,6 +42,8 @@ type Config struct {
 	Ledger  *ledger.Ledger
 	Tenants *tenants.Registry
 	Janitor *maintenance.Janitor
+	// Languages are those that a seat's language chooses among.
+	Languages *locale.Catalog
 	// Budget bounds the memory of the deliveries in flight.
 	Budget *budget.Budget
 	// Client makes the deliveries. It must follow no redirect.

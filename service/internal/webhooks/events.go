@@ -10,6 +10,7 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
 	"github.com/boonbane/boonbane/internal/ids"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/render"
 	"github.com/boonbane/boonbane/service/internal/store"
 	"github.com/boonbane/boonbane/service/internal/view"
@@ -54,7 +55,7 @@ func deletionEvent(deletion store.Tombstone) event {
 }
 
 // eventsOf returns the events of a log entry that a webhook subscribes to, in order of name.
-func eventsOf(ctx context.Context, log history, entry *storagev1.Entry, hook *storagev1.Webhook) ([]event, error) {
+func eventsOf(ctx context.Context, log history, entry *storagev1.Entry, hook *storagev1.Webhook, languages *locale.Catalog) ([]event, error) {
 	if isCreation(entry) {
 		if !wants(hook, sessionCreated) {
 			return nil, nil
@@ -71,7 +72,7 @@ func eventsOf(ctx context.Context, log history, entry *storagev1.Entry, hook *st
 		events = append(events, sessionEvent(sessionChanged, entry.GetTime(), &apiv1.WebhookEventData{Change: render.Change(view.Reader{View: view.Director}, entry)}))
 	}
 	if wants(hook, seatWaiting) && len(log.now.Seats) > 0 {
-		events = append(events, waitEvents(entry, log.now.Seats)...)
+		events = append(events, waitEvents(entry, log.now.Seats, languages)...)
 	}
 	return events, nil
 }

@@ -104,7 +104,7 @@ func (d *Dispatcher) change(ctx context.Context, tenant, id string, edit func(*s
 
 // NotFound refuses a call on a webhook that the tenant does not have.
 func NotFound(id string) error {
-	return fault.Refuse(engine.NotFound, "There is no webhook %s.", fact.Quoted("webhookId", id))
+	return fault.Refuse(engine.NotFound, "missing.webhook", fact.Quoted("webhookId", id))
 }
 
 // newKey returns a key, and its secret in the form that Standard Webhooks libraries take.

@@ -9,13 +9,15 @@ import (
 	apiv1 "github.com/boonbane/boonbane/gen/boonbane/api/v1"
 	gamev1 "github.com/boonbane/boonbane/gen/boonbane/game/v1"
 	storagev1 "github.com/boonbane/boonbane/internal/gen/boonbane/storage/v1"
+	"github.com/boonbane/boonbane/locale"
+	"github.com/boonbane/boonbane/service/internal/render"
 	"github.com/boonbane/boonbane/service/internal/view"
 	"github.com/boonbane/boonbane/service/internal/waiting"
 )
 
 // waitEvents returns a seat.waiting event for each wait that an entry began, for each of the
 // seats that it is on.
-func waitEvents(entry *storagev1.Entry, seats map[string]*storagev1.Seat) []event {
+func waitEvents(entry *storagev1.Entry, seats map[string]*storagev1.Seat, languages *locale.Catalog) []event {
 	began := waiting.Began(entry)
 	if len(began) == 0 {
 		return nil
@@ -23,11 +25,11 @@ func waitEvents(entry *storagev1.Entry, seats map[string]*storagev1.Seat) []even
 	shown := view.Reader{View: view.Players}.Change(entry).GetEvents()
 	var events []event
 	for i, wait := range waiting.Decode(began) {
-		summary := summaryOf(wait, began[i].GetCharacterName(), shown)
 		for id, seat := range seats {
 			if !wait.IsOn(seat) || wait.Reason == waiting.Director && id == entry.GetSeatId() {
 				continue
 			}
+			summary := summaryOf(languages.Match(seat.GetLanguage()), wait, began[i].GetCharacterName(), shown)
 			data := &apiv1.WebhookEventData{
 				Revision: new(entry.GetRevision()), SeatId: new(id), UserId: new(seat.GetUserId()), Reason: new(wait.Reason), Summary: new(summary),
 			}
@@ -46,22 +48,22 @@ func waitEvents(entry *storagev1.Entry, seats map[string]*storagev1.Seat) []even
 
 // summaryOf returns the summary of the players' event that announced a wait, or a plain sentence
 // for a wait that has no such event.
-func summaryOf(wait waiting.Wait, name string, shown []*gamev1.Event) string {
+func summaryOf(language *locale.Language, wait waiting.Wait, name string, shown []*gamev1.Event) string {
 	if event := waiting.Announcement(shown, wait); event != nil {
-		return event.GetSummary()
+		return render.Wording{Language: language}.Summary(event)
 	}
 	character := &gamev1.Ref{Id: wait.CharacterID, Name: name, Kind: gamev1.RefKind_REF_KIND_PLAYER}
 	switch wait.Reason {
 	case waiting.Turn:
-		return engine.Summarize(&gamev1.Event{Subject: character, Detail: &gamev1.Event_TurnBegan{TurnBegan: &gamev1.TurnBegan{}}})
+		return engine.SummarizeIn(language, &gamev1.Event{Subject: character, Detail: &gamev1.Event_TurnBegan{TurnBegan: &gamev1.TurnBegan{}}})
 	case waiting.Call:
 		if name != "" {
-			return name + " is called on to roll."
+			return language.Format("wait.call", locale.Text("who", engine.NameOf(character).In(language)))
 		}
-		return engine.Summarize(&gamev1.Event{Subject: character, Detail: &gamev1.Event_RollCalled{RollCalled: &gamev1.RollCalled{}}})
+		return engine.SummarizeIn(language, &gamev1.Event{Subject: character, Detail: &gamev1.Event_RollCalled{RollCalled: &gamev1.RollCalled{}}})
 	case waiting.Defence:
-		return engine.Summarize(&gamev1.Event{Subject: character, Detail: &gamev1.Event_DefenceOwed{DefenceOwed: &gamev1.DefenceOwed{}}})
+		return engine.SummarizeIn(language, &gamev1.Event{Subject: character, Detail: &gamev1.Event_DefenceOwed{DefenceOwed: &gamev1.DefenceOwed{}}})
 	default:
-		return "The game is waiting for the director."
+		return language.Format("wait.director")
 	}
 }

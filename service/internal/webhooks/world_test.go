@@ -27,6 +27,7 @@ import (
 	"github.com/boonbane/boonbane/internal/ids"
 	"github.com/boonbane/boonbane/internal/sleep"
 	"github.com/boonbane/boonbane/internal/testkit/hooktest"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/access"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/ledger"
@@ -112,7 +113,8 @@ func (w *world) start() *replica {
 	sweeper, err := maintenance.New(maintenance.Config{Store: w.store, Logger: logger, Meter: meter})
 	w.must(err)
 	r.Dispatcher, err = New(Config{
-		Store: w.store, Ledger: log, Tenants: registry, Janitor: sweeper, Client: &http.Client{Transport: w}, Logger: logger, Meter: meter,
+		Languages: locale.BuiltIn(),
+		Store:     w.store, Ledger: log, Tenants: registry, Janitor: sweeper, Client: &http.Client{Transport: w}, Logger: logger, Meter: meter,
 		Budget: budget.New(32 << 20),
 	})
 	w.must(err)

@@ -355,6 +355,144 @@ func (x *Step) GetChange() *v1.Change {
 	return nil
 }
 
+// The request of ListLanguages.
+type ListLanguagesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListLanguagesRequest) Reset() {
+	*x = ListLanguagesRequest{}
+	mi := &file_boonbane_api_v1_engine_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListLanguagesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListLanguagesRequest) ProtoMessage() {}
+
+func (x *ListLanguagesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_engine_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListLanguagesRequest.ProtoReflect.Descriptor instead.
+func (*ListLanguagesRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_engine_service_proto_rawDescGZIP(), []int{5}
+}
+
+// The response of ListLanguages.
+type ListLanguagesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// English, and then the others in order of tag.
+	Languages     []*Language `protobuf:"bytes,1,rep,name=languages,proto3" json:"languages,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListLanguagesResponse) Reset() {
+	*x = ListLanguagesResponse{}
+	mi := &file_boonbane_api_v1_engine_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListLanguagesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListLanguagesResponse) ProtoMessage() {}
+
+func (x *ListLanguagesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_engine_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListLanguagesResponse.ProtoReflect.Descriptor instead.
+func (*ListLanguagesResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_engine_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ListLanguagesResponse) GetLanguages() []*Language {
+	if x != nil {
+		return x.Languages
+	}
+	return nil
+}
+
+// A language that the server offers.
+type Language struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its BCP 47 tag, such as `de`.
+	Tag string `protobuf:"bytes,1,opt,name=tag,proto3" json:"tag,omitempty"`
+	// What it calls itself, such as `Deutsch`.
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Language) Reset() {
+	*x = Language{}
+	mi := &file_boonbane_api_v1_engine_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Language) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Language) ProtoMessage() {}
+
+func (x *Language) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_engine_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Language.ProtoReflect.Descriptor instead.
+func (*Language) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_engine_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Language) GetTag() string {
+	if x != nil {
+		return x.Tag
+	}
+	return ""
+}
+
+func (x *Language) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 var File_boonbane_api_v1_engine_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_engine_service_proto_rawDesc = "" +
@@ -386,11 +524,18 @@ const file_boonbane_api_v1_engine_service_proto_rawDesc = "" +
 	"\x05steps\x18\x03 \x03(\v2\x15.boonbane.api.v1.StepR\x05steps\"j\n" +
 	"\x04Step\x120\n" +
 	"\x06result\x18\x01 \x01(\v2\x18.boonbane.game.v1.ResultR\x06result\x120\n" +
-	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change2\xeb\x01\n" +
+	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\x16\n" +
+	"\x14ListLanguagesRequest\"P\n" +
+	"\x15ListLanguagesResponse\x127\n" +
+	"\tlanguages\x18\x01 \x03(\v2\x19.boonbane.api.v1.LanguageR\tlanguages\"0\n" +
+	"\bLanguage\x12\x10\n" +
+	"\x03tag\x18\x01 \x01(\tR\x03tag\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name2\xea\x02\n" +
 	"\rEngineService\x12g\n" +
 	"\aGetOdds\x12\x1f.boonbane.api.v1.GetOddsRequest\x1a .boonbane.api.v1.GetOddsResponse\"\x19\xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\n" +
 	"\x12\b/v1/odds\x90\x02\x01\x12q\n" +
-	"\bEvaluate\x12 .boonbane.api.v1.EvaluateRequest\x1a!.boonbane.api.v1.EvaluateResponse\" \xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/evaluate\x90\x02\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
+	"\bEvaluate\x12 .boonbane.api.v1.EvaluateRequest\x1a!.boonbane.api.v1.EvaluateResponse\" \xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/evaluate\x90\x02\x01\x12}\n" +
+	"\rListLanguages\x12%.boonbane.api.v1.ListLanguagesRequest\x1a&.boonbane.api.v1.ListLanguagesResponse\"\x1d\xe2\xef\"\x01\a\x82\xd3\xe4\x93\x02\x0f\x12\r/v1/languages\x90\x02\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var (
 	file_boonbane_api_v1_engine_service_proto_rawDescOnce sync.Once
@@ -404,43 +549,49 @@ func file_boonbane_api_v1_engine_service_proto_rawDescGZIP() []byte {
 	return file_boonbane_api_v1_engine_service_proto_rawDescData
 }
 
-var file_boonbane_api_v1_engine_service_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_boonbane_api_v1_engine_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_boonbane_api_v1_engine_service_proto_goTypes = []any{
-	(*GetOddsRequest)(nil),   // 0: boonbane.api.v1.GetOddsRequest
-	(*GetOddsResponse)(nil),  // 1: boonbane.api.v1.GetOddsResponse
-	(*EvaluateRequest)(nil),  // 2: boonbane.api.v1.EvaluateRequest
-	(*EvaluateResponse)(nil), // 3: boonbane.api.v1.EvaluateResponse
-	(*Step)(nil),             // 4: boonbane.api.v1.Step
-	(v1.Die)(0),              // 5: boonbane.game.v1.Die
-	(v1.Position)(0),         // 6: boonbane.game.v1.Position
-	(*v1.HouseRules)(nil),    // 7: boonbane.game.v1.HouseRules
-	(*v1.Odds)(nil),          // 8: boonbane.game.v1.Odds
-	(*v1.Session)(nil),       // 9: boonbane.game.v1.Session
-	(*v1.Command)(nil),       // 10: boonbane.game.v1.Command
-	(*v1.Result)(nil),        // 11: boonbane.game.v1.Result
-	(*v1.Change)(nil),        // 12: boonbane.game.v1.Change
+	(*GetOddsRequest)(nil),        // 0: boonbane.api.v1.GetOddsRequest
+	(*GetOddsResponse)(nil),       // 1: boonbane.api.v1.GetOddsResponse
+	(*EvaluateRequest)(nil),       // 2: boonbane.api.v1.EvaluateRequest
+	(*EvaluateResponse)(nil),      // 3: boonbane.api.v1.EvaluateResponse
+	(*Step)(nil),                  // 4: boonbane.api.v1.Step
+	(*ListLanguagesRequest)(nil),  // 5: boonbane.api.v1.ListLanguagesRequest
+	(*ListLanguagesResponse)(nil), // 6: boonbane.api.v1.ListLanguagesResponse
+	(*Language)(nil),              // 7: boonbane.api.v1.Language
+	(v1.Die)(0),                   // 8: boonbane.game.v1.Die
+	(v1.Position)(0),              // 9: boonbane.game.v1.Position
+	(*v1.HouseRules)(nil),         // 10: boonbane.game.v1.HouseRules
+	(*v1.Odds)(nil),               // 11: boonbane.game.v1.Odds
+	(*v1.Session)(nil),            // 12: boonbane.game.v1.Session
+	(*v1.Command)(nil),            // 13: boonbane.game.v1.Command
+	(*v1.Result)(nil),             // 14: boonbane.game.v1.Result
+	(*v1.Change)(nil),             // 15: boonbane.game.v1.Change
 }
 var file_boonbane_api_v1_engine_service_proto_depIdxs = []int32{
-	5,  // 0: boonbane.api.v1.GetOddsRequest.ability_die:type_name -> boonbane.game.v1.Die
-	5,  // 1: boonbane.api.v1.GetOddsRequest.difficulty:type_name -> boonbane.game.v1.Die
-	6,  // 2: boonbane.api.v1.GetOddsRequest.position:type_name -> boonbane.game.v1.Position
-	7,  // 3: boonbane.api.v1.GetOddsRequest.house_rules:type_name -> boonbane.game.v1.HouseRules
-	8,  // 4: boonbane.api.v1.GetOddsResponse.odds:type_name -> boonbane.game.v1.Odds
-	9,  // 5: boonbane.api.v1.EvaluateRequest.session:type_name -> boonbane.game.v1.Session
-	10, // 6: boonbane.api.v1.EvaluateRequest.commands:type_name -> boonbane.game.v1.Command
-	9,  // 7: boonbane.api.v1.EvaluateResponse.session:type_name -> boonbane.game.v1.Session
+	8,  // 0: boonbane.api.v1.GetOddsRequest.ability_die:type_name -> boonbane.game.v1.Die
+	8,  // 1: boonbane.api.v1.GetOddsRequest.difficulty:type_name -> boonbane.game.v1.Die
+	9,  // 2: boonbane.api.v1.GetOddsRequest.position:type_name -> boonbane.game.v1.Position
+	10, // 3: boonbane.api.v1.GetOddsRequest.house_rules:type_name -> boonbane.game.v1.HouseRules
+	11, // 4: boonbane.api.v1.GetOddsResponse.odds:type_name -> boonbane.game.v1.Odds
+	12, // 5: boonbane.api.v1.EvaluateRequest.session:type_name -> boonbane.game.v1.Session
+	13, // 6: boonbane.api.v1.EvaluateRequest.commands:type_name -> boonbane.game.v1.Command
+	12, // 7: boonbane.api.v1.EvaluateResponse.session:type_name -> boonbane.game.v1.Session
 	4,  // 8: boonbane.api.v1.EvaluateResponse.steps:type_name -> boonbane.api.v1.Step
-	11, // 9: boonbane.api.v1.Step.result:type_name -> boonbane.game.v1.Result
-	12, // 10: boonbane.api.v1.Step.change:type_name -> boonbane.game.v1.Change
-	0,  // 11: boonbane.api.v1.EngineService.GetOdds:input_type -> boonbane.api.v1.GetOddsRequest
-	2,  // 12: boonbane.api.v1.EngineService.Evaluate:input_type -> boonbane.api.v1.EvaluateRequest
-	1,  // 13: boonbane.api.v1.EngineService.GetOdds:output_type -> boonbane.api.v1.GetOddsResponse
-	3,  // 14: boonbane.api.v1.EngineService.Evaluate:output_type -> boonbane.api.v1.EvaluateResponse
-	13, // [13:15] is the sub-list for method output_type
-	11, // [11:13] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	14, // 9: boonbane.api.v1.Step.result:type_name -> boonbane.game.v1.Result
+	15, // 10: boonbane.api.v1.Step.change:type_name -> boonbane.game.v1.Change
+	7,  // 11: boonbane.api.v1.ListLanguagesResponse.languages:type_name -> boonbane.api.v1.Language
+	0,  // 12: boonbane.api.v1.EngineService.GetOdds:input_type -> boonbane.api.v1.GetOddsRequest
+	2,  // 13: boonbane.api.v1.EngineService.Evaluate:input_type -> boonbane.api.v1.EvaluateRequest
+	5,  // 14: boonbane.api.v1.EngineService.ListLanguages:input_type -> boonbane.api.v1.ListLanguagesRequest
+	1,  // 15: boonbane.api.v1.EngineService.GetOdds:output_type -> boonbane.api.v1.GetOddsResponse
+	3,  // 16: boonbane.api.v1.EngineService.Evaluate:output_type -> boonbane.api.v1.EvaluateResponse
+	6,  // 17: boonbane.api.v1.EngineService.ListLanguages:output_type -> boonbane.api.v1.ListLanguagesResponse
+	15, // [15:18] is the sub-list for method output_type
+	12, // [12:15] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_api_v1_engine_service_proto_init() }
@@ -456,7 +607,7 @@ func file_boonbane_api_v1_engine_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_api_v1_engine_service_proto_rawDesc), len(file_boonbane_api_v1_engine_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -21,15 +21,16 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	EngineService_GetOdds_FullMethodName  = "/boonbane.api.v1.EngineService/GetOdds"
-	EngineService_Evaluate_FullMethodName = "/boonbane.api.v1.EngineService/Evaluate"
+	EngineService_GetOdds_FullMethodName       = "/boonbane.api.v1.EngineService/GetOdds"
+	EngineService_Evaluate_FullMethodName      = "/boonbane.api.v1.EngineService/Evaluate"
+	EngineService_ListLanguages_FullMethodName = "/boonbane.api.v1.EngineService/ListLanguages"
 )
 
 // EngineServiceClient is the client API for EngineService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Calls that store nothing. Any valid token may make them.
+// Calls that store nothing. Any valid token may make them, and ListLanguages needs none.
 type EngineServiceClient interface {
 	// Counts the outcomes of a roll exactly.
 	GetOdds(ctx context.Context, in *GetOddsRequest, opts ...grpc.CallOption) (*GetOddsResponse, error)
@@ -37,6 +38,8 @@ type EngineServiceClient interface {
 	//
 	// Example body: {"session": {"characters": [{"id": "wren"}]}, "commands": [{"applyHarm": {"characterId": "wren", "stress": 3}}]}
 	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
+	// Lists the languages that the Boonbane-Language header can choose.
+	ListLanguages(ctx context.Context, in *ListLanguagesRequest, opts ...grpc.CallOption) (*ListLanguagesResponse, error)
 }
 
 type engineServiceClient struct {
@@ -67,11 +70,21 @@ func (c *engineServiceClient) Evaluate(ctx context.Context, in *EvaluateRequest,
 	return out, nil
 }
 
+func (c *engineServiceClient) ListLanguages(ctx context.Context, in *ListLanguagesRequest, opts ...grpc.CallOption) (*ListLanguagesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListLanguagesResponse)
+	err := c.cc.Invoke(ctx, EngineService_ListLanguages_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // EngineServiceServer is the server API for EngineService service.
 // All implementations must embed UnimplementedEngineServiceServer
 // for forward compatibility.
 //
-// Calls that store nothing. Any valid token may make them.
+// Calls that store nothing. Any valid token may make them, and ListLanguages needs none.
 type EngineServiceServer interface {
 	// Counts the outcomes of a roll exactly.
 	GetOdds(context.Context, *GetOddsRequest) (*GetOddsResponse, error)
@@ -79,6 +92,8 @@ type EngineServiceServer interface {
 	//
 	// Example body: {"session": {"characters": [{"id": "wren"}]}, "commands": [{"applyHarm": {"characterId": "wren", "stress": 3}}]}
 	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)
+	// Lists the languages that the Boonbane-Language header can choose.
+	ListLanguages(context.Context, *ListLanguagesRequest) (*ListLanguagesResponse, error)
 	mustEmbedUnimplementedEngineServiceServer()
 }
 
@@ -94,6 +109,9 @@ func (UnimplementedEngineServiceServer) GetOdds(context.Context, *GetOddsRequest
 }
 func (UnimplementedEngineServiceServer) Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Evaluate not implemented")
+}
+func (UnimplementedEngineServiceServer) ListLanguages(context.Context, *ListLanguagesRequest) (*ListLanguagesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListLanguages not implemented")
 }
 func (UnimplementedEngineServiceServer) mustEmbedUnimplementedEngineServiceServer() {}
 func (UnimplementedEngineServiceServer) testEmbeddedByValue()                       {}
@@ -152,6 +170,24 @@ func _EngineService_Evaluate_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _EngineService_ListLanguages_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListLanguagesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(EngineServiceServer).ListLanguages(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: EngineService_ListLanguages_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(EngineServiceServer).ListLanguages(ctx, req.(*ListLanguagesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // EngineService_ServiceDesc is the grpc.ServiceDesc for EngineService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -166,6 +202,10 @@ var EngineService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Evaluate",
 			Handler:    _EngineService_Evaluate_Handler,
+		},
+		{
+			MethodName: "ListLanguages",
+			Handler:    _EngineService_ListLanguages_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -103,7 +103,9 @@ type Seat struct {
 	// and clears this field and expire_time.
 	Claimable bool `protobuf:"varint,7,opt,name=claimable,proto3" json:"claimable,omitempty"`
 	// When its token expires.
-	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=expire_time,json=expireTime,proto3,oneof" json:"expire_time,omitempty"`
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=expire_time,json=expireTime,proto3,oneof" json:"expire_time,omitempty"`
+	// The language of its seat.waiting summaries, such as `de`. One that is not offered gives English.
+	Language      string `protobuf:"bytes,9,opt,name=language,proto3" json:"language,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -192,6 +194,13 @@ func (x *Seat) GetExpireTime() *timestamppb.Timestamp {
 		return x.ExpireTime
 	}
 	return nil
+}
+
+func (x *Seat) GetLanguage() string {
+	if x != nil {
+		return x.Language
+	}
+	return ""
 }
 
 // The request of CreateSeat.
@@ -1116,7 +1125,7 @@ var File_boonbane_api_v1_seat_messages_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_seat_messages_proto_rawDesc = "" +
 	"\n" +
-	"#boonbane/api/v1/seat_messages.proto\x12\x0fboonbane.api.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdc\x03\n" +
+	"#boonbane/api/v1/seat_messages.proto\x12\x0fboonbane.api.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\x04\n" +
 	"\x04Seat\x12\x14\n" +
 	"\x02id\x18\x01 \x01(\tB\x04\xe2A\x01\x03R\x02id\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x04name\x126\n" +
@@ -1126,7 +1135,8 @@ const file_boonbane_api_v1_seat_messages_proto_rawDesc = "" +
 	"\auser_id\x18\x06 \x01(\tR\x06userId\x12\x1c\n" +
 	"\tclaimable\x18\a \x01(\bR\tclaimable\x12@\n" +
 	"\vexpire_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampH\x00R\n" +
-	"expireTime\x88\x01\x01\x1a;\n" +
+	"expireTime\x88\x01\x01\x12#\n" +
+	"\blanguage\x18\t \x01(\tB\a\xbaH\x04r\x02\x18dR\blanguage\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +

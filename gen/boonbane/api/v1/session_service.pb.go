@@ -57,7 +57,7 @@ const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\tListSeats\x12!.boonbane.api.v1.ListSeatsRequest\x1a\".boonbane.api.v1.ListSeatsResponse\"/\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}/seats\x90\x02\x01\x12\x84\x01\n" +
 	"\tGetRoster\x12!.boonbane.api.v1.GetRosterRequest\x1a\".boonbane.api.v1.GetRosterResponse\"0\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02\"\x12 /v1/sessions/{session_id}/roster\x90\x02\x01\x12\x93\x01\n" +
 	"\n" +
-	"UpdateSeat\x12\".boonbane.api.v1.UpdateSeatRequest\x1a#.boonbane.api.v1.UpdateSeatResponse\"<\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x021:\x04seat2)/v1/sessions/{session_id}/seats/{seat_id}\x12\x8e\x01\n" +
+	"UpdateSeat\x12\".boonbane.api.v1.UpdateSeatRequest\x1a#.boonbane.api.v1.UpdateSeatResponse\"<\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x021:\x04seat2)/v1/sessions/{session_id}/seats/{seat_id}\x12\x8e\x01\n" +
 	"\n" +
 	"DeleteSeat\x12\".boonbane.api.v1.DeleteSeatRequest\x1a#.boonbane.api.v1.DeleteSeatResponse\"7\xe2\xef\"\x02\x02\x06\x82\xd3\xe4\x93\x02+*)/v1/sessions/{session_id}/seats/{seat_id}\x12v\n" +
 	"\tClaimSeat\x12!.boonbane.api.v1.ClaimSeatRequest\x1a\".boonbane.api.v1.ClaimSeatResponse\"\"\xe2\xef\"\x01\x06\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/v1/seats:claim\x90\x02\x02\x12{\n" +

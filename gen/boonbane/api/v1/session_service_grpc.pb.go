@@ -124,9 +124,9 @@ type SessionServiceClient interface {
 	ListSeats(ctx context.Context, in *ListSeatsRequest, opts ...grpc.CallOption) (*ListSeatsResponse, error)
 	// Lists who is at the table, for any seat. It does not wake a parked session.
 	GetRoster(ctx context.Context, in *GetRosterRequest, opts ...grpc.CallOption) (*GetRosterResponse, error)
-	// Edits a seat. Its token stays the same.
+	// Edits a seat. Its token stays the same. A player or a spectator may set only their own seat's language.
 	//
-	// Example body: {"characterIds": ["wren", "tobit"]}
+	// Example body: {"language": "de"}
 	UpdateSeat(ctx context.Context, in *UpdateSeatRequest, opts ...grpc.CallOption) (*UpdateSeatResponse, error)
 	// Removes a seat. Its token stops working and its streams end. A person may remove their own.
 	DeleteSeat(ctx context.Context, in *DeleteSeatRequest, opts ...grpc.CallOption) (*DeleteSeatResponse, error)
@@ -538,9 +538,9 @@ type SessionServiceServer interface {
 	ListSeats(context.Context, *ListSeatsRequest) (*ListSeatsResponse, error)
 	// Lists who is at the table, for any seat. It does not wake a parked session.
 	GetRoster(context.Context, *GetRosterRequest) (*GetRosterResponse, error)
-	// Edits a seat. Its token stays the same.
+	// Edits a seat. Its token stays the same. A player or a spectator may set only their own seat's language.
 	//
-	// Example body: {"characterIds": ["wren", "tobit"]}
+	// Example body: {"language": "de"}
 	UpdateSeat(context.Context, *UpdateSeatRequest) (*UpdateSeatResponse, error)
 	// Removes a seat. Its token stops working and its streams end. A person may remove their own.
 	DeleteSeat(context.Context, *DeleteSeatRequest) (*DeleteSeatResponse, error)

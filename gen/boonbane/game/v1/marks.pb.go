@@ -151,7 +151,8 @@ func (PlayerUse) EnumDescriptor() ([]byte, []int) {
 // Restricts a verb or a field to the director.
 type DirectorOnly struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The words that complete the refusal "Only the director can ...".
+	// The words that complete "Only the director can ..." in the API's documentation. The refusal
+	// takes them from the message `reserved.` and the field's JSON name.
 	To string `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
 	// The field of HouseRules, if any, that allows it to players too.
 	Unless        string `protobuf:"bytes,2,opt,name=unless,proto3" json:"unless,omitempty"`

@@ -1083,7 +1083,11 @@ type Option struct {
 	// If it is closed, the reason that a request would be refused with.
 	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// If it is closed, the same as a sentence.
-	Message       string `protobuf:"bytes,6,opt,name=message,proto3" json:"message,omitempty"`
+	Message string `protobuf:"bytes,6,opt,name=message,proto3" json:"message,omitempty"`
+	// If it is closed, the id of that message, for an app that words its own.
+	MessageId string `protobuf:"bytes,7,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	// The names and numbers in that message, as a refusal's ErrorInfo has them.
+	Metadata      map[string]string `protobuf:"bytes,8,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1158,6 +1162,20 @@ func (x *Option) GetMessage() string {
 		return x.Message
 	}
 	return ""
+}
+
+func (x *Option) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *Option) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
 }
 
 // The result of using a prepared entry.
@@ -1289,14 +1307,20 @@ const file_boonbane_game_v1_results_proto_rawDesc = "" +
 	"\n" +
 	"UndoResult\x12'\n" +
 	"\x0fundone_revision\x18\x01 \x01(\x05R\x0eundoneRevision\x12\x18\n" +
-	"\asummary\x18\x02 \x01(\tR\asummary\"\xa4\x01\n" +
+	"\asummary\x18\x02 \x01(\tR\asummary\"\xc4\x02\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04verb\x18\x01 \x01(\tR\x04verb\x12\x14\n" +
 	"\x05boost\x18\x02 \x01(\tR\x05boost\x12*\n" +
 	"\x04cost\x18\x03 \x01(\x0e2\x16.boonbane.game.v1.CostR\x04cost\x12\x12\n" +
 	"\x04open\x18\x04 \x01(\bR\x04open\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x18\n" +
-	"\amessage\x18\x06 \x01(\tR\amessage\"O\n" +
+	"\amessage\x18\x06 \x01(\tR\amessage\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\a \x01(\tR\tmessageId\x12B\n" +
+	"\bmetadata\x18\b \x03(\v2&.boonbane.game.v1.Option.MetadataEntryR\bmetadata\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"O\n" +
 	"\x0ePreparedResult\x12#\n" +
 	"\rcharacter_ids\x18\x01 \x03(\tR\fcharacterIds\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummaryB:Z8github.com/boonbane/boonbane/gen/boonbane/game/v1;gamev1b\x06proto3"
@@ -1313,7 +1337,7 @@ func file_boonbane_game_v1_results_proto_rawDescGZIP() []byte {
 	return file_boonbane_game_v1_results_proto_rawDescData
 }
 
-var file_boonbane_game_v1_results_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_boonbane_game_v1_results_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_boonbane_game_v1_results_proto_goTypes = []any{
 	(*Result)(nil),         // 0: boonbane.game.v1.Result
 	(*BatchResult)(nil),    // 1: boonbane.game.v1.BatchResult
@@ -1322,20 +1346,21 @@ var file_boonbane_game_v1_results_proto_goTypes = []any{
 	(*UndoResult)(nil),     // 4: boonbane.game.v1.UndoResult
 	(*Option)(nil),         // 5: boonbane.game.v1.Option
 	(*PreparedResult)(nil), // 6: boonbane.game.v1.PreparedResult
-	(*Roll)(nil),           // 7: boonbane.game.v1.Roll
-	(*WaitingBoost)(nil),   // 8: boonbane.game.v1.WaitingBoost
-	(Cost)(0),              // 9: boonbane.game.v1.Cost
+	nil,                    // 7: boonbane.game.v1.Option.MetadataEntry
+	(*Roll)(nil),           // 8: boonbane.game.v1.Roll
+	(*WaitingBoost)(nil),   // 9: boonbane.game.v1.WaitingBoost
+	(Cost)(0),              // 10: boonbane.game.v1.Cost
 }
 var file_boonbane_game_v1_results_proto_depIdxs = []int32{
-	7,  // 0: boonbane.game.v1.Result.resolve_action:type_name -> boonbane.game.v1.Roll
+	8,  // 0: boonbane.game.v1.Result.resolve_action:type_name -> boonbane.game.v1.Roll
 	3,  // 1: boonbane.game.v1.Result.invoke_boost:type_name -> boonbane.game.v1.BoostResult
 	2,  // 2: boonbane.game.v1.Result.apply_rest:type_name -> boonbane.game.v1.Report
 	2,  // 3: boonbane.game.v1.Result.advance_round:type_name -> boonbane.game.v1.Report
 	2,  // 4: boonbane.game.v1.Result.call_for_roll:type_name -> boonbane.game.v1.Report
-	7,  // 5: boonbane.game.v1.Result.resolve_quick_action:type_name -> boonbane.game.v1.Roll
-	7,  // 6: boonbane.game.v1.Result.assist_action:type_name -> boonbane.game.v1.Roll
+	8,  // 5: boonbane.game.v1.Result.resolve_quick_action:type_name -> boonbane.game.v1.Roll
+	8,  // 6: boonbane.game.v1.Result.assist_action:type_name -> boonbane.game.v1.Roll
 	2,  // 7: boonbane.game.v1.Result.hold_action:type_name -> boonbane.game.v1.Report
-	7,  // 8: boonbane.game.v1.Result.reroll_action:type_name -> boonbane.game.v1.Roll
+	8,  // 8: boonbane.game.v1.Result.reroll_action:type_name -> boonbane.game.v1.Roll
 	2,  // 9: boonbane.game.v1.Result.soak_harm:type_name -> boonbane.game.v1.Report
 	2,  // 10: boonbane.game.v1.Result.cancel_boost:type_name -> boonbane.game.v1.Report
 	2,  // 11: boonbane.game.v1.Result.concede:type_name -> boonbane.game.v1.Report
@@ -1355,7 +1380,7 @@ var file_boonbane_game_v1_results_proto_depIdxs = []int32{
 	2,  // 25: boonbane.game.v1.Result.delete_character:type_name -> boonbane.game.v1.Report
 	2,  // 26: boonbane.game.v1.Result.update_scene:type_name -> boonbane.game.v1.Report
 	2,  // 27: boonbane.game.v1.Result.attack:type_name -> boonbane.game.v1.Report
-	7,  // 28: boonbane.game.v1.Result.defend:type_name -> boonbane.game.v1.Roll
+	8,  // 28: boonbane.game.v1.Result.defend:type_name -> boonbane.game.v1.Roll
 	2,  // 29: boonbane.game.v1.Result.cancel_call:type_name -> boonbane.game.v1.Report
 	2,  // 30: boonbane.game.v1.Result.narrate:type_name -> boonbane.game.v1.Report
 	2,  // 31: boonbane.game.v1.Result.begin_turns:type_name -> boonbane.game.v1.Report
@@ -1374,13 +1399,14 @@ var file_boonbane_game_v1_results_proto_depIdxs = []int32{
 	6,  // 44: boonbane.game.v1.Result.use_prepared:type_name -> boonbane.game.v1.PreparedResult
 	1,  // 45: boonbane.game.v1.Result.batch:type_name -> boonbane.game.v1.BatchResult
 	0,  // 46: boonbane.game.v1.BatchResult.results:type_name -> boonbane.game.v1.Result
-	8,  // 47: boonbane.game.v1.BoostResult.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
-	9,  // 48: boonbane.game.v1.Option.cost:type_name -> boonbane.game.v1.Cost
-	49, // [49:49] is the sub-list for method output_type
-	49, // [49:49] is the sub-list for method input_type
-	49, // [49:49] is the sub-list for extension type_name
-	49, // [49:49] is the sub-list for extension extendee
-	0,  // [0:49] is the sub-list for field type_name
+	9,  // 47: boonbane.game.v1.BoostResult.waiting_boost:type_name -> boonbane.game.v1.WaitingBoost
+	10, // 48: boonbane.game.v1.Option.cost:type_name -> boonbane.game.v1.Cost
+	7,  // 49: boonbane.game.v1.Option.metadata:type_name -> boonbane.game.v1.Option.MetadataEntry
+	50, // [50:50] is the sub-list for method output_type
+	50, // [50:50] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_game_v1_results_proto_init() }
@@ -1445,7 +1471,7 @@ func file_boonbane_game_v1_results_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_game_v1_results_proto_rawDesc), len(file_boonbane_game_v1_results_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -23,7 +23,5 @@ func CheckHost(hostport string) error {
 	if IsLoopback(hostport) {
 		return nil
 	}
-	return fault.Refuse(fault.PermissionDenied,
-		"This server has no API key, so it answers only requests whose Host is localhost or a loopback address. "+
-			"Start it with --api-key to serve other names.")
+	return fault.Refuse(fault.PermissionDenied, "denied.host")
 }

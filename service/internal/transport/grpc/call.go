@@ -38,7 +38,7 @@ func callInfoOf(ctx context.Context) *callInfo { return ctx.Value(callInfoKey{})
 func (c Config) tap(ctx context.Context, call *tap.Info) (context.Context, error) {
 	if c.Keyless {
 		if err := conn.CheckHost(cmp.Or(call.Header[":authority"]...)); err != nil {
-			return ctx, fault.Status(err).Err()
+			return ctx, fault.Status(fault.In(c.Languages.Match(call.Header[rpc.LanguageKey]...), err)).Err()
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)

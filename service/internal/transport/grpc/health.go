@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/reflection"
 
 	"github.com/boonbane/boonbane/engine"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/fault"
 )
 
@@ -50,7 +51,7 @@ func (h *health) status(ctx context.Context, service string, ready func(context.
 func (h *health) Check(ctx context.Context, request *grpc_health_v1.HealthCheckRequest) (*grpc_health_v1.HealthCheckResponse, error) {
 	answer := h.status(ctx, request.GetService(), h.ready)
 	if answer.GetStatus() == grpc_health_v1.HealthCheckResponse_SERVICE_UNKNOWN {
-		return nil, fault.Status(fault.Refuse(engine.NotFound, "There is no such service. Leave it out to ask about the server.")).Err()
+		return nil, fault.Status(fault.Refuse(engine.NotFound, "missing.service").In(locale.From(ctx))).Err()
 	}
 	return answer, nil
 }

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/reflection"
 
 	"github.com/boonbane/boonbane/internal/tuning"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/rpc"
@@ -30,6 +31,8 @@ type Config struct {
 	Ready func(context.Context) error
 	// Stopping is closed when the server begins to shut down.
 	Stopping <-chan struct{}
+	// Languages are those that a caller can choose among.
+	Languages *locale.Catalog
 	// Keyless limits the server to calls that are addressed to loopback.
 	Keyless bool
 	// TLS is nil for plain text.
@@ -60,7 +63,7 @@ func New(config Config) *grpc.Server {
 	}
 	server := grpc.NewServer(append(options, tuning.GRPC()...)...)
 	// Health and reflection need no token.
-	builtIn := rpc.NewTable(config.limitAnonymous)
+	builtIn := rpc.NewTable(rpc.Localize(config.Languages), config.limitAnonymous)
 	grpc_health_v1.RegisterHealthServer(builtIn, &health{services: server, ready: config.Ready, stopping: config.Stopping})
 	reflection.Register(struct {
 		grpc.ServiceRegistrar

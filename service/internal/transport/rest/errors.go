@@ -14,6 +14,7 @@ import (
 
 	"github.com/boonbane/boonbane/engine"
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/admission/budget"
 	"github.com/boonbane/boonbane/service/internal/admission/limit"
 	"github.com/boonbane/boonbane/service/internal/fault"
@@ -48,8 +49,8 @@ func (e *exchange) refuse(err error) {
 
 // NotFound responds to a request for a route that does not exist.
 func NotFound(w http.ResponseWriter, r *http.Request) {
-	WriteError(w, fault.Refuse(engine.NotFound,
-		"There is no route %s %s. /openapi.json lists them all.", fact.Text("method", r.Method), fact.Text("path", r.URL.EscapedPath())))
+	refusal := fault.Refuse(engine.NotFound, "missing.route", fact.Text("method", r.Method), fact.Text("path", r.URL.EscapedPath()))
+	WriteError(w, refusal.In(locale.From(r.Context())))
 }
 
 // WrongMethod responds to a request for a route that takes only other methods.

@@ -9,6 +9,7 @@ import (
 	"github.com/rs/cors"
 
 	"github.com/boonbane/boonbane/internal/fact"
+	"github.com/boonbane/boonbane/locale"
 	"github.com/boonbane/boonbane/service/internal/fault"
 	"github.com/boonbane/boonbane/service/internal/transport/conn"
 )
@@ -51,7 +52,7 @@ func AllowOrigins(origins []string, keyless bool, next http.Handler) http.Handle
 		AllowedMethods: []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
 		// The API is protected by tokens, so a listed origin may send any header.
 		AllowedHeaders:      []string{"*"},
-		ExposedHeaders:      []string{"Retry-After", "Preference-Applied"},
+		ExposedHeaders:      []string{"Retry-After", "Preference-Applied", "Content-Language"},
 		AllowPrivateNetwork: true,
 		MaxAge:              2 * 60 * 60,
 	}
@@ -73,15 +74,14 @@ func AllowOrigins(origins []string, keyless bool, next http.Handler) http.Handle
 		case origin == "" || isOwn(r, origin, keyless) || policy.OriginAllowed(r):
 			return nil
 		case keyless:
-			return fault.Refuse(fault.PermissionDenied,
-				"This server has no API key, and does not answer pages from %s. List that origin with --cors-origin.", fact.Text("origin", origin))
+			return fault.Refuse(fault.PermissionDenied, "denied.origin", fact.Text("origin", origin))
 		default:
-			return fault.Refuse(fault.PermissionDenied, "Pages from %s may not open a socket. List that origin with --cors-origin.", fact.Text("origin", origin))
+			return fault.Refuse(fault.PermissionDenied, "denied.socketOrigin", fact.Text("origin", origin))
 		}
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := check(r); err != nil {
-			WriteError(w, err)
+			WriteError(w, fault.In(locale.From(r.Context()), err))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -78,6 +78,7 @@ func forwarded(r *http.Request) metadata.MD {
 
 var forwardedHeaders = map[string]string{
 	"Authorization":   "authorization",
+	languageHeader:    rpc.LanguageKey,
 	"Boonbane-Tenant": "boonbane-tenant",
 	"Boonbane-User":   "boonbane-user",
 	"Idempotency-Key": "idempotency-key",

@@ -781,7 +781,9 @@ type Seat struct {
 	// A hash of the request id that made it, and of who sent that.
 	RequestHash string `protobuf:"bytes,12,opt,name=request_hash,json=requestHash,proto3" json:"request_hash,omitempty"`
 	// A hash of what that request asked for.
-	AskedHash     string `protobuf:"bytes,13,opt,name=asked_hash,json=askedHash,proto3" json:"asked_hash,omitempty"`
+	AskedHash string `protobuf:"bytes,13,opt,name=asked_hash,json=askedHash,proto3" json:"asked_hash,omitempty"`
+	// The language of its seat.waiting summaries.
+	Language      string `protobuf:"bytes,14,opt,name=language,proto3" json:"language,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -903,6 +905,13 @@ func (x *Seat) GetRequestHash() string {
 func (x *Seat) GetAskedHash() string {
 	if x != nil {
 		return x.AskedHash
+	}
+	return ""
+}
+
+func (x *Seat) GetLanguage() string {
+	if x != nil {
+		return x.Language
 	}
 	return ""
 }
@@ -1080,7 +1089,7 @@ const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"\funseen_after\x18\x02 \x03(\tR\vunseenAfter\x123\n" +
 	"\baffected\x18\x03 \x01(\v2\x17.boonbane.game.v1.StateR\baffected\x12'\n" +
 	"\x0fwithheld_events\x18\x04 \x03(\x05R\x0ewithheldEvents\x12-\n" +
-	"\x06veiled\x18\x05 \x03(\v2\x15.boonbane.game.v1.RefR\x06veiled\"\xfc\x03\n" +
+	"\x06veiled\x18\x05 \x03(\v2\x15.boonbane.game.v1.RefR\x06veiled\"\x98\x04\n" +
 	"\x04Seat\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -1099,7 +1108,8 @@ const file_boonbane_storage_v1_storage_proto_rawDesc = "" +
 	"\fclaimed_hash\x18\v \x01(\fR\vclaimedHash\x12!\n" +
 	"\frequest_hash\x18\f \x01(\tR\vrequestHash\x12\x1d\n" +
 	"\n" +
-	"asked_hash\x18\r \x01(\tR\taskedHash\x1a;\n" +
+	"asked_hash\x18\r \x01(\tR\taskedHash\x12\x1a\n" +
+	"\blanguage\x18\x0e \x01(\tR\blanguage\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"S\n" +

@@ -279,6 +279,7 @@ func (m *Seat) CloneVT() *Seat {
 	r.ExpireTime = (*timestamppb.Timestamp)((*timestamppb1.Timestamp)(m.ExpireTime).CloneVT())
 	r.RequestHash = m.RequestHash
 	r.AskedHash = m.AskedHash
+	r.Language = m.Language
 	if rhs := m.CharacterIds; rhs != nil {
 		tmpContainer := make([]string, len(rhs))
 		copy(tmpContainer, rhs)
@@ -790,6 +791,9 @@ func (this *Seat) EqualVT(that *Seat) bool {
 		return false
 	}
 	if this.AskedHash != that.AskedHash {
+		return false
+	}
+	if this.Language != that.Language {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1608,6 +1612,13 @@ func (m *Seat) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if len(m.Language) > 0 {
+		i -= len(m.Language)
+		copy(dAtA[i:], m.Language)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Language)))
+		i--
+		dAtA[i] = 0x72
+	}
 	if len(m.AskedHash) > 0 {
 		i -= len(m.AskedHash)
 		copy(dAtA[i:], m.AskedHash)
@@ -2186,6 +2197,10 @@ func (m *Seat) SizeVT() (n int) {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
 	l = len(m.AskedHash)
+	if l > 0 {
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	l = len(m.Language)
 	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
@@ -4563,6 +4578,38 @@ func (m *Seat) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.AskedHash = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 14:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Language", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Language = string(dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { Boonbane } from "../js/src/index.js";
 import { loseAnswer, startProxy } from "../testkit/proxy.js";
@@ -94,4 +96,37 @@ test("two people sign in and play, though answers are lost, tokens expire, and a
 
   await table.deleteSeat((await player.getMe()).seat.id);
   await noor.shows(/^closed: There is no such session/m);
+});
+
+test("one setting puts an app, and the webhook for its seat, in German", async (t) => {
+  const binary = await startServer("--admin-key", adminKey, "--allow-outbound", "127.0.0.1");
+  const summaries = [];
+  const receiver = createServer(async (request, response) => {
+    summaries.push((await json(request)).data.summary);
+    response.end();
+  }).listen(0, "127.0.0.1");
+  t.after(() => (receiver.close(), binary.stop()));
+  const provider = program(t, ["examples/mobile-app/provider.mjs", binary.url], { BOONBANE_ADMIN_KEY: adminKey });
+  const folder = scratch();
+  const phone = async (name, env) => {
+    const [, args] = await provider.shows(new RegExp(`^node (.* ${name}) ${name}.json\n`, "m"));
+    return program(t, [...args.split(" "), join(folder, name)], env);
+  };
+  const [dara, noor] = [await phone("dara", {}), await phone("noor", { BOONBANE_LANGUAGE: "de" })];
+  const [, tenant] = provider.screen.match(/app\.mjs \S+ (\S+)/);
+  const { secret } = await new Boonbane({ url: binary.url, token: adminKey }).tenant(tenant).createKey({});
+  const url = `http://127.0.0.1:${receiver.address().port}/`;
+  await new Boonbane({ url: binary.url, token: secret }).createWebhook({ url, types: ["seat.waiting"] });
+
+  dara.type("new");
+  await dara.shows(/^opened: /m);
+  dara.type("invite wren");
+  noor.type(`join ${(await dara.shows(/^invitation: (.*)\n/m))[1]}`);
+  await noor.shows(/^opened: /m);
+  dara.type("next");
+  await dara.shows(/^log: It is Wren Ottery's turn/m);
+  await noor.shows(/^log: Wren Ottery ist am Zug/m);
+  await until("the webhook", () => summaries.includes("Wren Ottery ist am Zug."));
+  noor.type("next");
+  await noor.shows(/^refused: .*Spielleitung/m);
 });

@@ -68,6 +68,7 @@ func (c *measureCommand) Run(ctx context.Context) error {
 		{"the bytes of a turn", b.turnBytes},
 		{"a long log and a large cast", b.scaling},
 		{"prepared entries", b.preparedCost},
+		{"languages", b.languages},
 		{"one session on two replicas", b.contention},
 		{"watchers", b.watchers},
 		{"many sessions", b.manySessions},

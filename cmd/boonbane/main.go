@@ -15,18 +15,19 @@ import (
 )
 
 type commandLine struct {
-	Serve   serveCommand   `cmd:"" help:"Serve the rules over gRPC and REST, and the table to browsers."`
-	Odds    oddsCommand    `cmd:"" help:"Show the exact odds of a roll, or of every pair of dice."`
-	Export  exportCommand  `cmd:"" help:"Save a session and its whole log as text."`
-	Import  importCommand  `cmd:"" help:"Make a session from an export."`
-	Story   storyCommand   `cmd:"" help:"Save what happened in a session as Markdown, to read."`
-	Backup  backupCommand  `cmd:"" help:"Save a whole running installation: its tenants, keys, seats and games."`
-	Restore restoreCommand `cmd:"" help:"Fill an empty data file or Redis from a backup."`
-	Verify  verifyCommand  `cmd:"" help:"Check a session's revealed dice, from a server or an export."`
-	Tenant  tenantCommand  `cmd:"" help:"Make, read, change and delete tenants, with an admin key."`
-	Key     keyCommand     `cmd:"" help:"Make, list and revoke a tenant's keys, with an admin key."`
-	Health  healthCommand  `cmd:"" help:"Succeed if the server is ready, as a container's health check."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Serve     serveCommand     `cmd:"" help:"Serve the rules over gRPC and REST, and the table to browsers."`
+	Odds      oddsCommand      `cmd:"" help:"Show the exact odds of a roll, or of every pair of dice."`
+	Export    exportCommand    `cmd:"" help:"Save a session and its whole log as text."`
+	Import    importCommand    `cmd:"" help:"Make a session from an export."`
+	Story     storyCommand     `cmd:"" help:"Save what happened in a session as Markdown, to read."`
+	Backup    backupCommand    `cmd:"" help:"Save a whole running installation: its tenants, keys, seats and games."`
+	Restore   restoreCommand   `cmd:"" help:"Fill an empty data file or Redis from a backup."`
+	Verify    verifyCommand    `cmd:"" help:"Check a session's revealed dice, from a server or an export."`
+	Tenant    tenantCommand    `cmd:"" help:"Make, read, change and delete tenants, with an admin key."`
+	Key       keyCommand       `cmd:"" help:"Make, list and revoke a tenant's keys, with an admin key."`
+	Languages languagesCommand `cmd:"" help:"List the languages, check a folder of translations, or print a file to translate."`
+	Health    healthCommand    `cmd:"" help:"Succeed if the server is ready, as a container's health check."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
 func main() {

@@ -14,6 +14,7 @@ func TestTheManualHasEveryFlag(t *testing.T) {
 		"export":        "export",
 		"import":        "export",
 		"story":         "story",
+		"languages":     "languages",
 		"verify":        "dice",
 		"tenant create": "tenants",
 		"key create":    "tenants",

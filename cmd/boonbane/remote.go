@@ -35,6 +35,8 @@ var remoteClient = newClient(idleTimeout)
 type remote struct {
 	Server serverURL `default:"http://127.0.0.1:8080" env:"BOONBANE_SERVER" placeholder:"URL" help:"The server's HTTP address, as a URL or host:port (default: ${default})."`
 	Token  string    `env:"BOONBANE_TOKEN" placeholder:"TOKEN" help:"A key's secret, or a seat's token."`
+
+	language string
 }
 
 // A serverURL is a server's base URL.
@@ -97,6 +99,9 @@ func (r remote) open(ctx context.Context, method, route string, body io.Reader) 
 	}
 	if token := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(r.Token), "Bearer ")); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	if r.language != "" {
+		request.Header.Set("Boonbane-Language", r.language)
 	}
 
 	for retries := 10; ; retries-- {

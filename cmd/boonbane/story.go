@@ -12,11 +12,12 @@ import (
 )
 
 type storyCommand struct {
-	Session sessionID `arg:"" help:"The session's id."`
-	File    string    `arg:"" default:"-" help:"The file to write. Without one, or with -, standard output."`
-	Since   *string   `placeholder:"TIME" help:"Begin at this time, such as 2030-01-01T19:00:00+01:00."`
-	Until   *string   `placeholder:"TIME" help:"End before this time."`
-	Remote  remote    `embed:""`
+	Session  sessionID `arg:"" help:"The session's id."`
+	File     string    `arg:"" default:"-" help:"The file to write. Without one, or with -, standard output."`
+	Since    *string   `placeholder:"TIME" help:"Begin at this time, such as 2030-01-01T19:00:00+01:00."`
+	Until    *string   `placeholder:"TIME" help:"End before this time."`
+	Language string    `placeholder:"TAG" help:"Write it in this language, such as de."`
+	Remote   remote    `embed:""`
 }
 
 // Run saves the story as the token's owner may see it.
@@ -32,6 +33,7 @@ func (c *storyCommand) Run(ctx context.Context) error {
 			query.Set(name, *time)
 		}
 	}
+	c.Remote.language = c.Language
 	body, err := c.Remote.open(ctx, http.MethodGet, c.Session.route()+":story?"+query.Encode(), nil)
 	if err != nil {
 		return err

@@ -2,6 +2,8 @@
 // file for the phone's storage.
 //
 //   node examples/mobile-app/app.mjs SERVER TENANT ISSUER NAME FILE
+//
+// BOONBANE_LANGUAGE, such as de, stands for the phone's language.
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -9,6 +11,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { account } from "./account.mjs";
 
 const [url, tenant, issuer, name, file] = process.argv.slice(2);
+const language = process.env.BOONBANE_LANGUAGE ?? "en";
 const user = account(issuer, name);
 
 // All that must outlive the app, which the phone may kill at any moment.
@@ -23,7 +26,8 @@ class Refusal extends Error {}
 
 /** Makes one request. Of its failures, only a Refusal is final. */
 async function request(path, init, refresh = false) {
-  const headers = { Authorization: `Bearer ${await user.getIdToken(refresh)}`, "Boonbane-Tenant": tenant };
+  const token = await user.getIdToken(refresh);
+  const headers = { Authorization: `Bearer ${token}`, "Boonbane-Tenant": tenant, "Boonbane-Language": language };
   const response = await fetch(`${url}/v1${path}`, { ...init, headers });
   if (response.ok) return response;
   if (response.status === 401 && !refresh) return request(path, init, true); // the token may only have expired
@@ -130,6 +134,13 @@ async function follow(id, closed) {
   }
 }
 
+/** Gives the user's seat the app's language, which is then that of its push notifications. */
+async function setSeatLanguage(id) {
+  const { seat } = await persist(`/me?sessionId=${id}`);
+  if ((seat.language || "en") === language) return;
+  await persist(`/sessions/${id}/seats/${seat.id}`, { method: "PATCH", body: JSON.stringify({ language }) });
+}
+
 let screen;
 /** Shows one game, in place of any other. */
 function open(id) {
@@ -137,7 +148,10 @@ function open(id) {
   screen = new AbortController();
   if (id !== state.open) Object.assign(state, { open: id, session: null });
   save();
-  follow(id, screen.signal).catch((refusal) => console.log(`closed: ${refusal.message}`));
+  const { signal } = screen;
+  setSeatLanguage(id)
+    .then(() => follow(id, signal))
+    .catch((refusal) => console.log(`closed: ${refusal.message}`));
 }
 
 const needs = { WAITING_TURN: "your turn", WAITING_CALL: "a roll is called", WAITING_DEFENCE: "defend yourself" };

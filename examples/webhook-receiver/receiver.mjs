@@ -17,7 +17,7 @@ async function push({ userId, seatId, sessionId, characterId, reason, summary })
   const message = {
     to: userId || `seat:${seatId}`,
     title: titles[reason] ?? "The table is waiting for you",
-    body: summary,
+    body: summary, // in the seat's language
     collapseKey: `${sessionId}/${characterId ?? seatId}`,
   };
   console.log(JSON.stringify(message));

@@ -6,7 +6,7 @@
 /** @import { CharacterDialog } from "./moves.js" */
 import { choices, nameOf } from "../format.js";
 import { Query } from "../query.js";
-import { h } from "../ui/dom.js";
+import { h, summaryOf } from "../ui/dom.js";
 import { chips, number, paragraph, row, select, text } from "../ui/fields.js";
 import { blankTerms, stakesFields, termsFields, termsOf } from "../views/terms.js";
 
@@ -125,7 +125,7 @@ export function undoDialog(game) {
       h(
         "ul.states",
         {},
-        change()?.events.map(({ summary }) => h("li", {}, summary)),
+        change()?.events.map((event) => h("li", {}, summaryOf(event))),
       ),
     closed,
     confirm: "Undo",

@@ -1,11 +1,15 @@
 // A small virtual DOM. Views are functions of the state, and each redraw patches the page to match, so an element that
 // stays keeps its focus, caret and scroll position. A string only ever becomes a text node or an attribute's value.
 
+import { splitAtRuns, splitSummary } from "./bidi.js";
+
 /** @typedef {{ tag: string, props: Record<string, any>, children: Child[] }} View */
 /** @typedef {View | string | number | false | null | undefined | ArrayLike<any>} Child */
 /** @typedef {{ node: any, tag: string, props: Record<string, any>, children: Map<string, Drawn> }} Drawn */
 
 const SVG_TAGS = new Set(["svg", "path", "text"]);
+/** The elements whose text is not searched for right-to-left runs: a bdi is one, and the rest can hold no element. */
+const PLAIN_TEXT_TAGS = new Set(["bdi", "option", "textarea", "text"]);
 const LIVE_PROPERTIES = ["value", "valueAsNumber", "checked"];
 
 /** @type {() => void} */
@@ -23,7 +27,32 @@ let due = false;
 export function h(selector, props = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   const names = [...classes, props.class].flat().filter(Boolean).join(" ");
+  if (!PLAIN_TEXT_TAGS.has(tag)) children = children.map(isolateRuns);
   return { tag, props: { ...props, class: names || undefined }, children };
+}
+
+/**
+ * An event's summary, in which no right-to-left name reorders the rest.
+ * @param {{ summary: string }} event
+ */
+export const summaryOf = (event) => isolated(splitSummary(event));
+
+/**
+ * @param {Child} child
+ * @returns {Child}
+ */
+function isolateRuns(child) {
+  if (Array.isArray(child)) return child.map(isolateRuns);
+  return typeof child === "string" ? isolated(splitAtRuns(child)) : child;
+}
+
+/**
+ * Puts the parts at odd indexes in a bdi. One span holds them all, so that a flex container still has one item.
+ * @param {string[]} parts
+ */
+function isolated(parts) {
+  if (parts.length === 1) return parts[0];
+  return h("span", {}, ...parts.map((part, index) => (index % 2 ? h("bdi", {}, part) : part)));
 }
 
 /**

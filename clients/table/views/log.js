@@ -5,7 +5,7 @@ import { nameOf } from "../format.js";
 import { rollOf } from "../log.js";
 import { button, command } from "../ui/buttons.js";
 import { rolled } from "../ui/dice.js";
-import { h } from "../ui/dom.js";
+import { h, summaryOf } from "../ui/dom.js";
 import { badge } from "../ui/meters.js";
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
@@ -90,7 +90,7 @@ function entry({ revision, time, events }, undone, rerolled) {
         index < voidFrom ? "div" : "del",
         {},
         roll && rolled(roll),
-        h("p", { class: tone(event) }, secret, event.summary),
+        h("p", { class: tone(event) }, secret, summaryOf(event)),
       );
     }),
   );

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible } from "../testkit/browser.js";
 import { blockRequests, startFixture } from "../testkit/fixture.js";
+import { editLines } from "../testkit/proxy.js";
 import { button, confirm, dialog, field, fill, group, importGame, isGone, openSheet, pick } from "../testkit/table.js";
 import { press, pressOnSheet, region, sees, showsInForce, unfold } from "../testkit/table.js";
 
@@ -210,18 +211,14 @@ test("the lobby follows a new name, and tells a copy from its original", async (
 });
 
 test("a failed dice check looks nothing like a passing one", async (t) => {
-  const { player, table } = await newGame(t);
+  const { player, table, proxy } = await newGame(t);
   await table.resolveQuickAction({ characterId: "wren", ability: "Knots", difficulty: "DIE_D6" });
   await table.revealDice();
   const page = await player();
   await sees(region(page, "Sheet"), "You have no character yet");
   assert.doesNotMatch(await region(page, "Sheet").textContent(), /Maud|Tobit|Wren/);
-  await page.route(/\/changes/, async (route) => {
-    const log = await (await route.fetch()).text();
-    await route.fulfill({
-      body: log.replace(/"difficultyRoll": ?(\d)/, (_, face) => `"difficultyRoll":${(face % 6) + 1}`),
-    });
-  });
+  const forge = (log) => log.replace(/"difficultyRoll": ?(\d)/, (_, face) => `"difficultyRoll":${(face % 6) + 1}`);
+  proxy.rule = ({ url }) => (url.includes("/changes") ? editLines(forge) : undefined);
   await press(page, "Log");
   await press(page, "Fair dice");
   await press(page, "Check the rolls");

@@ -70,7 +70,10 @@ test("a character made in the form has a name, and narration, that stay text", a
 
   const made = (await table.getSession()).session.characters.find((character) => character.name === name);
   assert.deepEqual(made.skillSets[0].signatureSkills, ["Hide", "Seek", "Run"]);
-  assert.deepEqual([made.boosts[0].benefits[0].name, made.resources], ["Ampersand", [{ name: "Brackets", units: 2 }]]);
+  assert.deepEqual(
+    [made.boosts[0].benefits[0].name, made.resources],
+    ["Ampersand", [{ name: "Brackets", units: 2, description: "" }]],
+  );
 
   const player = await visitor(t, browser);
   await sees(region(page, "Sheet"), name);

@@ -41,7 +41,8 @@ export class Lobby {
   /** @type {Game | undefined} */
   game;
 
-  #keyClient = new Boonbane({ url: serverUrl });
+  // It makes a call or two and never watches, so opening a socket would only delay the page.
+  #keyClient = new Boonbane({ url: serverUrl, WebSocket: null });
   /** @type {Boonbane | undefined} */
   #guest;
 

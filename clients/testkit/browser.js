@@ -46,7 +46,10 @@ export async function visitor(t, browser, options) {
   context.setDefaultTimeout(60_000);
   const page = await context.newPage();
   const faults = [];
-  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("pageerror", (error) => {
+    // Firefox reports a socket that fails as an error of the page, though nothing was thrown.
+    if (!/^(Firefox can’t establish a|The) connection to .*\/v1\/socket/.test(error.message)) faults.push(error.stack);
+  });
   page.on("dialog", (dialog) => {
     if (dialog.type() !== "beforeunload") faults.push(`an alert: ${dialog.message()}`);
     dialog.dismiss();
@@ -56,7 +59,7 @@ export async function visitor(t, browser, options) {
     if (/Content.Security.Policy|Trusted/.test(text) && !text.includes("frame-ancestors")) faults.push(text);
   });
   page.on("request", (request) => {
-    if (!/^(blob:)?http:\/\/(127\.0\.0\.1|localhost):/.test(request.url()))
+    if (!/^(blob:)?(http|ws):\/\/(127\.0\.0\.1|localhost):/.test(request.url()))
       faults.push(`it asked for ${request.url()}`);
   });
   t.after(async () => {

@@ -53,13 +53,11 @@ export async function showsInForce(page, ...expected) {
 export const pressOnSheet = (page, name) => press(group(page, "This character"), name);
 export const openSheet = (page, name) => press(region(page, "Cast"), name);
 
-/** Starts the sample adventure as a newcomer does, and gives the session's id. */
+/** Starts the sample adventure as a newcomer does. */
 export async function startSample(page, url) {
   await page.goto(url);
-  const watching = page.waitForRequest(/:watch/);
   await press(page, "Start the sample adventure");
   await sees(page, /^Connected$/);
-  return /([\w-]+):watch/.exec((await watching).url())[1];
 }
 
 /** Makes a player's invitation from the director's page, for a character or for someone who is to make one. */

@@ -8,7 +8,9 @@ import { field, fill, pick, sees, startSample, tick } from "../testkit/table.js"
 const [binary, browser] = await Promise.all([startServer(), launch()]);
 try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 1070 }, colorScheme: "dark" });
-  const table = new Boonbane({ url: binary.url }).session(await startSample(page, binary.url));
+  await startSample(page, binary.url);
+  const server = new Boonbane({ url: binary.url });
+  const table = server.session((await server.listSessions()).sessions[0].id);
   await table.resolveAction({ characterId: "wren", ability: "Leap aboard", targetIds: ["gap"] });
   await table.advanceRound({ nextCharacterId: "maud" });
   await table.overcome({ obstacleId: "gap" });

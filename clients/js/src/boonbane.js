@@ -1,6 +1,7 @@
 /** @import * as api from "../types/schema.js" */
 /** @import { CallOptions, Input, ServerOptions } from "./transport.js" */
 import { BoonbaneError } from "./errors.js";
+import { readJSON } from "./http.js";
 import { Table } from "./table.js";
 import { TenantAdmin } from "./tenant.js";
 import { everyPage, Transport } from "./transport.js";
@@ -41,7 +42,7 @@ export class Boonbane {
    * @returns {Promise<api.CreateSessionResponse>}
    */
   createSession(session = {}, options) {
-    return this.#transport.command("POST", "/sessions", session, options);
+    return this.#transport.command("CreateSession", {}, session, options);
   }
 
   /**
@@ -53,7 +54,7 @@ export class Boonbane {
   importSession(exported, { sessionId, signal } = {}) {
     // No timeout: the server sends nothing until the upload ends.
     const call = { method: "POST", path: "/sessions:import", query: { sessionId }, once: true, timeout: Infinity };
-    return this.#transport.json({ ...call, body: exported, signal });
+    return this.#transport.transfer({ ...call, body: exported, signal }, readJSON);
   }
 
   /**
@@ -64,7 +65,7 @@ export class Boonbane {
    */
   downloadBackup({ signal } = {}) {
     // The server may wait 30 seconds for memory before it begins.
-    return this.#transport.stream({ method: "GET", path: "/backup", signal, timeout: 45_000 });
+    return this.#transport.download({ method: "GET", path: "/backup", signal }, 45_000);
   }
 
   /**
@@ -73,10 +74,10 @@ export class Boonbane {
    * @param {CallOptions} [options]
    * @returns {Promise<api.ListSessionsResponse>}
    */
-  async listSessions(query, { signal } = {}) {
+  async listSessions(query, options) {
     // An empty userId would list everyone's sessions, so it is an error.
     if (query && "userId" in query) checkUser(query.userId);
-    return this.#transport.json({ method: "GET", path: "/sessions", query, signal });
+    return this.#transport.call("ListSessions", query, undefined, options);
   }
 
   /**
@@ -97,9 +98,8 @@ export class Boonbane {
    * @param {CallOptions} [options]
    * @returns {Promise<api.ClaimSeatResponse>}
    */
-  claimSeat({ token }, { signal } = {}) {
-    const body = JSON.stringify({ token: token?.trim() });
-    return this.#transport.json({ method: "POST", path: "/seats:claim", body, signal });
+  claimSeat({ token }, options) {
+    return this.#transport.call("ClaimSeat", {}, { token: token?.trim() }, options);
   }
 
   /**
@@ -108,11 +108,11 @@ export class Boonbane {
    * @param {CallOptions} [options]
    * @returns {Promise<api.DeleteUserResponse>}
    */
-  async deleteUser(userId, { signal } = {}) {
+  async deleteUser(userId, options) {
     if (/^\.\.?$/.test(checkUser(userId))) {
       throw new BoonbaneError("INVALID_REQUEST", `A URL cannot name the person "${userId}". Use gRPC.`);
     }
-    return this.#transport.json({ method: "DELETE", path: `/users/${encodeURIComponent(userId)}`, signal });
+    return this.#transport.call("DeleteUser", { userId }, undefined, options);
   }
 
   /**
@@ -120,8 +120,8 @@ export class Boonbane {
    * @param {CallOptions} [options]
    * @returns {Promise<api.GetMeResponse>}
    */
-  getMe({ signal } = {}) {
-    return this.#transport.json({ method: "GET", path: "/me", signal });
+  getMe(options) {
+    return this.#transport.call("GetMe", {}, undefined, options);
   }
 
   /**
@@ -131,8 +131,8 @@ export class Boonbane {
    * @param {CallOptions} [options]
    * @returns {Promise<api.GetOddsResponse>}
    */
-  getOdds(query, { signal } = {}) {
-    return this.#transport.json({ method: "GET", path: "/odds", query, signal });
+  getOdds(query, options) {
+    return this.#transport.call("GetOdds", query, undefined, options);
   }
 
   /**
@@ -141,8 +141,8 @@ export class Boonbane {
    * @param {CallOptions} [options]
    * @returns {Promise<api.EvaluateResponse>}
    */
-  evaluate(request, { signal } = {}) {
-    return this.#transport.json({ method: "POST", path: "/evaluate", body: JSON.stringify(request), signal });
+  evaluate(request, options) {
+    return this.#transport.call("Evaluate", {}, request, options);
   }
 
   /**
@@ -152,9 +152,8 @@ export class Boonbane {
    * @param {CallOptions} [options]
    * @returns {Promise<api.CreateGuestResponse>}
    */
-  createGuest({ tenant = this.#options.tenant?.trim() } = {}, { signal } = {}) {
-    const body = JSON.stringify({ tenant });
-    return this.#transport.json({ method: "POST", path: "/guests", body, signal, anonymous: true });
+  createGuest({ tenant = this.#options.tenant?.trim() } = {}, options) {
+    return this.#transport.anonymous("CreateGuest", { tenant }, options);
   }
 
   /**
@@ -172,7 +171,7 @@ export class Boonbane {
    * @returns {Promise<api.CreateTenantResponse>}
    */
   createTenant(tenant, options) {
-    return this.#transport.once("POST", "/tenants", tenant, options);
+    return this.#transport.once("CreateTenant", {}, tenant, options);
   }
 
   /**
@@ -181,8 +180,8 @@ export class Boonbane {
    * @param {CallOptions} [options]
    * @returns {Promise<api.ListTenantsResponse>}
    */
-  listTenants(query, { signal } = {}) {
-    return this.#transport.json({ method: "GET", path: "/tenants", query, signal });
+  listTenants(query, options) {
+    return this.#transport.call("ListTenants", query, undefined, options);
   }
 
   /**
@@ -212,7 +211,7 @@ export class Boonbane {
    * @returns {Promise<api.CreateWebhookResponse>}
    */
   createWebhook(webhook, options) {
-    return this.#transport.once("POST", "/webhooks", webhook, options);
+    return this.#transport.once("CreateWebhook", {}, webhook, options);
   }
 
   /**
@@ -221,8 +220,8 @@ export class Boonbane {
    * @param {CallOptions} [options]
    * @returns {Promise<api.ListWebhooksResponse>}
    */
-  listWebhooks(query, { signal } = {}) {
-    return this.#transport.json({ method: "GET", path: "/webhooks", query, signal });
+  listWebhooks(query, options) {
+    return this.#transport.call("ListWebhooks", query, undefined, options);
   }
 
   /**

@@ -9,11 +9,11 @@ export class Commands {
 
   /**
    * @param {Transport} transport
-   * @param {string} path
+   * @param {string} sessionId
    */
-  constructor(transport, path) {
-    /** @type {(verb: string, command: object, options?: CommandOptions) => Promise<any>} */
-    this.#send = (verb, command, options) => transport.command("POST", `${path}:${verb}`, command, options);
+  constructor(transport, sessionId) {
+    /** @type {(rpc: string, command: object, options?: CommandOptions) => Promise<any>} */
+    this.#send = (rpc, command, options) => transport.command(rpc, { sessionId }, command, options);
   }
 
   /**
@@ -23,7 +23,7 @@ export class Commands {
    * @returns {Promise<api.ResolveActionResponse>}
    */
   resolveAction(command, options) {
-    return this.#send("resolveAction", command, options);
+    return this.#send("ResolveAction", command, options);
   }
 
   /**
@@ -33,7 +33,7 @@ export class Commands {
    * @returns {Promise<api.InvokeBoostResponse>}
    */
   invokeBoost(command, options) {
-    return this.#send("invokeBoost", command, options);
+    return this.#send("InvokeBoost", command, options);
   }
 
   /**
@@ -43,7 +43,7 @@ export class Commands {
    * @returns {Promise<api.ApplyRestResponse>}
    */
   applyRest(command, options) {
-    return this.#send("applyRest", command, options);
+    return this.#send("ApplyRest", command, options);
   }
 
   /**
@@ -53,7 +53,7 @@ export class Commands {
    * @returns {Promise<api.AdvanceRoundResponse>}
    */
   advanceRound(command = {}, options) {
-    return this.#send("advanceRound", command, options);
+    return this.#send("AdvanceRound", command, options);
   }
 
   /**
@@ -63,7 +63,7 @@ export class Commands {
    * @returns {Promise<api.CallForRollResponse>}
    */
   callForRoll(command, options) {
-    return this.#send("callForRoll", command, options);
+    return this.#send("CallForRoll", command, options);
   }
 
   /**
@@ -73,7 +73,7 @@ export class Commands {
    * @returns {Promise<api.ResolveQuickActionResponse>}
    */
   resolveQuickAction(command, options) {
-    return this.#send("resolveQuickAction", command, options);
+    return this.#send("ResolveQuickAction", command, options);
   }
 
   /**
@@ -83,7 +83,7 @@ export class Commands {
    * @returns {Promise<api.AssistActionResponse>}
    */
   assistAction(command, options) {
-    return this.#send("assistAction", command, options);
+    return this.#send("AssistAction", command, options);
   }
 
   /**
@@ -93,7 +93,7 @@ export class Commands {
    * @returns {Promise<api.HoldActionResponse>}
    */
   holdAction(command, options) {
-    return this.#send("holdAction", command, options);
+    return this.#send("HoldAction", command, options);
   }
 
   /**
@@ -103,7 +103,7 @@ export class Commands {
    * @returns {Promise<api.RerollActionResponse>}
    */
   rerollAction(command, options) {
-    return this.#send("rerollAction", command, options);
+    return this.#send("RerollAction", command, options);
   }
 
   /**
@@ -113,7 +113,7 @@ export class Commands {
    * @returns {Promise<api.SoakHarmResponse>}
    */
   soakHarm(command, options) {
-    return this.#send("soakHarm", command, options);
+    return this.#send("SoakHarm", command, options);
   }
 
   /**
@@ -123,7 +123,7 @@ export class Commands {
    * @returns {Promise<api.CancelBoostResponse>}
    */
   cancelBoost(command, options) {
-    return this.#send("cancelBoost", command, options);
+    return this.#send("CancelBoost", command, options);
   }
 
   /**
@@ -133,7 +133,7 @@ export class Commands {
    * @returns {Promise<api.ConcedeResponse>}
    */
   concede(command, options) {
-    return this.#send("concede", command, options);
+    return this.#send("Concede", command, options);
   }
 
   /**
@@ -143,7 +143,7 @@ export class Commands {
    * @returns {Promise<api.BringBackResponse>}
    */
   bringBack(command, options) {
-    return this.#send("bringBack", command, options);
+    return this.#send("BringBack", command, options);
   }
 
   /**
@@ -153,7 +153,7 @@ export class Commands {
    * @returns {Promise<api.ApplyHarmResponse>}
    */
   applyHarm(command, options) {
-    return this.#send("applyHarm", command, options);
+    return this.#send("ApplyHarm", command, options);
   }
 
   /**
@@ -163,7 +163,7 @@ export class Commands {
    * @returns {Promise<api.AwardGritResponse>}
    */
   awardGrit(command, options) {
-    return this.#send("awardGrit", command, options);
+    return this.#send("AwardGrit", command, options);
   }
 
   /**
@@ -173,7 +173,7 @@ export class Commands {
    * @returns {Promise<api.DeclareIntentionResponse>}
    */
   declareIntention(command, options) {
-    return this.#send("declareIntention", command, options);
+    return this.#send("DeclareIntention", command, options);
   }
 
   /**
@@ -183,7 +183,7 @@ export class Commands {
    * @returns {Promise<api.TakeActivityResponse>}
    */
   takeActivity(command, options) {
-    return this.#send("takeActivity", command, options);
+    return this.#send("TakeActivity", command, options);
   }
 
   /**
@@ -193,7 +193,7 @@ export class Commands {
    * @returns {Promise<api.StartSceneResponse>}
    */
   startScene(command = {}, options) {
-    return this.#send("startScene", command, options);
+    return this.#send("StartScene", command, options);
   }
 
   /**
@@ -203,7 +203,7 @@ export class Commands {
    * @returns {Promise<api.EndSceneResponse>}
    */
   endScene(command = {}, options) {
-    return this.#send("endScene", command, options);
+    return this.#send("EndScene", command, options);
   }
 
   /**
@@ -213,7 +213,7 @@ export class Commands {
    * @returns {Promise<api.TickCounterResponse>}
    */
   tickCounter(command, options) {
-    return this.#send("tickCounter", command, options);
+    return this.#send("TickCounter", command, options);
   }
 
   /**
@@ -223,7 +223,7 @@ export class Commands {
    * @returns {Promise<api.FireEventResponse>}
    */
   fireEvent(command, options) {
-    return this.#send("fireEvent", command, options);
+    return this.#send("FireEvent", command, options);
   }
 
   /**
@@ -233,7 +233,7 @@ export class Commands {
    * @returns {Promise<api.UndoResponse>}
    */
   undo(command = {}, options) {
-    return this.#send("undo", command, options);
+    return this.#send("Undo", command, options);
   }
 
   /**
@@ -243,7 +243,7 @@ export class Commands {
    * @returns {Promise<api.RevealDiceResponse>}
    */
   revealDice(command = {}, options) {
-    return this.#send("revealDice", command, options);
+    return this.#send("RevealDice", command, options);
   }
 
   /**
@@ -253,7 +253,7 @@ export class Commands {
    * @returns {Promise<api.AttackResponse>}
    */
   attack(command, options) {
-    return this.#send("attack", command, options);
+    return this.#send("Attack", command, options);
   }
 
   /**
@@ -263,7 +263,7 @@ export class Commands {
    * @returns {Promise<api.DefendResponse>}
    */
   defend(command, options) {
-    return this.#send("defend", command, options);
+    return this.#send("Defend", command, options);
   }
 
   /**
@@ -273,7 +273,7 @@ export class Commands {
    * @returns {Promise<api.CancelCallResponse>}
    */
   cancelCall(command, options) {
-    return this.#send("cancelCall", command, options);
+    return this.#send("CancelCall", command, options);
   }
 
   /**
@@ -283,7 +283,7 @@ export class Commands {
    * @returns {Promise<api.NarrateResponse>}
    */
   narrate(command, options) {
-    return this.#send("narrate", command, options);
+    return this.#send("Narrate", command, options);
   }
 
   /**
@@ -293,7 +293,7 @@ export class Commands {
    * @returns {Promise<api.BeginTurnsResponse>}
    */
   beginTurns(command, options) {
-    return this.#send("beginTurns", command, options);
+    return this.#send("BeginTurns", command, options);
   }
 
   /**
@@ -303,7 +303,7 @@ export class Commands {
    * @returns {Promise<api.EndTurnsResponse>}
    */
   endTurns(command = {}, options) {
-    return this.#send("endTurns", command, options);
+    return this.#send("EndTurns", command, options);
   }
 
   /**
@@ -313,7 +313,7 @@ export class Commands {
    * @returns {Promise<api.EndTurnResponse>}
    */
   endTurn(command, options) {
-    return this.#send("endTurn", command, options);
+    return this.#send("EndTurn", command, options);
   }
 
   /**
@@ -323,7 +323,7 @@ export class Commands {
    * @returns {Promise<api.RevealResponse>}
    */
   reveal(command = {}, options) {
-    return this.#send("reveal", command, options);
+    return this.#send("Reveal", command, options);
   }
 
   /**
@@ -333,7 +333,7 @@ export class Commands {
    * @returns {Promise<api.HideResponse>}
    */
   hide(command = {}, options) {
-    return this.#send("hide", command, options);
+    return this.#send("Hide", command, options);
   }
 
   /**
@@ -343,7 +343,7 @@ export class Commands {
    * @returns {Promise<api.OvercomeResponse>}
    */
   overcome(command, options) {
-    return this.#send("overcome", command, options);
+    return this.#send("Overcome", command, options);
   }
 
   /**
@@ -353,7 +353,7 @@ export class Commands {
    * @returns {Promise<api.AwardMilestoneResponse>}
    */
   awardMilestone(command, options) {
-    return this.#send("awardMilestone", command, options);
+    return this.#send("AwardMilestone", command, options);
   }
 
   /**
@@ -363,7 +363,7 @@ export class Commands {
    * @returns {Promise<api.SpendMilestoneResponse>}
    */
   spendMilestone(command, options) {
-    return this.#send("spendMilestone", command, options);
+    return this.#send("SpendMilestone", command, options);
   }
 
   /**
@@ -373,7 +373,7 @@ export class Commands {
    * @returns {Promise<api.UseResourceResponse>}
    */
   useResource(command, options) {
-    return this.#send("useResource", command, options);
+    return this.#send("UseResource", command, options);
   }
 
   /**
@@ -383,7 +383,7 @@ export class Commands {
    * @returns {Promise<api.GiveResourceResponse>}
    */
   giveResource(command, options) {
-    return this.#send("giveResource", command, options);
+    return this.#send("GiveResource", command, options);
   }
 
   /**
@@ -393,7 +393,7 @@ export class Commands {
    * @returns {Promise<api.UsePreparedResponse>}
    */
   usePrepared(command, options) {
-    return this.#send("usePrepared", command, options);
+    return this.#send("UsePrepared", command, options);
   }
 
   /**
@@ -403,6 +403,6 @@ export class Commands {
    * @returns {Promise<api.BatchResponse>}
    */
   batch(command, options) {
-    return this.#send("batch", command, options);
+    return this.#send("Batch", command, options);
   }
 }

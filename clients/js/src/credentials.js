@@ -6,38 +6,54 @@ import { BoonbaneError } from "./errors.js";
  * @typedef {(need: { refresh: boolean }) => string | undefined | Promise<string | undefined>} TokenSource
  */
 
-/** The headers that say who is calling. */
+/**
+ * Who is calling, as HTTP headers and as the socket's hello frame.
+ * @typedef {{ headers: Record<string, string>, hello: string }} Identity
+ */
+
+export const ANONYMOUS = identityOf({});
+
+/** Gives each attempt its identity. */
 export class Credentials {
-  #token;
-  /** @type {Record<string, string>} */
-  #identityHeaders = {};
+  #source;
+  #names;
+  #fixed;
 
   /** @param {{ token?: string | TokenSource, tenant?: string, user?: string }} options */
   constructor({ token, tenant, user }) {
-    this.#token = typeof token === "function" ? token : checked(token);
-    if (tenant) this.#identityHeaders["Boonbane-Tenant"] = encodeURIComponent(tenant.trim());
-    // Send an empty user for the server to refuse. Leaving the header out would give the call the key's own rights.
-    if (user !== undefined) this.#identityHeaders["Boonbane-User"] = encodeURIComponent(user ?? "");
+    /** @readonly Whether it acts for a person, through a relay key. */
+    this.relayed = user !== undefined;
+    this.#names = {
+      tenant: tenant ? encodeURIComponent(tenant.trim()) : undefined,
+      // Send an empty user for the server to refuse. Leaving it out would give the call the key's own rights.
+      user: this.relayed ? encodeURIComponent(user ?? "") : undefined,
+    };
+    if (typeof token === "function") this.#source = token;
+    else this.#fixed = identityOf({ token: checked(token), ...this.#names });
+    /** @readonly @type {unknown} It is equal for credentials that may share a socket. */
+    this.key = this.#fixed?.hello ?? this;
+  }
+
+  /**
+   * @param {boolean} refresh
+   * @returns {Identity | Promise<Identity>}
+   */
+  identity(refresh) {
+    return this.#fixed ?? this.#askSource(refresh);
   }
 
   /** @param {boolean} refresh */
-  async headers(refresh) {
-    if (typeof this.#token !== "function") return this.#with(this.#token);
+  async #askSource(refresh) {
     let token;
     try {
-      token = await this.#token({ refresh });
+      token = await this.#source?.({ refresh });
     } catch (cause) {
       // Treat it as retryable: an offline device cannot renew its token either.
       throw new BoonbaneError("UNREACHABLE", "The token function failed.", { cause });
     }
     token = checked(token);
     if (!token) throw new BoonbaneError("UNAUTHENTICATED", "Nobody is signed in: the token function gave no token.");
-    return this.#with(token);
-  }
-
-  /** @param {string | undefined} token */
-  #with(token) {
-    return token ? { ...this.#identityHeaders, Authorization: `Bearer ${token}` } : this.#identityHeaders;
+    return identityOf({ token, ...this.#names });
   }
 
   /**
@@ -45,13 +61,26 @@ export class Credentials {
    * @param {unknown} error
    */
   canRefresh(error) {
-    return typeof this.#token === "function" && error instanceof BoonbaneError && error.reason === "UNAUTHENTICATED";
+    return !this.#fixed && error instanceof BoonbaneError && error.reason === "UNAUTHENTICATED";
   }
+}
+
+/**
+ * @param {{ token?: string, tenant?: string, user?: string }} hello
+ * @returns {Identity}
+ */
+function identityOf(hello) {
+  /** @type {Record<string, string>} */
+  const headers = {};
+  if (hello.token) headers.Authorization = `Bearer ${hello.token}`;
+  if (hello.tenant) headers["Boonbane-Tenant"] = hello.tenant;
+  if (hello.user !== undefined) headers["Boonbane-User"] = hello.user;
+  return { headers, hello: JSON.stringify({ hello }) };
 }
 
 /** @param {string | undefined} token */
 function checked(token) {
   token = token?.trim();
   if (token && /[^ -~]/.test(token)) throw new TypeError("The token has a character that no token has.");
-  return token;
+  return token || undefined;
 }

@@ -10,7 +10,7 @@ export class BoonbaneError extends Error {
     this.name = "BoonbaneError";
     /** The server's reason, such as `NOT_YOUR_TURN`, or the library's `UNREACHABLE` or `UNEXPECTED_ANSWER`. */
     this.reason = reason;
-    /** The HTTP status, or 0 if there was none. */
+    /** The HTTP status, or on the socket the one that HTTP would give. It is 0 if the server gave none. */
     this.status = status;
     /** The details of the server's `google.rpc.Status`. */
     this.details = details;
@@ -32,19 +32,19 @@ export class BoonbaneError extends Error {
 /**
  * Converts a `google.rpc.Status` body to an error. Any other body came from an intermediary, such as a proxy.
  * @param {any} body
- * @param {Response} [response]
+ * @param {Partial<Response>} [response]
  */
 export function refusal(body, response) {
   const status = response?.status ?? 0;
   /** @type {Record<string, any>[]} */
   const details = Array.isArray(body?.details) ? body.details : [];
-  const seconds = details.find((detail) => detail.retryDelay)?.retryDelay ?? response?.headers.get("Retry-After");
+  const seconds = details.find((detail) => detail.retryDelay)?.retryDelay ?? response?.headers?.get("Retry-After");
   const more = { status, details, retryAfter: 1000 * parseFloat(seconds) || 0 };
   const reason = details.find((detail) => detail.reason)?.reason;
   if (reason) return new BoonbaneError(reason, body.message, more);
 
   if (response?.type === "opaqueredirect" || (status >= 300 && status < 400)) {
-    const where = response?.headers.get("Location") ?? "another address"; // a browser hides the header
+    const where = response?.headers?.get("Location") ?? "another address"; // a browser hides the header
     const advice = `The request was redirected to ${where}, and not carried out. Give the server's own url.`;
     return new BoonbaneError("UNEXPECTED_ANSWER", advice, more);
   }
@@ -55,7 +55,30 @@ export function refusal(body, response) {
   return new BoonbaneError(transient ? "UNREACHABLE" : "UNEXPECTED_ANSWER", message, more);
 }
 
-/** @param {unknown} cause */
+/** The HTTP status of each `google.rpc.Code`. */
+const HTTP_STATUSES = [200, 499, 500, 400, 504, 404, 409, 403, 429, 400, 409, 400, 501, 500, 503, 500, 401];
+
+/**
+ * Converts the status in a frame to the error that the call would have had over HTTP. There a field that cannot be
+ * parsed is named from the body, as `stress` rather than `command.stress`.
+ * @param {{ code: number, message: string, details?: Record<string, any>[] }} status
+ * @param {string} [bodyField] The field of the request that is the body over HTTP.
+ */
+export function socketRefusal(status, bodyField) {
+  const error = refusal(status, { status: HTTP_STATUSES[status.code] ?? 500 });
+  for (const violation of bodyField ? error.violations : []) {
+    const { field } = violation;
+    if (field.startsWith(`${bodyField}.`)) violation.field = field.slice(field.indexOf(".") + 1);
+    error.message = error.message.replace(`${field}: `, () => `${violation.field}: `);
+  }
+  return error;
+}
+
+export function notBoonbane() {
+  return new BoonbaneError("UNEXPECTED_ANSWER", "The answer is not JSON. Check that the url is a Boonbane server's.");
+}
+
+/** @param {unknown} [cause] */
 export function unreachable(cause) {
   return new BoonbaneError("UNREACHABLE", "The server cannot be reached.", { cause });
 }

@@ -4,6 +4,7 @@
 /** @import { Update, WatchOptions } from "./watch.js" */
 import { Commands } from "./commands.js";
 import { verifyDice } from "./dice.js";
+import { readExport, readStory } from "./http.js";
 import { everyPage, segment } from "./transport.js";
 import { watch } from "./watch.js";
 
@@ -26,17 +27,16 @@ import { watch } from "./watch.js";
 /** One session on the server: its commands, its state, its log and its seats. */
 export class Table extends Commands {
   #transport;
-  #path;
+  #params;
 
   /**
    * @param {Transport} transport
    * @param {string} id
    */
   constructor(transport, id) {
-    const path = `/sessions/${segment(id)}`;
-    super(transport, path);
+    super(transport, segment(id));
     this.#transport = transport;
-    this.#path = path;
+    this.#params = { sessionId: id };
     /** @readonly */
     this.id = id;
   }
@@ -48,7 +48,7 @@ export class Table extends Commands {
    * @returns {AsyncGenerator<Update, void, void>}
    */
   watch(options = {}) {
-    return watch(this.#transport, `${this.#path}:watch`, options);
+    return watch(this.#transport, this.id, options);
   }
 
   /**
@@ -57,7 +57,7 @@ export class Table extends Commands {
    * @returns {Promise<api.GetSessionResponse>}
    */
   getSession(options) {
-    return this.#get("", {}, options);
+    return this.#transport.call("GetSession", this.#params, undefined, options);
   }
 
   /**
@@ -67,7 +67,7 @@ export class Table extends Commands {
    * @returns {Promise<api.UpdateSessionResponse>}
    */
   updateSession(fields, options) {
-    return this.#transport.command("PATCH", this.#path, fields, options);
+    return this.#transport.command("UpdateSession", this.#params, fields, options);
   }
 
   /**
@@ -76,8 +76,7 @@ export class Table extends Commands {
    * @returns {Promise<api.DeleteSessionResponse>}
    */
   deleteSession({ expectedRevision, signal } = {}) {
-    const query = { expectedRevision };
-    return this.#transport.json({ method: "DELETE", path: this.#path, query, signal, once: true });
+    return this.#transport.once("DeleteSession", { ...this.#params, expectedRevision }, undefined, { signal });
   }
 
   /**
@@ -87,7 +86,7 @@ export class Table extends Commands {
    * @returns {Promise<api.CopySessionResponse>}
    */
   copySession(copy = {}, options) {
-    return this.#transport.command("POST", `${this.#path}:copy`, copy, options);
+    return this.#transport.command("CopySession", this.#params, copy, options);
   }
 
   /**
@@ -95,8 +94,8 @@ export class Table extends Commands {
    * @param {CallOptions} [options]
    * @returns {Promise<api.GetMeResponse>}
    */
-  getMe({ signal } = {}) {
-    return this.#transport.json({ method: "GET", path: "/me", query: { sessionId: this.id }, signal });
+  getMe(options) {
+    return this.#transport.call("GetMe", this.#params, undefined, options);
   }
 
   /**
@@ -105,7 +104,7 @@ export class Table extends Commands {
    * @returns {Promise<Blob>}
    */
   exportSession({ signal } = {}) {
-    return this.#transport.exported({ method: "GET", path: `${this.#path}:export`, signal });
+    return this.#transport.transfer({ method: "GET", path: `/sessions/${this.id}:export`, signal }, readExport);
   }
 
   /**
@@ -114,7 +113,8 @@ export class Table extends Commands {
    * @returns {Promise<string>}
    */
   exportStory({ since, until, signal } = {}) {
-    return this.#transport.story({ method: "GET", path: `${this.#path}:story`, query: { since, until }, signal });
+    const request = { method: "GET", path: `/sessions/${this.id}:story`, query: { since, until }, signal };
+    return this.#transport.transfer(request, readStory);
   }
 
   /**
@@ -124,7 +124,7 @@ export class Table extends Commands {
    * @returns {Promise<api.CreateCharacterResponse>}
    */
   createCharacter(character, options) {
-    return this.#transport.command("POST", `${this.#path}/characters`, character, options);
+    return this.#transport.command("CreateCharacter", this.#params, character, options);
   }
 
   /**
@@ -134,7 +134,12 @@ export class Table extends Commands {
    * @returns {Promise<api.GetCharacterResponse>}
    */
   async getCharacter(characterId, options) {
-    return this.#get(`/characters/${segment(characterId)}`, {}, options);
+    return this.#transport.call(
+      "GetCharacter",
+      { ...this.#params, characterId: segment(characterId) },
+      undefined,
+      options,
+    );
   }
 
   /**
@@ -145,7 +150,12 @@ export class Table extends Commands {
    * @returns {Promise<api.UpdateCharacterResponse>}
    */
   async updateCharacter(characterId, fields, options) {
-    return this.#transport.command("PATCH", `${this.#path}/characters/${segment(characterId)}`, fields, options);
+    return this.#transport.command(
+      "UpdateCharacter",
+      { ...this.#params, characterId: segment(characterId) },
+      fields,
+      options,
+    );
   }
 
   /**
@@ -155,7 +165,12 @@ export class Table extends Commands {
    * @returns {Promise<api.DeleteCharacterResponse>}
    */
   async deleteCharacter(characterId, options) {
-    return this.#transport.command("DELETE", `${this.#path}/characters/${segment(characterId)}`, undefined, options);
+    return this.#transport.command(
+      "DeleteCharacter",
+      { ...this.#params, characterId: segment(characterId) },
+      undefined,
+      options,
+    );
   }
 
   /**
@@ -165,7 +180,7 @@ export class Table extends Commands {
    * @returns {Promise<api.UpdateSceneResponse>}
    */
   updateScene(fields, options) {
-    return this.#transport.command("PATCH", `${this.#path}/scene`, fields, options);
+    return this.#transport.command("UpdateScene", this.#params, fields, options);
   }
 
   /**
@@ -175,7 +190,7 @@ export class Table extends Commands {
    * @returns {Promise<api.CreatePreparedResponse>}
    */
   createPrepared(prepared, options) {
-    return this.#transport.command("POST", `${this.#path}/prepared`, prepared, options);
+    return this.#transport.command("CreatePrepared", this.#params, prepared, options);
   }
 
   /**
@@ -185,7 +200,12 @@ export class Table extends Commands {
    * @returns {Promise<api.GetPreparedResponse>}
    */
   async getPrepared(preparedId, options) {
-    return this.#get(`/prepared/${segment(preparedId)}`, {}, options);
+    return this.#transport.call(
+      "GetPrepared",
+      { ...this.#params, preparedId: segment(preparedId) },
+      undefined,
+      options,
+    );
   }
 
   /**
@@ -196,7 +216,12 @@ export class Table extends Commands {
    * @returns {Promise<api.UpdatePreparedResponse>}
    */
   async updatePrepared(preparedId, fields, options) {
-    return this.#transport.command("PATCH", `${this.#path}/prepared/${segment(preparedId)}`, fields, options);
+    return this.#transport.command(
+      "UpdatePrepared",
+      { ...this.#params, preparedId: segment(preparedId) },
+      fields,
+      options,
+    );
   }
 
   /**
@@ -206,7 +231,12 @@ export class Table extends Commands {
    * @returns {Promise<api.DeletePreparedResponse>}
    */
   async deletePrepared(preparedId, options) {
-    return this.#transport.command("DELETE", `${this.#path}/prepared/${segment(preparedId)}`, undefined, options);
+    return this.#transport.command(
+      "DeletePrepared",
+      { ...this.#params, preparedId: segment(preparedId) },
+      undefined,
+      options,
+    );
   }
 
   /**
@@ -215,9 +245,8 @@ export class Table extends Commands {
    * @param {CallOptions} [options]
    * @returns {Promise<api.PreviewActionResponse>}
    */
-  previewAction(request, { signal } = {}) {
-    const path = `${this.#path}:previewAction`;
-    return this.#transport.json({ method: "POST", path, body: JSON.stringify(request), signal });
+  previewAction(request, options) {
+    return this.#transport.call("PreviewAction", this.#params, request, options);
   }
 
   /**
@@ -227,7 +256,12 @@ export class Table extends Commands {
    * @returns {Promise<api.ListOptionsResponse>}
    */
   async listOptions(characterId, options) {
-    return this.#get(`/characters/${segment(characterId)}:options`, {}, options);
+    return this.#transport.call(
+      "ListOptions",
+      { ...this.#params, characterId: segment(characterId) },
+      undefined,
+      options,
+    );
   }
 
   /**
@@ -237,7 +271,7 @@ export class Table extends Commands {
    * @returns {Promise<api.ListChangesResponse>}
    */
   listChanges(query, options) {
-    return this.#get("/changes", query, options);
+    return this.#transport.call("ListChanges", { ...query, ...this.#params }, undefined, options);
   }
 
   /**
@@ -271,7 +305,7 @@ export class Table extends Commands {
    * @returns {Promise<api.CreateSeatResponse>}
    */
   createSeat(seat, options) {
-    return this.#transport.command("POST", `${this.#path}/seats`, seat, options);
+    return this.#transport.command("CreateSeat", this.#params, seat, options);
   }
 
   /**
@@ -281,7 +315,7 @@ export class Table extends Commands {
    * @returns {Promise<api.ListSeatsResponse>}
    */
   listSeats(query, options) {
-    return this.#get("/seats", query, options);
+    return this.#transport.call("ListSeats", { ...query, ...this.#params }, undefined, options);
   }
 
   /**
@@ -302,7 +336,7 @@ export class Table extends Commands {
    * @returns {Promise<api.GetRosterResponse>}
    */
   getRoster(options) {
-    return this.#get("/roster", undefined, options);
+    return this.#transport.call("GetRoster", this.#params, undefined, options);
   }
 
   /**
@@ -313,7 +347,7 @@ export class Table extends Commands {
    * @returns {Promise<api.UpdateSeatResponse>}
    */
   async updateSeat(seatId, fields, options) {
-    return this.#once("PATCH", `/seats/${segment(seatId)}`, fields, options);
+    return this.#transport.once("UpdateSeat", { ...this.#params, seatId: segment(seatId) }, fields, options);
   }
 
   /**
@@ -323,25 +357,6 @@ export class Table extends Commands {
    * @returns {Promise<api.DeleteSeatResponse>}
    */
   async deleteSeat(seatId, options) {
-    return this.#once("DELETE", `/seats/${segment(seatId)}`, undefined, options);
-  }
-
-  /**
-   * @param {string} subpath
-   * @param {object} [query]
-   * @param {CallOptions} [options]
-   */
-  #get(subpath, query, { signal } = {}) {
-    return this.#transport.json({ method: "GET", path: this.#path + subpath, query, signal });
-  }
-
-  /**
-   * @param {string} method
-   * @param {string} subpath
-   * @param {object} [body]
-   * @param {CallOptions} [options]
-   */
-  #once(method, subpath, body, options) {
-    return this.#transport.once(method, this.#path + subpath, body, options);
+    return this.#transport.once("DeleteSeat", { ...this.#params, seatId: segment(seatId) }, undefined, options);
   }
 }

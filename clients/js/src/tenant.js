@@ -5,7 +5,7 @@ import { everyPage, segment } from "./transport.js";
 /** The operator's calls on one tenant. Its own key may call `getTenant` too. */
 export class TenantAdmin {
   #transport;
-  #path;
+  #params;
 
   /**
    * @param {Transport} transport
@@ -13,7 +13,7 @@ export class TenantAdmin {
    */
   constructor(transport, id) {
     this.#transport = transport;
-    this.#path = `/tenants/${segment(id)}`;
+    this.#params = { tenantId: segment(id) };
     /** @readonly */
     this.id = id;
   }
@@ -23,8 +23,8 @@ export class TenantAdmin {
    * @param {CallOptions} [options]
    * @returns {Promise<api.GetTenantResponse>}
    */
-  getTenant({ signal } = {}) {
-    return this.#transport.json({ method: "GET", path: this.#path, signal });
+  getTenant(options) {
+    return this.#transport.call("GetTenant", this.#params, undefined, options);
   }
 
   /**
@@ -34,7 +34,7 @@ export class TenantAdmin {
    * @returns {Promise<api.UpdateTenantResponse>}
    */
   updateTenant(tenant, options) {
-    return this.#transport.once("PATCH", this.#path, tenant, options);
+    return this.#transport.once("UpdateTenant", this.#params, tenant, options);
   }
 
   /**
@@ -43,7 +43,7 @@ export class TenantAdmin {
    * @returns {Promise<api.DeleteTenantResponse>}
    */
   deleteTenant(options) {
-    return this.#transport.once("DELETE", this.#path, undefined, options);
+    return this.#transport.once("DeleteTenant", this.#params, undefined, options);
   }
 
   /**
@@ -53,7 +53,7 @@ export class TenantAdmin {
    * @returns {Promise<api.CreateKeyResponse>}
    */
   createKey(key = {}, options) {
-    return this.#transport.once("POST", `${this.#path}/keys`, key, options);
+    return this.#transport.once("CreateKey", this.#params, key, options);
   }
 
   /**
@@ -62,8 +62,8 @@ export class TenantAdmin {
    * @param {CallOptions} [options]
    * @returns {Promise<api.ListKeysResponse>}
    */
-  listKeys(query, { signal } = {}) {
-    return this.#transport.json({ method: "GET", path: `${this.#path}/keys`, query, signal });
+  listKeys(query, options) {
+    return this.#transport.call("ListKeys", { ...query, ...this.#params }, undefined, options);
   }
 
   /**
@@ -85,6 +85,6 @@ export class TenantAdmin {
    * @returns {Promise<api.DeleteKeyResponse>}
    */
   async deleteKey(keyId, options) {
-    return this.#transport.once("DELETE", `${this.#path}/keys/${segment(keyId)}`, undefined, options);
+    return this.#transport.once("DeleteKey", { ...this.#params, keyId: segment(keyId) }, undefined, options);
   }
 }

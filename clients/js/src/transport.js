@@ -1,7 +1,15 @@
-/** @import { TokenSource } from "./credentials.js" */
+/** @import { WatchSessionResponse } from "../types/schema.js" */
+/** @import { Identity, TokenSource } from "./credentials.js" */
+/** @import { HttpRequest } from "./http.js" */
+/** @import { WebSocketClass } from "./socket.js" */
 import { backoff, pause } from "./backoff.js";
-import { Credentials } from "./credentials.js";
-import { BoonbaneError, truncated, isTransient, refusal, unreachable } from "./errors.js";
+import { ANONYMOUS, Credentials } from "./credentials.js";
+import { BoonbaneError, isTransient } from "./errors.js";
+import { frameMembers } from "./frames.js";
+import { readJSON, readMessages, requestFor, stream } from "./http.js";
+import { parameters } from "./json.js";
+import { SocketPool } from "./pool.js";
+import { REOPEN } from "./socket.js";
 
 /**
  * @typedef {object} ServerOptions
@@ -12,6 +20,8 @@ import { BoonbaneError, truncated, isTransient, refusal, unreachable } from "./e
  * @property {string} [user] The person whom a relay key speaks for.
  * @property {number} [retryFor] For how many milliseconds a call is retried. 30,000 by default; 0 never retries.
  * @property {number} [timeout] After how many milliseconds of silence one try is given up. 10,000 by default.
+ * @property {WebSocketClass | null} [WebSocket] The class that opens the socket. The global one by default, which
+ *   Node 20 lacks. With none, every call goes over HTTP.
  */
 
 /**
@@ -36,38 +46,51 @@ import { BoonbaneError, truncated, isTransient, refusal, unreachable } from "./e
  */
 
 /**
+ * A call of an RPC, which either the socket or HTTP can carry.
  * @typedef {object} Call
- * @property {string} method
- * @property {string} path
- * @property {object} [query]
- * @property {Record<string, string>} [headers]
- * @property {string | Blob | Uint8Array | ReadableStream<Uint8Array>} [body]
+ * @property {string} rpc A key of `routes`.
+ * @property {Record<string, any>} params The request's fields other than the body.
+ * @property {string} [body] JSON text, so that a retry sends the same though the caller has altered its object.
+ * @property {boolean} [minimal]
+ * @property {boolean} [overHttp] It must not use the socket.
+ * @property {AbortSignal} [signal]
+ */
+
+/**
+ * @typedef {object} RetryOptions
  * @property {AbortSignal} [signal]
  * @property {boolean} [once] It is not idempotent, so it is retried only if the server rejected it unapplied.
+ * @property {boolean} [anonymous] It is sent with no token, and so over HTTP.
  * @property {number} [timeout]
- * @property {boolean} [refresh] The server refused the last token.
- * @property {boolean} [anonymous] It is sent with no token.
+ */
+
+/**
+ * One try at a call.
+ * @typedef {object} Attempt
+ * @property {Identity} identity
+ * @property {number} timeout
  */
 
 /** The minimum timeout of a retry. A shorter one would time out and hide the error that earlier attempts got. */
 const MIN_ATTEMPT_MS = 1000;
-const MAX_REDIRECTS = 5;
 /** These reasons are given only before a call is applied. */
 const NOT_APPLIED = ["RATE_LIMITED", "OVERLOADED", "IDENTITY_UNAVAILABLE"];
 
-/** Sends requests, and retries them when that is safe and may help. */
+/** Sends each call over the socket or else over HTTP, and retries it when that is safe and may help. */
 export class Transport {
   #base;
+  #sockets;
   #retryFor;
   #timeout;
 
   /** @param {ServerOptions} options */
-  constructor({ url, token, tenant, user, retryFor = 30_000, timeout = 10_000 }) {
+  constructor({ url, token, tenant, user, retryFor = 30_000, timeout = 10_000, WebSocket = globalThis.WebSocket }) {
     if (!/^https?:\/\//i.test(String(url).trim())) {
       throw new TypeError(`The url must begin with http:// or https://, and "${url}" does not.`);
     }
     const { origin, pathname } = new URL(url);
     this.#base = origin + pathname.replace(/\/+$/, "") + "/v1";
+    this.#sockets = WebSocket && SocketPool.for(WebSocket, `${this.#base.replace("http", "ws")}/socket`);
     /** @readonly */
     this.credentials = new Credentials({ token, tenant, user });
     this.#retryFor = retryFor;
@@ -75,18 +98,49 @@ export class Transport {
   }
 
   /**
+   * Makes a call that is safe to repeat.
+   * @param {string} rpc
+   * @param {object} [params]
+   * @param {object} [body]
+   * @param {CallOptions} [options]
+   */
+  call(rpc, params, body, { signal } = {}) {
+    return this.#call(rpc, params, body, { signal });
+  }
+
+  /**
+   * Makes a call with no credentials.
+   * @param {string} rpc
+   * @param {object} body
+   * @param {CallOptions} [options]
+   */
+  anonymous(rpc, body, { signal } = {}) {
+    return this.#call(rpc, {}, body, { signal, anonymous: true });
+  }
+
+  /**
+   * Sends a write that has no request id.
+   * @param {string} rpc
+   * @param {object} params
+   * @param {object | undefined} body
+   * @param {CallOptions} [options]
+   */
+  once(rpc, params, body, { signal } = {}) {
+    return this.#call(rpc, params, body, { signal, once: true });
+  }
+
+  /**
    * Sends a command or an edit under one request id, however many tries it takes.
-   * @param {string} method
-   * @param {string} path
+   * @param {string} rpc
+   * @param {object} params
    * @param {object | undefined} body
    * @param {CommandOptions} [options]
    */
-  async command(method, path, body, { requestId, expectedRevision, seenRevision, minimal, signal } = {}) {
-    requestId ||= hex(crypto.getRandomValues(new Uint8Array(16)));
+  async command(rpc, params, body, { requestId, expectedRevision, seenRevision, minimal, signal } = {}) {
+    // randomUUID is the faster, but a page on plain HTTP lacks it.
+    requestId ||= crypto.randomUUID?.() ?? hex(crypto.getRandomValues(new Uint8Array(16)));
     try {
-      const query = { requestId, expectedRevision, seenRevision };
-      const headers = minimal ? { Prefer: "return=minimal" } : undefined;
-      return await this.json({ method, path, query, headers, body: JSON.stringify(body), signal });
+      return await this.#call(rpc, { requestId, expectedRevision, seenRevision, ...params }, body, { minimal, signal });
     } catch (error) {
       if (error instanceof BoonbaneError) error.requestId = requestId;
       throw error;
@@ -94,160 +148,126 @@ export class Transport {
   }
 
   /**
-   * Sends a write that has no request id.
-   * @param {string} method
-   * @param {string} path
-   * @param {object | undefined} body
-   * @param {CallOptions} [options]
+   * Uploads or downloads a file over HTTP, with retries.
+   * @template T
+   * @param {HttpRequest & RetryOptions} request
+   * @param {(response: Blob) => Promise<T>} read
    */
-  once(method, path, body, { signal } = {}) {
-    return this.json({ method, path, body: JSON.stringify(body), signal, once: true });
+  transfer(request, read) {
+    const repeatable = !(request.body instanceof ReadableStream);
+    return this.#withRetries(request, (attempt) => this.#fetchWhole(request, attempt, read), repeatable);
   }
 
   /**
+   * Makes one try at a download, and yields its bytes as they come.
+   * @param {HttpRequest} request
+   * @param {number} timeout
+   */
+  async *download(request, timeout) {
+    yield* stream(this.#base, request, { identity: await this.credentials.identity(false), timeout });
+  }
+
+  /**
+   * Makes one try at a watch.
    * @param {Call} call
+   * @param {Attempt} attempt
+   * @returns {AsyncIterable<WatchSessionResponse | typeof REOPEN>}
+   */
+  watch(call, attempt) {
+    const members = !call.overHttp && frameMembers(call);
+    const socket = members && this.#sockets?.get(this.credentials, true);
+    return socket ? socket.watch(call, members, attempt) : this.#watchOverHttp(call, attempt);
+  }
+
+  /**
+   * Moves to the socket once another call has opened it, since a browser has only six HTTP connections to a server.
+   * @param {Call} call
+   * @param {Attempt} attempt
+   * @returns {AsyncGenerator<WatchSessionResponse | typeof REOPEN>}
+   */
+  async *#watchOverHttp(call, attempt) {
+    call.overHttp = false;
+    // A browser's cache would make a second tab's stream queue behind the first.
+    const chunks = stream(this.#base, { ...requestFor(call), cache: "no-store" }, attempt);
+    try {
+      for await (const message of readMessages(chunks)) {
+        yield message;
+        if (this.#sockets?.isReady(this.credentials)) yield REOPEN;
+      }
+    } catch (error) {
+      throw this.#httpFailed(error);
+    }
+  }
+
+  /**
+   * @param {string} rpc
+   * @param {object | undefined} params
+   * @param {object | undefined} body
+   * @param {RetryOptions & { minimal?: boolean }} options
    * @returns {Promise<any>}
    */
-  json(call) {
-    return this.#fetchWhole(call, readJSON);
-  }
-
-  /** @param {Call} call */
-  exported(call) {
-    return this.#fetchWhole(call, readExport);
-  }
-
-  /** @param {Call} call */
-  story(call) {
-    return this.#fetchWhole(call, readStory);
+  #call(rpc, params = {}, body, options) {
+    const { minimal, signal, anonymous } = options;
+    /** @type {Call} */
+    const call = { rpc, params: parameters(params), body: JSON.stringify(body), minimal, signal, overHttp: anonymous };
+    const members = this.#sockets && frameMembers(call);
+    return this.#withRetries(options, async (attempt) => {
+      const socket = members && !call.overHttp && this.#sockets?.get(this.credentials, false);
+      const response = socket && (await socket.call(call, members, attempt));
+      return response || this.#fetchWhole(requestFor(call), attempt, readJSON);
+    });
   }
 
   /**
-   * Reads a whole response, with retries. A proxy can end a truncated response cleanly, so `read` must check that it is
-   * complete.
    * @template T
-   * @param {Call} call
-   * @param {(answer: Blob) => Promise<T>} read
+   * @param {RetryOptions} options
+   * @param {(attempt: Attempt) => Promise<T>} send
    */
-  async #fetchWhole(call, read) {
+  async #withRetries({ signal, once, anonymous, timeout = this.#timeout }, send, repeatable = true) {
     const deadline = performance.now() + this.#retryFor;
-    let timeout = call.timeout ?? this.#timeout;
     let refresh = false;
     for (let failures = 0; ; failures++) {
       try {
-        const chunks = [];
-        for await (const chunk of this.stream({ ...call, timeout, refresh })) chunks.push(chunk);
-        return await read(new Blob(chunks));
+        const identity = anonymous ? ANONYMOUS : await this.credentials.identity(refresh);
+        signal?.throwIfAborted();
+        return await send({ identity, timeout });
       } catch (error) {
-        if (call.body instanceof ReadableStream) throw error; // a stream cannot be sent twice
+        if (!repeatable) throw error;
         if (!refresh && this.credentials.canRefresh(error)) {
           refresh = true;
           continue;
         }
-        if (!isTransient(error) || (call.once && !NOT_APPLIED.includes(error.reason))) throw error;
+        if (!isTransient(error) || (once && !NOT_APPLIED.includes(error.reason))) throw error;
         const wait = error.retryAfter + backoff(failures);
         const left = deadline - performance.now() - wait;
         if (left <= 0) throw error;
-        if (!call.once) timeout = Math.min(timeout, Math.max(left, MIN_ATTEMPT_MS));
-        await pause(wait, call.signal);
+        if (!once) timeout = Math.min(timeout, Math.max(left, MIN_ATTEMPT_MS));
+        await pause(wait, signal);
       }
     }
   }
 
   /**
-   * Makes one try, and yields the answer's bytes as they come. Only time spent waiting for the server counts
-   * toward the timeout, so a slow reader or a long answer does not trip it.
-   * @param {Call} call
+   * @template T
+   * @param {HttpRequest} request
+   * @param {Attempt} attempt
+   * @param {(response: Blob) => Promise<T>} read
    */
-  async *stream({ method, path, query = {}, body, signal, timeout = this.#timeout, refresh = false, ...call }) {
-    const headers = { ...call.headers, ...(call.anonymous ? {} : await this.credentials.headers(refresh)) };
-    signal?.throwIfAborted();
-    const connection = new AbortController();
-    const disconnect = () => connection.abort();
-
-    /** @type {<T>(promise: Promise<T>) => Promise<T>} */
-    const withTimeout = async (promise) => {
-      const timer = timeout < Infinity ? setTimeout(disconnect, timeout) : undefined;
-      try {
-        return await promise;
-      } catch (cause) {
-        signal?.throwIfAborted();
-        throw unreachable(cause);
-      } finally {
-        clearTimeout(timer);
-      }
-    };
-
-    const url = `${this.#base}${path}?${new URLSearchParams(flatten(query))}`.replace(/\?$/, "");
-    // A browser's cache would make a second tab's stream queue behind the first.
-    const init = /** @type {RequestInit} */ ({
-      method,
-      body,
-      headers,
-      cache: "no-store",
-      duplex: "half",
-    });
-    signal?.addEventListener("abort", disconnect);
-    let finished = false;
+  async #fetchWhole(request, attempt, read) {
+    const chunks = [];
     try {
-      const response = await withTimeout(send(url, { ...init, signal: connection.signal }));
-      if (!response.ok) {
-        const status = parse(await withTimeout(response.text()));
-        throw refusal(status?.error ?? status, response);
-      }
-      const reader = response.body?.getReader();
-      while (reader) {
-        const { done, value } = await withTimeout(reader.read());
-        finished = done;
-        if (done) return;
-        yield value;
-      }
-    } finally {
-      signal?.removeEventListener("abort", disconnect);
-      if (!finished) disconnect();
+      for await (const chunk of stream(this.#base, request, attempt)) chunks.push(chunk);
+    } catch (error) {
+      throw this.#httpFailed(error);
     }
+    return read(new Blob(chunks));
   }
-}
 
-/**
- * Follows only redirects that keep the request's method. `fetch` would turn a POST into a GET, whose response would
- * look like a success.
- * @param {string | URL} url
- * @param {RequestInit} init
- * @returns {Promise<Response>}
- */
-async function send(url, init, redirects = 0) {
-  if (init.method === "GET") return fetch(url, init);
-  const response = await fetch(url, { ...init, redirect: "manual" });
-  const location = response.headers.get("Location");
-  const keepsMethod = (init.method === "POST" ? [307, 308] : [301, 302, 307, 308]).includes(response.status);
-  if (!location || !keepsMethod || redirects === MAX_REDIRECTS || init.body instanceof ReadableStream) return response;
-  await response.body?.cancel();
-  const next = new URL(location, url);
-  const headers = next.origin === new URL(url).origin ? init.headers : {}; // the token is for this server alone
-  return send(next, { ...init, headers }, redirects + 1);
-}
-
-/** @param {Blob} answer */
-async function readJSON(answer) {
-  const text = await answer.text();
-  return parse(text) ?? Promise.reject(/^(\{|$)/.test(text) ? truncated() : notBoonbane());
-}
-
-/** @param {Blob} answer */
-async function readExport(answer) {
-  const header = '{"format":"boonbane-export",';
-  if (!header.startsWith(await answer.slice(0, header.length).text())) throw notBoonbane();
-  if (!/\n\{"sha256":"\w{64}","crc32":"\w{8}"\}\n$/.test(await answer.slice(-128).text())) throw truncated();
-  return answer;
-}
-
-/** @param {Blob} answer */
-async function readStory(answer) {
-  const text = await answer.text();
-  if (!"# ".startsWith(text.slice(0, 2))) throw notBoonbane();
-  if (!text.endsWith("\n")) throw truncated();
-  return text;
+  /** @param {unknown} error */
+  #httpFailed(error) {
+    if (isTransient(error) && ["UNREACHABLE", "SHUTTING_DOWN"].includes(error.reason)) this.#sockets?.forgetRefusal();
+    return error;
+  }
 }
 
 /**
@@ -279,34 +299,4 @@ export async function* everyPage(list, entriesOf) {
 /** @param {Uint8Array} bytes */
 export function hex(bytes) {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-/**
- * @param {string} text
- * @returns {any} Undefined if the text is not JSON.
- */
-export function parse(text) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export function notBoonbane() {
-  return new BoonbaneError("UNEXPECTED_ANSWER", "The answer is not JSON. Check that the url is a Boonbane server's.");
-}
-
-/**
- * Flattens a nested query into dotted parameters: `houseRules.tiesFail=true`.
- * @param {object} query
- * @returns {string[][]}
- */
-function flatten(query, prefix = "") {
-  return Object.entries(query).flatMap(([name, value]) => {
-    if (value === undefined || value === null || value === "") return [];
-    // toJSON is null for an invalid date, which the server then refuses.
-    if (value instanceof Date) return [[prefix + name, value.toJSON() ?? String(value)]];
-    return typeof value === "object" ? flatten(value, `${prefix}${name}.`) : [[prefix + name, String(value)]];
-  });
 }

@@ -1,8 +1,10 @@
-/** @import { Change, Session, WatchSessionResponse } from "../types/schema.js" */
-/** @import { Transport } from "./transport.js" */
+/** @import { Change, Session } from "../types/schema.js" */
+/** @import { Call, Transport } from "./transport.js" */
 import { backoff, pause } from "./backoff.js";
-import { isTransient, refusal } from "./errors.js";
-import { notBoonbane, parse } from "./transport.js";
+import { copyOnRead } from "./copy.js";
+import { isTransient } from "./errors.js";
+import { clone } from "./json.js";
+import { REOPEN } from "./socket.js";
 
 /**
  * @typedef {object} WatchOptions
@@ -20,13 +22,15 @@ import { notBoonbane, parse } from "./transport.js";
 
 /**
  * @param {Transport} transport
- * @param {string} path
+ * @param {string} sessionId
  * @param {WatchOptions} options
  * @returns {AsyncGenerator<Update, void, void>}
  */
-export async function* watch(transport, path, { signal, onConnection, timeout = 20_000 }) {
+export async function* watch(transport, sessionId, { signal, onConnection, timeout = 20_000 }) {
   /** @type {Session | undefined} */
   let copy;
+  /** @type {Call} */
+  const call = { rpc: "WatchSession", params: {}, signal };
   let connected = false;
   let refresh = false;
   /** @param {boolean} now */
@@ -34,13 +38,16 @@ export async function* watch(transport, path, { signal, onConnection, timeout = 
     if (now !== connected) onConnection?.((connected = now));
   };
 
-  for (let failures = 0; !signal?.aborted; failures++) {
+  attempts: for (let failures = 0; !signal?.aborted; failures++) {
     let retryAfter = 0;
     try {
-      const query = { cursor: copy?.cursor };
-      const stream = transport.stream({ method: "GET", path, query, signal, timeout, refresh });
-      for await (const { session, change } of messages(stream)) {
+      const identity = await transport.credentials.identity(refresh);
+      if (signal?.aborted) return;
+      call.params = { sessionId, ...(copy && { cursor: copy.cursor }) };
+      for await (const message of transport.watch(call, { identity, timeout })) {
         if (signal?.aborted) return;
+        if (message === REOPEN) continue attempts;
+        const { session, change } = message;
         report(true);
         refresh = false;
         if (session) {
@@ -55,7 +62,7 @@ export async function* watch(transport, path, { signal, onConnection, timeout = 
           copy = undefined; // a change was missed, so reconnect for the whole session
           break;
         }
-        yield structuredClone({ session: copy, change });
+        yield { session: copyOnRead(copy), change };
       }
     } catch (error) {
       if (signal?.aborted) return;
@@ -75,27 +82,7 @@ export async function* watch(transport, path, { signal, onConnection, timeout = 
 }
 
 /**
- * Parses a stream of JSON lines. A last line with no newline was truncated, and is dropped.
- * @param {AsyncIterable<Uint8Array>} stream
- * @returns {AsyncGenerator<WatchSessionResponse>}
- */
-async function* messages(stream) {
-  const decoder = new TextDecoder();
-  let unfinished = "";
-  for await (const chunk of stream) {
-    const lines = decoder.decode(chunk, { stream: true }).split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() ?? "";
-    for (const line of lines.filter((text) => text.trim())) {
-      const message = parse(line);
-      if (message?.error) throw refusal(message.error);
-      if (!message?.result) throw notBoonbane();
-      yield message.result;
-    }
-  }
-}
-
-/**
+ * The result shares nothing with `change`, which the caller may alter.
  * @param {Session} session
  * @param {Change} change
  * @returns {Session}
@@ -103,8 +90,8 @@ async function* messages(stream) {
 function applyChange(session, change) {
   return {
     ...session,
-    ...change.settings,
-    scene: change.scene ?? session.scene,
+    ...clone(change.settings),
+    scene: clone(change.scene) ?? session.scene,
     characters: mergeById(session.characters, change.characters, change.removedCharacterIds),
     prepared: mergeById(session.prepared, change.prepared, change.removedPreparedIds),
     revision: change.revision,
@@ -122,7 +109,9 @@ function applyChange(session, change) {
  * @returns {T[]}
  */
 function mergeById(held = [], changed = [], removedIds = []) {
-  const byId = new Map([...held, ...changed].map((each) => [each.id, each]));
+  if (changed.length + removedIds.length === 0) return held;
+  const byId = new Map(held.map((each) => [each.id, each]));
+  for (const each of changed) byId.set(each.id, clone(each));
   for (const id of removedIds) byId.delete(id);
   return [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
 }

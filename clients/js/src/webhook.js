@@ -5,7 +5,7 @@ import { segment } from "./transport.js";
 /** A key's calls on one of its tenant's webhooks. */
 export class WebhookAdmin {
   #transport;
-  #path;
+  #params;
 
   /**
    * @param {Transport} transport
@@ -13,7 +13,7 @@ export class WebhookAdmin {
    */
   constructor(transport, id) {
     this.#transport = transport;
-    this.#path = `/webhooks/${segment(id)}`;
+    this.#params = { webhookId: segment(id) };
     /** @readonly */
     this.id = id;
   }
@@ -23,8 +23,8 @@ export class WebhookAdmin {
    * @param {CallOptions} [options]
    * @returns {Promise<api.GetWebhookResponse>}
    */
-  getWebhook({ signal } = {}) {
-    return this.#transport.json({ method: "GET", path: this.#path, signal });
+  getWebhook(options) {
+    return this.#transport.call("GetWebhook", this.#params, undefined, options);
   }
 
   /**
@@ -34,7 +34,7 @@ export class WebhookAdmin {
    * @returns {Promise<api.UpdateWebhookResponse>}
    */
   updateWebhook(webhook = {}, options) {
-    return this.#transport.once("PATCH", this.#path, webhook, options);
+    return this.#transport.once("UpdateWebhook", this.#params, webhook, options);
   }
 
   /**
@@ -44,7 +44,7 @@ export class WebhookAdmin {
    * @returns {Promise<api.RotateSecretResponse>}
    */
   rotateSecret(options) {
-    return this.#transport.once("POST", `${this.#path}:rotateSecret`, {}, options);
+    return this.#transport.once("RotateSecret", this.#params, {}, options);
   }
 
   /**
@@ -53,6 +53,6 @@ export class WebhookAdmin {
    * @returns {Promise<api.DeleteWebhookResponse>}
    */
   deleteWebhook(options) {
-    return this.#transport.once("DELETE", this.#path, undefined, options);
+    return this.#transport.once("DeleteWebhook", this.#params, undefined, options);
   }
 }

@@ -80,7 +80,7 @@ test("the README's first example compiles as TypeScript, and rolls", async () =>
   const child = spawn(process.execPath, ["example.mjs"], { cwd, stdio: ["ignore", "pipe", "inherit"] });
   const lines = [];
   for await (const line of createInterface(child.stdout)) if (lines.push(line) === 2) child.kill();
-  assert.match(lines.join("\n"), /^wren rolls Ferry Pilot: .*\n2 undefined$/);
+  assert.match(lines.join("\n"), /^Wren rolls Ferry Pilot: .*\n2 undefined$/);
 });
 
 test("each released type still takes what it took, and gives what it gave", async () => {

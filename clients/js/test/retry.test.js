@@ -114,7 +114,7 @@ test("a signal ends the retries", async (t) => {
 });
 
 test("an answer from something else is reported at once", async (t) => {
-  const { proxy, table } = await setUp(t);
+  const { proxy, table } = await setUp(t, { WebSocket: null });
   proxy.faults.push(answer(200, "<h1>Sign in to the hotel's network</h1>"), answer(404, "nginx"));
   await assert.rejects(table.getSession(), { reason: "UNEXPECTED_ANSWER" });
   await assert.rejects(table.getSession(), { reason: "UNEXPECTED_ANSWER", status: 404 });
@@ -128,7 +128,7 @@ test("a proxy's own word that the server is down or slow is retried", async (t) 
 });
 
 test("a redirect that would turn a POST into a GET is an error that names it", async (t) => {
-  const { proxy, table, direct } = await setUp(t);
+  const { proxy, table, direct } = await setUp(t, { WebSocket: null });
   const Location = `${binary.url}/v1/sessions/${table.id}/seats`;
   for (const status of [301, 302, 303]) {
     proxy.faults.push(answer(status, "", { Location }));
@@ -141,7 +141,7 @@ test("a redirect that would turn a POST into a GET is an error that names it", a
 });
 
 test("an answer that a proxy ends cleanly part-way is not taken for a whole one", async (t) => {
-  const { proxy, table, direct } = await setUp(t, { retryFor: 0 });
+  const { proxy, table, direct } = await setUp(t, { retryFor: 0, WebSocket: null });
   const whole = await (await direct.exportSession()).text();
   const lastLine = whole.lastIndexOf("\n", whole.length - 2) + 1;
   for (const length of [0, 10, whole.indexOf("\n") + 1, lastLine, whole.length - 3]) {

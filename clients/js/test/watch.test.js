@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { inspect } from "node:util";
 import { answer, editLines, startProxy } from "../../testkit/proxy.js";
 import { adventure, startServer, until } from "../../testkit/server.js";
 import { Boonbane } from "../src/index.js";
@@ -48,6 +49,18 @@ test("it yields the session, and then an exact copy after each change", async (t
     session.characters.length = 0; // the caller's own copy
     session.scene.name = "scribbled on";
   }
+});
+
+test("a session that is read late is still as it was, and can be altered, frozen and printed", async (t) => {
+  const { next, truth, plan } = await setUp(t);
+  const [{ session }, then] = [await next(), await truth()];
+  await plan("Row");
+  const later = (await next()).session;
+  later.characters[1].name = "scribbled on";
+  later.scene = then.scene;
+  assert.deepEqual([later.characters[1].name, later.scene === then.scene], ["scribbled on", true]);
+  assert.equal(inspect(Object.freeze(session)), inspect(then));
+  assert.deepEqual(structuredClone(session), then);
 });
 
 test("a director's copy knows what an undo would take back", async (t) => {

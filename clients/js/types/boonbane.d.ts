@@ -51,7 +51,7 @@ export class Boonbane {
         userId?: string;
         pageSize?: number;
         pageToken?: string;
-    }, { signal }?: CallOptions): Promise<api.ListSessionsResponse>;
+    }, options?: CallOptions): Promise<api.ListSessionsResponse>;
     /**
      * Yields every session that `listSessions` has, in order of id.
      * @param {CallOptions & { userId?: string }} [options]
@@ -68,20 +68,20 @@ export class Boonbane {
      */
     claimSeat({ token }: {
         token: string;
-    }, { signal }?: CallOptions): Promise<api.ClaimSeatResponse>;
+    }, options?: CallOptions): Promise<api.ClaimSeatResponse>;
     /**
      * Deletes a person's data: their seats, and the sessions that they created and that are left with no seat.
      * @param {string} userId
      * @param {CallOptions} [options]
      * @returns {Promise<api.DeleteUserResponse>}
      */
-    deleteUser(userId: string, { signal }?: CallOptions): Promise<api.DeleteUserResponse>;
+    deleteUser(userId: string, options?: CallOptions): Promise<api.DeleteUserResponse>;
     /**
      * Returns the caller's identity.
      * @param {CallOptions} [options]
      * @returns {Promise<api.GetMeResponse>}
      */
-    getMe({ signal }?: CallOptions): Promise<api.GetMeResponse>;
+    getMe(options?: CallOptions): Promise<api.GetMeResponse>;
     /**
      * Counts the outcomes of a roll exactly.
      * @param {{ abilityDie: api.Die, difficulty: api.Die, position?: api.Position, shifts?: number,
@@ -96,14 +96,14 @@ export class Boonbane {
         shifts?: number;
         effectBonus?: number;
         houseRules?: Input<api.HouseRules>;
-    }, { signal }?: CallOptions): Promise<api.GetOddsResponse>;
+    }, options?: CallOptions): Promise<api.GetOddsResponse>;
     /**
      * Applies commands to a session that the caller keeps. The server stores nothing.
      * @param {Input<api.EvaluateRequest>} request
      * @param {CallOptions} [options]
      * @returns {Promise<api.EvaluateResponse>}
      */
-    evaluate(request: Input<api.EvaluateRequest>, { signal }?: CallOptions): Promise<api.EvaluateResponse>;
+    evaluate(request: Input<api.EvaluateRequest>, options?: CallOptions): Promise<api.EvaluateResponse>;
     /**
      * Creates a guest in the given tenant, or else in this client's. Store its token, which is the guest's only
      * credential.
@@ -113,7 +113,7 @@ export class Boonbane {
      */
     createGuest({ tenant }?: {
         tenant?: string;
-    }, { signal }?: CallOptions): Promise<api.CreateGuestResponse>;
+    }, options?: CallOptions): Promise<api.CreateGuestResponse>;
     /**
      * Gives the operator's calls for one tenant. It makes no request.
      * @param {string} id
@@ -135,7 +135,7 @@ export class Boonbane {
     listTenants(query?: {
         pageSize?: number;
         pageToken?: string;
-    }, { signal }?: CallOptions): Promise<api.ListTenantsResponse>;
+    }, options?: CallOptions): Promise<api.ListTenantsResponse>;
     /**
      * Yields every tenant, in order of id.
      * @param {CallOptions} [options]
@@ -163,7 +163,7 @@ export class Boonbane {
     listWebhooks(query?: {
         pageSize?: number;
         pageToken?: string;
-    }, { signal }?: CallOptions): Promise<api.ListWebhooksResponse>;
+    }, options?: CallOptions): Promise<api.ListWebhooksResponse>;
     /**
      * Yields every webhook, in order of id.
      * @param {CallOptions} [options]

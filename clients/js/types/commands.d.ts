@@ -5,9 +5,9 @@
 export class Commands {
     /**
      * @param {Transport} transport
-     * @param {string} path
+     * @param {string} sessionId
      */
-    constructor(transport: Transport, path: string);
+    constructor(transport: Transport, sessionId: string);
     /**
      * Makes an action: rolls it, or lets an automatic one succeed.
      * @param {Input<api.ResolveAction>} command

@@ -4,7 +4,12 @@
  * no token if nobody is signed in.
  * @typedef {(need: { refresh: boolean }) => string | undefined | Promise<string | undefined>} TokenSource
  */
-/** The headers that say who is calling. */
+/**
+ * Who is calling, as HTTP headers and as the socket's hello frame.
+ * @typedef {{ headers: Record<string, string>, hello: string }} Identity
+ */
+export const ANONYMOUS: Identity;
+/** Gives each attempt its identity. */
 export class Credentials {
     /** @param {{ token?: string | TokenSource, tenant?: string, user?: string }} options */
     constructor({ token, tenant, user }: {
@@ -12,8 +17,15 @@ export class Credentials {
         tenant?: string;
         user?: string;
     });
-    /** @param {boolean} refresh */
-    headers(refresh: boolean): Promise<Record<string, string>>;
+    /** @readonly Whether it acts for a person, through a relay key. */
+    readonly relayed: boolean;
+    /** @readonly @type {unknown} It is equal for credentials that may share a socket. */
+    readonly key: unknown;
+    /**
+     * @param {boolean} refresh
+     * @returns {Identity | Promise<Identity>}
+     */
+    identity(refresh: boolean): Identity | Promise<Identity>;
     /**
      * Whether refreshing the token may fix an error.
      * @param {unknown} error
@@ -28,3 +40,10 @@ export class Credentials {
 export type TokenSource = (need: {
     refresh: boolean;
 }) => string | undefined | Promise<string | undefined>;
+/**
+ * Who is calling, as HTTP headers and as the socket's hello frame.
+ */
+export type Identity = {
+    headers: Record<string, string>;
+    hello: string;
+};

@@ -2,11 +2,23 @@
 /**
  * Converts a `google.rpc.Status` body to an error. Any other body came from an intermediary, such as a proxy.
  * @param {any} body
- * @param {Response} [response]
+ * @param {Partial<Response>} [response]
  */
-export function refusal(body: any, response?: Response): BoonbaneError;
-/** @param {unknown} cause */
-export function unreachable(cause: unknown): BoonbaneError;
+export function refusal(body: any, response?: Partial<Response>): BoonbaneError;
+/**
+ * Converts the status in a frame to the error that the call would have had over HTTP. There a field that cannot be
+ * parsed is named from the body, as `stress` rather than `command.stress`.
+ * @param {{ code: number, message: string, details?: Record<string, any>[] }} status
+ * @param {string} [bodyField] The field of the request that is the body over HTTP.
+ */
+export function socketRefusal(status: {
+    code: number;
+    message: string;
+    details?: Record<string, any>[];
+}, bodyField?: string): BoonbaneError;
+export function notBoonbane(): BoonbaneError;
+/** @param {unknown} [cause] */
+export function unreachable(cause?: unknown): BoonbaneError;
 export function truncated(): BoonbaneError;
 /**
  * Whether the error is transient, so that a retry may succeed.
@@ -29,7 +41,7 @@ export class BoonbaneError extends Error {
     });
     /** The server's reason, such as `NOT_YOUR_TURN`, or the library's `UNREACHABLE` or `UNEXPECTED_ANSWER`. */
     reason: string;
-    /** The HTTP status, or 0 if there was none. */
+    /** The HTTP status, or on the socket the one that HTTP would give. It is 0 if the server gave none. */
     status: number;
     /** The details of the server's `google.rpc.Status`. */
     details: Record<string, any>[];

@@ -59,7 +59,7 @@ export class Table extends Commands {
      * @param {CallOptions} [options]
      * @returns {Promise<api.GetMeResponse>}
      */
-    getMe({ signal }?: CallOptions): Promise<api.GetMeResponse>;
+    getMe(options?: CallOptions): Promise<api.GetMeResponse>;
     /**
      * Reads the state and the whole log, as JSON lines for `importSession`. It never gives part of an export.
      * @param {CallOptions} [options]
@@ -143,7 +143,7 @@ export class Table extends Commands {
      * @param {CallOptions} [options]
      * @returns {Promise<api.PreviewActionResponse>}
      */
-    previewAction(request: Input<api.PreviewActionRequest>, { signal }?: CallOptions): Promise<api.PreviewActionResponse>;
+    previewAction(request: Input<api.PreviewActionRequest>, options?: CallOptions): Promise<api.PreviewActionResponse>;
     /**
      * Lists what the caller can do with a character now, and why not.
      * @param {string} characterId

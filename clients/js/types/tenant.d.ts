@@ -13,7 +13,7 @@ export class TenantAdmin {
      * @param {CallOptions} [options]
      * @returns {Promise<api.GetTenantResponse>}
      */
-    getTenant({ signal }?: CallOptions): Promise<api.GetTenantResponse>;
+    getTenant(options?: CallOptions): Promise<api.GetTenantResponse>;
     /**
      * Sets the fields that are given, inside `identity` and `quotas` too. It is not retried.
      * @param {Input<api.Tenant>} tenant
@@ -43,7 +43,7 @@ export class TenantAdmin {
     listKeys(query?: {
         pageSize?: number;
         pageToken?: string;
-    }, { signal }?: CallOptions): Promise<api.ListKeysResponse>;
+    }, options?: CallOptions): Promise<api.ListKeysResponse>;
     /**
      * Yields every key, in order of id.
      * @param {CallOptions} [options]

@@ -17,49 +17,63 @@ export function everyPage<Page extends {
 }, Entry>(list: (pageToken: string) => Promise<Page>, entriesOf: (page: Page) => Entry[]): AsyncGenerator<Entry, void, void>;
 /** @param {Uint8Array} bytes */
 export function hex(bytes: Uint8Array): string;
-/**
- * @param {string} text
- * @returns {any} Undefined if the text is not JSON.
- */
-export function parse(text: string): any;
-export function notBoonbane(): BoonbaneError;
-/** Sends requests, and retries them when that is safe and may help. */
+/** Sends each call over the socket or else over HTTP, and retries it when that is safe and may help. */
 export class Transport {
     /** @param {ServerOptions} options */
-    constructor({ url, token, tenant, user, retryFor, timeout }: ServerOptions);
+    constructor({ url, token, tenant, user, retryFor, timeout, WebSocket }: ServerOptions);
     /** @readonly */
     readonly credentials: Credentials;
     /**
-     * Sends a command or an edit under one request id, however many tries it takes.
-     * @param {string} method
-     * @param {string} path
-     * @param {object | undefined} body
-     * @param {CommandOptions} [options]
+     * Makes a call that is safe to repeat.
+     * @param {string} rpc
+     * @param {object} [params]
+     * @param {object} [body]
+     * @param {CallOptions} [options]
      */
-    command(method: string, path: string, body: object | undefined, { requestId, expectedRevision, seenRevision, minimal, signal }?: CommandOptions): Promise<any>;
+    call(rpc: string, params?: object, body?: object, { signal }?: CallOptions): Promise<any>;
+    /**
+     * Makes a call with no credentials.
+     * @param {string} rpc
+     * @param {object} body
+     * @param {CallOptions} [options]
+     */
+    anonymous(rpc: string, body: object, { signal }?: CallOptions): Promise<any>;
     /**
      * Sends a write that has no request id.
-     * @param {string} method
-     * @param {string} path
+     * @param {string} rpc
+     * @param {object} params
      * @param {object | undefined} body
      * @param {CallOptions} [options]
      */
-    once(method: string, path: string, body: object | undefined, { signal }?: CallOptions): Promise<any>;
+    once(rpc: string, params: object, body: object | undefined, { signal }?: CallOptions): Promise<any>;
     /**
-     * @param {Call} call
-     * @returns {Promise<any>}
+     * Sends a command or an edit under one request id, however many tries it takes.
+     * @param {string} rpc
+     * @param {object} params
+     * @param {object | undefined} body
+     * @param {CommandOptions} [options]
      */
-    json(call: Call): Promise<any>;
-    /** @param {Call} call */
-    exported(call: Call): Promise<Blob>;
-    /** @param {Call} call */
-    story(call: Call): Promise<string>;
+    command(rpc: string, params: object, body: object | undefined, { requestId, expectedRevision, seenRevision, minimal, signal }?: CommandOptions): Promise<any>;
     /**
-     * Makes one try, and yields the answer's bytes as they come. Only time spent waiting for the server counts
-     * toward the timeout, so a slow reader or a long answer does not trip it.
-     * @param {Call} call
+     * Uploads or downloads a file over HTTP, with retries.
+     * @template T
+     * @param {HttpRequest & RetryOptions} request
+     * @param {(response: Blob) => Promise<T>} read
      */
-    stream({ method, path, query, body, signal, timeout, refresh, ...call }: Call): AsyncGenerator<Uint8Array<ArrayBuffer>, void, unknown>;
+    transfer<T>(request: HttpRequest & RetryOptions, read: (response: Blob) => Promise<T>): Promise<T>;
+    /**
+     * Makes one try at a download, and yields its bytes as they come.
+     * @param {HttpRequest} request
+     * @param {number} timeout
+     */
+    download(request: HttpRequest, timeout: number): AsyncGenerator<Uint8Array<ArrayBuffer>, void, void>;
+    /**
+     * Makes one try at a watch.
+     * @param {Call} call
+     * @param {Attempt} attempt
+     * @returns {AsyncIterable<WatchSessionResponse | typeof REOPEN>}
+     */
+    watch(call: Call, attempt: Attempt): AsyncIterable<WatchSessionResponse | typeof REOPEN>;
     #private;
 }
 export type ServerOptions = {
@@ -88,6 +102,11 @@ export type ServerOptions = {
      * After how many milliseconds of silence one try is given up. 10,000 by default.
      */
     timeout?: number | undefined;
+    /**
+     * The class that opens the socket. The global one by default, which
+     * Node 20 lacks. With none, every call goes over HTTP.
+     */
+    WebSocket?: WebSocketClass | null | undefined;
 };
 export type CallOptions = {
     /**
@@ -122,27 +141,52 @@ export type CommandOptions = {
  * A message as a caller gives it: any field, at any depth, may be left out.
  */
 export type Input<T> = T extends (infer E)[] ? Input<E>[] : T extends object ? { [K in keyof T]?: Input<T[K]>; } : T;
+/**
+ * A call of an RPC, which either the socket or HTTP can carry.
+ */
 export type Call = {
-    method: string;
-    path: string;
-    query?: object | undefined;
-    headers?: Record<string, string> | undefined;
-    body?: string | Uint8Array<ArrayBufferLike> | Blob | ReadableStream<Uint8Array<ArrayBufferLike>> | undefined;
+    /**
+     * A key of `routes`.
+     */
+    rpc: string;
+    /**
+     * The request's fields other than the body.
+     */
+    params: Record<string, any>;
+    /**
+     * JSON text, so that a retry sends the same though the caller has altered its object.
+     */
+    body?: string | undefined;
+    minimal?: boolean | undefined;
+    /**
+     * It must not use the socket.
+     */
+    overHttp?: boolean | undefined;
+    signal?: AbortSignal | undefined;
+};
+export type RetryOptions = {
     signal?: AbortSignal | undefined;
     /**
      * It is not idempotent, so it is retried only if the server rejected it unapplied.
      */
     once?: boolean | undefined;
-    timeout?: number | undefined;
     /**
-     * The server refused the last token.
-     */
-    refresh?: boolean | undefined;
-    /**
-     * It is sent with no token.
+     * It is sent with no token, and so over HTTP.
      */
     anonymous?: boolean | undefined;
+    timeout?: number | undefined;
 };
-import { BoonbaneError } from "./errors.js";
+/**
+ * One try at a call.
+ */
+export type Attempt = {
+    identity: Identity;
+    timeout: number;
+};
 import { Credentials } from "./credentials.js";
+import type { HttpRequest } from "./http.js";
+import type { WatchSessionResponse } from "../types/schema.js";
+import { REOPEN } from "./socket.js";
 import type { TokenSource } from "./credentials.js";
+import type { WebSocketClass } from "./socket.js";
+import type { Identity } from "./credentials.js";

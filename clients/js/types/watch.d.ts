@@ -13,11 +13,11 @@
  */
 /**
  * @param {Transport} transport
- * @param {string} path
+ * @param {string} sessionId
  * @param {WatchOptions} options
  * @returns {AsyncGenerator<Update, void, void>}
  */
-export function watch(transport: Transport, path: string, { signal, onConnection, timeout }: WatchOptions): AsyncGenerator<Update, void, void>;
+export function watch(transport: Transport, sessionId: string, { signal, onConnection, timeout }: WatchOptions): AsyncGenerator<Update, void, void>;
 export type WatchOptions = {
     /**
      * Ends the loop, without an error.

@@ -13,7 +13,7 @@ export class WebhookAdmin {
      * @param {CallOptions} [options]
      * @returns {Promise<api.GetWebhookResponse>}
      */
-    getWebhook({ signal }?: CallOptions): Promise<api.GetWebhookResponse>;
+    getWebhook(options?: CallOptions): Promise<api.GetWebhookResponse>;
     /**
      * Sets the given fields, and makes the server retry failed deliveries at once. This call is not retried.
      * @param {Input<api.Webhook>} [webhook]

@@ -1,5 +1,5 @@
 // Protoc-gen-verbs writes the code that is the same for every verb: its lookup, the engine's
-// dispatch, the gRPC handlers and the JavaScript methods.
+// dispatch, the gRPC handlers and the JavaScript methods. It also writes the JavaScript routes.
 package main
 
 import (
@@ -50,7 +50,7 @@ func main() {
 				return err
 			}
 		}
-		return nil
+		return parsed.ExecuteTemplate(plugin.NewGeneratedFile("clients/js/src/routes.js", ""), "routes.tmpl", routesIn(plugin.Files))
 	})
 }
 

@@ -136,6 +136,15 @@ export class Boonbane {
   }
 
   /**
+   * Lists the languages that the `language` option can choose.
+   * @param {CallOptions} [options]
+   * @returns {Promise<api.ListLanguagesResponse>}
+   */
+  listLanguages(options) {
+    return this.#transport.anonymous("ListLanguages", undefined, options);
+  }
+
+  /**
    * Applies commands to a session that the caller keeps. The server stores nothing.
    * @param {Input<api.EvaluateRequest>} request
    * @param {CallOptions} [options]

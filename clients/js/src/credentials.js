@@ -11,25 +11,29 @@ import { BoonbaneError } from "./errors.js";
  * @typedef {{ headers: Record<string, string>, hello: string }} Identity
  */
 
-export const ANONYMOUS = identityOf({});
-
 /** Gives each attempt its identity. */
 export class Credentials {
   #source;
-  #names;
+  #fields;
   #fixed;
 
-  /** @param {{ token?: string | TokenSource, tenant?: string, user?: string }} options */
-  constructor({ token, tenant, user }) {
+  /** @param {{ token?: string | TokenSource, tenant?: string, user?: string, language?: string }} options */
+  constructor({ token, tenant, user, language }) {
     /** @readonly Whether it acts for a person, through a relay key. */
     this.relayed = user !== undefined;
-    this.#names = {
+    language = language?.trim() || undefined;
+    if (language && /[^ -~]/.test(language))
+      throw new TypeError(`The language must be a tag such as "fr", and "${language}" is not.`);
+    /** @readonly */
+    this.anonymous = identityOf({ language });
+    this.#fields = {
+      language,
       tenant: tenant ? encodeURIComponent(tenant.trim()) : undefined,
       // Send an empty user for the server to refuse. Leaving it out would give the call the key's own rights.
       user: this.relayed ? encodeURIComponent(user ?? "") : undefined,
     };
     if (typeof token === "function") this.#source = token;
-    else this.#fixed = identityOf({ token: checked(token), ...this.#names });
+    else this.#fixed = identityOf({ token: checked(token), ...this.#fields });
     /** @readonly @type {unknown} It is equal for credentials that may share a socket. */
     this.key = this.#fixed?.hello ?? this;
   }
@@ -53,7 +57,7 @@ export class Credentials {
     }
     token = checked(token);
     if (!token) throw new BoonbaneError("UNAUTHENTICATED", "Nobody is signed in: the token function gave no token.");
-    return identityOf({ token, ...this.#names });
+    return identityOf({ token, ...this.#fields });
   }
 
   /**
@@ -66,7 +70,7 @@ export class Credentials {
 }
 
 /**
- * @param {{ token?: string, tenant?: string, user?: string }} hello
+ * @param {{ token?: string, tenant?: string, user?: string, language?: string }} hello
  * @returns {Identity}
  */
 function identityOf(hello) {
@@ -75,6 +79,7 @@ function identityOf(hello) {
   if (hello.token) headers.Authorization = `Bearer ${hello.token}`;
   if (hello.tenant) headers["Boonbane-Tenant"] = hello.tenant;
   if (hello.user !== undefined) headers["Boonbane-User"] = hello.user;
+  if (hello.language) headers["Boonbane-Language"] = hello.language;
   return { headers, hello: JSON.stringify({ hello }) };
 }
 

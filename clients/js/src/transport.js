@@ -3,7 +3,7 @@
 /** @import { HttpRequest } from "./http.js" */
 /** @import { WebSocketClass } from "./socket.js" */
 import { backoff, pause } from "./backoff.js";
-import { ANONYMOUS, Credentials } from "./credentials.js";
+import { Credentials } from "./credentials.js";
 import { BoonbaneError, isTransient } from "./errors.js";
 import { frameMembers } from "./frames.js";
 import { readJSON, readMessages, requestFor, stream } from "./http.js";
@@ -18,6 +18,8 @@ import { REOPEN } from "./socket.js";
  *   no keys needs none.
  * @property {string} [tenant] The tenant whose issuer signed the token. `default` by default.
  * @property {string} [user] The person whom a relay key speaks for.
+ * @property {string} [language] The language of summaries and refusals, such as `fr` or `de-CH, fr;q=0.8`. English by
+ *   default.
  * @property {number} [retryFor] For how many milliseconds a call is retried. 30,000 by default; 0 never retries.
  * @property {number} [timeout] After how many milliseconds of silence one try is given up. 10,000 by default.
  * @property {WebSocketClass | null} [WebSocket] The class that opens the socket. The global one by default, which
@@ -84,7 +86,7 @@ export class Transport {
   #timeout;
 
   /** @param {ServerOptions} options */
-  constructor({ url, token, tenant, user, retryFor = 30_000, timeout = 10_000, WebSocket = globalThis.WebSocket }) {
+  constructor({ url, retryFor = 30_000, timeout = 10_000, WebSocket = globalThis.WebSocket, ...caller }) {
     if (!/^https?:\/\//i.test(String(url).trim())) {
       throw new TypeError(`The url must begin with http:// or https://, and "${url}" does not.`);
     }
@@ -92,7 +94,7 @@ export class Transport {
     this.#base = origin + pathname.replace(/\/+$/, "") + "/v1";
     this.#sockets = WebSocket && SocketPool.for(WebSocket, `${this.#base.replace("http", "ws")}/socket`);
     /** @readonly */
-    this.credentials = new Credentials({ token, tenant, user });
+    this.credentials = new Credentials(caller);
     this.#retryFor = retryFor;
     this.#timeout = timeout;
   }
@@ -111,7 +113,7 @@ export class Transport {
   /**
    * Makes a call with no credentials.
    * @param {string} rpc
-   * @param {object} body
+   * @param {object | undefined} body
    * @param {CallOptions} [options]
    */
   anonymous(rpc, body, { signal } = {}) {
@@ -228,7 +230,7 @@ export class Transport {
     let refresh = false;
     for (let failures = 0; ; failures++) {
       try {
-        const identity = anonymous ? ANONYMOUS : await this.credentials.identity(refresh);
+        const identity = anonymous ? this.credentials.anonymous : await this.credentials.identity(refresh);
         signal?.throwIfAborted();
         return await send({ identity, timeout });
       } catch (error) {

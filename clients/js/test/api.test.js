@@ -128,6 +128,7 @@ test("every route of the OpenAPI document has a call that the server accepts", a
   assert.equal((await server.session("copy").copySession({ id: "again" })).session.revision, 1);
 
   assert.equal((await server.getMe()).tenant, "guild");
+  assert.ok((await server.listLanguages()).languages.some(({ tag }) => tag === "de"));
   const { odds } = await server.getOdds({ abilityDie: "DIE_D4", difficulty: "DIE_D4", houseRules: { tiesFail: true } });
   assert.equal(odds.successes, 6);
   const evaluated = await server.evaluate({ session: adventure(), commands: [{ applyHarm: { ...wren, stress: 2 } }] });
@@ -174,6 +175,23 @@ test("a minimal answer keeps the result, and says where the log stands", async (
   const [logged] = await all(table.changes({ afterRevision: 1 }));
   assert.deepEqual([change.revision, change.cursor, change.events], [2, logged.cursor, []]);
   assert.ok(result.summary.startsWith(logged.events[0].summary));
+});
+
+test("a client's language words its responses, its watch and its refusals, and no other client's", async () => {
+  const english = await newTable();
+  const german = new Boonbane({ url: proxy.url, token, language: " de-CH " }).session(english.id);
+  const updates = german.watch();
+  await updates.next();
+  const summaryOf = ({ events }) => events[0].summary;
+  const original = summaryOf((await english.advanceRound()).change);
+  const translated = summaryOf((await updates.next()).value.change);
+  await updates.return();
+  assert.notEqual(translated, original);
+  assert.equal(summaryOf((await german.listChanges()).changes.at(-1)), translated);
+  assert.equal(summaryOf((await english.listChanges()).changes.at(-1)), original);
+  const refusal = (table) => table.soakHarm({ characterId: "wren" }).catch(({ message }) => message);
+  assert.notEqual(await refusal(german), await refusal(english));
+  assert.throws(() => new Boonbane({ url: binary.url, language: "français" }), /must be a tag/);
 });
 
 test("a list is followed past its first page", async () => {

@@ -98,6 +98,12 @@ export class Boonbane {
         houseRules?: Input<api.HouseRules>;
     }, options?: CallOptions): Promise<api.GetOddsResponse>;
     /**
+     * Lists the languages that the `language` option can choose.
+     * @param {CallOptions} [options]
+     * @returns {Promise<api.ListLanguagesResponse>}
+     */
+    listLanguages(options?: CallOptions): Promise<api.ListLanguagesResponse>;
+    /**
      * Applies commands to a session that the caller keeps. The server stores nothing.
      * @param {Input<api.EvaluateRequest>} request
      * @param {CallOptions} [options]

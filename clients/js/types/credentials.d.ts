@@ -8,17 +8,19 @@
  * Who is calling, as HTTP headers and as the socket's hello frame.
  * @typedef {{ headers: Record<string, string>, hello: string }} Identity
  */
-export const ANONYMOUS: Identity;
 /** Gives each attempt its identity. */
 export class Credentials {
-    /** @param {{ token?: string | TokenSource, tenant?: string, user?: string }} options */
-    constructor({ token, tenant, user }: {
+    /** @param {{ token?: string | TokenSource, tenant?: string, user?: string, language?: string }} options */
+    constructor({ token, tenant, user, language }: {
         token?: string | TokenSource;
         tenant?: string;
         user?: string;
+        language?: string;
     });
     /** @readonly Whether it acts for a person, through a relay key. */
     readonly relayed: boolean;
+    /** @readonly */
+    readonly anonymous: Identity;
     /** @readonly @type {unknown} It is equal for credentials that may share a socket. */
     readonly key: unknown;
     /**

@@ -20,7 +20,7 @@ export function hex(bytes: Uint8Array): string;
 /** Sends each call over the socket or else over HTTP, and retries it when that is safe and may help. */
 export class Transport {
     /** @param {ServerOptions} options */
-    constructor({ url, token, tenant, user, retryFor, timeout, WebSocket }: ServerOptions);
+    constructor({ url, retryFor, timeout, WebSocket, ...caller }: ServerOptions);
     /** @readonly */
     readonly credentials: Credentials;
     /**
@@ -34,10 +34,10 @@ export class Transport {
     /**
      * Makes a call with no credentials.
      * @param {string} rpc
-     * @param {object} body
+     * @param {object | undefined} body
      * @param {CallOptions} [options]
      */
-    anonymous(rpc: string, body: object, { signal }?: CallOptions): Promise<any>;
+    anonymous(rpc: string, body: object | undefined, { signal }?: CallOptions): Promise<any>;
     /**
      * Sends a write that has no request id.
      * @param {string} rpc
@@ -94,6 +94,11 @@ export type ServerOptions = {
      * The person whom a relay key speaks for.
      */
     user?: string | undefined;
+    /**
+     * The language of summaries and refusals, such as `fr` or `de-CH, fr;q=0.8`. English by
+     * default.
+     */
+    language?: string | undefined;
     /**
      * For how many milliseconds a call is retried. 30,000 by default; 0 never retries.
      */

@@ -45,6 +45,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// otherFormats are the extensions of translations that would go unused if they were passed over.
+var otherFormats = []string{".json", ".yaml", ".yml", ".po", ".xlf", ".xliff"}
+
 // readFolder reads each TAG.toml in a folder, and checks it against the English.
 func readFolder(files fs.FS, folder string) (map[language.Tag]file, error) {
 	entries, err := fs.ReadDir(files, folder)
@@ -55,12 +58,16 @@ func readFolder(files fs.FS, folder string) (map[language.Tag]file, error) {
 	var faults []error
 	for _, entry := range entries {
 		name := entry.Name()
+		extension := strings.ToLower(path.Ext(name))
 		// Editors and Kubernetes volumes leave hidden files and folders beside the real ones.
-		if strings.HasPrefix(name, ".") || !strings.EqualFold(path.Ext(name), ".toml") {
+		if strings.HasPrefix(name, ".") || extension != ".toml" && !slices.Contains(otherFormats, extension) {
 			continue
 		}
-		tag, err := language.Parse(strings.TrimSuffix(name, path.Ext(name)))
+		stem := strings.TrimSuffix(name, path.Ext(name))
+		tag, err := language.Parse(stem[strings.LastIndex(stem, ".")+1:]) // go-i18n's tool writes active.de.toml.
 		switch {
+		case extension != ".toml":
+			err = fmt.Errorf("%s: translations must be in TOML, as in de.toml", name)
 		case err != nil || tag.IsRoot():
 			err = fmt.Errorf("%s: the name must be a language's tag, as in de.toml or pt-BR.toml", name)
 		case names[tag] != "":
@@ -70,9 +77,6 @@ func readFolder(files fs.FS, folder string) (map[language.Tag]file, error) {
 			read[tag], err = readFile(files, path.Join(folder, name), tag, English())
 		}
 		faults = append(faults, err)
-	}
-	if len(faults) == 0 {
-		return nil, errors.New("there is no file such as de.toml or pt-BR.toml")
 	}
 	return read, errors.Join(faults...)
 }

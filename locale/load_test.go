@@ -24,7 +24,7 @@ func TestAFolderAddsAndCorrectsLanguages(t *testing.T) {
 			other = "{{.count}} godziny"`,
 		"de.TOML", `event.turnBegan = "{{.who}} ist dran"`,
 		"de_ch.toml", `"field.size" = "Grösse"`,
-		"pt-BR.toml", `"event.turnBegan" = "É a vez de {{.who}}"`,
+		"active.pt-BR.toml", `"event.turnBegan" = "É a vez de {{.who}}"`,
 		"en.toml", `"event.turnsEnded" = "Free play"`,
 		"README.md", "Not a language.", "._de.toml", "\x00", "..data/x", "",
 	))
@@ -94,7 +94,7 @@ func TestAFaultyFileIsRefusedByItsNameAndItsMessage(t *testing.T) {
 	for want, files := range map[string]fstest.MapFS{
 		"italiano.toml: the name must be": folder("italiano.toml", ""),
 		"is for the same language":        folder("pt-BR.toml", "", "pt_br.toml", ""),
-		"there is no file":                folder("it.json", "{}"),
+		"it.json: translations must be":   folder("it.json", "{}"),
 	} {
 		if _, err := Load(files); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -87,6 +87,41 @@ func TestEverySummaryComesInTheCallersLanguage(t *testing.T) {
 	})
 }
 
+func TestTheLogsOfEarlierReleasesAreWordedAfresh(t *testing.T) {
+	t.Parallel()
+	s, undos := overGRPC.onFile(t), 0
+	exports, _ := filepath.Glob("../upgrade/testdata/*/export.jsonl")
+	for _, file := range exports {
+		export, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		owner := s.as(key).in(filepath.Base(filepath.Dir(file)))
+		owner.restore(export)
+		for _, reader := range []caller{owner, owner.spectator()} {
+			english := reader.log()
+			for _, language := range []string{"de", "es", "fr", "ja"} {
+				for i, change := range reader.speaking(language).log() {
+					for j, event := range change.GetEvents() {
+						stored := english[i].GetEvents()[j]
+						lacks(t, "a summary in "+language, event.GetSummary(), "{{")
+						if event.GetSummary() == stored.GetSummary() && event.GetNarrated() == nil && event.GetWorldEventFired() == nil && event.GetPhaseBegan() == nil {
+							t.Errorf("%s: %q is not in %s", file, event.GetSummary(), language)
+						}
+						if quoted := stored.GetUndone().GetUndoneSummary(); quoted != "" {
+							undos++
+							lacks(t, "an undo in "+language, event.GetSummary()+event.GetUndone().GetUndoneSummary(), strings.TrimSuffix(quoted, "."))
+						}
+					}
+				}
+			}
+		}
+	}
+	if undos < 4*len(exports) || undos == 0 {
+		t.Errorf("only %d undos were checked", undos)
+	}
+}
+
 func TestARefusalChangesOnlyItsMessage(t *testing.T) {
 	eachTransport(t, func(t *testing.T, over transport) {
 		owner := over.start(t, corrections(t)).open(mill())

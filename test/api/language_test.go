@@ -98,6 +98,7 @@ func TestTheLogsOfEarlierReleasesAreWordedAfresh(t *testing.T) {
 		}
 		owner := s.as(key).in(filepath.Base(filepath.Dir(file)))
 		owner.restore(export)
+		owner.do(`undo`)
 		for _, reader := range []caller{owner, owner.spectator()} {
 			english := reader.log()
 			for _, language := range []string{"de", "es", "fr", "ja"} {

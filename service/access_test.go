@@ -65,7 +65,7 @@ func TestAListedOriginMayCallAndReadErrors(t *testing.T) {
 	preflight(listed+".other.example", "GET").hasHeader("Access-Control-Allow-Origin", "")
 
 	s.call("GET", atFord, "", "Origin", listed).refused(401, "UNAUTHENTICATED").
-		hasHeader("Access-Control-Allow-Origin", listed).hasHeader("Access-Control-Expose-Headers", "Retry-After, Preference-Applied")
+		hasHeader("Access-Control-Allow-Origin", listed).hasHeader("Access-Control-Expose-Headers", "Retry-After, Preference-Applied, Content-Language")
 	s.call("GET", "/v1/nothing", "", "Origin", listed).refused(404, "NOT_FOUND").hasHeader("Access-Control-Allow-Origin", listed)
 	s.call("GET", "/owlbear/manifest.json", "", "Origin", listed).ok().hasHeader("Access-Control-Allow-Origin", listed)
 }

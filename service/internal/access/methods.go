@@ -14,7 +14,8 @@ import (
 
 // A Permission says who may make a call. The zero value lets nobody.
 type Permission struct {
-	// OfVerb means that the call carries a command, which is permitted only during its commit, by package permit.
+	// OfVerb means that the RPC is a game command. Any seat passes MayCall, and package permit checks
+	// the command during its commit.
 	OfVerb       bool
 	groups       []apiv1.Callers
 	namesSession bool

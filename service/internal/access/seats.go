@@ -24,7 +24,7 @@ func SeatOf(userID string, seats map[string]*storagev1.Seat) *storagev1.Seat {
 	return nil
 }
 
-// SpeaksFor reports whether the caller may know and act on all that is a person's.
+// SpeaksFor reports whether the caller may read and change a person's data: it is that person, or a key.
 func (c Caller) SpeaksFor(userID string) bool {
 	return c.Kind == Key || c.Kind == Person && c.UserID == userID
 }
@@ -37,8 +37,9 @@ func (c Caller) MaySpeakFor(userID string) error {
 	return checkUserID(userID)
 }
 
-// MaySeat checks that the caller may give a seat to a person. A guest's id is known only
-// to those whom the guest has told, but another's can be guessed.
+// MaySeat checks that the caller may give a seat to a person without an invitation. A key may seat
+// anyone. Other callers may seat only a guest: a guest's id is random, so the guest must have shared
+// it, while other ids can be guessed.
 func (c Caller) MaySeat(userID string) error {
 	if err := checkUserID(userID); err != nil || c.Kind == Key || IsGuestID(userID) {
 		return err

@@ -51,7 +51,7 @@ func New(config Config) *Controller {
 	return &Controller{config: config, rates: newRateLimiter(config.SeatCallsPerSecond, config.PlayerLogBytes)}
 }
 
-// A handler serves a call. A step wraps one, and is asked once for each method.
+// A handler serves a call. A step wraps a handler, and is called once for each method, at registration.
 type (
 	handler func(*Call) error
 	step    func(method *rpc.Method, next handler) handler
@@ -60,10 +60,10 @@ type (
 // Middleware is an [rpc.Middleware]. It puts a [Call] in the context, runs the steps, and
 // turns any error into a status.
 //
-// The order of the steps carries promises. A bad token is refused before the request is read.
-// Only a verified token counts against a seat's rate, and only a call within that rate counts
-// against its tenant's. Memory is reserved before the request is read. The last step,
-// authorisation, needs the request, so it is in [Call.RecvMsg].
+// The order of the steps matters. A bad token is refused before the request is read. Only a verified
+// token counts against a seat's rate, and only a call within that rate counts against its tenant's.
+// Memory is reserved before the request is read. Authorisation needs the request, so it comes last, in
+// [Call.RecvMsg].
 func (a *Controller) Middleware(method *rpc.Method, next rpc.Handler) rpc.Handler {
 	steps := []step{a.authenticate, a.limitRate, a.endWhenRevoked, a.reserveMemory}
 

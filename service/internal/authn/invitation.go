@@ -44,7 +44,7 @@ func (i Invitation) Claim(seats map[string]*storagev1.Seat) (*storagev1.Seat, er
 	return claimed, nil
 }
 
-// NoInvitation is the one answer for every token that cannot be claimed.
+// NoInvitation returns the refusal for a token that cannot be claimed. It is the same whatever the cause.
 func NoInvitation() error {
 	return fault.Refuse(engine.NotFound, "missing.invitation")
 }

@@ -136,7 +136,8 @@ func ReasonOf(s *status.Status) engine.Reason {
 	return ""
 }
 
-// IsOurs reports whether the server or its store, and not the caller, is to blame.
+// IsOurs reports whether a status is a failure of the server or its store. It is false for the
+// caller's errors, and for OVERLOADED and SHUTTING_DOWN.
 func IsOurs(s *status.Status) bool {
 	switch s.Code() {
 	case codes.Internal, codes.DataLoss, codes.Unknown, codes.Unavailable:

@@ -47,7 +47,7 @@ func (c call) renderSession(now *ledger.Snapshot) (session *gamev1.Session, err 
 	return session, err
 }
 
-// renderChanges returns log entries of now's log as the caller sees them.
+// renderChanges returns entries of the snapshot's log as the caller sees them.
 func (c call) renderChanges(log *ledger.Log, now *ledger.Snapshot, entries []*storagev1.Entry) ([]*gamev1.Change, error) {
 	wording, err := c.wording(log, c.View(), now.Key(), entries...)
 	if err != nil {

@@ -51,7 +51,8 @@ func (a *API) logOf(c call, now *ledger.Snapshot) search.Log {
 	}}
 }
 
-// queryOf returns what a request asks for, less what its earlier pages had.
+// queryOf returns a request's page and query. The query starts where the page token says that the last
+// page ended.
 func queryOf(r *apiv1.ListChangesRequest) (page, search.Query, error) {
 	list := "changes"
 	if r.GetNewestFirst() {

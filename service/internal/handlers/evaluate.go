@@ -27,8 +27,8 @@ import (
 const (
 	maxEvaluateCommands = 1000
 	maxEvaluateBytes    = 4 << 20
-	// maxCopies is the limit on a session's characters.
-	maxCopies = 500
+	// maxCharacters is the engine's limit on a session's characters.
+	maxCharacters = 500
 )
 
 // Evaluate implements EngineService.
@@ -37,7 +37,7 @@ func (a *API) Evaluate(ctx context.Context, r *apiv1.EvaluateRequest) (*apiv1.Ev
 	if commands > maxEvaluateCommands {
 		return nil, fault.RefuseField(engine.LimitExceeded, "commands", "an evaluate has at most %s commands, counting each in a batch", fact.Number("limit", maxEvaluateCommands))
 	}
-	if err := c.reserveMemory(r.GetMemory()); err != nil {
+	if err := c.reserveMemoryField(r.GetMemory()); err != nil {
 		return nil, err
 	}
 	// Loading the session costs one more command.
@@ -50,8 +50,9 @@ func (a *API) Evaluate(ctx context.Context, r *apiv1.EvaluateRequest) (*apiv1.Ev
 	return response, err
 }
 
-// reserveMemory applies a request's limits to its memory field, which is itself an encoded message.
-func (c call) reserveMemory(encoded []byte) error {
+// reserveMemoryField applies the limits on a request to EvaluateRequest.memory, which is itself an
+// encoded message.
+func (c call) reserveMemoryField(encoded []byte) error {
 	if len(encoded) == 0 {
 		return nil
 	}
@@ -83,7 +84,7 @@ func evaluate(ctx context.Context, r *apiv1.EvaluateRequest) (*apiv1.EvaluateRes
 			return nil, answerTooLarge()
 		}
 		if err := ctx.Err(); err != nil {
-			return nil, status.FromContextError(err).Err() // and not the store's fault
+			return nil, status.FromContextError(err).Err() // fault.Status would report a deadline as STORE_UNAVAILABLE.
 		}
 	}
 
@@ -111,7 +112,7 @@ func resume(r *apiv1.EvaluateRequest, seed uint64) (*storagev1.Memory, error) {
 	}
 
 	memory := &storagev1.Memory{}
-	err := codec.Decode(r.GetMemory(), callersMemory{memory})
+	err := codec.Decode(r.GetMemory(), untrustedMemory{memory})
 	if revision := memory.GetRevision(); err == nil &&
 		(revision < 1 || revision > math.MaxInt32-maxEvaluateCommands || engine.Check(memory.GetState()) != nil) {
 		err = codec.ErrDamaged
@@ -120,25 +121,25 @@ func resume(r *apiv1.EvaluateRequest, seed uint64) (*storagev1.Memory, error) {
 		return nil, fault.RefuseField(engine.InvalidRequest, "memory",
 			"cannot be read: %s. Send the last answer's unchanged, or none to start from the session alone", fact.Text("cause", err.Error()))
 	}
-	// A stream that no revision uses, so that new ids differ from earlier ones.
+	// No command is seeded with a negative revision, so the ids that Sync makes differ from earlier ones.
 	if memory.State, err = engine.Sync(memory.GetState(), r.GetSession(), seededChance(seed, -memory.GetRevision())); err != nil {
 		return nil, within("session", err)
 	}
 	return memory, nil
 }
 
-// A callersMemory is read as any request is, since the generated code takes
-// strings that are not UTF-8 and keeps fields that it does not know.
-type callersMemory struct{ *storagev1.Memory }
+// An untrustedMemory decodes with package proto, as a request does. The generated UnmarshalVT accepts
+// strings that are not UTF-8, and keeps unknown fields.
+type untrustedMemory struct{ *storagev1.Memory }
 
-func (m callersMemory) UnmarshalVT(data []byte) error {
+func (m untrustedMemory) UnmarshalVT(data []byte) error {
 	return proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, m.Memory)
 }
 
 type seeded struct{ *rand.Rand }
 
-// seededChance gives each revision dice of its own, so that a game goes the same
-// way however it is cut into calls.
+// seededChance seeds each revision separately, so that the dice are the same however the commands are
+// split among calls.
 func seededChance(seed uint64, revision int32) engine.Chance {
 	return seeded{rand.New(rand.NewPCG(seed, uint64(revision)))}
 }
@@ -169,7 +170,7 @@ func mostCharacters(r *apiv1.EvaluateRequest) int {
 			}
 		}
 	}
-	return characters + min(uses*largestCast, maxCopies)
+	return characters + min(uses*largestCast, maxCharacters)
 }
 
 // within says which part of a request a refusal is about.

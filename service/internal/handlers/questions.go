@@ -103,7 +103,8 @@ func costOfOptions(state *gamev1.State, characterID string) int {
 	return admission.CommandCost(tries/8, len(state.GetCharacters()))
 }
 
-// try applies a command as the caller, with dice that say nothing of the real ones.
+// try applies a command as the caller, and stores nothing. Its dice are fixed, so the result reveals
+// nothing of the session's real ones.
 func (c call) try(state *gamev1.State, command *gamev1.Command) (*engine.Step, error) {
 	move := engine.NewMove(command)
 	if err := permit.MayApply(c.Caller, state, move); err != nil {

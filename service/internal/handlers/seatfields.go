@@ -37,16 +37,17 @@ func (c call) editSeat(old *storagev1.Seat, edit *apiv1.Seat, paths []string) (*
 	if id := edit.GetId(); id != "" && id != old.GetId() {
 		return nil, fault.RefuseField(engine.InvalidRequest, "id", "a seat's id cannot be changed")
 	}
-	// A client may echo a userId that it was shown or could have set. Any other is refused, so a guess learns nothing.
+	// A request may repeat the seat's userId if the caller was shown it or could have set it. Any other
+	// value is refused even if it is right, so that a caller cannot confirm a guess.
 	if user := seat.GetUserId(); user != shownUser && (user != old.GetUserId() || c.MaySeat(user) != nil) {
 		return nil, fault.RefuseField(engine.InvalidRequest, "userId", "a seat's person cannot be changed; make another seat")
 	}
 	return seat, nil
 }
 
-// storedSeat checks a seat and returns the stored form that replaces old. A
-// character that old had may have been deleted since; a new one must exist. With a parked
-// session that is not checked, since a new character makes PutSeat wake it and ask again.
+// storedSeat validates a seat and returns the stored form that replaces old. Each character id that
+// old lacks must exist in the session. That is not checked while the session is parked, since PutSeat
+// then wakes it and decides again.
 func storedSeat(now *ledger.Snapshot, seat *apiv1.Seat, old *storagev1.Seat) (*storagev1.Seat, error) {
 	if err := engine.Validate(seat); err != nil {
 		return nil, err

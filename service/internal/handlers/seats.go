@@ -54,7 +54,8 @@ func (c call) newSeat(asked *apiv1.Seat, requestID string) (*storagev1.Seat, err
 		return seat, err
 	}
 	wire, err := proto.MarshalOptions{Deterministic: true}.Marshal(asked)
-	// Each caller has request ids of its own, or one director could void another's token.
+	// The hash includes the caller's seat. A repeat replaces the token, so one director could otherwise
+	// invalidate a token by repeating another's request id.
 	seat.RequestHash, seat.AskedHash = ids.Derive(c.Seat.GetId()+":"+requestID), ids.Derive(string(wire))
 	return seat, err
 }
@@ -166,7 +167,7 @@ func (a *API) ClaimSeat(ctx context.Context, r *apiv1.ClaimSeatRequest) (*apiv1.
 		return nil, err
 	}
 	key := store.Key{Tenant: c.Tenant, Session: invitation.Session}
-	// A made-up invitation must not wake a parked session, or hold up its writes.
+	// Check the invitation before PutSeat, so that a forged one cannot wake a parked session or delay its writes.
 	now, err := a.ledger.Peek(ctx, key)
 	if err == nil {
 		_, err = invitation.Claim(now.Seats)

@@ -12,7 +12,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/story"
 )
 
-// storyKeepAlive is the longest that a story sends nothing, so that no proxy or client takes it for dead.
+// storyKeepAlive is how long ExportStory may send nothing before it flushes, so that no proxy or
+// client times out.
 const storyKeepAlive = 10 * time.Second
 
 // ExportStory implements SessionService.
@@ -34,7 +35,7 @@ func (a *API) ExportStory(r *apiv1.ExportStoryRequest, stream grpc.ServerStreami
 		return stream.Send(&apiv1.ExportStoryResponse{Chunk: chunk})
 	}), chunkBytes)
 
-	// A story is paced by what it reads, since it can read the whole log and send one line.
+	// Rate-limit by the bytes read, not sent, since a story can read the whole log and send one line.
 	unpaced := 0
 	progress := func(bytes int) error {
 		unpaced += bytes

@@ -32,7 +32,7 @@ func (a *API) play(ctx context.Context, r commandRequest, command *gamev1.Comman
 	return engine.ResultOf(command, change.GetEvents()), asPreferred(ctx, change), nil
 }
 
-// edit submits a command that has none.
+// edit submits a command that has no result.
 func (a *API) edit(ctx context.Context, r commandRequest, command *gamev1.Command) (*gamev1.Change, error) {
 	change, err := a.submit(ctx, r, command)
 	return asPreferred(ctx, change), err
@@ -77,7 +77,8 @@ func requestIDOf(ctx context.Context, id string) (string, error) {
 	return id, nil
 }
 
-// revisionIn returns an optional field that every commandRequest has, for which there is no getter of its presence.
+// revisionIn returns an optional int32 field of a request, or nil if it is unset. It uses reflection
+// because the generated getters return 0 for both unset and 0.
 func revisionIn(r commandRequest, name protoreflect.Name) *int32 {
 	message := r.ProtoReflect()
 	if field := message.Descriptor().Fields().ByName(name); message.Has(field) {

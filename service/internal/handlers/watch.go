@@ -15,7 +15,7 @@ import (
 	"github.com/boonbane/boonbane/service/internal/watch"
 )
 
-// heartbeatInterval leaves room for a slow store within the 15 seconds promised.
+// heartbeatInterval is below the 15 seconds that the API documents, to allow for a slow store.
 const heartbeatInterval = 10 * time.Second
 
 // WatchSession implements SessionService.
@@ -37,7 +37,7 @@ type watchStream struct {
 	call     call
 	log      *ledger.Log
 	stream   grpc.ServerStream
-	cursor   ledger.Cursor // of the caller's copy
+	cursor   ledger.Cursor // where the client's copy of the session is in the log
 	lastSent time.Time
 }
 

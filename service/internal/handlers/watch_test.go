@@ -48,12 +48,13 @@ func (s *deafStore) Check(ctx context.Context, key store.Key, requestID string) 
 // A table is one session, and one stream of it that waits to be read.
 type table struct {
 	grpc.ServerStreamingServer[apiv1.WatchSessionResponse]
-	t     *testing.T
-	ctx   context.Context
-	api   *API
-	store *deafStore
-	sent  chan *apiv1.WatchSessionResponse
-	ended chan error
+	t *testing.T
+	// ctx is the context of every command, and streamCtx that of the stream.
+	ctx, streamCtx context.Context
+	api            *API
+	store          *deafStore
+	sent           chan *apiv1.WatchSessionResponse
+	ended          chan error
 }
 
 var createSeat = apiv1.File_boonbane_api_v1_session_service_proto.Services().Get(0).Methods().ByName("CreateSeat")
@@ -103,13 +104,16 @@ func atTableOn(t *testing.T, sameReplica bool, test func(*table)) {
 		api.serving, api.endStreams = context.WithCancel(context.Background())
 		tb := &table{
 			t: t, api: api, store: sessions, sent: make(chan *apiv1.WatchSessionResponse), ended: make(chan error, 1),
-			ctx: t.Context(),
+			streamCtx: t.Context(),
 		}
-		// Every later call is made in the context of this one.
-		tb.must(nil, admit.Middleware(&rpc.Method{Descriptor: createSeat}, func(call grpc.ServerStream) error {
-			tb.ctx = call.Context()
-			return nil
-		})(tb))
+		admitted := func() (ctx context.Context) {
+			tb.must(nil, admit.Middleware(&rpc.Method{Descriptor: createSeat}, func(call grpc.ServerStream) error {
+				ctx = call.Context()
+				return nil
+			})(tb))
+			return ctx
+		}
+		tb.ctx, tb.streamCtx = admitted(), admitted()
 		tb.create()
 		go func() { tb.ended <- api.WatchSession(&apiv1.WatchSessionRequest{SessionId: "s"}, tb) }()
 		tb.expect("session 1", 0)
@@ -118,14 +122,14 @@ func atTableOn(t *testing.T, sameReplica bool, test func(*table)) {
 	})
 }
 
-func (tb *table) Context() context.Context { return tb.ctx }
+func (tb *table) Context() context.Context { return tb.streamCtx }
 
 func (tb *table) SendMsg(message any) error {
 	select {
 	case tb.sent <- message.(*rpc.Shared).Message.(*apiv1.WatchSessionResponse):
 		return nil
-	case <-tb.ctx.Done():
-		return tb.ctx.Err()
+	case <-tb.streamCtx.Done():
+		return tb.streamCtx.Err()
 	}
 }
 

@@ -57,7 +57,7 @@ func (l *Ledger) attempt(ctx context.Context, now *Snapshot, decide plan, mayBeS
 		return l.erase(ctx, now.key, now, store.Deletion{Expect: now.encodedHead})
 	}
 
-	if err := l.Log.backdate(ctx, now, next); err != nil {
+	if err := l.Log.fillTimes(ctx, now, next); err != nil {
 		return err
 	}
 	next.complete(now, &write)

@@ -54,7 +54,7 @@ func (l *Ledger) Copy(ctx context.Context, opening Opening, source *Snapshot, as
 	return l.begin(ctx, opening, &engine.Step{
 		State:  &gamev1.State{Settings: settings, Scene: source.State.GetScene(), Characters: source.State.GetCharacters(), Prepared: source.State.GetPrepared()},
 		Before: &gamev1.State{},
-		Events: announce(&gamev1.Event{Detail: &gamev1.Event_SessionCreated{SessionCreated: &gamev1.SessionCreated{Name: settings.GetName()}}}),
+		Events: summarized(&gamev1.Event{Detail: &gamev1.Event_SessionCreated{SessionCreated: &gamev1.SessionCreated{Name: settings.GetName()}}}),
 	}, asked, ids.Derive(source.key.Session))
 }
 

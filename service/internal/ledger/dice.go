@@ -24,7 +24,7 @@ func revealDice(now *Snapshot) effect {
 func changeSecret(now *Snapshot, secret fairdice.Secret, event *gamev1.Event) effect {
 	before := &gamev1.State{Settings: now.State.GetSettings()}
 	after := withCommitment(before, secret.Commitment())
-	step := &engine.Step{State: engine.Patch(now.State, before, after), Before: before, After: after, Events: announce(event)}
+	step := &engine.Step{State: engine.Patch(now.State, before, after), Before: before, After: after, Events: summarized(event)}
 	return effect{Step: step, undoTarget: now.head.GetUndoTarget(), secret: secret}
 }
 
@@ -38,8 +38,9 @@ func withCommitment(parts *gamev1.State, commitment string) *gamev1.State {
 	return &gamev1.State{Settings: settings, Scene: parts.GetScene(), Characters: parts.GetCharacters(), Prepared: parts.GetPrepared()}
 }
 
-// announce completes an event that the ledger makes rather than the engine.
-func announce(event *gamev1.Event) []*gamev1.Event {
+// summarized sets the summary of an event that the ledger makes, as the engine does for its own, and
+// returns it as a list.
+func summarized(event *gamev1.Event) []*gamev1.Event {
 	event.Summary = engine.Summarize(event)
 	return []*gamev1.Event{event}
 }

@@ -16,8 +16,8 @@ import (
 // This file reads sessions in stored format 1. Their heads lack the times and MovedOn, and
 // their undo entries lack NextUndoTarget, so those are found in the log.
 
-// datedHeads bounds the cache of timesOf.
-const datedHeads = 100_000
+// maxCachedTimes bounds the cache of timesOf.
+const maxCachedTimes = 100_000
 
 // A headID names one write of one session.
 type headID struct {
@@ -31,7 +31,7 @@ type times struct{ create, entry *timestamppb.Timestamp }
 // timesOf returns the times of a log's first and last entries. That of a damaged entry is nil.
 func (l *Log) timesOf(ctx context.Context, key store.Key, head *storagev1.Head) (times, error) {
 	id := headID{key, head.GetNonce()}
-	if known, ok := l.dated.GetIfPresent(id); ok {
+	if known, ok := l.cachedTimes.GetIfPresent(id); ok {
 		return known, nil
 	}
 	var found [2]*timestamppb.Timestamp
@@ -44,12 +44,12 @@ func (l *Log) timesOf(ctx context.Context, key store.Key, head *storagev1.Head) 
 			found[i] = entry.GetTime()
 		}
 	}
-	l.dated.Set(id, times{found[0], found[1]})
+	l.cachedTimes.Set(id, times{found[0], found[1]})
 	return times{found[0], found[1]}, nil
 }
 
-// backdate fills in the times of next's head, when now's head is in format 1.
-func (l *Log) backdate(ctx context.Context, now, next *Snapshot) error {
+// fillTimes sets the times of next's head from the log, when now's head is in format 1.
+func (l *Log) fillTimes(ctx context.Context, now, next *Snapshot) error {
 	if next.head.GetCreateTime() != nil || !next.IsWhole() {
 		return nil
 	}
@@ -67,15 +67,16 @@ func (l *Log) LastWrite(ctx context.Context, key store.Key, head *storagev1.Head
 	return latest.GetTime().AsTime(), err
 }
 
-// Upgrade rewrites a session's head in the current format. It must come before sealing or
-// parking, since a reader of format 1 would take the moved entries for lost ones.
+// Upgrade rewrites a session's head in the current format. It must come before sealing or parking,
+// since a release that reads only format 1 would report the moved entries as lost.
 func (l *Ledger) Upgrade(ctx context.Context, key store.Key) error {
 	return l.commit(ctx, key, func(now *Snapshot) (*Snapshot, store.Write, error) {
-		return now.edited(), store.Write{Urgent: true}, nil // Sealing and parking free a full Redis.
+		return now.edited(), store.Write{Urgent: true}, nil // Urgent, since sealing and parking are how a full Redis gets room.
 	})
 }
 
-// findMove returns the first later revision that moved play on, or 0.
+// findMove returns the first revision past after that began or ended a turn, phase or scene, or undid
+// one that did. It returns 0 if there is none.
 func (l *Log) findMove(ctx context.Context, now *Snapshot, after int32) (int32, error) {
 	for release := l.reader.Mark(ctx); ; release() {
 		entries, err := l.Entries(ctx, now, after, batchEntries)

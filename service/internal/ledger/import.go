@@ -21,8 +21,8 @@ type Import struct {
 	staging store.Staging
 	history history
 	head    *storagev1.Head
-	// overdrawn is the size of the entries that came after the log was full.
-	overdrawn int64
+	// bytesPastLimit is the size of the entries that came after the log was full.
+	bytesPastLimit int64
 	// buffer holds the entries that have not been sent to staging yet.
 	buffer      []store.Entry
 	bufferBytes int

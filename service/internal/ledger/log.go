@@ -25,15 +25,15 @@ var ErrHistoryLost = fmt.Errorf("the log no longer holds what was read from it: 
 // A Log reads sessions' heads and log entries from the store. It never writes, and knows nothing
 // of the cached snapshots. It is safe for concurrent use.
 type Log struct {
-	store      Store
-	reader     Reader
-	ranges     *otter.Cache[rangeKey, logRange]
-	rangeReads singleflight[rangeKey, logRange]
-	dated      *otter.Cache[headID, times]
+	store       Store
+	reader      Reader
+	ranges      *otter.Cache[rangeKey, logRange]
+	rangeReads  singleflight[rangeKey, logRange]
+	cachedTimes *otter.Cache[headID, times]
 }
 
 func newLog(sessions Store, reader Reader) *Log {
-	return &Log{store: sessions, reader: reader, ranges: newRangeCache(), dated: otter.Must(&otter.Options[headID, times]{MaximumSize: datedHeads})}
+	return &Log{store: sessions, reader: reader, ranges: newRangeCache(), cachedTimes: otter.Must(&otter.Options[headID, times]{MaximumSize: maxCachedTimes})}
 }
 
 func (l *Log) isCurrent(ctx context.Context, snapshot *Snapshot) (bool, error) {
@@ -68,7 +68,7 @@ func (l *Log) Entries(ctx context.Context, now *Snapshot, after int32, limit int
 	if len(entries) > 0 && CursorOf(entries[len(entries)-1]) == tip {
 		return entries, nil
 	}
-	// If the log still holds the tip, then what was just read came before it.
+	// If the log still has the snapshot's last entry, the entries just read belong to the same history.
 	found, err := l.inHistory(ctx, now.key, tip)
 	switch {
 	case err != nil:

@@ -19,7 +19,8 @@ import (
 // commands wait.
 const maxTermsLag = 1000
 
-// checkSeen refuses a command that was chosen for a moment of play, or for terms, that have passed.
+// checkSeen enforces SeenRevision. It refuses a command if a turn, phase or scene has begun or ended
+// since that revision, or if the terms of the roll that it makes have changed.
 func (l *Log) checkSeen(ctx context.Context, now *Snapshot, request Request) (err error) {
 	seen, movedOn := *request.SeenRevision, now.head.GetMovedOn()
 	if movedOn == 0 {

@@ -20,8 +20,8 @@ import (
 	"github.com/boonbane/boonbane/service/internal/view"
 )
 
-// answerAgain is replay, and also checks that the caller may still see the first answer.
-func (l *Ledger) answerAgain(ctx context.Context, key store.Key, request Request, failure error) (*storagev1.Entry, view.Reader, error) {
+// replayForCaller is [Log.replay], and also checks that the caller may still see the first result.
+func (l *Ledger) replayForCaller(ctx context.Context, key store.Key, request Request, failure error) (*storagev1.Entry, view.Reader, error) {
 	entry, verdict := l.Log.replay(ctx, key, request, failure)
 	if verdict != nil && fault.ReasonOf(fault.Status(verdict)) != fault.RequestIDReused {
 		return nil, view.Reader{}, verdict
@@ -78,8 +78,8 @@ func reused(first *storagev1.Entry) error {
 		"This requestId was used at revision %s for a different command. Give each command its own.", fact.Number("revision", first.GetRevision()))
 }
 
-// canonical returns a command without what is ignored in it, so that a repeat
-// compares equal to the first request.
+// canonical returns a copy of a command with its output-only fields cleared and its masks normalized,
+// so that a repeat compares equal to the first request.
 func canonical(command *gamev1.Command) *gamev1.Command {
 	command = command.CloneVT()
 	marks.ClearOutputOnly(command.ProtoReflect())

@@ -11,9 +11,10 @@ import (
 	"github.com/boonbane/boonbane/service/internal/store"
 )
 
-// admit refuses a command if the log is full, or its player's allowance is used up. It ignores the
-// entry's size, which depends on the dice: a refusal after the roll would allow a free reroll.
-func (l *Ledger) admit(ctx context.Context, now *Snapshot, request Request) error {
+// checkLogLimits refuses a command if the log is full, or its player's hourly allowance is used up. It
+// ignores the new entry's size, which depends on the dice: a refusal after the roll would allow a free
+// reroll.
+func (l *Ledger) checkLogLimits(ctx context.Context, now *Snapshot, request Request) error {
 	revision := now.head.GetRevision()
 	full := l.checkRoom(now.key, now.head.GetLogBytes())
 	switch {
@@ -42,10 +43,10 @@ func (l *Ledger) checkRoom(key store.Key, logBytes int64) error {
 }
 
 // An imported entry of up to maxOvershoot bytes may itself be larger than the log's limit, since
-// play admits a command of any size while the log has room.
+// Submit accepts an entry of any size while the log has room.
 const maxOvershoot = 16 << 20
 
-// checkRoom holds an imported entry to the limit on the log, as play would have.
+// checkRoom applies the limit on the log's size to an imported entry, as Submit would have.
 func (i *Import) checkRoom(entry *storagev1.Entry) error {
 	l, key := i.ledger, i.opening.Key
 	size, used := int64(entry.SizeVT()), i.head.GetLogBytes()
@@ -58,8 +59,9 @@ func (i *Import) checkRoom(entry *storagev1.Entry) error {
 	if command := entry.GetCommand(); full == nil || command != nil && command.GetRevealDice() == nil {
 		return full
 	}
-	// Entries of imports and reveals may take as much again, so that a full log can be moved repeatedly.
-	err := l.checkRoom(key, i.overdrawn)
-	i.overdrawn += size
+	// A full log still accepts the entries of imports and of revealDice, up to the same limit again, so
+	// that it can be exported and imported repeatedly.
+	err := l.checkRoom(key, i.bytesPastLimit)
+	i.bytesPastLimit += size
 	return err
 }

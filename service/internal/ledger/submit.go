@@ -60,7 +60,7 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*s
 		if err != nil {
 			return nil, write, err
 		}
-		if err := l.admit(ctx, now, request); err != nil {
+		if err := l.checkLogLimits(ctx, now, request); err != nil {
 			return nil, write, err
 		}
 		entry, reader = effect.entry(now, request), caller.Reader(effect.State)
@@ -74,7 +74,7 @@ func (l *Ledger) Submit(ctx context.Context, key store.Key, request Request) (*s
 		if !IsOutcomeUnknown(err) {
 			refund()
 		}
-		return l.answerAgain(ctx, key, request, hideAbsence(request.Caller, err))
+		return l.replayForCaller(ctx, key, request, hideAbsence(request.Caller, err))
 	}
 	return entry, reader, nil
 }

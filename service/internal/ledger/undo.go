@@ -36,7 +36,8 @@ func (l *Log) undo(ctx context.Context, now *Snapshot, request *gamev1.Undo) (ef
 	}
 	before, after := reversal(now.State, target)
 	state := engine.Patch(now.State, before, after)
-	// An imported entry may be forged. Validation costs time for every character, so others skip it.
+	// An imported entry may be forged, so the state that it leads back to is validated. That costs time
+	// for every character, so entries after TrustedAfter skip it.
 	trustedAfter := now.head.GetTrustedAfter()
 	if (trustedAfter == 0 || target.GetRevision() <= trustedAfter) && engine.Check(state) != nil {
 		return effect{}, fault.Refuse(engine.NothingToUndo, "refusal.cannotUndo")
@@ -45,7 +46,7 @@ func (l *Log) undo(ctx context.Context, now *Snapshot, request *gamev1.Undo) (ef
 	undone := view.Undone(target, state)
 	step := &engine.Step{
 		State: state, Before: before, After: after,
-		Events: announce(&gamev1.Event{Detail: &gamev1.Event_Undone{Undone: undone}, Alterations: engine.Alterations(now.State, state)}),
+		Events: summarized(&gamev1.Event{Detail: &gamev1.Event_Undone{Undone: undone}, Alterations: engine.Alterations(now.State, state)}),
 	}
 	return effect{
 		Step: step, undoTarget: target.GetPreviousUndoTarget(), secret: now.secret,
@@ -97,8 +98,7 @@ func findCharacter(parts *gamev1.State, id string) *gamev1.CharacterState {
 	return parts.GetCharacters()[i]
 }
 
-// isUndoable reports whether a later undo takes a logged command back or passes
-// over it.
+// isUndoable reports whether a logged command becomes the undo target. An undo skips one that does not.
 func isUndoable(command *gamev1.Command, before, after *gamev1.State, events []*gamev1.Event) bool {
 	switch command.GetVerb().(type) {
 	case nil, *gamev1.Command_CreateSession, *gamev1.Command_Undo, *gamev1.Command_RevealDice:

@@ -1,5 +1,6 @@
-// Package permit decides which moves a player's seat may make. A director may make any
-// that the rules allow. It denies each field that the protos do not mark as a player's.
+// Package permit decides which moves a player's seat may make. A director may make any that the rules
+// allow. It denies each field that the protos do not mark as a player's. A label such as (B11) names a
+// rule in docs/rules.md.
 package permit
 
 import (
@@ -59,7 +60,7 @@ func mayRequest(c access.Caller, state *gamev1.State, move engine.Move) (usage, 
 			return usage{}, err
 		}
 	}
-	// A malformed command should be told so, not that it names nobody.
+	// Validate first, or a malformed command would be refused for naming no character.
 	if err := move.Err(); err != nil || move.Command().GetBatch() != nil {
 		return usage{}, err
 	}
@@ -135,7 +136,8 @@ func shownCharacter(state *gamev1.State, id string) (*gamev1.Character, error) {
 	return character, nil
 }
 
-// NoCharacter is the one answer for an unknown character and for a hidden one.
+// NoCharacter returns the refusal for an unknown character. A hidden one gets the same, so that a
+// player cannot tell them apart.
 func NoCharacter(id string) error {
 	return fault.Refuse(engine.NotFound, "missing.character", fact.Quoted("characterId", id))
 }

@@ -77,8 +77,8 @@ func changedFields(old, edit *gamev1.Character, paths []string) []protoreflect.F
 
 const notesField = "notes"
 
-// KeepNotes returns the move to apply for a caller. Players read notes as empty, so the mask of a
-// player's edit loses them, and a sheet that is sent back as it was read does not erase them (O4).
+// KeepNotes removes notes from the update mask of a player's edit (O4). Players read notes as empty,
+// so a sheet that is sent back as it was read would otherwise erase them.
 func KeepNotes(c access.Caller, move engine.Move) engine.Move {
 	masksNotes := func(command *gamev1.Command) bool {
 		return slices.Contains(command.GetUpdateCharacter().GetUpdateMask().GetPaths(), notesField)

@@ -55,7 +55,7 @@ func (u *usage) add(field protoreflect.FieldDescriptor, value protoreflect.Value
 
 func (u *usage) addFields(message protoreflect.Message) {
 	if _, isSheet := message.Interface().(*gamev1.Character); isSheet {
-		return // Only what it changes counts, which takes the state: see changedFields.
+		return // Only a sheet's changed fields count, and finding them needs the state. See changedFields.
 	}
 	for i, fields := 0, message.Descriptor().Fields(); i < fields.Len(); i++ {
 		switch field := fields.Get(i); {

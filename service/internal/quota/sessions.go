@@ -125,8 +125,9 @@ func (s *Sessions) countImport(r Request, delta int) (ofTenant, ofPerson int) {
 	return add(owner{tenant: r.Tenant.ID}), ofPerson
 }
 
-// check counts some places as taken already. It passes a request for a session that exists, so
-// that a repeat of the request which took the last place gets its first answer.
+// check is Check, with tenantPending and personPending more sessions counted against the quotas. It
+// accepts a request for a session that exists, so that a repeat of the request which filled the quota
+// returns its first result.
 func (s *Sessions) check(ctx context.Context, r Request, tenantPending, personPending int) error {
 	refusal, err := s.refusal(ctx, r, tenantPending, personPending)
 	if refusal == nil {
@@ -168,7 +169,7 @@ func (s *Sessions) hasAtMost(ctx context.Context, t *tenants.Tenant, places int)
 	return err == nil && quota-count <= places, err
 }
 
-// lockName returns the lock that covers the quotas which a request might pass, or "" for none.
+// lockName returns the name of the lock for the quotas that a request might exceed, or "" if it needs none.
 func (s *Sessions) lockName(ctx context.Context, r Request) (string, error) {
 	switch nearlyFull, err := s.hasAtMost(ctx, r.Tenant, lockMargin); {
 	case nearlyFull:

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// A batch ends at either limit, so that other sessions are served, a crash repeats
-	// little, and the seats that it read at its start are recent.
+	// A batch ends at either limit, so that other sessions get their turn, few events are sent twice
+	// after a crash, and the seats that the batch read at its start are still recent.
 	maxBatchTime    = time.Second
 	maxBatchEntries = 200
 	// outageBackoff is a session's delay after the store fails or the memory budget is full.
@@ -61,7 +61,7 @@ func (e *endpoint) runBatch(session string, paced bool) (next outcome) {
 		e.pacer.batchFailed()
 		return b.retry.outcome()
 	case errors.Is(err, store.ErrConflict), errors.Is(err, store.ErrNotFound), errors.Is(err, ledger.ErrHistoryLost):
-		next.contended = true // The last two mean that the session was replaced during the batch, so try again too.
+		next.contended = true // Another replica has the lease, or the session was replaced. Both are retried soon.
 	case errors.Is(err, errBatchOver):
 		next = outcome{more: true, pendingSince: b.eventTime}
 	case errors.Is(err, store.ErrUnavailable), errors.Is(err, fault.ErrOverloaded), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
@@ -285,7 +285,7 @@ func (b *batch) send(ctx context.Context, origin string, e event) error {
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if b.retry.failures > 0 { // An edit promises an immediate retry, so it cancels one that is hanging.
+	if b.retry.failures > 0 { // Editing the webhook restarts a retry at once, so it cancels the one in flight.
 		defer context.AfterFunc(untilEdit, cancel)()
 	}
 	failed := post(ctx, b.config.Client, hook, e.id(b.key, origin), body)

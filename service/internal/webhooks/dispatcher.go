@@ -181,7 +181,7 @@ func (d *Dispatcher) wasDeleted(ctx context.Context, tenant, webhook string) (bo
 	return err == nil && found.Record.GetWebhooks()[webhook] == nil, err
 }
 
-// Deleting implements [ledger.Witness]. It includes disabled webhooks, which may be enabled later.
+// Deleting implements [ledger.DeleteHook]. It includes disabled webhooks, which may be enabled later.
 func (d *Dispatcher) Deleting(ctx context.Context, key store.Key) (ids []string, err error) {
 	hooks, err := d.webhooksOf(ctx, key.Tenant)
 	for id, hook := range hooks {
@@ -192,7 +192,7 @@ func (d *Dispatcher) Deleting(ctx context.Context, key store.Key) (ids []string,
 	return ids, err
 }
 
-// Deleted implements [ledger.Witness].
+// Deleted implements [ledger.DeleteHook].
 func (d *Dispatcher) Deleted(key store.Key) { d.notify(key) }
 
 // warn logs a failure on the server's side. It is rate-limited, so that an outage does not fill the log.

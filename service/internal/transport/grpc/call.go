@@ -103,8 +103,8 @@ func (c Config) handler(method *rpc.Method, gzipBytes *semaphore.Weighted) grpc.
 	}
 }
 
-// limitAnonymous is the middleware of health and reflection, which take no token. All their
-// callers together get one table's share of the budgets, and each connection counts as one caller.
+// limitAnonymous is the middleware of health and reflection, which take no token. All their callers
+// share one [budget.Owner] Table, and each connection is one Caller in it.
 func (c Config) limitAnonymous(method *rpc.Method, next rpc.Handler) rpc.Handler {
 	// A connection needs at most one such stream, so each counts as several against the stream limit.
 	const streamCost = 8

@@ -33,13 +33,14 @@ func (c *Client) Invoke(ctx context.Context, name string, request, response any,
 		call.deadline = deadline
 	}
 	call.request, call.requestID = withRequestID(request)
-	options = append(slices.Clip(options), grpc.Peer(&call.peer))
 
 	for {
 		attempt, cancel := context.WithTimeout(ctx, c.attemptTimeout)
 		attempt, err := call.begin(attempt)
 		if err == nil {
-			err = c.conn.Invoke(attempt, name, call.request, response, options...)
+			var reached peer.Peer // gRPC sets it only if the attempt reached a connection.
+			err = c.conn.Invoke(attempt, name, call.request, response, append(slices.Clip(options), grpc.Peer(&reached))...)
+			call.sent = reached.Addr != nil
 		}
 		cancel()
 		if err == nil {
@@ -59,8 +60,8 @@ type call struct {
 	requestID string
 	deadline  time.Time // for the start of a retry; zero if there is none
 
-	token string    // of the current attempt
-	peer  peer.Peer // of the current attempt; gRPC sets it only if the attempt reached a connection
+	token string // of the current attempt
+	sent  bool   // the current attempt reached a connection
 
 	failures       int    // the exponent of the backoff
 	rejected       string // a token that the server refused, until the source has been told
@@ -71,7 +72,7 @@ type call struct {
 // begin starts an attempt, and returns ctx with its metadata.
 func (c *call) begin(ctx context.Context) (context.Context, error) {
 	caller := c.client.caller
-	c.token, c.peer = caller.token, peer.Peer{}
+	c.token, c.sent = caller.token, false
 	if c.method.anonymous {
 		c.token = ""
 	} else if caller.source != nil {
@@ -100,19 +101,17 @@ func (c *call) failed(err error) *Error {
 			failure = localRefusal(codes.InvalidArgument, apiv1.ErrorReason_INVALID_REQUEST, fmt.Sprintf("The request cannot be sent: %v.", err))
 		}
 	}
-	if !c.method.readOnly && c.sent() && failure.outcomeUnknown() {
+	if !c.method.readOnly && c.sent && failure.outcomeUnknown() {
 		c.mayHaveApplied = true
 	}
 	failure.RequestID, failure.MayHaveApplied = c.requestID, c.mayHaveApplied
 	return failure
 }
 
-func (c *call) sent() bool { return c.peer.Addr != nil }
-
 // encodingError returns why gRPC could not encode the metadata or the request, or nil if it could.
 // gRPC reports that as Internal, as it does a broken stream, but a retry cannot help.
 func (c *call) encodingError(failure *Error) error {
-	if !c.sent() {
+	if !c.sent {
 		return errors.New(failure.Message)
 	}
 	request, _ := c.request.(proto.Message)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 
 	"google.golang.org/grpc"
@@ -16,11 +15,12 @@ func (c *Client) NewStream(ctx context.Context, desc *grpc.StreamDesc, name stri
 	s := &stream{call: call{client: c, method: describe(name)}}
 	ctx, err := s.call.begin(ctx)
 	if err == nil {
-		s.ClientStream, err = c.conn.NewStream(ctx, desc, name, append(slices.Clip(options), grpc.Peer(&s.call.peer))...)
+		s.ClientStream, err = c.conn.NewStream(ctx, desc, name, options...)
 	}
 	if err != nil {
 		return nil, s.call.failed(err)
 	}
+	s.call.sent = true
 	return s, nil
 }
 

@@ -120,7 +120,9 @@ func (w *watcher) open(ctx context.Context) (grpc.ServerStreamingClient[apiv1.Wa
 	if err != nil {
 		return nil, err
 	}
-	return apiv1.NewSessionServiceClient(w.call.client.conn).WatchSession(ctx, request, grpc.Peer(&w.call.peer))
+	stream, err := apiv1.NewSessionServiceClient(w.call.client.conn).WatchSession(ctx, request)
+	w.call.sent = err == nil
+	return stream, err
 }
 
 // receive applies a message to the copy. It returns no update for a heartbeat.

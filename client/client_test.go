@@ -30,7 +30,7 @@ func TestErrors(t *testing.T) {
 	c, attempts := f.observed(f.server.GRPCAddr, client.Config{}, nil)
 	refused := func(reason apiv1.ErrorReason, err error) *client.Error {
 		t.Helper()
-		failure := wantReason(t, err, reason)
+		failure := errorWithReason(t, err, reason)
 		want(t, "attempts", attempts.Swap(0), 1)
 		want(t, "MayHaveApplied", failure.MayHaveApplied, false)
 		return failure
@@ -47,11 +47,11 @@ func TestErrors(t *testing.T) {
 	want(t, "violations", len(refused(apiv1.ErrorReason_INVALID_REQUEST, err).Violations), 1)
 
 	_, err = c.Narrate(t.Context(), nil)
-	refused(apiv1.ErrorReason_INVALID_REQUEST, err)
+	_ = refused(apiv1.ErrorReason_INVALID_REQUEST, err)
 	_, err = c.Narrate(t.Context(), f.narration("not UTF-8: \xff"))
-	refused(apiv1.ErrorReason_INVALID_REQUEST, err)
+	_ = refused(apiv1.ErrorReason_INVALID_REQUEST, err)
 	_, err = c.WithToken("two\nlines").Narrate(t.Context(), f.narration("Rain."))
-	refused(apiv1.ErrorReason_INVALID_REQUEST, err)
+	_ = refused(apiv1.ErrorReason_INVALID_REQUEST, err)
 
 	wantReason(t, f.watch(c.WithToken("two\nlines"), nil).end(), apiv1.ErrorReason_INVALID_REQUEST)
 	wantReason(t, fixture{t: t, session: "\xff"}.watch(c, nil).end(), apiv1.ErrorReason_INVALID_REQUEST)

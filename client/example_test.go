@@ -22,7 +22,7 @@ func Example() {
 
 	c, err := client.New(addr, client.Config{Token: apiKey})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer c.Close()
 
@@ -31,7 +31,7 @@ func Example() {
 		Id: "ford", Characters: []*gamev1.Character{{Id: "wren", Name: "Wren"}},
 	}})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	_, err = c.SoakHarm(ctx, &apiv1.SoakHarmRequest{SessionId: "ford", Command: &gamev1.SoakHarm{CharacterId: "wren"}})
@@ -48,16 +48,16 @@ func ExampleClient_Watch() {
 
 	c, err := client.New(addr, client.Config{Token: apiKey})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer c.Close()
 	if _, err := c.CreateSession(ctx, &apiv1.CreateSessionRequest{Session: &gamev1.Session{Id: "ford"}}); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 
 	for update, err := range c.Watch(ctx, "ford", nil) {
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 		cast := update.Session.GetCharacters()
 		fmt.Printf("revision %d has %d characters\n", update.Session.GetRevision(), len(cast))
@@ -66,7 +66,7 @@ func ExampleClient_Watch() {
 		}
 		_, err = c.CreateCharacter(ctx, &apiv1.CreateCharacterRequest{SessionId: "ford", Character: &gamev1.Character{Name: "A ferry hand"}})
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 	}
 	// Output:
@@ -88,7 +88,7 @@ func serve() (addr string, stop func()) {
 	return server.GRPCAddr(), func() {
 		cancel()
 		if err := errors.Join(<-done, os.RemoveAll(dir)); err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 	}
 }

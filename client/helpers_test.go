@@ -116,7 +116,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func wantReason(t *testing.T, err error, want apiv1.ErrorReason) *client.Error {
+func wantReason(t *testing.T, err error, want apiv1.ErrorReason) {
+	t.Helper()
+	_ = errorWithReason(t, err, want)
+}
+
+func errorWithReason(t *testing.T, err error, want apiv1.ErrorReason) *client.Error {
 	t.Helper()
 	failure, ok := errors.AsType[*client.Error](err)
 	if !ok || failure.Reason != want {

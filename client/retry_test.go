@@ -64,7 +64,7 @@ func TestALostReply(t *testing.T) {
 	t.Run("a command that is not retried can be resent by its id", func(t *testing.T) {
 		c, _ := connected(client.Config{RetryFor: -1})
 		request := f.narration("Hail.")
-		failure := wantReason(t, loseReply(t, proxy, advanced(), func() error {
+		failure := errorWithReason(t, loseReply(t, proxy, advanced(), func() error {
 			_, err := c.Narrate(t.Context(), request)
 			return err
 		}), noReason)
@@ -83,7 +83,7 @@ func TestALostReply(t *testing.T) {
 			_, err := c.WithToken(seat.GetToken()).Narrate(t.Context(), f.narration("Fog."))
 			return err
 		})
-		want(t, "MayHaveApplied", wantReason(t, err, apiv1.ErrorReason_UNAUTHENTICATED).MayHaveApplied, true)
+		want(t, "MayHaveApplied", errorWithReason(t, err, apiv1.ErrorReason_UNAUTHENTICATED).MayHaveApplied, true)
 	})
 
 	t.Run("a write with no request id is not resent", func(t *testing.T) {
@@ -96,7 +96,7 @@ func TestALostReply(t *testing.T) {
 			_, err := c.WithToken(adminKey).CreateKey(t.Context(), &apiv1.CreateKeyRequest{TenantId: tenant, Key: &apiv1.Key{}})
 			return err
 		})
-		want(t, "MayHaveApplied", wantReason(t, err, noReason).MayHaveApplied, true)
+		want(t, "MayHaveApplied", errorWithReason(t, err, noReason).MayHaveApplied, true)
 		want(t, "attempts", attempts(), 1)
 	})
 
@@ -145,7 +145,7 @@ func TestRetriesEnd(t *testing.T) {
 	t.Run("after RetryFor", func(t *testing.T) {
 		c, attempts := f.observed(nowhere, client.Config{RetryFor: time.Second}, nil)
 		_, err := c.Narrate(t.Context(), f.narration("Rain."))
-		want(t, "MayHaveApplied", wantReason(t, err, noReason).MayHaveApplied, false)
+		want(t, "MayHaveApplied", errorWithReason(t, err, noReason).MayHaveApplied, false)
 		want(t, "the code", status.Code(err), codes.Unavailable)
 		want(t, "backoff kept the attempts few", attempts.Load() <= 5, true)
 	})
@@ -155,7 +155,7 @@ func TestRetriesEnd(t *testing.T) {
 		c, attempts := f.observed(nowhere, client.Config{}, func(error) { cancel() })
 		_, err := c.Narrate(ctx, f.narration("Rain."))
 		want(t, "it is context.Canceled", errors.Is(err, context.Canceled), true)
-		want(t, "it has the request id", wantReason(t, err, noReason).RequestID != "", true)
+		want(t, "it has the request id", errorWithReason(t, err, noReason).RequestID != "", true)
 		want(t, "attempts", attempts.Load(), 1)
 	})
 	t.Run("with the client", func(t *testing.T) {
@@ -192,5 +192,5 @@ func TestARateLimitedCallWaitsAsTold(t *testing.T) {
 	for err == nil {
 		_, err = impatient.GetSession(ctx, &apiv1.GetSessionRequest{SessionId: f.session})
 	}
-	want(t, "it has RetryAfter", wantReason(t, err, apiv1.ErrorReason_RATE_LIMITED).RetryAfter > 0, true)
+	want(t, "it has RetryAfter", errorWithReason(t, err, apiv1.ErrorReason_RATE_LIMITED).RetryAfter > 0, true)
 }

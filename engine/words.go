@@ -37,7 +37,9 @@ func (w writer) sentence(text string) string {
 
 // sentences makes one line of those that are not blank.
 func (w writer) sentences(texts ...string) string {
-	return strings.Join(mapped(without(texts, blank), w.sentence), " ")
+	// The message has arguments only because a translation, such as the Japanese here, cannot be empty.
+	separator := w.Format("text.sentences", locale.Text("first", ""), locale.Text("last", ""))
+	return strings.Join(mapped(without(texts, blank), w.sentence), separator)
 }
 
 // NameOf returns what a sentence calls a character, obstacle or counter: its name on one line, or

@@ -44,11 +44,12 @@ func (f *floor) socketHandler() (http.HandlerFunc, error) {
 				send(ready)
 				continue
 			}
-			if call.Method == "WatchSession" {
+			switch {
+			case call.Method == "WatchSession":
 				watching = true
-			} else if f.write(r.Context(), call.Request.SessionID, call.Request.RequestID) == nil {
+			case f.write(r.Context(), call.Request.SessionID, call.Request.RequestID) == nil:
 				send(responses[call.Method])
-			} else {
+			default:
 				return
 			}
 			if watching {

@@ -100,7 +100,7 @@ func TestAPersonsGameThatNoSeatCanReachIsDeleted(t *testing.T) {
 }
 
 func TestAKeyCanReplaceTheOnlySeatOfAPersonsGame(t *testing.T) {
-	onEveryStore(t, func(t *testing.T, first, second *server) {
+	onEveryStore(t, func(_ *testing.T, first, second *server) {
 		b := first.newClub()
 		host := b.person("dara").hosting()
 		key := b.owner.on(second).in(host.session)

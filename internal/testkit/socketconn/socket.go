@@ -45,7 +45,7 @@ type socket struct {
 }
 
 func dial(ctx context.Context, url string, hello []byte) (*socket, error) {
-	ws, _, err := new(websocket.Dialer).DialContext(ctx, url, nil) //nolint:bodyclose // A handshake's response needs no closing.
+	ws, _, err := new(websocket.Dialer).DialContext(ctx, url, nil)
 	if err != nil {
 		return nil, err
 	}

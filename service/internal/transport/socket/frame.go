@@ -112,10 +112,10 @@ func (p *frameParser) hello() metadata.MD {
 	md := metadata.MD{}
 	isObject := p.members(func(name []byte) {
 		path := "hello." + fact.Clip(string(name))
-		switch key, value := helloFields[string(name)], string(p.string(path)); {
-		case key == "":
+		switch key, value := helloFields[string(name)], string(p.string(path)); key {
+		case "":
 			p.reject(path, "unknown field; the fields here are token, tenant, user and language")
-		case key == "authorization":
+		case "authorization":
 			md.Append(key, "Bearer "+value)
 		default:
 			md.Append(key, value)

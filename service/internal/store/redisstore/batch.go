@@ -17,9 +17,9 @@ const (
 	maxBatchedBytes = 32 << 10
 )
 
-// A batcher pipelines the commits that are waiting at one moment, which saves system calls
-// here and in Redis, and lets them share one WAIT. It never waits for a batch to fill, and
-// each commit is still a script of its own.
+// A batcher sends the commits that are waiting at one moment as one script call, which saves
+// work here and in Redis, and lets them share one WAIT. It never waits for a batch to fill,
+// and each commit still succeeds or fails by itself.
 type batcher struct {
 	client  redis.UniversalClient
 	waiting chan *batchedCommit
@@ -30,11 +30,12 @@ type batcher struct {
 }
 
 type batchedCommit struct {
-	ctx   context.Context
-	keys  []string
-	args  []any
-	reply *redis.Cmd
-	done  chan struct{}
+	ctx     context.Context
+	keys    []string
+	args    []any
+	outcome int
+	err     error
+	done    chan struct{}
 }
 
 func newBatcher(client redis.UniversalClient) *batcher {
@@ -63,17 +64,20 @@ func (b *batcher) commit(ctx context.Context, keys []string, args []any) (int, e
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
-	if redis.HasErrorPrefix(c.reply.Err(), "NOSCRIPT") { // A pipeline cannot fall back to EVAL.
+	// A proxy in front of a Cluster refuses a script whose keys are in several slots.
+	if c.outcome == failed || redis.HasErrorPrefix(c.err, "CROSSSLOT") {
 		return commitScript.Run(ctx, b.client, keys, args...).Int()
 	}
-	return c.reply.Int()
+	return c.outcome, c.err
 }
 
 func (b *batcher) runWorker(ctx context.Context) {
 	for ctx.Err() == nil {
 		// A commit whose context has ended is never sent.
 		batch := slices.DeleteFunc(b.gather(), func(c *batchedCommit) bool { return c.ctx.Err() != nil })
-		b.send(ctx, batch)
+		if len(batch) > 0 {
+			b.send(ctx, batch)
+		}
 	}
 }
 
@@ -97,12 +101,15 @@ func (b *batcher) gather() (batch []*batchedCommit) {
 func (b *batcher) send(ctx context.Context, batch []*batchedCommit) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	pipeline := b.client.Pipeline()
+	keys, args := make([]string, 0, 3*len(batch)), make([]any, 0, 20*len(batch))
 	for _, c := range batch {
-		c.reply = commitScript.EvalSha(ctx, pipeline, c.keys, c.args...)
+		keys, args = append(keys, c.keys...), append(append(args, len(c.args)), c.args...)
 	}
-	_, _ = pipeline.Exec(ctx) // Each reply has its own error.
-	for _, c := range batch {
+	outcomes, err := batchScript.Run(ctx, b.client, keys, args...).Int64Slice()
+	for i, c := range batch {
+		if c.err = err; err == nil {
+			c.outcome = int(outcomes[i])
+		}
 		close(c.done)
 	}
 }

@@ -19,6 +19,7 @@ const (
 	parked
 	foundEntries
 	foundBlock
+	failed
 	// unlessSealed is added to conflict or repeat if the entry at the write's revision has been
 	// sealed. The caller must check whether that entry is its own.
 	unlessSealed = 16
@@ -36,11 +37,11 @@ const (
 
 // constants is prepended to every script. It is one line, so line numbers in errors stay right.
 var constants = fmt.Sprintf(
-	"local COMMITTED, CONFLICT, REPEAT, WAIT, PARKED, ENTRIES, BLOCK, UNLESS_SEALED = %d, %d, %d, %d, %d, %d, %d, %d; "+
+	"local COMMITTED, CONFLICT, REPEAT, WAIT, PARKED, ENTRIES, BLOCK, FAILED, UNLESS_SEALED = %d, %d, %d, %d, %d, %d, %d, %d, %d; "+
 		"local HEAD, GENERATION, SEALED, STUB, WOKEN = %q, %q, %q, %q, %q; "+
 		"local TURN_MS, BURST_MS, WRITE_IDS_SIZE, UNPACK_MAX = %d, %d, %d, 1000; "+
 		"local NO_HEAD = 'DAMAGED it has no head that this release can read'; ",
-	committed, conflict, repeat, wait, parked, foundEntries, foundBlock, unlessSealed,
+	committed, conflict, repeat, wait, parked, foundEntries, foundBlock, failed, unlessSealed,
 	headField, generationField, sealedField, stubField, wokenField,
 	turnLength.Milliseconds(), burstLength.Milliseconds(), writeid.Kept*writeid.Size)
 
@@ -52,6 +53,8 @@ func evenIfFull(source string) *redis.Script {
 var (
 	//go:embed lua/commit.lua
 	commitSource string
+	//go:embed lua/batch.lua
+	batchSource string
 	//go:embed lua/check.lua
 	checkSource string
 	//go:embed lua/readlog.lua
@@ -69,6 +72,7 @@ var (
 // Each script may run twice, since go-redis sends it again after a lost reply.
 var (
 	commitScript     = redis.NewScript(constants + commitSource)
+	batchScript      = redis.NewScript(constants + "local function commit(KEYS, ARGV) " + commitSource + " end\n" + batchSource)
 	checkScript      = redis.NewScript(constants + checkSource)
 	readLogScript    = redis.NewScript(constants + readLogSource)
 	generationScript = redis.NewScript(constants + generationSource)

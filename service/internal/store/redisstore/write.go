@@ -33,7 +33,8 @@ func (s *Store) commit(ctx context.Context, key store.Key, write store.Write, ar
 	for {
 		var outcome int
 		var err error
-		if s.batcher != nil && size <= maxBatchedBytes {
+		// An urgent write would let the rest of its batch into a full Redis.
+		if s.batcher != nil && size <= maxBatchedBytes && !write.Urgent {
 			outcome, err = s.batcher.commit(ctx, keys, args)
 		} else {
 			outcome, err = commitScript.Run(ctx, s.client, keys, args...).Int()

@@ -15,45 +15,57 @@ import (
 // reserveMemory moves the reservation that the transport opened to the caller's share of the budget.
 // If that share is used up, it refuses the call before the request is read.
 func (a *Controller) reserveMemory(method *rpc.Method, next handler) handler {
-	reserve := a.reserveForStream
-	if method.IsUnary() {
-		readOnly := method.OnlyReads()
-		reserve = func(c *Call, owner budget.Owner, next handler) error {
-			reservation := budget.From(c.ctx)
-			reservation.Assign(owner, a.meterOf(c, readOnly))
-			if err := reservation.Take(limit.CallBytes); err != nil {
+	if !method.IsUnary() {
+		return func(c *Call) error {
+			release, err := a.reserveForStream(c)
+			defer release()
+			if err != nil {
 				return err
 			}
 			return next(c)
 		}
 	}
+	readOnly := method.OnlyReads()
 	return func(c *Call) error {
-		owner := ownerOf(c.Caller)
-		if owner.Tenant != "" {
-			defer conn.From(c.ctx).Use()()
+		owner, reservation := ownerOf(c.Caller), budget.From(c.ctx)
+		defer useConnection(c, owner)()
+		reservation.Assign(owner, a.meterOf(c, readOnly))
+		if err := reservation.Take(limit.CallBytes); err != nil {
+			return err
 		}
-		return reserve(c, owner, next)
+		return next(c)
 	}
 }
 
-func (a *Controller) reserveForStream(c *Call, owner budget.Owner, next handler) error {
+// reserveForStream returns before the stream is served, which keeps its frame off the stack of
+// every waiting watch. release must be called even after an error.
+func (a *Controller) reserveForStream(c *Call) (release func(), err error) {
+	owner, reservation := ownerOf(c.Caller), budget.From(c.ctx)
+	done, slot := useConnection(c, owner), a.config.Streams.Open(owner)
 	// Only a stream's costliest job counts against its caller's rate, and only when the stream ends. A
 	// client opens several streams at once, and cannot control how many changes other players cause.
-	largest, reservation := 0, budget.From(c.ctx)
+	largest := 0
 	reservation.Assign(owner, func(work int) error {
 		largest = max(largest, work)
 		return nil
 	})
-	defer func() { a.rates.chargeWork(c.Caller, largest) }()
-	slot := a.config.Streams.Open(owner)
-	defer slot.Release()
+	release = func() {
+		slot.Release()
+		a.rates.chargeWork(c.Caller, largest)
+		done()
+	}
 	if err := slot.Take(1); err != nil {
-		return err
+		return release, err
 	}
-	if err := reservation.Take(0); err != nil { // checks that the headers, already counted, fit the share
-		return err
+	return release, reservation.Take(0) // checks that the headers, already counted, fit the share
+}
+
+// useConnection keeps an authenticated caller's connection from being closed as idle, until done is called.
+func useConnection(c *Call, owner budget.Owner) (done func()) {
+	if owner.Tenant == "" {
+		return func() {}
 	}
-	return next(c)
+	return conn.From(c.ctx).Use()
 }
 
 // meterOf counts a unary call's CPU work against its caller's rate. It can refuse only the call's

@@ -499,3 +499,13 @@ func TestTheSocketsHandshake(t *testing.T) {
 		})
 	})
 }
+
+func TestALargeFrameWithNoIDOnARevokedTokenClosesWith1008(t *testing.T) {
+	withSocketServer(t, service.Config{}, func(_ *testing.T, s socketServer) {
+		seat := s.as(apiKey, "POST", atFord+"/seats", `{"role": "director"}`).ok()
+		ws := s.socket(seat.at("token"))
+		s.as(apiKey, "DELETE", atFord+"/seats/"+seat.at("seat.id"), "").ok()
+		ws.sendUnfinished(`{"method": "Evaluate"`, 3<<20)
+		ws.wantError(noID, "UNAUTHENTICATED").wantClose(websocket.ClosePolicyViolation)
+	})
+}

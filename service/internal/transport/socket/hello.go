@@ -54,11 +54,15 @@ func (s *socket) greet(f frame, err error) {
 		s.send([]byte(`{"ready":{}}`))
 		return
 	}
-	closeCode := websocket.ClosePolicyViolation
+	s.fail(f.id, closeCodeOf(err), err)
+}
+
+// closeCodeOf tells the client whether connecting again can help.
+func closeCodeOf(err error) int {
 	if code := fault.Status(err).Code(); code == codes.Unavailable || code == codes.ResourceExhausted {
-		closeCode = websocket.CloseTryAgainLater
+		return websocket.CloseTryAgainLater
 	}
-	s.fail(f.id, closeCode, err)
+	return websocket.ClosePolicyViolation
 }
 
 // verify checks credentials on a worker, so that the reading goroutine's stack stays small.

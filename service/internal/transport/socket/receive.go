@@ -102,7 +102,7 @@ func (s *socket) refuseUnread(start []byte, err error) {
 		s.server.config.Refused(s.ctx, m.Method, err)
 	}
 	if f.id == "" {
-		s.fail("", websocket.CloseTryAgainLater, err)
+		s.fail("", closeCodeOf(err), err)
 		return
 	}
 	s.refuse(f.id, err)

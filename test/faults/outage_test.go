@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -105,7 +106,8 @@ func TestALostReplyDoublesNothing(t *testing.T) {
 	t.Parallel()
 	redis := redistest.Start(t)
 	network := badnet.Start(t, redis.Addr)
-	server, other := startReplica(t, "--redis", "redis://"+network.Addr), startReplica(t, "--redis", redis.URL)
+	tap := startTap(t, network.Addr)
+	server, other := startReplica(t, "--redis", tap.url), startReplica(t, "--redis", redis.URL)
 
 	for _, requestID := range []string{"", "once"} {
 		id := "game" + requestID
@@ -113,8 +115,27 @@ func TestALostReplyDoublesNothing(t *testing.T) {
 		roll := newRoll(id, cast[0])
 		roll.RequestId = requestID
 
-		heal := network.DropReplies()
+		// Replies are dropped only once the roll is on its way. Any sooner, it could need a new
+		// connection, and never get past that connection's handshake.
+		held, dropping := make(chan struct{}), make(chan struct{})
+		hold := sync.OnceFunc(func() {
+			close(held)
+			<-dropping
+		})
+		tap.onSend.Store(new(func(sent []byte, pass func()) {
+			if bytes.Contains(sent, []byte(stateKey(id))) && bytes.Contains(sent, []byte(cast[0])) {
+				hold()
+			}
+			pass()
+		}))
 		answered := inFlight(t, server, roll)
+		select {
+		case <-held:
+		case <-time.After(process.Patience):
+			t.Fatal("the roll was not sent to Redis")
+		}
+		heal := network.DropReplies()
+		close(dropping)
 		process.Await(t, "the roll to land", func() bool { return other.get(id).GetRevision() == 2 })
 		other.roll(id)
 		heal()

@@ -53,7 +53,10 @@ func (p *tap) serve(replica net.Conn, redisAddr string) {
 		return
 	}
 	defer redis.Close()
-	go func() { _, _ = io.Copy(replica, redis) }()
+	go func() {
+		_, _ = io.Copy(replica, redis)
+		_ = replica.Close() // so that the replica learns when Redis's side has closed
+	}()
 	for buffer := make([]byte, 1<<20); ; {
 		n, err := replica.Read(buffer)
 		if err != nil {

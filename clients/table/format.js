@@ -2,6 +2,8 @@
 
 /** @import { Boost, Die, Effect, Outcome } from "../js/types/schema.js" */
 
+const collator = new Intl.Collator(undefined, { numeric: true });
+
 /** @type {Die[]} */
 export const DICE = ["DIE_D4", "DIE_D6", "DIE_D8", "DIE_D10", "DIE_D12"];
 
@@ -58,6 +60,15 @@ export function nameOf(thing) {
   return thing.name.trim() || `Unnamed ${noun}`;
 }
 
+/**
+ * Compares names as the reader's language does, with numbers in order: Goblin 2 comes before Goblin 10.
+ * @param {{ name: string }} a
+ * @param {{ name: string }} b
+ */
+export function byName(a, b) {
+  return collator.compare(nameOf(a), nameOf(b));
+}
+
 /** @param {string} words */
 export function capitalized(words) {
   return words.charAt(0).toUpperCase() + words.slice(1);
@@ -84,6 +95,22 @@ export function cooldownOf({ cooldownRounds }) {
 /** @param {{ kind: string }} character */
 export function isHero({ kind }) {
   return kind === "CHARACTER_KIND_PLAYER";
+}
+
+/**
+ * Whether a character is on the players' side: a player character or an ally, hidden or not.
+ * @param {{ kind: string, ally: boolean }} character
+ */
+export function isFriendly(character) {
+  return isHero(character) || character.ally;
+}
+
+/**
+ * Whether a player's seat that holds the character plays it. A hidden ally is the director's to play.
+ * @param {{ kind: string, ally: boolean, hidden: boolean }} character
+ */
+export function isPlayable(character) {
+  return isFriendly(character) && !character.hidden;
 }
 
 /** @param {{ kind: string }} character */

@@ -2,7 +2,7 @@
 /** @import { Sighting } from "../js/src/dice.js" */
 /** @import { Table } from "../js/src/table.js" */
 /** @import { Change, Character, Seat, Session } from "../js/types/schema.js" */
-import { isHero, nameOf } from "./format.js";
+import { byName, isHero, isPlayable, nameOf } from "./format.js";
 import { Log } from "./log.js";
 import { refusedFor } from "./refusals.js";
 import { Scopes } from "./scopes.js";
@@ -53,7 +53,7 @@ export class Game {
   constructor(table, seat, session, page) {
     this.table = table;
     this.seat = seat;
-    this.session = session;
+    this.session = withCastSorted(session);
     this.page = page;
     this.log = new Log(table, session.revision);
     this.scopes = new Scopes(session);
@@ -130,7 +130,7 @@ export class Game {
   /** @param {Character} character */
   controls(character) {
     const { role, characterIds } = this.seat;
-    return this.directing || (role === "ROLE_PLAYER" && isHero(character) && characterIds.includes(character.id));
+    return this.directing || (role === "ROLE_PLAYER" && isPlayable(character) && characterIds.includes(character.id));
   }
 
   /**
@@ -244,7 +244,7 @@ export class Game {
     const before = this.session;
     this.selectedId = this.selected?.id ?? "";
     const waited = new Map(this.mine.map((each) => [each.id, this.waitsOn(each)]));
-    this.session = session;
+    this.session = withCastSorted(session);
     this.scopes.update(session, change);
     this.#selectWaitingCharacter(before, waited);
 
@@ -287,4 +287,13 @@ export class Game {
       this.#pollSeat();
     }, SEAT_POLL_MS);
   }
+}
+
+/**
+ * Sorts the characters by name, in place, for every list and picker. The server sends them in order of id.
+ * @param {Session} session
+ */
+function withCastSorted(session) {
+  session.characters.sort(byName);
+  return session;
 }

@@ -5,6 +5,7 @@
 import { byName, isHero, isPlayable, nameOf } from "./format.js";
 import { Log } from "./log.js";
 import { refusedFor } from "./refusals.js";
+import { Roster } from "./roster.js";
 import { Scopes } from "./scopes.js";
 import { Sender } from "./sender.js";
 import { trackSlow } from "./slow-requests.js";
@@ -57,6 +58,7 @@ export class Game {
     this.page = page;
     this.log = new Log(table, session.revision);
     this.scopes = new Scopes(session);
+    this.roster = new Roster(table);
   }
 
   /** Keeps the copy current until the seat leaves. It throws if the seat or the session is deleted. */
@@ -82,6 +84,7 @@ export class Game {
 
   async refreshSeat() {
     const seat = await trackSlow(this.page.findSeat());
+    this.roster.invalidate();
     if (!seat || JSON.stringify(seat) === JSON.stringify(this.seat)) return;
     this.seat = seat;
     this.selectedId = "";
@@ -278,7 +281,7 @@ export class Game {
     if (this.tab === "play") scrollTo(0, 0);
   }
 
-  /** Polls the seat, since the stream reports neither an edit to the seat nor a frozen server. */
+  /** Polls the seat and the roster, since the stream reports neither an edit to a seat nor a frozen server. */
   #pollSeat() {
     setTimeout(async () => {
       if (this.#leaving.signal.aborted) return;

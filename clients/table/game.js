@@ -2,8 +2,10 @@
 /** @import { Sighting } from "../js/src/dice.js" */
 /** @import { Table } from "../js/src/table.js" */
 /** @import { Change, Character, Seat, Session } from "../js/types/schema.js" */
+/** @import { SendOptions } from "./outbox.js" */
 import { byName, isHero, isPlayable, nameOf } from "./format.js";
 import { Log } from "./log.js";
+import { Outbox } from "./outbox.js";
 import { refusedFor } from "./refusals.js";
 import { Roster } from "./roster.js";
 import { Scopes } from "./scopes.js";
@@ -13,7 +15,7 @@ import { Dialogs } from "./ui/dialog.js";
 import { redraw } from "./ui/dom.js";
 
 const SEAT_POLL_MS = 5000;
-const CATCH_UP_MS = 5000;
+const MAX_EDIT_TRIES = 5;
 
 /**
  * What a game needs of the page around it.
@@ -58,6 +60,7 @@ export class Game {
     this.page = page;
     this.log = new Log(table, session.revision);
     this.scopes = new Scopes(session);
+    this.outbox = new Outbox(this, this.#leaving.signal);
     this.roster = new Roster(table);
   }
 
@@ -69,6 +72,7 @@ export class Game {
       redraw();
     };
     this.#pollSeat();
+    this.outbox.resume();
     try {
       for await (const { session, change } of this.table.watch({ signal: this.#leaving.signal, onConnection })) {
         this.#update(session, change);
@@ -80,6 +84,7 @@ export class Game {
 
   leave() {
     this.#leaving.abort();
+    this.#updates.dispatchEvent(new Event("update"));
   }
 
   async refreshSeat() {
@@ -186,57 +191,55 @@ export class Game {
   }
 
   /**
-   * Sends a command, and waits for its change to arrive. `seenRevision` has it refused if the turn has moved on from
-   * what the screen shows.
+   * Sends a command or an edit exactly once. It resolves when the page shows the change, and rejects only if nothing
+   * was applied, so it stays pending for as long as the outcome is unknown.
+   * @param {(options: SendOptions) => Promise<{ change: Change }>} request It must pass `options` to the library.
+   */
+  send(request) {
+    return /** @type {Promise<Change>} */ (this.outbox.send(request));
+  }
+
+  /**
+   * Sends a command that the server refuses if the turn, or the terms of the roll, are no longer those on the screen.
    * @template {keyof Commands} Verb
    * @param {Verb} verb
    * @param {Parameters<Commands[Verb]>[0]} body
    */
   move(verb, body) {
-    return this.waitForChange(this.table[verb](/** @type {any} */ (body), { seenRevision: this.session.revision }));
+    const seenRevision = this.session.revision;
+    return this.send((options) => this.table[verb](/** @type {any} */ (body), { ...options, seenRevision }));
   }
 
   /**
    * Sends an edit that is computed from the session, with optimistic concurrency: if another change lands first, it is
    * computed and sent again.
-   * @param {(options: { expectedRevision: number }) => Promise<{ change: Change }> | undefined} send
+   * @param {(options: SendOptions & { expectedRevision: number }) => Promise<{ change: Change }> | undefined} request
    */
-  async edit(send) {
+  async edit(request) {
     for (let tries = 1; ; tries++) {
-      const { revision } = this.session;
+      const expectedRevision = this.session.revision;
       try {
-        const sent = send({ expectedRevision: revision });
-        return sent && (await this.waitForChange(sent));
+        return await this.outbox.send((options) => request({ ...options, expectedRevision }));
       } catch (error) {
         if (!refusedFor(["REVISION_MISMATCH"], error)) throw error;
-        if (tries === 5 || !(await this.#waitForRevision(revision + 1))) {
-          throw new Error("The game keeps changing ahead of this page. Save again in a moment.", { cause: error });
+        if (tries === MAX_EDIT_TRIES) {
+          throw new Error("The game keeps changing ahead of this page. Try again in a moment.", { cause: error });
         }
+        await this.catchUp(expectedRevision + 1);
       }
     }
   }
 
   /**
-   * Waits for a command's answer, and then for its change to come down the stream.
-   * @param {Promise<{ change: Change }>} sent
-   */
-  async waitForChange(sent) {
-    const { change } = await sent;
-    await this.#waitForRevision(change.revision);
-    return change;
-  }
-
-  /**
+   * Waits until the copy has reached a revision, or the game is left. It also ends when the server replaces the copy
+   * whole, since a store that has lost writes may never reach that revision again.
    * @param {number} revision
-   * @returns {Promise<boolean>} Whether the copy reached the revision before the timeout.
    */
-  async #waitForRevision(revision) {
-    const late = new Promise((resolve) => setTimeout(resolve, CATCH_UP_MS, false));
-    while (this.session.revision < revision) {
-      const update = new Promise((resolve) => this.#updates.addEventListener("update", resolve, { once: true }));
-      if (!(await Promise.race([update, late]))) return false;
+  async catchUp(revision) {
+    const { log } = this;
+    while (this.session.revision < revision && this.log === log && !this.#leaving.signal.aborted) {
+      await new Promise((resolve) => this.#updates.addEventListener("update", resolve, { once: true }));
     }
-    return true;
   }
 
   /**
@@ -253,6 +256,7 @@ export class Game {
 
     if (change) {
       this.log.add(change);
+      this.outbox.receive(change);
       const visibleEvents = change.events.filter(({ quiet }) => !quiet);
       this.news = visibleEvents.map((event) => event.summary).join(" ") || this.news;
     } else {

@@ -2,7 +2,7 @@
 
 import { redraw } from "./ui/dom.js";
 
-const SLOW_MS = 2000;
+export const SLOW_MS = 2000;
 
 let overdue = 0;
 

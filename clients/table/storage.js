@@ -1,5 +1,5 @@
-// Browser storage: the seats that this browser has used, its guest tokens, and this tab's game. API keys are never
-// saved.
+// Browser storage: the seats that this browser has used, its guest tokens, and this tab's game and unanswered moves.
+// API keys are never saved.
 
 /** @typedef {{ token: string, sessionId: string, table: string, seat: string, role: string, since?: string }} SavedSeat */
 
@@ -7,6 +7,8 @@ const SEATS = "boonbane.seats";
 const GUEST = "boonbane.guest.";
 const CURRENT = "boonbane.current";
 const CURRENT_GAME = "boonbane.game";
+// The extension's two pages share a tab's storage, so each has its own key.
+const MOVES = `boonbane.moves ${location.pathname} `;
 
 /**
  * Runs a storage operation, and returns undefined if it throws. A frame on another site may be denied storage, and the
@@ -76,4 +78,29 @@ export function current() {
 export function setCurrent({ token = "", sessionId = "" }) {
   ifAllowed(() => sessionStorage.setItem(CURRENT, token));
   ifAllowed(() => sessionStorage.setItem(CURRENT_GAME, sessionId));
+}
+
+/**
+ * A command or edit whose change the page has not seen.
+ * @typedef {object} SavedMove
+ * @property {string} requestId
+ * @property {number} afterRevision If it was applied, its change comes after this revision.
+ * @property {boolean} lost The log was searched for it in vain.
+ */
+
+/**
+ * @param {string} seatKey
+ * @returns {SavedMove[]}
+ */
+export function savedMoves(seatKey) {
+  return ifAllowed(() => JSON.parse(sessionStorage.getItem(MOVES + seatKey) ?? "[]")) ?? [];
+}
+
+/**
+ * @param {string} seatKey
+ * @param {SavedMove[]} moves
+ */
+export function saveMoves(seatKey, moves) {
+  const key = MOVES + seatKey;
+  ifAllowed(() => (moves.length ? sessionStorage.setItem(key, JSON.stringify(moves)) : sessionStorage.removeItem(key)));
 }

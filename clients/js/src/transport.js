@@ -139,8 +139,7 @@ export class Transport {
    * @param {CommandOptions} [options]
    */
   async command(rpc, params, body, { requestId, expectedRevision, seenRevision, minimal, signal } = {}) {
-    // randomUUID is the faster, but a page on plain HTTP lacks it.
-    requestId ||= crypto.randomUUID?.() ?? hex(crypto.getRandomValues(new Uint8Array(16)));
+    requestId ||= newRequestId();
     try {
       return await this.#call(rpc, { requestId, expectedRevision, seenRevision, ...params }, body, { minimal, signal });
     } catch (error) {
@@ -226,7 +225,8 @@ export class Transport {
    * @param {(attempt: Attempt) => Promise<T>} send
    */
   async #withRetries({ signal, once, anonymous, timeout = this.#timeout }, send, repeatable = true) {
-    const deadline = performance.now() + this.#retryFor;
+    // The wall clock, since performance.now stops while a device sleeps, and it must not resend a command on waking.
+    const deadline = Date.now() + this.#retryFor;
     let refresh = false;
     for (let failures = 0; ; failures++) {
       try {
@@ -241,10 +241,11 @@ export class Transport {
         }
         if (!isTransient(error) || (once && !NOT_APPLIED.includes(error.reason))) throw error;
         const wait = error.retryAfter + backoff(failures);
-        const left = deadline - performance.now() - wait;
+        const left = deadline - Date.now() - wait;
         if (left <= 0) throw error;
         if (!once) timeout = Math.min(timeout, Math.max(left, MIN_ATTEMPT_MS));
         await pause(wait, signal);
+        if (Date.now() > deadline) throw error;
       }
     }
   }
@@ -270,6 +271,11 @@ export class Transport {
     if (isTransient(error) && ["UNREACHABLE", "SHUTTING_DOWN"].includes(error.reason)) this.#sockets?.forgetRefusal();
     return error;
   }
+}
+
+export function newRequestId() {
+  // randomUUID is the faster, but a page on plain HTTP lacks it.
+  return crypto.randomUUID?.() ?? hex(crypto.getRandomValues(new Uint8Array(16)));
 }
 
 /**

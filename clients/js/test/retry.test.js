@@ -156,3 +156,13 @@ test("an answer that a proxy ends cleanly part-way is not taken for a whole one"
   const patient = new Boonbane({ url: proxy.url }).session(table.id);
   assert.equal(await (await patient.exportSession()).text(), whole);
 });
+
+test("a command is not resent when a device wakes after its time is up", async (t) => {
+  const { proxy, table, stress } = await setUp(t);
+  proxy.faults.push(answer(429, "", { "Retry-After": "1" }));
+  const { now } = Date;
+  const wakesAt = now() + 900;
+  t.mock.method(Date, "now", () => now() + (now() > wakesAt ? 3_600_000 : 0));
+  await assert.rejects(table.applyHarm(harm), { reason: "RATE_LIMITED" });
+  assert.equal(await stress(), 0);
+});

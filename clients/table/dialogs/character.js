@@ -37,7 +37,7 @@ function createDialog(game) {
   const lists = { skillSets: [blankSkillSet()], boosts: [], resources: [] };
   const draft = /** @type {Character} */ (/** @type {unknown} */ ({ ...blank, ...lists }));
   const run = async () => {
-    const { characters } = await game.waitForChange(game.table.createCharacter(tidied(draft)));
+    const { characters } = await game.send((options) => game.table.createCharacter(tidied(draft), options));
     if (!game.directing) await game.refreshSeat().catch(() => {}); // it was created, and the next seat poll will find it
     game.select(characters[0].id);
   };
@@ -57,7 +57,8 @@ function editDialog(game, character) {
     title: `Remove ${nameOf(character)}`,
     body: () => h("p", {}, "The sheet leaves the game. Undo brings it back."),
     confirm: "Remove",
-    run: () => game.waitForChange(game.table.deleteCharacter(character.id)).then(() => game.dialogs.close(dialog)),
+    run: () =>
+      game.send((options) => game.table.deleteCharacter(character.id, options)).then(() => game.dialogs.close(dialog)),
   };
   /** @type {Dialog} */
   const dialog = {

@@ -129,6 +129,6 @@ export function undoDialog(game) {
       ),
     closed,
     confirm: "Undo",
-    run: () => game.waitForChange(game.table.undo({ revision })),
+    run: () => game.send((options) => game.table.undo({ revision }, options)),
   };
 }

@@ -55,7 +55,7 @@ function speechLine(game) {
   const say = (/** @type {string | undefined} */ characterId) => async () => {
     const { text } = draft;
     if (!text.trim()) return;
-    await game.waitForChange(game.table.narrate({ text, characterId }));
+    await game.send((options) => game.table.narrate({ text, characterId }, options));
     if (draft.text.startsWith(text)) draft.text = draft.text.slice(text.length).trimStart(); // they may have typed on
   };
   const oninput = (/** @type {{ target: HTMLInputElement }} */ { target }) => (draft.text = target.value);

@@ -4,7 +4,7 @@
 /** @import { Game } from "../game.js" */
 import { nameOf } from "../format.js";
 import { button } from "../ui/buttons.js";
-import { h, redraw } from "../ui/dom.js";
+import { h, redraw, summaryOf } from "../ui/dom.js";
 
 const MAX_PROMPTS = 3;
 
@@ -80,5 +80,19 @@ export function prompts(game) {
     };
     return h("p.prompt", { key: character.id, class: wait }, words[wait], button("Go", go, { name: `Go to ${name}` }));
   };
-  return h("div.prompts", { role: "status" }, game.mine.flatMap(prompt).slice(0, MAX_PROMPTS));
+  return h("div.prompts", { role: "status" }, moveNotice(game), game.mine.flatMap(prompt).slice(0, MAX_PROMPTS));
+}
+
+/**
+ * Says that a move has no answer yet, or that one which was in doubt went through.
+ * @param {Game} game
+ */
+function moveNotice({ outbox }) {
+  if (outbox.overdue) {
+    return h("p.prompt", {}, "Your last move has no answer yet. This page will find out whether it went through.");
+  }
+  if (!outbox.confirmed) return undefined;
+  const [first] = outbox.confirmed.events;
+  const dismiss = button("OK", () => (outbox.confirmed = undefined));
+  return h("p.prompt", {}, h("span", {}, "Your last move went through. ", first && summaryOf(first)), dismiss);
 }

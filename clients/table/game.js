@@ -27,7 +27,10 @@ const MAX_EDIT_TRIES = 5;
  * @property {(name: string) => Promise<unknown>} [copy] Copies the game and goes to the copy, if the user may.
  * @property {() => unknown} [leave]
  * @property {() => import("./ui/dom.js").Child} [seating] A director's way to seat people, in place of Invite.
+ * @property {() => import("./ui/dom.js").Child} [dock] A line of the page's own, under the prompts.
  */
+
+/** @typedef {Map<string, { depsKey: string, value: any }>} Memos */
 
 /** One seat's client state: its live copy of the session, and what it has open. */
 export class Game {
@@ -40,11 +43,13 @@ export class Game {
   news = "";
   /** The dice commitments that this page has seen for itself. @type {Sighting[]} */
   seen = [];
+  /** The forms that are being filled in. @type {Memos} */
+  drafts = new Map();
 
   #connections = 0;
   #leaving = new AbortController();
   #updates = new EventTarget();
-  /** @type {Map<string, { depsKey: string, value: any }>} */
+  /** @type {Memos} */
   #memos = new Map();
 
   /**
@@ -85,6 +90,10 @@ export class Game {
   leave() {
     this.#leaving.abort();
     this.#updates.dispatchEvent(new Event("update"));
+  }
+
+  get left() {
+    return this.#leaving.signal.aborted;
   }
 
   async refreshSeat() {
@@ -177,7 +186,7 @@ export class Game {
   }
 
   /**
-   * Keeps a value across redraws, such as a half-filled form, as React's `useMemo` does.
+   * Keeps a value across redraws, as React's `useMemo` does.
    * @template T
    * @param {string} key
    * @param {() => T} make
@@ -185,9 +194,20 @@ export class Game {
    * @returns {T}
    */
   memo(key, make, deps) {
-    const depsKey = JSON.stringify([deps]);
-    if (this.#memos.get(key)?.depsKey !== depsKey) this.#memos.set(key, { depsKey, value: make() });
-    return this.#memos.get(key)?.value;
+    return memoize(this.#memos, key, make, deps);
+  }
+
+  /**
+   * A `memo` for what the user types and picks. It must be plain data, since the Owlbear extension copies it to keep it
+   * while its popover is closed.
+   * @template T
+   * @param {string} key
+   * @param {() => T} make
+   * @param {unknown} [deps]
+   * @returns {T}
+   */
+  draft(key, make, deps) {
+    return memoize(this.drafts, key, make, deps);
   }
 
   /**
@@ -237,7 +257,7 @@ export class Game {
    */
   async catchUp(revision) {
     const { log } = this;
-    while (this.session.revision < revision && this.log === log && !this.#leaving.signal.aborted) {
+    while (this.session.revision < revision && this.log === log && !this.left) {
       await new Promise((resolve) => this.#updates.addEventListener("update", resolve, { once: true }));
     }
   }
@@ -288,12 +308,24 @@ export class Game {
   /** Polls the seat and the roster, since the stream reports neither an edit to a seat nor a frozen server. */
   #pollSeat() {
     setTimeout(async () => {
-      if (this.#leaving.signal.aborted) return;
+      if (this.left) return;
       // Whatever makes this fail ends the stream too, and is reported from there.
       if (this.connected) await this.refreshSeat().catch(() => {});
       this.#pollSeat();
     }, SEAT_POLL_MS);
   }
+}
+
+/**
+ * @param {Memos} memos
+ * @param {string} key
+ * @param {() => unknown} make
+ * @param {unknown} deps
+ */
+function memoize(memos, key, make, deps) {
+  const depsKey = JSON.stringify([deps]);
+  if (memos.get(key)?.depsKey !== depsKey) memos.set(key, { depsKey, value: make() });
+  return memos.get(key)?.value;
 }
 
 /**

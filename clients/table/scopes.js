@@ -2,21 +2,23 @@
 
 /**
  * Keys that identify the current scene, turn, action or call. Each changes when a new one begins, even an identical
- * one. Pass one to `Game.memo`, so that a draft is discarded when its scope ends.
+ * one. Pass one to `Game.draft`, so that a draft is discarded when its scope ends.
  */
 export class Scopes {
   #session;
-  /** The revision that began the scene, or at which the page first saw it. */
-  scene;
-  /** The revision of each character's latest action or rest. @type {Map<string, number>} */
-  #lastActed = new Map();
-  /** The revision of the latest call on each character, or attack on it. @type {Map<string, number>} */
-  #lastCalled = new Map();
 
   /** @param {Session} session */
   constructor(session) {
     this.#session = session;
-    this.scene = session.revision;
+    /** The revision at which each scope began. It is plain data, which can be saved with `Game.drafts`. */
+    this.began = {
+      /** Or the revision at which the page first saw the scene. */
+      scene: session.revision,
+      /** Each character's latest action or rest. @type {Map<string, number>} */
+      action: new Map(),
+      /** The latest call on each character, or attack on it. @type {Map<string, number>} */
+      call: new Map(),
+    };
   }
 
   /**
@@ -26,15 +28,19 @@ export class Scopes {
   update(session, change) {
     const before = this.#session;
     this.#session = session;
-    if (!change && session.cursor !== before.cursor) this.scene = session.revision;
+    if (!change && session.cursor !== before.cursor) this.began.scene = session.revision;
     for (const event of change?.events ?? []) {
       const id = event.subject?.id ?? "";
       const sceneUndone =
         event.undone && (event.undone.revision === this.scene || session.scene.name !== before.scene.name);
-      if (event.sceneStarted || event.sceneEnded || sceneUndone) this.scene = session.revision;
-      if (event.actionResolved || event.attacked || event.rested) this.#lastActed.set(id, session.revision);
-      if (event.rollCalled || event.defenceOwed) this.#lastCalled.set(id, session.revision);
+      if (event.sceneStarted || event.sceneEnded || sceneUndone) this.began.scene = session.revision;
+      if (event.actionResolved || event.attacked || event.rested) this.began.action.set(id, session.revision);
+      if (event.rollCalled || event.defenceOwed) this.began.call.set(id, session.revision);
     }
+  }
+
+  get scene() {
+    return this.began.scene;
   }
 
   /** Changes when a turn, a phase or the scene ends. */
@@ -48,7 +54,7 @@ export class Scopes {
    * @param {Character} character
    */
   action({ id }) {
-    return [this.turn, this.#lastActed.get(id)];
+    return [this.turn, this.began.action.get(id)];
   }
 
   /**
@@ -56,6 +62,6 @@ export class Scopes {
    * @param {Character} character
    */
   pendingRoll(character) {
-    return [this.action(character), this.#lastCalled.get(character.id), character.play.calledRoll];
+    return [this.action(character), this.began.call.get(character.id), character.play.calledRoll];
   }
 }

@@ -14,6 +14,15 @@ const RUN = new RegExp(String.raw`([${RTL}](?:(?:(?!: | · )[^\p{L}${RTL}])*[${R
 export const splitAtRuns = (text) => text.split(RUN);
 
 /**
+ * Isolates a name as a <bdi> would, for plain text that another program shows. The name's own direction controls are
+ * dropped, since one of them could end the isolation early.
+ * @param {string} name
+ */
+export function isolate(name) {
+  return HAS_RTL.test(name) ? `\u2068${name.replace(/[\u202A-\u202E\u2066-\u2069]/g, "")}\u2069` : name;
+}
+
+/**
  * Splits a summary so that its event's right-to-left names and texts are at the odd indexes. Runs alone would join two
  * names in a list, and would cut a sentence that has a left-to-right word.
  * @param {{ summary: string }} event

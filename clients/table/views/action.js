@@ -55,8 +55,8 @@ function draftsOf(game, actor) {
   const attempt = () => ({ intention: "", ...blankRoll(), boost: blankBoost() });
   const terms = () => ({ ...blankTerms(), automatic: false, refusesCall: false });
   return {
-    attempt: game.memo(`attempt ${actor.id}`, attempt, game.scopes.action(actor)),
-    own: game.memo(`terms ${actor.id}`, terms, game.scopes.pendingRoll(actor)),
+    attempt: game.draft(`attempt ${actor.id}`, attempt, game.scopes.action(actor)),
+    own: game.draft(`terms ${actor.id}`, terms, game.scopes.pendingRoll(actor)),
   };
 }
 

@@ -25,7 +25,7 @@ function blankDefence() {
  */
 export function defenceCard(game, defender, defence, options) {
   const characterId = defender.id;
-  const draft = game.memo(`defence ${characterId}`, blankDefence, game.scopes.pendingRoll(defender));
+  const draft = game.draft(`defence ${characterId}`, blankDefence, game.scopes.pendingRoll(defender));
   const hinderingConditions = stillHindering(defender, draft.hinderingConditions);
   const { attackerId, narration, difficulty, position, condition, shifts, effectBonus, assists } = defence;
   const terms = { difficulty, position, hinderingConditions, stakes: { onFailure: { condition } } };

@@ -49,6 +49,7 @@ export function tableView(game) {
           ],
       ),
       !dialogs.anyOpen && prompts(game),
+      game.page.dock?.(),
       h("p.news", { "aria-live": "polite" }, game.news),
       h("nav.tabs", { "aria-label": "Panels" }, Object.entries(TABS).map(tab)),
     ),

@@ -161,3 +161,21 @@ func TestASearchIsPagedAlikeWhetherOrNotASecretMatches(t *testing.T) {
 	equal(t, "what the listener finds", owner.player("bram").find("reeve did"), secrets)
 	equal(t, "what the director finds", owner.find("reeve did"), secrets)
 }
+
+func TestASearchSaysWhatWasUndone(t *testing.T) {
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
+		for _, command := range []string{
+			`declareIntention {"characterId": "ines", "intention": "Jam the wheel"}`,
+			`declareIntention {"characterId": "bram", "intention": "Free the wheel"}`,
+			`undo`, `undo`,
+		} {
+			owner.do(command)
+		}
+		for who, c := range map[string]caller{"the director": owner, "a player": owner.player("ines")} {
+			// Only one of the undos took back a match.
+			page := must[*apiv1.ListChangesResponse](c, &apiv1.ListChangesRequest{Text: "jam the wheel", NewestFirst: true})
+			equal(t, "what was undone, for "+who, page.GetUndoneRevisions(), []int32{2, 3})
+		}
+	})
+}

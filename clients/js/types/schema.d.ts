@@ -492,6 +492,8 @@ export type ListChangesResponse = {
   changes: Change[];
   /** The token for the next page. The list ends when this is empty, not when a page is short. */
   nextPageToken: string;
+  /** If a text was asked for, the revisions taken back by the undos that this page read, whether or not they match. With newestFirst, each is listed no later than its own change. */
+  undoneRevisions: number[];
 };
 
 /** The response of ListKeys. */

@@ -37,7 +37,7 @@ func (a *API) ListChanges(ctx context.Context, r *apiv1.ListChangesRequest) (*ap
 	if err != nil {
 		return nil, err
 	}
-	response := &apiv1.ListChangesResponse{Changes: found.Changes}
+	response := &apiv1.ListChangesResponse{Changes: found.Changes, UndoneRevisions: found.Undone}
 	if found.Reached != 0 {
 		response.NextPageToken = page.tokenAfter(strconv.Itoa(int(found.Reached)))
 	}

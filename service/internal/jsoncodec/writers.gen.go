@@ -901,6 +901,12 @@ func (w *writer) writeListChangesResponse(m *v1.ListChangesResponse) {
 	w.close(']')
 	w.key(`"nextPageToken":`)
 	w.string(m.GetNextPageToken())
+	w.key(`"undoneRevisions":`)
+	w.open('[')
+	for _, item := range m.GetUndoneRevisions() {
+		w.int32(item)
+	}
+	w.close(']')
 	w.close('}')
 }
 

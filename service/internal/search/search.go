@@ -34,6 +34,9 @@ type Query struct {
 // A Page is the result of a Query.
 type Page struct {
 	Changes []*gamev1.Change
+	// Undone has, for a query with a text, the revisions that the examined changes took back. An undo's
+	// summary need not match the text, so Changes alone would not show that a match was undone.
+	Undone []int32
 	// Reached is the last revision that was examined, or 0 if the query's span has no more.
 	Reached int32
 }
@@ -114,6 +117,11 @@ func (s *scan) examine(entry *storagev1.Entry, change *gamev1.Change) {
 			return
 		}
 		s.page.Changes, s.pageBytes = append(s.page.Changes, change), s.pageBytes+size
+	}
+	for _, event := range change.GetEvents() {
+		if undone := event.GetUndone(); undone != nil && s.text != "" {
+			s.page.Undone = append(s.page.Undone, undone.GetRevision())
+		}
 	}
 	s.page.Reached, s.rest = entry.GetRevision(), s.rest.Past(entry.GetRevision(), s.query.Order)
 	s.scannedEntries, s.scannedSize = s.scannedEntries+1, s.scannedSize+entry.SizeVT()

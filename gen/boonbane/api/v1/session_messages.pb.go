@@ -2101,8 +2101,11 @@ type ListChangesResponse struct {
 	Changes []*v1.Change `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
 	// The token for the next page. The list ends when this is empty, not when a page is short.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// If a text was asked for, the revisions taken back by the undos that this page read, whether or not they match.
+	// With newest_first, each is listed no later than its own change.
+	UndoneRevisions []int32 `protobuf:"varint,3,rep,packed,name=undone_revisions,json=undoneRevisions,proto3" json:"undone_revisions,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ListChangesResponse) Reset() {
@@ -2147,6 +2150,13 @@ func (x *ListChangesResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListChangesResponse) GetUndoneRevisions() []int32 {
+	if x != nil {
+		return x.UndoneRevisions
+	}
+	return nil
 }
 
 // The request of WatchSession.
@@ -2982,10 +2992,11 @@ const file_boonbane_api_v1_session_messages_proto_rawDesc = "" +
 	"\x05until\x18\b \x01(\v2\x1a.google.protobuf.TimestampH\x01R\x05until\x88\x01\x01\x12\x1c\n" +
 	"\x04text\x18\t \x01(\tB\b\xbaH\x05r\x03\x18\xa0\x1fR\x04textB\b\n" +
 	"\x06_sinceB\b\n" +
-	"\x06_until\"q\n" +
+	"\x06_until\"\x9c\x01\n" +
 	"\x13ListChangesResponse\x122\n" +
 	"\achanges\x18\x01 \x03(\v2\x18.boonbane.game.v1.ChangeR\achanges\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"j\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12)\n" +
+	"\x10undone_revisions\x18\x03 \x03(\x05R\x0fundoneRevisions\"j\n" +
 	"\x13WatchSessionRequest\x12;\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x12\x16\n" +

@@ -3,6 +3,7 @@
 /** @import { Boost, Die, Effect, Outcome } from "../js/types/schema.js" */
 
 const collator = new Intl.Collator(undefined, { numeric: true });
+const listFormat = new Intl.ListFormat("en-GB");
 
 /** @type {Die[]} */
 export const DICE = ["DIE_D4", "DIE_D6", "DIE_D8", "DIE_D10", "DIE_D12"];
@@ -67,6 +68,14 @@ export function nameOf(thing) {
  */
 export function byName(a, b) {
   return collator.compare(nameOf(a), nameOf(b));
+}
+
+/**
+ * Joins words as "a, b and c".
+ * @param {string[]} words
+ */
+export function listed(words) {
+  return listFormat.format(words);
 }
 
 /** @param {string} words */

@@ -4,6 +4,7 @@ import { choices, nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, group, number, required, row, select, text } from "../ui/fields.js";
+import { download } from "../ui/file.js";
 import { Edits } from "./edits.js";
 
 const SHIFT_RULES = { SHIFT_RULE_UNSPECIFIED: "The difficulty die", SHIFT_RULE_ABILITY_FIRST: "The ability die" };
@@ -67,7 +68,7 @@ export function settingsDialog(game) {
         h(
           "div.buttons",
           {},
-          command(game.sender, "Export", () => download(game)),
+          command(game.sender, "Export", () => saveExport(game)),
           button("Copy…", () => game.dialogs.open(copyDialog(game)), {
             closed: copy ? undefined : "Copying takes the API key. Leave, and unlock.",
           }),
@@ -105,12 +106,8 @@ function copyDialog({ session, page }) {
 }
 
 /** @param {Game} game */
-async function download({ table, session }) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(await table.exportSession());
-  link.download = `${nameOf(session)}.jsonl`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+async function saveExport({ table, session }) {
+  download(`${nameOf(session)}.jsonl`, await table.exportSession());
 }
 
 /**

@@ -3,7 +3,7 @@ import { h } from "./dom.js";
 const MAX_PIPS = 12;
 
 /**
- * A row of pips, or a bar where there would be too many to count.
+ * A row of pips, or a bar with its numbers where there would be too many to count.
  * @param {string} label
  * @param {number} filled
  * @param {number} size
@@ -11,7 +11,10 @@ const MAX_PIPS = 12;
  */
 export function meter(label, filled, size, kind) {
   const props = { class: kind, role: "img", "aria-label": `${label}: ${filled} of ${size}` };
-  if (size > MAX_PIPS) return h("span.meter.bar", { ...props, style: { "--filled": `${(100 * filled) / size}%` } });
+  if (size > MAX_PIPS) {
+    const bar = h("span.bar", { style: { "--filled": `${(100 * filled) / size}%` } });
+    return h("span.meter", props, bar, h("span.reading", {}, `${filled}/${size}`));
+  }
   const pips = Array.from({ length: size }, (_, index) => h("i", { class: index < filled && "filled" }));
   return h("span.meter", props, pips);
 }

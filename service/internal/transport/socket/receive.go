@@ -32,7 +32,7 @@ func (s *socket) receive(kind int, message io.Reader) {
 	if s.isRejected() {
 		return
 	}
-	text, err := readUpTo(message, nil, smallFrameBytes+1, nil)
+	text, err := limit.ReadUpTo(nil, message, nil, 0, smallFrameBytes+1)
 	if err != nil {
 		return // NextReader returns it too.
 	}
@@ -51,27 +51,6 @@ func (s *socket) receive(kind int, message io.Reader) {
 	reservation.Release()
 }
 
-// readUpTo appends to text until the frame ends or text has size bytes. It reserves before it allocates.
-func readUpTo(message io.Reader, text []byte, size int, reservation *budget.Reservation) ([]byte, error) {
-	for len(text) < size {
-		if len(text) == cap(text) {
-			grown := min(max(4*len(text), 512), size)
-			if err := reservation.Take(grown); err != nil {
-				return text, err
-			}
-			text = append(make([]byte, 0, grown), text...)
-		}
-		n, err := message.Read(text[len(text):cap(text)])
-		text = text[:len(text)+n]
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return text, err
-		}
-	}
-	return text, nil
-}
-
 // readLarge reads the rest of a frame that is past smallFrameBytes.
 func (s *socket) readLarge(message io.Reader, text []byte, reservation *budget.Reservation) ([]byte, error) {
 	if s.identity == nil || s.identity.owner.Tenant == "" {
@@ -83,7 +62,7 @@ func (s *socket) readLarge(message io.Reader, text []byte, reservation *budget.R
 	}
 	defer conn.From(s.ctx).Use()()
 	defer time.AfterFunc(limit.Stall, s.drop).Stop()
-	text, err := readUpTo(message, text, limit.LargestRequestBytes+1, reservation)
+	text, err := limit.ReadUpTo(reservation, message, text, 0, limit.LargestRequestBytes+1)
 	if len(text) > limit.LargestRequestBytes {
 		return text, errTooLarge
 	}

@@ -34,6 +34,22 @@ func wantUnchanged(t *testing.T, server *redistest.Server, during func()) {
 	}
 }
 
+// openSpareConnections leaves several connections in the pool. While replies are dropped a new one
+// cannot finish its handshake, and a background poll may have taken the only open one.
+func openSpareConnections(t *testing.T, s *Store, proxy *badnet.Proxy) {
+	t.Helper()
+	defer proxy.DelayReplies(50 * time.Millisecond)()
+	var calls sync.WaitGroup
+	for range 4 {
+		calls.Go(func() {
+			if err := s.client.Ping(t.Context()).Err(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	calls.Wait()
+}
+
 func TestAWriteWhoseReplyIsLostIsAppliedOnce(t *testing.T) {
 	for name, shape := range map[string]func(*store.Write){
 		"with a request id": func(*store.Write) {},
@@ -44,6 +60,7 @@ func TestAWriteWhoseReplyIsLostIsAppliedOnce(t *testing.T) {
 			server := redistest.Start(t)
 			proxy := badnet.Start(t, server.Addr)
 			s, other, key := open(t, "redis://"+proxy.Addr), open(t, server.URL), storetest.NewKey()
+			openSpareConnections(t, s, proxy)
 			first := storetest.Create(t, s, key)
 			write := storetest.Next(first)
 			shape(&write)

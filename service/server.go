@@ -66,7 +66,7 @@ type Server struct {
 	bounds
 	ledger   *ledger.Ledger
 	people   *people.Directory
-	memory   *quota.Memory // nil on the embedded store
+	storage  *quota.Storage
 	api      *handlers.API
 	janitor  *maintenance.Janitor
 	webhooks *webhooks.Dispatcher
@@ -138,7 +138,7 @@ func (s *Server) hasGuests(tenant string) bool { return s.tenants.Peek(tenant).S
 // assemble builds everything above the store. The transports share one table of methods.
 func (s *Server) assemble(tlsConfig *tls.Config) (err error) {
 	s.ledger, err = ledger.New(ledger.Config{
-		Store: s.memory.Guard(s.store), Reader: budget.Reader{Store: s.store, ExtraHeap: limit.ExtraLogHeap},
+		Store: s.storage.Guard(s.store), Reader: budget.Reader{Store: s.store, ExtraHeap: limit.ExtraLogHeap},
 		MaxLogBytes: s.maxLogBytes, Meter: s.telemetry.Meter,
 	})
 	if err != nil {

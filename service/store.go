@@ -19,7 +19,7 @@ import (
 // coldVerifyTime bounds the check of the cold store at start-up. It is repeated before each use.
 const coldVerifyTime = 4 * time.Second
 
-// openStore sets s.store, and with a cold store also s.cold and s.parker.
+// openStore sets s.store and s.storage, and with a cold store also s.cold and s.parker.
 func (s *Server) openStore() error {
 	if s.config.RedisURL != "" {
 		return s.openRedis()
@@ -33,7 +33,7 @@ func (s *Server) openStore() error {
 	}
 	file, err := boltstore.Open(path)
 	if err == nil {
-		s.store = file
+		s.store, s.storage = file, quota.NewStorage(file, s.hasGuests)
 	}
 	return err
 }
@@ -60,7 +60,7 @@ func (s *Server) openRedis() error {
 	if err != nil {
 		return err
 	}
-	s.store, s.memory = redis, quota.NewMemory(redis, s.hasGuests)
+	s.store, s.storage = redis, quota.NewStorage(redis, s.hasGuests)
 	if config.ColdStoreURL == "" {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (s *Server) openRedis() error {
 		return fmt.Errorf("the cold store (--cold-store) is not usable: %w", err)
 	}
 	s.parker, err = redis.ParkIn(redisstore.ParkingOptions{
-		Cold: s.cold, Reserve: budget.Reserve, Admit: s.memory.Admit, Logger: config.Logger, Meter: s.telemetry.Meter,
+		Cold: s.cold, Reserve: budget.Reserve, Admit: s.storage.Admit, Logger: config.Logger, Meter: s.telemetry.Meter,
 	})
 	return err
 }

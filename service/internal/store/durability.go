@@ -20,13 +20,6 @@ type Verifier interface {
 	Warnings(ctx context.Context) []string
 }
 
-// A MemoryGauge is a store that has a limit on its memory.
-type MemoryGauge interface {
-	// MemoryInUse returns the bytes in use and the limit of the fullest server, as measured
-	// within about the last second. The limit is 0 if there is none. It does no I/O.
-	MemoryInUse() (used, limit int64)
-}
-
 // ReindexInterval is how often background work reindexes with no failover. It covers sessions
 // that were created during a rolling upgrade, by a release that kept no set of tenants.
 const ReindexInterval = 6 * time.Hour

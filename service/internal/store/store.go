@@ -176,6 +176,7 @@ type Store interface {
 	UserIndex
 	Tenants
 	Dumper
+	Gauge
 
 	// Ping reports whether the store can be used.
 	Ping(ctx context.Context) error
@@ -185,6 +186,13 @@ type Store interface {
 
 	// Close releases the store's connections or file.
 	Close() error
+}
+
+// A Gauge reports how full a store is.
+type Gauge interface {
+	// Usage returns the bytes in use and the most that would fit, as measured within about the
+	// last second. The limit is 0 if it is not known. It is cheap enough to call for each write.
+	Usage() (used, limit int64)
 }
 
 // A Staging is a session that is not visible yet. If it is abandoned, even by a crash,

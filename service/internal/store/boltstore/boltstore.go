@@ -84,7 +84,7 @@ func openFile(path string) (db *bolt.DB, file *os.File, err error) {
 	}
 	if err = checkFile(path); err == nil {
 		db, err = bolt.Open(path, 0o600, &bolt.Options{
-			Timeout: lockTimeout, FreelistType: bolt.FreelistMapType, NoStatistics: true,
+			Timeout: lockTimeout, FreelistType: bolt.FreelistMapType,
 			OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 				file, err = os.OpenFile(name, flag, mode)
 				return file, err

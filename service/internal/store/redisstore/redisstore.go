@@ -34,7 +34,6 @@ type Store struct {
 var _ interface {
 	store.Store
 	store.Verifier
-	store.MemoryGauge
 	store.Reindexer
 } = (*Store)(nil)
 
@@ -71,8 +70,8 @@ func (s *Store) Verify(ctx context.Context) error { return s.client.Verify(ctx) 
 // Warnings implements [store.Verifier].
 func (s *Store) Warnings(ctx context.Context) []string { return s.client.Warnings(ctx) }
 
-// MemoryInUse implements [store.MemoryGauge].
-func (s *Store) MemoryInUse() (used, limit int64) { return s.client.MemoryInUse() }
+// Usage implements [store.Gauge], for the fullest master.
+func (s *Store) Usage() (used, limit int64) { return s.client.MemoryInUse() }
 
 // Close implements [store.Store].
 func (s *Store) Close() error {

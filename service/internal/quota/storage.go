@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// A tenant with guests stops growing at guestPercent of the store's memory. Between two
+	// A tenant with guests stops growing at guestPercent of the store's space. Between two
 	// readings of the gauge, each replica may take it slackPercent further.
 	guestPercent, slackPercent = 80, 1
-	// overhead is about how many bytes of memory the store uses for each byte written.
+	// overhead is about how many bytes the store uses for each byte written.
 	overhead = 2
 	// readingLifetime is the most that a gauge's reading can be out of date. So a value that has not
 	// changed for that long is treated as a new reading.
@@ -23,40 +23,40 @@ const (
 	recheckInterval = 20 * time.Millisecond
 )
 
-// Memory keeps the last fifth of a store's memory from tenants with guests, so that anonymous
+// Storage keeps the last fifth of a store's space from tenants with guests, so that anonymous
 // callers cannot fill the store for everyone. It is safe for concurrent use.
-type Memory struct {
-	gauge     store.MemoryGauge
+type Storage struct {
+	gauge     store.Gauge
 	hasGuests func(tenant string) bool
 
 	mu sync.Mutex
 	// used is the latest reading, first seen at seenAt. It does not include pending, which
-	// estimates the memory that has been admitted since.
+	// estimates the space that has been admitted since.
 	used, pending int64
 	seenAt        time.Time
 }
 
-// NewMemory returns a Memory that limits the tenants for which hasGuests is true.
-func NewMemory(gauge store.MemoryGauge, hasGuests func(tenant string) bool) *Memory {
-	return &Memory{gauge: gauge, hasGuests: hasGuests}
+// NewStorage returns a Storage that limits the tenants for which hasGuests is true.
+func NewStorage(gauge store.Gauge, hasGuests func(tenant string) bool) *Storage {
+	return &Storage{gauge: gauge, hasGuests: hasGuests}
 }
 
 // Admit returns nil if a tenant may add some bytes to the store. If the writes since the gauge's
 // last reading may have reached the limit, it waits for the next reading.
-func (m *Memory) Admit(ctx context.Context, tenant string, bytes int) error {
-	if !m.hasGuests(tenant) {
+func (q *Storage) Admit(ctx context.Context, tenant string, bytes int) error {
+	if !q.hasGuests(tenant) {
 		return nil
 	}
 	for {
-		used, limit := m.gauge.MemoryInUse()
+		used, limit := q.gauge.Usage()
 		room, slack := limit/100*guestPercent-used, limit/100*slackPercent
 		switch {
 		case limit == 0:
 			return nil
 		case room <= 0 || int64(bytes) > room+slack:
 			return fault.Refuse(fault.QuotaExceeded, "The server is too full for games here to grow. Try again later, or tell whoever runs it.%s",
-				fact.Worded("quota", "storeMemory", ""))
-		case m.take(used, room+slack, overhead*int64(bytes)):
+				fact.Worded("quota", "storage", ""))
+		case q.take(used, room+slack, overhead*int64(bytes)):
 			return nil
 		}
 		select {
@@ -68,32 +68,28 @@ func (m *Memory) Admit(ctx context.Context, tenant string, bytes int) error {
 }
 
 // take adds size to pending, unless that has already reached room.
-func (m *Memory) take(used, room, size int64) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if used != m.used || time.Since(m.seenAt) > readingLifetime {
-		m.used, m.pending, m.seenAt = used, 0, time.Now()
+func (q *Storage) take(used, room, size int64) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if used != q.used || time.Since(q.seenAt) > readingLifetime {
+		q.used, q.pending, q.seenAt = used, 0, time.Now()
 	}
-	if m.pending >= room {
+	if q.pending >= room {
 		return false
 	}
-	m.pending += size
+	q.pending += size
 	return true
 }
 
 // Guard returns a store whose commits and imports must pass Admit. An urgent write that adds
-// no log entry is exempt, since it removes something or takes a right away. A nil Memory
-// guards nothing.
-func (m *Memory) Guard(sessions ledger.Store) ledger.Store {
-	if m == nil {
-		return sessions
-	}
-	return guardedStore{sessions, m}
+// no log entry is exempt, since it removes something or takes a right away.
+func (q *Storage) Guard(sessions ledger.Store) ledger.Store {
+	return guardedStore{sessions, q}
 }
 
 type guardedStore struct {
 	ledger.Store
-	memory *Memory
+	storage *Storage
 }
 
 func (s guardedStore) Commit(ctx context.Context, key store.Key, write store.Write) error {
@@ -104,7 +100,7 @@ func (s guardedStore) Commit(ctx context.Context, key store.Key, write store.Wri
 	if write.Entry != nil {
 		size += len(write.Entry.Data)
 	}
-	refusal := s.memory.Admit(ctx, key.Tenant, size)
+	refusal := s.storage.Admit(ctx, key.Tenant, size)
 	if refusal == nil {
 		return s.Store.Commit(ctx, key, write)
 	}
@@ -118,13 +114,13 @@ func (s guardedStore) Commit(ctx context.Context, key store.Key, write store.Wri
 }
 
 func (s guardedStore) Stage(key store.Key) store.Staging {
-	return guardedStaging{s.Store.Stage(key), s.memory, key.Tenant}
+	return guardedStaging{s.Store.Stage(key), s.storage, key.Tenant}
 }
 
 type guardedStaging struct {
 	store.Staging
-	memory *Memory
-	tenant string
+	storage *Storage
+	tenant  string
 }
 
 func (s guardedStaging) Append(ctx context.Context, entries []store.Entry) error {
@@ -132,14 +128,14 @@ func (s guardedStaging) Append(ctx context.Context, entries []store.Entry) error
 	for _, entry := range entries {
 		size += len(entry.Data)
 	}
-	if err := s.memory.Admit(ctx, s.tenant, size); err != nil {
+	if err := s.storage.Admit(ctx, s.tenant, size); err != nil {
 		return err
 	}
 	return s.Staging.Append(ctx, entries)
 }
 
 func (s guardedStaging) Publish(ctx context.Context, record store.Record) error {
-	if err := s.memory.Admit(ctx, s.tenant, sizeOfFields(record.Fields)); err != nil {
+	if err := s.storage.Admit(ctx, s.tenant, sizeOfFields(record.Fields)); err != nil {
 		return err
 	}
 	return s.Staging.Publish(ctx, record)

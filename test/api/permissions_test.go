@@ -126,6 +126,7 @@ var calls = []struct {
 	{directors, `listSeats`, nil},
 	{watchers, `getRoster`, nil},
 	{directors, `updateSeat {"seatId": "SEAT", "seat": {"role": "ROLE_DIRECTOR"}}`, nil},
+	{directors, `replaceSeatToken {"seatId": "SEAT"}`, nil},
 	{directors, `deleteSeat {"seatId": "SEAT"}`, nil},
 
 	{keysOnly, `createSession`, nil},

@@ -74,6 +74,56 @@ func TestADeletedSeatStopsOnEveryReplica(t *testing.T) {
 	})
 }
 
+// replaceToken replaces a seat's token, and returns the seat and a caller with the new token.
+func (c caller) replaceToken(seat caller, unseat bool) (*apiv1.Seat, caller) {
+	c.t.Helper()
+	replaced := must[*apiv1.ReplaceSeatTokenResponse](c, &apiv1.ReplaceSeatTokenRequest{SeatId: seat.seatID, Unseat: unseat})
+	return replaced.GetSeat(), caller{t: c.t, conn: c.conn, token: replaced.GetToken(), session: c.session, seatID: seat.seatID}
+}
+
+func TestAReplacedTokenStopsOnEveryReplicaAndTheSeatStays(t *testing.T) {
+	eachTransport(t, func(t *testing.T, over transport) {
+		first, second := over.twoReplicas(t)
+		owner := first.open(mill())
+		director, lost := owner.director(), owner.player("ines").on(second)
+		before := owner.editSeat(lost, `"seat": {"name": "Noor", "language": "de", "expireTime": "2100-01-01T00:00:00Z"}`)
+		watch := lost.watching()
+
+		after, fresh := director.replaceToken(lost, false)
+		same(t, "the seat", after, before)
+		lost.refused(unauthenticated, `getSession`)
+		watch.ends(unauthenticated)
+		fresh.on(second).do(inesRoll)
+
+		director.refused(invalid, `replaceSeatToken {"seatId": "`+director.seatID+`"}`)
+		director.refused(notFound, `replaceSeatToken {"seatId": "none"}`)
+	})
+}
+
+func TestAPersonIsUnseatedOnlyOnRequest(t *testing.T) {
+	onEveryStore(t, func(t *testing.T, first, _ *server) {
+		b := first.newClub()
+		owner := b.owner.begin()
+		noor, omar := b.person("noor").in(owner.session), b.person("omar").in(owner.session)
+		lost := owner.invitation("ines")
+		_, invitation := owner.replaceToken(lost, false)
+		noor.refused(notFound, claim(lost))
+		noor.do(claim(invitation))
+		watch := noor.watching()
+
+		owner.refused(invalid, `replaceSeatToken {"seatId": "`+lost.seatID+`"}`)
+		seat, next := owner.replaceToken(lost, true)
+		same(t, "the seat", seat, &apiv1.Seat{Id: lost.seatID, Role: asPlayer, CharacterIds: []string{"ines"}, Claimable: true})
+		watch.ends("SESSION_NOT_FOUND")
+		noor.refused(notFound, claim(invitation))
+		equal(t, "her games", noor.games(), nil)
+
+		omar.do(claim(next))
+		omar.do(inesRoll)
+		equal(t, "his games", idsOf(omar.games()), []string{owner.session})
+	})
+}
+
 func TestAChangedRoleGetsAFreshSessionOnItsStream(t *testing.T) {
 	eachTransport(t, func(t *testing.T, over transport) {
 		first, second := over.twoReplicas(t)

@@ -70,6 +70,7 @@ export const routes = {
   ListSeats: ["GET", "/sessions/{sessionId}/seats"],
   GetRoster: ["GET", "/sessions/{sessionId}/roster"],
   UpdateSeat: ["PATCH", "/sessions/{sessionId}/seats/{seatId}", "seat"],
+  ReplaceSeatToken: ["POST", "/sessions/{sessionId}/seats/{seatId}:replaceToken", "*"],
   DeleteSeat: ["DELETE", "/sessions/{sessionId}/seats/{seatId}"],
   ClaimSeat: ["POST", "/seats:claim", "*"],
   DeleteUser: ["DELETE", "/users/{userId}"],

@@ -42,6 +42,15 @@ export class Table extends Commands {
   }
 
   /**
+   * Gives the same calls with another `language`. It makes no request.
+   * @param {string} language
+   * @returns {Table}
+   */
+  withLanguage(language) {
+    return new Table(this.#transport.withLanguage(language), this.id);
+  }
+
+  /**
    * Yields the session, and then again after each change. It reconnects by itself for as long as it takes, and
    * throws only errors that a retry cannot fix, such as a deleted seat or session.
    * @param {WatchOptions} [options]
@@ -348,6 +357,18 @@ export class Table extends Commands {
    */
   async updateSeat(seatId, fields, options) {
     return this.#transport.once("UpdateSeat", { ...this.#params, seatId: segment(seatId) }, fields, options);
+  }
+
+  /**
+   * Gives another's seat a new token, and revokes the old one. `unseat` allows it for a person's seat, which becomes an
+   * invitation. It is not retried.
+   * @param {string} seatId
+   * @param {{ unseat?: boolean }} [request]
+   * @param {CallOptions} [options]
+   * @returns {Promise<api.ReplaceSeatTokenResponse>}
+   */
+  async replaceSeatToken(seatId, { unseat } = {}, options) {
+    return this.#transport.once("ReplaceSeatToken", { ...this.#params, seatId: segment(seatId) }, { unseat }, options);
   }
 
   /**

@@ -80,13 +80,15 @@ const NOT_APPLIED = ["RATE_LIMITED", "OVERLOADED", "IDENTITY_UNAVAILABLE"];
 
 /** Sends each call over the socket or else over HTTP, and retries it when that is safe and may help. */
 export class Transport {
+  #options;
   #base;
   #sockets;
   #retryFor;
   #timeout;
 
   /** @param {ServerOptions} options */
-  constructor({ url, retryFor = 30_000, timeout = 10_000, WebSocket = globalThis.WebSocket, ...caller }) {
+  constructor(options) {
+    const { url, retryFor = 30_000, timeout = 10_000, WebSocket = globalThis.WebSocket, ...caller } = options;
     if (!/^https?:\/\//i.test(String(url).trim())) {
       throw new TypeError(`The url must begin with http:// or https://, and "${url}" does not.`);
     }
@@ -97,6 +99,15 @@ export class Transport {
     this.credentials = new Credentials(caller);
     this.#retryFor = retryFor;
     this.#timeout = timeout;
+    this.#options = { ...options };
+  }
+
+  /**
+   * @param {string} language
+   * @returns {Transport}
+   */
+  withLanguage(language) {
+    return new Transport({ ...this.#options, language });
   }
 
   /**

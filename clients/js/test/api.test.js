@@ -106,6 +106,8 @@ test("every route of the OpenAPI document has a call that the server accepts", a
   assert.deepEqual(await all(table.seats()), [{ ...seat, name: "Gallery" }]);
   const member = { seatId: seat.id, name: "Gallery", role: "ROLE_SPECTATOR", characterIds: [] };
   assert.deepEqual(await table.getRoster(), { members: [member] });
+  const replaced = await table.replaceSeatToken(seat.id);
+  assert.deepEqual((await new Boonbane({ url: binary.url, token: replaced.token }).getMe()).seat, replaced.seat);
   await table.deleteSeat(seat.id);
 
   const { session } = await table.getSession();
@@ -188,6 +190,7 @@ test("a client's language words its responses, its watch and its refusals, and n
   await updates.return();
   assert.notEqual(translated, original);
   assert.equal(summaryOf((await german.listChanges()).changes.at(-1)), translated);
+  assert.equal(summaryOf((await english.withLanguage("de").listChanges()).changes.at(-1)), translated);
   assert.equal(summaryOf((await english.listChanges()).changes.at(-1)), original);
   const refusal = (table) => table.soakHarm({ characterId: "wren" }).catch(({ message }) => message);
   assert.notEqual(await refusal(german), await refusal(english));

@@ -616,6 +616,20 @@ export type Quotas = {
   maxSessionsPerUser: number;
 };
 
+/** The request of ReplaceSeatToken. */
+export type ReplaceSeatTokenRequest = {
+  /** If the seat is a person's, takes it from them and makes it an invitation. Without this, such a seat is refused. */
+  unseat: boolean;
+};
+
+/** The response of ReplaceSeatToken. */
+export type ReplaceSeatTokenResponse = {
+  /** The seat now. */
+  seat: Seat;
+  /** Its new bearer token, which is never shown again. */
+  token: string;
+};
+
 /** The response of RerollAction. */
 export type RerollActionResponse = {
   /** The command's result. */
@@ -686,7 +700,7 @@ export type Seat = {
   characterIds: string[];
   /** The caller's own strings, shown to whoever may see the seat. */
   metadata: { [key: string]: string };
-  /** The person whose seat it is, in place of a token. It never changes, and only a key and that person see it. */
+  /** The person whose seat it is, in place of a token. It cannot be edited, and only a key and that person see it. */
   userId: string;
   /** Whether its token is also an invitation, which one person can claim. A claim revokes the token, and clears this field and expireTime. */
   claimable: boolean;

@@ -18,6 +18,12 @@ export class Table extends Commands {
     /** @readonly */
     readonly id: string;
     /**
+     * Gives the same calls with another `language`. It makes no request.
+     * @param {string} language
+     * @returns {Table}
+     */
+    withLanguage(language: string): Table;
+    /**
      * Yields the session, and then again after each change. It reconnects by itself for as long as it takes, and
      * throws only errors that a retry cannot fix, such as a deleted seat or session.
      * @param {WatchOptions} [options]
@@ -215,6 +221,17 @@ export class Table extends Commands {
      * @returns {Promise<api.UpdateSeatResponse>}
      */
     updateSeat(seatId: string, fields: Input<api.Seat>, options?: CallOptions): Promise<api.UpdateSeatResponse>;
+    /**
+     * Gives another's seat a new token, and revokes the old one. `unseat` allows it for a person's seat, which becomes an
+     * invitation. It is not retried.
+     * @param {string} seatId
+     * @param {{ unseat?: boolean }} [request]
+     * @param {CallOptions} [options]
+     * @returns {Promise<api.ReplaceSeatTokenResponse>}
+     */
+    replaceSeatToken(seatId: string, { unseat }?: {
+        unseat?: boolean;
+    }, options?: CallOptions): Promise<api.ReplaceSeatTokenResponse>;
     /**
      * Removes a seat, whose token stops working. A person leaves by removing their own. It is not retried.
      * @param {string} seatId

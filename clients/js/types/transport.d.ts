@@ -21,9 +21,14 @@ export function hex(bytes: Uint8Array): string;
 /** Sends each call over the socket or else over HTTP, and retries it when that is safe and may help. */
 export class Transport {
     /** @param {ServerOptions} options */
-    constructor({ url, retryFor, timeout, WebSocket, ...caller }: ServerOptions);
+    constructor(options: ServerOptions);
     /** @readonly */
     readonly credentials: Credentials;
+    /**
+     * @param {string} language
+     * @returns {Transport}
+     */
+    withLanguage(language: string): Transport;
     /**
      * Makes a call that is safe to repeat.
      * @param {string} rpc

@@ -116,6 +116,32 @@ func (a *API) UpdateSeat(ctx context.Context, r *apiv1.UpdateSeatRequest) (*apiv
 	return &apiv1.UpdateSeatResponse{Seat: seat}, err
 }
 
+// ReplaceSeatToken implements SessionService.
+func (a *API) ReplaceSeatToken(ctx context.Context, r *apiv1.ReplaceSeatTokenRequest) (*apiv1.ReplaceSeatTokenResponse, error) {
+	c := callOf(ctx)
+	token, hash := authn.NewSeatToken(c.Tenant, r.GetSessionId(), r.GetSeatId())
+	seat, err := a.putSeat(ctx, r, func(now *ledger.Snapshot) (*storagev1.Seat, error) {
+		caller, err := c.ResolveSeat(now.Seats)
+		if err != nil {
+			return nil, err
+		}
+		seat := now.Seats[r.GetSeatId()].CloneVT()
+		switch {
+		case seat == nil:
+			return nil, noSeat(r.GetSeatId())
+		case seat.GetId() == caller.Seat.GetId(): // If the response were lost, the caller would be locked out.
+			return nil, fault.RefuseField(engine.InvalidRequest, "seatId", "is your own; make another seat, and delete this one from there")
+		case seat.GetUserId() != "" && !r.GetUnseat():
+			return nil, fault.RefuseField(engine.InvalidRequest, "unseat", "must be set, since a person has this seat")
+		case seat.GetUserId() != "":
+			seat.UserId, seat.LinkStamp, seat.ClaimedHash, seat.Claimable = "", "", nil, true
+		}
+		seat.TokenHash = hash
+		return seat, nil
+	})
+	return &apiv1.ReplaceSeatTokenResponse{Seat: seat, Token: token}, err
+}
+
 // DeleteSeat implements SessionService.
 func (a *API) DeleteSeat(ctx context.Context, r *apiv1.DeleteSeatRequest) (*apiv1.DeleteSeatResponse, error) {
 	c := callOf(ctx)

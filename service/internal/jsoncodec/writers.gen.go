@@ -146,6 +146,8 @@ func (w *writer) message(message proto.Message) {
 		w.writeGetRosterResponse(m)
 	case *v1.UpdateSeatResponse:
 		w.writeUpdateSeatResponse(m)
+	case *v1.ReplaceSeatTokenResponse:
+		w.writeReplaceSeatTokenResponse(m)
 	case *v1.DeleteSeatResponse:
 		w.writeDeleteSeatResponse(m)
 	case *v1.ClaimSeatResponse:
@@ -1002,6 +1004,17 @@ func (w *writer) writeUpdateSeatResponse(m *v1.UpdateSeatResponse) {
 		w.key(`"seat":`)
 		w.writeSeat(m.GetSeat())
 	}
+	w.close('}')
+}
+
+func (w *writer) writeReplaceSeatTokenResponse(m *v1.ReplaceSeatTokenResponse) {
+	w.open('{')
+	if m.GetSeat() != nil {
+		w.key(`"seat":`)
+		w.writeSeat(m.GetSeat())
+	}
+	w.key(`"token":`)
+	w.string(m.GetToken())
 	w.close('}')
 }
 

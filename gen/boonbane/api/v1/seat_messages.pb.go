@@ -97,7 +97,7 @@ type Seat struct {
 	CharacterIds []string `protobuf:"bytes,4,rep,name=character_ids,json=characterIds,proto3" json:"character_ids,omitempty"`
 	// The caller's own strings, shown to whoever may see the seat.
 	Metadata map[string]string `protobuf:"bytes,5,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// The person whose seat it is, in place of a token. It never changes, and only a key and that person see it.
+	// The person whose seat it is, in place of a token. It cannot be edited, and only a key and that person see it.
 	UserId string `protobuf:"bytes,6,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	// Whether its token is also an invitation, which one person can claim. A claim revokes the token,
 	// and clears this field and expire_time.
@@ -726,6 +726,125 @@ func (x *UpdateSeatResponse) GetSeat() *Seat {
 	return nil
 }
 
+// The request of ReplaceSeatToken.
+type ReplaceSeatTokenRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session.
+	SessionId string `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// The seat, which must not be the caller's.
+	SeatId string `protobuf:"bytes,2,opt,name=seat_id,json=seatId,proto3" json:"seat_id,omitempty"`
+	// If the seat is a person's, takes it from them and makes it an invitation. Without this, such a seat is refused.
+	Unseat        bool `protobuf:"varint,3,opt,name=unseat,proto3" json:"unseat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplaceSeatTokenRequest) Reset() {
+	*x = ReplaceSeatTokenRequest{}
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplaceSeatTokenRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplaceSeatTokenRequest) ProtoMessage() {}
+
+func (x *ReplaceSeatTokenRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplaceSeatTokenRequest.ProtoReflect.Descriptor instead.
+func (*ReplaceSeatTokenRequest) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ReplaceSeatTokenRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *ReplaceSeatTokenRequest) GetSeatId() string {
+	if x != nil {
+		return x.SeatId
+	}
+	return ""
+}
+
+func (x *ReplaceSeatTokenRequest) GetUnseat() bool {
+	if x != nil {
+		return x.Unseat
+	}
+	return false
+}
+
+// The response of ReplaceSeatToken.
+type ReplaceSeatTokenResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat now.
+	Seat *Seat `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Its new bearer token, which is never shown again.
+	Token         string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplaceSeatTokenResponse) Reset() {
+	*x = ReplaceSeatTokenResponse{}
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplaceSeatTokenResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplaceSeatTokenResponse) ProtoMessage() {}
+
+func (x *ReplaceSeatTokenResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplaceSeatTokenResponse.ProtoReflect.Descriptor instead.
+func (*ReplaceSeatTokenResponse) Descriptor() ([]byte, []int) {
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ReplaceSeatTokenResponse) GetSeat() *Seat {
+	if x != nil {
+		return x.Seat
+	}
+	return nil
+}
+
+func (x *ReplaceSeatTokenResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
 // The request of DeleteSeat.
 type DeleteSeatRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -739,7 +858,7 @@ type DeleteSeatRequest struct {
 
 func (x *DeleteSeatRequest) Reset() {
 	*x = DeleteSeatRequest{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[10]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -751,7 +870,7 @@ func (x *DeleteSeatRequest) String() string {
 func (*DeleteSeatRequest) ProtoMessage() {}
 
 func (x *DeleteSeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[10]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -764,7 +883,7 @@ func (x *DeleteSeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSeatRequest.ProtoReflect.Descriptor instead.
 func (*DeleteSeatRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{10}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *DeleteSeatRequest) GetSessionId() string {
@@ -790,7 +909,7 @@ type DeleteSeatResponse struct {
 
 func (x *DeleteSeatResponse) Reset() {
 	*x = DeleteSeatResponse{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[11]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -802,7 +921,7 @@ func (x *DeleteSeatResponse) String() string {
 func (*DeleteSeatResponse) ProtoMessage() {}
 
 func (x *DeleteSeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[11]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -815,7 +934,7 @@ func (x *DeleteSeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSeatResponse.ProtoReflect.Descriptor instead.
 func (*DeleteSeatResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{11}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{13}
 }
 
 // The request of ClaimSeat.
@@ -829,7 +948,7 @@ type ClaimSeatRequest struct {
 
 func (x *ClaimSeatRequest) Reset() {
 	*x = ClaimSeatRequest{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[12]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -841,7 +960,7 @@ func (x *ClaimSeatRequest) String() string {
 func (*ClaimSeatRequest) ProtoMessage() {}
 
 func (x *ClaimSeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[12]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -854,7 +973,7 @@ func (x *ClaimSeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimSeatRequest.ProtoReflect.Descriptor instead.
 func (*ClaimSeatRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{12}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ClaimSeatRequest) GetToken() string {
@@ -877,7 +996,7 @@ type ClaimSeatResponse struct {
 
 func (x *ClaimSeatResponse) Reset() {
 	*x = ClaimSeatResponse{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[13]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -889,7 +1008,7 @@ func (x *ClaimSeatResponse) String() string {
 func (*ClaimSeatResponse) ProtoMessage() {}
 
 func (x *ClaimSeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[13]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -902,7 +1021,7 @@ func (x *ClaimSeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimSeatResponse.ProtoReflect.Descriptor instead.
 func (*ClaimSeatResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{13}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ClaimSeatResponse) GetSessionId() string {
@@ -930,7 +1049,7 @@ type DeleteUserRequest struct {
 
 func (x *DeleteUserRequest) Reset() {
 	*x = DeleteUserRequest{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[14]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -942,7 +1061,7 @@ func (x *DeleteUserRequest) String() string {
 func (*DeleteUserRequest) ProtoMessage() {}
 
 func (x *DeleteUserRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[14]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -955,7 +1074,7 @@ func (x *DeleteUserRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteUserRequest.ProtoReflect.Descriptor instead.
 func (*DeleteUserRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{14}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *DeleteUserRequest) GetUserId() string {
@@ -974,7 +1093,7 @@ type DeleteUserResponse struct {
 
 func (x *DeleteUserResponse) Reset() {
 	*x = DeleteUserResponse{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[15]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -986,7 +1105,7 @@ func (x *DeleteUserResponse) String() string {
 func (*DeleteUserResponse) ProtoMessage() {}
 
 func (x *DeleteUserResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[15]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -999,7 +1118,7 @@ func (x *DeleteUserResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteUserResponse.ProtoReflect.Descriptor instead.
 func (*DeleteUserResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{15}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{17}
 }
 
 // The request of GetMe.
@@ -1013,7 +1132,7 @@ type GetMeRequest struct {
 
 func (x *GetMeRequest) Reset() {
 	*x = GetMeRequest{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[16]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1025,7 +1144,7 @@ func (x *GetMeRequest) String() string {
 func (*GetMeRequest) ProtoMessage() {}
 
 func (x *GetMeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[16]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1038,7 +1157,7 @@ func (x *GetMeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMeRequest.ProtoReflect.Descriptor instead.
 func (*GetMeRequest) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{16}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetMeRequest) GetSessionId() string {
@@ -1065,7 +1184,7 @@ type GetMeResponse struct {
 
 func (x *GetMeResponse) Reset() {
 	*x = GetMeResponse{}
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[17]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1077,7 +1196,7 @@ func (x *GetMeResponse) String() string {
 func (*GetMeResponse) ProtoMessage() {}
 
 func (x *GetMeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[17]
+	mi := &file_boonbane_api_v1_seat_messages_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1090,7 +1209,7 @@ func (x *GetMeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMeResponse.ProtoReflect.Descriptor instead.
 func (*GetMeResponse) Descriptor() ([]byte, []int) {
-	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{17}
+	return file_boonbane_api_v1_seat_messages_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetMeResponse) GetTenant() string {
@@ -1177,7 +1296,15 @@ const file_boonbane_api_v1_seat_messages_proto_rawDesc = "" +
 	"\vupdate_mask\x18\x04 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
 	"updateMask\"?\n" +
 	"\x12UpdateSeatResponse\x12)\n" +
-	"\x04seat\x18\x01 \x01(\v2\x15.boonbane.api.v1.SeatR\x04seat\"\x87\x01\n" +
+	"\x04seat\x18\x01 \x01(\v2\x15.boonbane.api.v1.SeatR\x04seat\"\xa5\x01\n" +
+	"\x17ReplaceSeatTokenRequest\x12;\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x125\n" +
+	"\aseat_id\x18\x02 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\x06seatId\x12\x16\n" +
+	"\x06unseat\x18\x03 \x01(\bR\x06unseat\"`\n" +
+	"\x18ReplaceSeatTokenResponse\x12)\n" +
+	"\x04seat\x18\x01 \x01(\v2\x15.boonbane.api.v1.SeatR\x04seat\x12\x19\n" +
+	"\x05token\x18\x02 \x01(\tB\x03\x80\x01\x01R\x05token\"\x87\x01\n" +
 	"\x11DeleteSeatRequest\x12;\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x125\n" +
@@ -1221,50 +1348,53 @@ func file_boonbane_api_v1_seat_messages_proto_rawDescGZIP() []byte {
 }
 
 var file_boonbane_api_v1_seat_messages_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_boonbane_api_v1_seat_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_boonbane_api_v1_seat_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_boonbane_api_v1_seat_messages_proto_goTypes = []any{
-	(Role)(0),                     // 0: boonbane.api.v1.Role
-	(*Seat)(nil),                  // 1: boonbane.api.v1.Seat
-	(*CreateSeatRequest)(nil),     // 2: boonbane.api.v1.CreateSeatRequest
-	(*CreateSeatResponse)(nil),    // 3: boonbane.api.v1.CreateSeatResponse
-	(*ListSeatsRequest)(nil),      // 4: boonbane.api.v1.ListSeatsRequest
-	(*ListSeatsResponse)(nil),     // 5: boonbane.api.v1.ListSeatsResponse
-	(*GetRosterRequest)(nil),      // 6: boonbane.api.v1.GetRosterRequest
-	(*GetRosterResponse)(nil),     // 7: boonbane.api.v1.GetRosterResponse
-	(*Member)(nil),                // 8: boonbane.api.v1.Member
-	(*UpdateSeatRequest)(nil),     // 9: boonbane.api.v1.UpdateSeatRequest
-	(*UpdateSeatResponse)(nil),    // 10: boonbane.api.v1.UpdateSeatResponse
-	(*DeleteSeatRequest)(nil),     // 11: boonbane.api.v1.DeleteSeatRequest
-	(*DeleteSeatResponse)(nil),    // 12: boonbane.api.v1.DeleteSeatResponse
-	(*ClaimSeatRequest)(nil),      // 13: boonbane.api.v1.ClaimSeatRequest
-	(*ClaimSeatResponse)(nil),     // 14: boonbane.api.v1.ClaimSeatResponse
-	(*DeleteUserRequest)(nil),     // 15: boonbane.api.v1.DeleteUserRequest
-	(*DeleteUserResponse)(nil),    // 16: boonbane.api.v1.DeleteUserResponse
-	(*GetMeRequest)(nil),          // 17: boonbane.api.v1.GetMeRequest
-	(*GetMeResponse)(nil),         // 18: boonbane.api.v1.GetMeResponse
-	nil,                           // 19: boonbane.api.v1.Seat.MetadataEntry
-	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil), // 21: google.protobuf.FieldMask
+	(Role)(0),                        // 0: boonbane.api.v1.Role
+	(*Seat)(nil),                     // 1: boonbane.api.v1.Seat
+	(*CreateSeatRequest)(nil),        // 2: boonbane.api.v1.CreateSeatRequest
+	(*CreateSeatResponse)(nil),       // 3: boonbane.api.v1.CreateSeatResponse
+	(*ListSeatsRequest)(nil),         // 4: boonbane.api.v1.ListSeatsRequest
+	(*ListSeatsResponse)(nil),        // 5: boonbane.api.v1.ListSeatsResponse
+	(*GetRosterRequest)(nil),         // 6: boonbane.api.v1.GetRosterRequest
+	(*GetRosterResponse)(nil),        // 7: boonbane.api.v1.GetRosterResponse
+	(*Member)(nil),                   // 8: boonbane.api.v1.Member
+	(*UpdateSeatRequest)(nil),        // 9: boonbane.api.v1.UpdateSeatRequest
+	(*UpdateSeatResponse)(nil),       // 10: boonbane.api.v1.UpdateSeatResponse
+	(*ReplaceSeatTokenRequest)(nil),  // 11: boonbane.api.v1.ReplaceSeatTokenRequest
+	(*ReplaceSeatTokenResponse)(nil), // 12: boonbane.api.v1.ReplaceSeatTokenResponse
+	(*DeleteSeatRequest)(nil),        // 13: boonbane.api.v1.DeleteSeatRequest
+	(*DeleteSeatResponse)(nil),       // 14: boonbane.api.v1.DeleteSeatResponse
+	(*ClaimSeatRequest)(nil),         // 15: boonbane.api.v1.ClaimSeatRequest
+	(*ClaimSeatResponse)(nil),        // 16: boonbane.api.v1.ClaimSeatResponse
+	(*DeleteUserRequest)(nil),        // 17: boonbane.api.v1.DeleteUserRequest
+	(*DeleteUserResponse)(nil),       // 18: boonbane.api.v1.DeleteUserResponse
+	(*GetMeRequest)(nil),             // 19: boonbane.api.v1.GetMeRequest
+	(*GetMeResponse)(nil),            // 20: boonbane.api.v1.GetMeResponse
+	nil,                              // 21: boonbane.api.v1.Seat.MetadataEntry
+	(*timestamppb.Timestamp)(nil),    // 22: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),    // 23: google.protobuf.FieldMask
 }
 var file_boonbane_api_v1_seat_messages_proto_depIdxs = []int32{
 	0,  // 0: boonbane.api.v1.Seat.role:type_name -> boonbane.api.v1.Role
-	19, // 1: boonbane.api.v1.Seat.metadata:type_name -> boonbane.api.v1.Seat.MetadataEntry
-	20, // 2: boonbane.api.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
+	21, // 1: boonbane.api.v1.Seat.metadata:type_name -> boonbane.api.v1.Seat.MetadataEntry
+	22, // 2: boonbane.api.v1.Seat.expire_time:type_name -> google.protobuf.Timestamp
 	1,  // 3: boonbane.api.v1.CreateSeatRequest.seat:type_name -> boonbane.api.v1.Seat
 	1,  // 4: boonbane.api.v1.CreateSeatResponse.seat:type_name -> boonbane.api.v1.Seat
 	1,  // 5: boonbane.api.v1.ListSeatsResponse.seats:type_name -> boonbane.api.v1.Seat
 	8,  // 6: boonbane.api.v1.GetRosterResponse.members:type_name -> boonbane.api.v1.Member
 	0,  // 7: boonbane.api.v1.Member.role:type_name -> boonbane.api.v1.Role
 	1,  // 8: boonbane.api.v1.UpdateSeatRequest.seat:type_name -> boonbane.api.v1.Seat
-	21, // 9: boonbane.api.v1.UpdateSeatRequest.update_mask:type_name -> google.protobuf.FieldMask
+	23, // 9: boonbane.api.v1.UpdateSeatRequest.update_mask:type_name -> google.protobuf.FieldMask
 	1,  // 10: boonbane.api.v1.UpdateSeatResponse.seat:type_name -> boonbane.api.v1.Seat
-	1,  // 11: boonbane.api.v1.ClaimSeatResponse.seat:type_name -> boonbane.api.v1.Seat
-	1,  // 12: boonbane.api.v1.GetMeResponse.seat:type_name -> boonbane.api.v1.Seat
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	1,  // 11: boonbane.api.v1.ReplaceSeatTokenResponse.seat:type_name -> boonbane.api.v1.Seat
+	1,  // 12: boonbane.api.v1.ClaimSeatResponse.seat:type_name -> boonbane.api.v1.Seat
+	1,  // 13: boonbane.api.v1.GetMeResponse.seat:type_name -> boonbane.api.v1.Seat
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_boonbane_api_v1_seat_messages_proto_init() }
@@ -1273,14 +1403,14 @@ func file_boonbane_api_v1_seat_messages_proto_init() {
 		return
 	}
 	file_boonbane_api_v1_seat_messages_proto_msgTypes[0].OneofWrappers = []any{}
-	file_boonbane_api_v1_seat_messages_proto_msgTypes[17].OneofWrappers = []any{}
+	file_boonbane_api_v1_seat_messages_proto_msgTypes[19].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boonbane_api_v1_seat_messages_proto_rawDesc), len(file_boonbane_api_v1_seat_messages_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

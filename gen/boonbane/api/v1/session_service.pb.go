@@ -27,7 +27,7 @@ var File_boonbane_api_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\xd8\x1f\n" +
+	"%boonbane/api/v1/session_service.proto\x12\x0fboonbane.api.v1\x1a\x1dboonbane/api/v1/callers.proto\x1a#boonbane/api/v1/seat_messages.proto\x1a&boonbane/api/v1/session_messages.proto\x1a\x1cgoogle/api/annotations.proto2\x8a!\n" +
 	"\x0eSessionService\x12\x83\x01\n" +
 	"\rCreateSession\x12%.boonbane.api.v1.CreateSessionRequest\x1a&.boonbane.api.v1.CreateSessionResponse\"#\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02\x17:\asession\"\f/v1/sessions\x12\x8c\x01\n" +
 	"\vCopySession\x12#.boonbane.api.v1.CopySessionRequest\x1a$.boonbane.api.v1.CopySessionResponse\"2\xe2\xef\"\x02\x01\x06\x82\xd3\xe4\x93\x02&:\x04copy\"\x1e/v1/sessions/{session_id}:copy\x12\x80\x01\n" +
@@ -57,7 +57,8 @@ const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\tListSeats\x12!.boonbane.api.v1.ListSeatsRequest\x1a\".boonbane.api.v1.ListSeatsResponse\"/\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02!\x12\x1f/v1/sessions/{session_id}/seats\x90\x02\x01\x12\x84\x01\n" +
 	"\tGetRoster\x12!.boonbane.api.v1.GetRosterRequest\x1a\".boonbane.api.v1.GetRosterResponse\"0\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x02\"\x12 /v1/sessions/{session_id}/roster\x90\x02\x01\x12\x93\x01\n" +
 	"\n" +
-	"UpdateSeat\x12\".boonbane.api.v1.UpdateSeatRequest\x1a#.boonbane.api.v1.UpdateSeatResponse\"<\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x021:\x04seat2)/v1/sessions/{session_id}/seats/{seat_id}\x12\x8e\x01\n" +
+	"UpdateSeat\x12\".boonbane.api.v1.UpdateSeatRequest\x1a#.boonbane.api.v1.UpdateSeatResponse\"<\xe2\xef\"\x01\x04\x82\xd3\xe4\x93\x021:\x04seat2)/v1/sessions/{session_id}/seats/{seat_id}\x12\xaf\x01\n" +
+	"\x10ReplaceSeatToken\x12(.boonbane.api.v1.ReplaceSeatTokenRequest\x1a).boonbane.api.v1.ReplaceSeatTokenResponse\"F\xe2\xef\"\x01\x02\x82\xd3\xe4\x93\x02;:\x01*\"6/v1/sessions/{session_id}/seats/{seat_id}:replaceToken\x12\x8e\x01\n" +
 	"\n" +
 	"DeleteSeat\x12\".boonbane.api.v1.DeleteSeatRequest\x1a#.boonbane.api.v1.DeleteSeatResponse\"7\xe2\xef\"\x02\x02\x06\x82\xd3\xe4\x93\x02+*)/v1/sessions/{session_id}/seats/{seat_id}\x12v\n" +
 	"\tClaimSeat\x12!.boonbane.api.v1.ClaimSeatRequest\x1a\".boonbane.api.v1.ClaimSeatResponse\"\"\xe2\xef\"\x01\x06\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/v1/seats:claim\x90\x02\x02\x12{\n" +
@@ -66,64 +67,66 @@ const file_boonbane_api_v1_session_service_proto_rawDesc = "" +
 	"\x05GetMe\x12\x1d.boonbane.api.v1.GetMeRequest\x1a\x1e.boonbane.api.v1.GetMeResponse\"\x17\xe2\xef\"\x02\x04\x06\x82\xd3\xe4\x93\x02\b\x12\x06/v1/me\x90\x02\x01B8Z6github.com/boonbane/boonbane/gen/boonbane/api/v1;apiv1b\x06proto3"
 
 var file_boonbane_api_v1_session_service_proto_goTypes = []any{
-	(*CreateSessionRequest)(nil),    // 0: boonbane.api.v1.CreateSessionRequest
-	(*CopySessionRequest)(nil),      // 1: boonbane.api.v1.CopySessionRequest
-	(*GetSessionRequest)(nil),       // 2: boonbane.api.v1.GetSessionRequest
-	(*UpdateSessionRequest)(nil),    // 3: boonbane.api.v1.UpdateSessionRequest
-	(*DeleteSessionRequest)(nil),    // 4: boonbane.api.v1.DeleteSessionRequest
-	(*ListSessionsRequest)(nil),     // 5: boonbane.api.v1.ListSessionsRequest
-	(*CreateCharacterRequest)(nil),  // 6: boonbane.api.v1.CreateCharacterRequest
-	(*GetCharacterRequest)(nil),     // 7: boonbane.api.v1.GetCharacterRequest
-	(*UpdateCharacterRequest)(nil),  // 8: boonbane.api.v1.UpdateCharacterRequest
-	(*DeleteCharacterRequest)(nil),  // 9: boonbane.api.v1.DeleteCharacterRequest
-	(*UpdateSceneRequest)(nil),      // 10: boonbane.api.v1.UpdateSceneRequest
-	(*CreatePreparedRequest)(nil),   // 11: boonbane.api.v1.CreatePreparedRequest
-	(*GetPreparedRequest)(nil),      // 12: boonbane.api.v1.GetPreparedRequest
-	(*UpdatePreparedRequest)(nil),   // 13: boonbane.api.v1.UpdatePreparedRequest
-	(*DeletePreparedRequest)(nil),   // 14: boonbane.api.v1.DeletePreparedRequest
-	(*ListChangesRequest)(nil),      // 15: boonbane.api.v1.ListChangesRequest
-	(*WatchSessionRequest)(nil),     // 16: boonbane.api.v1.WatchSessionRequest
-	(*RevealDiceRequest)(nil),       // 17: boonbane.api.v1.RevealDiceRequest
-	(*ExportSessionRequest)(nil),    // 18: boonbane.api.v1.ExportSessionRequest
-	(*ExportStoryRequest)(nil),      // 19: boonbane.api.v1.ExportStoryRequest
-	(*ImportSessionRequest)(nil),    // 20: boonbane.api.v1.ImportSessionRequest
-	(*CreateSeatRequest)(nil),       // 21: boonbane.api.v1.CreateSeatRequest
-	(*ListSeatsRequest)(nil),        // 22: boonbane.api.v1.ListSeatsRequest
-	(*GetRosterRequest)(nil),        // 23: boonbane.api.v1.GetRosterRequest
-	(*UpdateSeatRequest)(nil),       // 24: boonbane.api.v1.UpdateSeatRequest
-	(*DeleteSeatRequest)(nil),       // 25: boonbane.api.v1.DeleteSeatRequest
-	(*ClaimSeatRequest)(nil),        // 26: boonbane.api.v1.ClaimSeatRequest
-	(*DeleteUserRequest)(nil),       // 27: boonbane.api.v1.DeleteUserRequest
-	(*GetMeRequest)(nil),            // 28: boonbane.api.v1.GetMeRequest
-	(*CreateSessionResponse)(nil),   // 29: boonbane.api.v1.CreateSessionResponse
-	(*CopySessionResponse)(nil),     // 30: boonbane.api.v1.CopySessionResponse
-	(*GetSessionResponse)(nil),      // 31: boonbane.api.v1.GetSessionResponse
-	(*UpdateSessionResponse)(nil),   // 32: boonbane.api.v1.UpdateSessionResponse
-	(*DeleteSessionResponse)(nil),   // 33: boonbane.api.v1.DeleteSessionResponse
-	(*ListSessionsResponse)(nil),    // 34: boonbane.api.v1.ListSessionsResponse
-	(*CreateCharacterResponse)(nil), // 35: boonbane.api.v1.CreateCharacterResponse
-	(*GetCharacterResponse)(nil),    // 36: boonbane.api.v1.GetCharacterResponse
-	(*UpdateCharacterResponse)(nil), // 37: boonbane.api.v1.UpdateCharacterResponse
-	(*DeleteCharacterResponse)(nil), // 38: boonbane.api.v1.DeleteCharacterResponse
-	(*UpdateSceneResponse)(nil),     // 39: boonbane.api.v1.UpdateSceneResponse
-	(*CreatePreparedResponse)(nil),  // 40: boonbane.api.v1.CreatePreparedResponse
-	(*GetPreparedResponse)(nil),     // 41: boonbane.api.v1.GetPreparedResponse
-	(*UpdatePreparedResponse)(nil),  // 42: boonbane.api.v1.UpdatePreparedResponse
-	(*DeletePreparedResponse)(nil),  // 43: boonbane.api.v1.DeletePreparedResponse
-	(*ListChangesResponse)(nil),     // 44: boonbane.api.v1.ListChangesResponse
-	(*WatchSessionResponse)(nil),    // 45: boonbane.api.v1.WatchSessionResponse
-	(*RevealDiceResponse)(nil),      // 46: boonbane.api.v1.RevealDiceResponse
-	(*ExportSessionResponse)(nil),   // 47: boonbane.api.v1.ExportSessionResponse
-	(*ExportStoryResponse)(nil),     // 48: boonbane.api.v1.ExportStoryResponse
-	(*ImportSessionResponse)(nil),   // 49: boonbane.api.v1.ImportSessionResponse
-	(*CreateSeatResponse)(nil),      // 50: boonbane.api.v1.CreateSeatResponse
-	(*ListSeatsResponse)(nil),       // 51: boonbane.api.v1.ListSeatsResponse
-	(*GetRosterResponse)(nil),       // 52: boonbane.api.v1.GetRosterResponse
-	(*UpdateSeatResponse)(nil),      // 53: boonbane.api.v1.UpdateSeatResponse
-	(*DeleteSeatResponse)(nil),      // 54: boonbane.api.v1.DeleteSeatResponse
-	(*ClaimSeatResponse)(nil),       // 55: boonbane.api.v1.ClaimSeatResponse
-	(*DeleteUserResponse)(nil),      // 56: boonbane.api.v1.DeleteUserResponse
-	(*GetMeResponse)(nil),           // 57: boonbane.api.v1.GetMeResponse
+	(*CreateSessionRequest)(nil),     // 0: boonbane.api.v1.CreateSessionRequest
+	(*CopySessionRequest)(nil),       // 1: boonbane.api.v1.CopySessionRequest
+	(*GetSessionRequest)(nil),        // 2: boonbane.api.v1.GetSessionRequest
+	(*UpdateSessionRequest)(nil),     // 3: boonbane.api.v1.UpdateSessionRequest
+	(*DeleteSessionRequest)(nil),     // 4: boonbane.api.v1.DeleteSessionRequest
+	(*ListSessionsRequest)(nil),      // 5: boonbane.api.v1.ListSessionsRequest
+	(*CreateCharacterRequest)(nil),   // 6: boonbane.api.v1.CreateCharacterRequest
+	(*GetCharacterRequest)(nil),      // 7: boonbane.api.v1.GetCharacterRequest
+	(*UpdateCharacterRequest)(nil),   // 8: boonbane.api.v1.UpdateCharacterRequest
+	(*DeleteCharacterRequest)(nil),   // 9: boonbane.api.v1.DeleteCharacterRequest
+	(*UpdateSceneRequest)(nil),       // 10: boonbane.api.v1.UpdateSceneRequest
+	(*CreatePreparedRequest)(nil),    // 11: boonbane.api.v1.CreatePreparedRequest
+	(*GetPreparedRequest)(nil),       // 12: boonbane.api.v1.GetPreparedRequest
+	(*UpdatePreparedRequest)(nil),    // 13: boonbane.api.v1.UpdatePreparedRequest
+	(*DeletePreparedRequest)(nil),    // 14: boonbane.api.v1.DeletePreparedRequest
+	(*ListChangesRequest)(nil),       // 15: boonbane.api.v1.ListChangesRequest
+	(*WatchSessionRequest)(nil),      // 16: boonbane.api.v1.WatchSessionRequest
+	(*RevealDiceRequest)(nil),        // 17: boonbane.api.v1.RevealDiceRequest
+	(*ExportSessionRequest)(nil),     // 18: boonbane.api.v1.ExportSessionRequest
+	(*ExportStoryRequest)(nil),       // 19: boonbane.api.v1.ExportStoryRequest
+	(*ImportSessionRequest)(nil),     // 20: boonbane.api.v1.ImportSessionRequest
+	(*CreateSeatRequest)(nil),        // 21: boonbane.api.v1.CreateSeatRequest
+	(*ListSeatsRequest)(nil),         // 22: boonbane.api.v1.ListSeatsRequest
+	(*GetRosterRequest)(nil),         // 23: boonbane.api.v1.GetRosterRequest
+	(*UpdateSeatRequest)(nil),        // 24: boonbane.api.v1.UpdateSeatRequest
+	(*ReplaceSeatTokenRequest)(nil),  // 25: boonbane.api.v1.ReplaceSeatTokenRequest
+	(*DeleteSeatRequest)(nil),        // 26: boonbane.api.v1.DeleteSeatRequest
+	(*ClaimSeatRequest)(nil),         // 27: boonbane.api.v1.ClaimSeatRequest
+	(*DeleteUserRequest)(nil),        // 28: boonbane.api.v1.DeleteUserRequest
+	(*GetMeRequest)(nil),             // 29: boonbane.api.v1.GetMeRequest
+	(*CreateSessionResponse)(nil),    // 30: boonbane.api.v1.CreateSessionResponse
+	(*CopySessionResponse)(nil),      // 31: boonbane.api.v1.CopySessionResponse
+	(*GetSessionResponse)(nil),       // 32: boonbane.api.v1.GetSessionResponse
+	(*UpdateSessionResponse)(nil),    // 33: boonbane.api.v1.UpdateSessionResponse
+	(*DeleteSessionResponse)(nil),    // 34: boonbane.api.v1.DeleteSessionResponse
+	(*ListSessionsResponse)(nil),     // 35: boonbane.api.v1.ListSessionsResponse
+	(*CreateCharacterResponse)(nil),  // 36: boonbane.api.v1.CreateCharacterResponse
+	(*GetCharacterResponse)(nil),     // 37: boonbane.api.v1.GetCharacterResponse
+	(*UpdateCharacterResponse)(nil),  // 38: boonbane.api.v1.UpdateCharacterResponse
+	(*DeleteCharacterResponse)(nil),  // 39: boonbane.api.v1.DeleteCharacterResponse
+	(*UpdateSceneResponse)(nil),      // 40: boonbane.api.v1.UpdateSceneResponse
+	(*CreatePreparedResponse)(nil),   // 41: boonbane.api.v1.CreatePreparedResponse
+	(*GetPreparedResponse)(nil),      // 42: boonbane.api.v1.GetPreparedResponse
+	(*UpdatePreparedResponse)(nil),   // 43: boonbane.api.v1.UpdatePreparedResponse
+	(*DeletePreparedResponse)(nil),   // 44: boonbane.api.v1.DeletePreparedResponse
+	(*ListChangesResponse)(nil),      // 45: boonbane.api.v1.ListChangesResponse
+	(*WatchSessionResponse)(nil),     // 46: boonbane.api.v1.WatchSessionResponse
+	(*RevealDiceResponse)(nil),       // 47: boonbane.api.v1.RevealDiceResponse
+	(*ExportSessionResponse)(nil),    // 48: boonbane.api.v1.ExportSessionResponse
+	(*ExportStoryResponse)(nil),      // 49: boonbane.api.v1.ExportStoryResponse
+	(*ImportSessionResponse)(nil),    // 50: boonbane.api.v1.ImportSessionResponse
+	(*CreateSeatResponse)(nil),       // 51: boonbane.api.v1.CreateSeatResponse
+	(*ListSeatsResponse)(nil),        // 52: boonbane.api.v1.ListSeatsResponse
+	(*GetRosterResponse)(nil),        // 53: boonbane.api.v1.GetRosterResponse
+	(*UpdateSeatResponse)(nil),       // 54: boonbane.api.v1.UpdateSeatResponse
+	(*ReplaceSeatTokenResponse)(nil), // 55: boonbane.api.v1.ReplaceSeatTokenResponse
+	(*DeleteSeatResponse)(nil),       // 56: boonbane.api.v1.DeleteSeatResponse
+	(*ClaimSeatResponse)(nil),        // 57: boonbane.api.v1.ClaimSeatResponse
+	(*DeleteUserResponse)(nil),       // 58: boonbane.api.v1.DeleteUserResponse
+	(*GetMeResponse)(nil),            // 59: boonbane.api.v1.GetMeResponse
 }
 var file_boonbane_api_v1_session_service_proto_depIdxs = []int32{
 	0,  // 0: boonbane.api.v1.SessionService.CreateSession:input_type -> boonbane.api.v1.CreateSessionRequest
@@ -151,41 +154,43 @@ var file_boonbane_api_v1_session_service_proto_depIdxs = []int32{
 	22, // 22: boonbane.api.v1.SessionService.ListSeats:input_type -> boonbane.api.v1.ListSeatsRequest
 	23, // 23: boonbane.api.v1.SessionService.GetRoster:input_type -> boonbane.api.v1.GetRosterRequest
 	24, // 24: boonbane.api.v1.SessionService.UpdateSeat:input_type -> boonbane.api.v1.UpdateSeatRequest
-	25, // 25: boonbane.api.v1.SessionService.DeleteSeat:input_type -> boonbane.api.v1.DeleteSeatRequest
-	26, // 26: boonbane.api.v1.SessionService.ClaimSeat:input_type -> boonbane.api.v1.ClaimSeatRequest
-	27, // 27: boonbane.api.v1.SessionService.DeleteUser:input_type -> boonbane.api.v1.DeleteUserRequest
-	28, // 28: boonbane.api.v1.SessionService.GetMe:input_type -> boonbane.api.v1.GetMeRequest
-	29, // 29: boonbane.api.v1.SessionService.CreateSession:output_type -> boonbane.api.v1.CreateSessionResponse
-	30, // 30: boonbane.api.v1.SessionService.CopySession:output_type -> boonbane.api.v1.CopySessionResponse
-	31, // 31: boonbane.api.v1.SessionService.GetSession:output_type -> boonbane.api.v1.GetSessionResponse
-	32, // 32: boonbane.api.v1.SessionService.UpdateSession:output_type -> boonbane.api.v1.UpdateSessionResponse
-	33, // 33: boonbane.api.v1.SessionService.DeleteSession:output_type -> boonbane.api.v1.DeleteSessionResponse
-	34, // 34: boonbane.api.v1.SessionService.ListSessions:output_type -> boonbane.api.v1.ListSessionsResponse
-	35, // 35: boonbane.api.v1.SessionService.CreateCharacter:output_type -> boonbane.api.v1.CreateCharacterResponse
-	36, // 36: boonbane.api.v1.SessionService.GetCharacter:output_type -> boonbane.api.v1.GetCharacterResponse
-	37, // 37: boonbane.api.v1.SessionService.UpdateCharacter:output_type -> boonbane.api.v1.UpdateCharacterResponse
-	38, // 38: boonbane.api.v1.SessionService.DeleteCharacter:output_type -> boonbane.api.v1.DeleteCharacterResponse
-	39, // 39: boonbane.api.v1.SessionService.UpdateScene:output_type -> boonbane.api.v1.UpdateSceneResponse
-	40, // 40: boonbane.api.v1.SessionService.CreatePrepared:output_type -> boonbane.api.v1.CreatePreparedResponse
-	41, // 41: boonbane.api.v1.SessionService.GetPrepared:output_type -> boonbane.api.v1.GetPreparedResponse
-	42, // 42: boonbane.api.v1.SessionService.UpdatePrepared:output_type -> boonbane.api.v1.UpdatePreparedResponse
-	43, // 43: boonbane.api.v1.SessionService.DeletePrepared:output_type -> boonbane.api.v1.DeletePreparedResponse
-	44, // 44: boonbane.api.v1.SessionService.ListChanges:output_type -> boonbane.api.v1.ListChangesResponse
-	45, // 45: boonbane.api.v1.SessionService.WatchSession:output_type -> boonbane.api.v1.WatchSessionResponse
-	46, // 46: boonbane.api.v1.SessionService.RevealDice:output_type -> boonbane.api.v1.RevealDiceResponse
-	47, // 47: boonbane.api.v1.SessionService.ExportSession:output_type -> boonbane.api.v1.ExportSessionResponse
-	48, // 48: boonbane.api.v1.SessionService.ExportStory:output_type -> boonbane.api.v1.ExportStoryResponse
-	49, // 49: boonbane.api.v1.SessionService.ImportSession:output_type -> boonbane.api.v1.ImportSessionResponse
-	50, // 50: boonbane.api.v1.SessionService.CreateSeat:output_type -> boonbane.api.v1.CreateSeatResponse
-	51, // 51: boonbane.api.v1.SessionService.ListSeats:output_type -> boonbane.api.v1.ListSeatsResponse
-	52, // 52: boonbane.api.v1.SessionService.GetRoster:output_type -> boonbane.api.v1.GetRosterResponse
-	53, // 53: boonbane.api.v1.SessionService.UpdateSeat:output_type -> boonbane.api.v1.UpdateSeatResponse
-	54, // 54: boonbane.api.v1.SessionService.DeleteSeat:output_type -> boonbane.api.v1.DeleteSeatResponse
-	55, // 55: boonbane.api.v1.SessionService.ClaimSeat:output_type -> boonbane.api.v1.ClaimSeatResponse
-	56, // 56: boonbane.api.v1.SessionService.DeleteUser:output_type -> boonbane.api.v1.DeleteUserResponse
-	57, // 57: boonbane.api.v1.SessionService.GetMe:output_type -> boonbane.api.v1.GetMeResponse
-	29, // [29:58] is the sub-list for method output_type
-	0,  // [0:29] is the sub-list for method input_type
+	25, // 25: boonbane.api.v1.SessionService.ReplaceSeatToken:input_type -> boonbane.api.v1.ReplaceSeatTokenRequest
+	26, // 26: boonbane.api.v1.SessionService.DeleteSeat:input_type -> boonbane.api.v1.DeleteSeatRequest
+	27, // 27: boonbane.api.v1.SessionService.ClaimSeat:input_type -> boonbane.api.v1.ClaimSeatRequest
+	28, // 28: boonbane.api.v1.SessionService.DeleteUser:input_type -> boonbane.api.v1.DeleteUserRequest
+	29, // 29: boonbane.api.v1.SessionService.GetMe:input_type -> boonbane.api.v1.GetMeRequest
+	30, // 30: boonbane.api.v1.SessionService.CreateSession:output_type -> boonbane.api.v1.CreateSessionResponse
+	31, // 31: boonbane.api.v1.SessionService.CopySession:output_type -> boonbane.api.v1.CopySessionResponse
+	32, // 32: boonbane.api.v1.SessionService.GetSession:output_type -> boonbane.api.v1.GetSessionResponse
+	33, // 33: boonbane.api.v1.SessionService.UpdateSession:output_type -> boonbane.api.v1.UpdateSessionResponse
+	34, // 34: boonbane.api.v1.SessionService.DeleteSession:output_type -> boonbane.api.v1.DeleteSessionResponse
+	35, // 35: boonbane.api.v1.SessionService.ListSessions:output_type -> boonbane.api.v1.ListSessionsResponse
+	36, // 36: boonbane.api.v1.SessionService.CreateCharacter:output_type -> boonbane.api.v1.CreateCharacterResponse
+	37, // 37: boonbane.api.v1.SessionService.GetCharacter:output_type -> boonbane.api.v1.GetCharacterResponse
+	38, // 38: boonbane.api.v1.SessionService.UpdateCharacter:output_type -> boonbane.api.v1.UpdateCharacterResponse
+	39, // 39: boonbane.api.v1.SessionService.DeleteCharacter:output_type -> boonbane.api.v1.DeleteCharacterResponse
+	40, // 40: boonbane.api.v1.SessionService.UpdateScene:output_type -> boonbane.api.v1.UpdateSceneResponse
+	41, // 41: boonbane.api.v1.SessionService.CreatePrepared:output_type -> boonbane.api.v1.CreatePreparedResponse
+	42, // 42: boonbane.api.v1.SessionService.GetPrepared:output_type -> boonbane.api.v1.GetPreparedResponse
+	43, // 43: boonbane.api.v1.SessionService.UpdatePrepared:output_type -> boonbane.api.v1.UpdatePreparedResponse
+	44, // 44: boonbane.api.v1.SessionService.DeletePrepared:output_type -> boonbane.api.v1.DeletePreparedResponse
+	45, // 45: boonbane.api.v1.SessionService.ListChanges:output_type -> boonbane.api.v1.ListChangesResponse
+	46, // 46: boonbane.api.v1.SessionService.WatchSession:output_type -> boonbane.api.v1.WatchSessionResponse
+	47, // 47: boonbane.api.v1.SessionService.RevealDice:output_type -> boonbane.api.v1.RevealDiceResponse
+	48, // 48: boonbane.api.v1.SessionService.ExportSession:output_type -> boonbane.api.v1.ExportSessionResponse
+	49, // 49: boonbane.api.v1.SessionService.ExportStory:output_type -> boonbane.api.v1.ExportStoryResponse
+	50, // 50: boonbane.api.v1.SessionService.ImportSession:output_type -> boonbane.api.v1.ImportSessionResponse
+	51, // 51: boonbane.api.v1.SessionService.CreateSeat:output_type -> boonbane.api.v1.CreateSeatResponse
+	52, // 52: boonbane.api.v1.SessionService.ListSeats:output_type -> boonbane.api.v1.ListSeatsResponse
+	53, // 53: boonbane.api.v1.SessionService.GetRoster:output_type -> boonbane.api.v1.GetRosterResponse
+	54, // 54: boonbane.api.v1.SessionService.UpdateSeat:output_type -> boonbane.api.v1.UpdateSeatResponse
+	55, // 55: boonbane.api.v1.SessionService.ReplaceSeatToken:output_type -> boonbane.api.v1.ReplaceSeatTokenResponse
+	56, // 56: boonbane.api.v1.SessionService.DeleteSeat:output_type -> boonbane.api.v1.DeleteSeatResponse
+	57, // 57: boonbane.api.v1.SessionService.ClaimSeat:output_type -> boonbane.api.v1.ClaimSeatResponse
+	58, // 58: boonbane.api.v1.SessionService.DeleteUser:output_type -> boonbane.api.v1.DeleteUserResponse
+	59, // 59: boonbane.api.v1.SessionService.GetMe:output_type -> boonbane.api.v1.GetMeResponse
+	30, // [30:60] is the sub-list for method output_type
+	0,  // [0:30] is the sub-list for method input_type
 	0,  // [0:0] is the sub-list for extension type_name
 	0,  // [0:0] is the sub-list for extension extendee
 	0,  // [0:0] is the sub-list for field type_name

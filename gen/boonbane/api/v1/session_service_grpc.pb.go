@@ -21,35 +21,36 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	SessionService_CreateSession_FullMethodName   = "/boonbane.api.v1.SessionService/CreateSession"
-	SessionService_CopySession_FullMethodName     = "/boonbane.api.v1.SessionService/CopySession"
-	SessionService_GetSession_FullMethodName      = "/boonbane.api.v1.SessionService/GetSession"
-	SessionService_UpdateSession_FullMethodName   = "/boonbane.api.v1.SessionService/UpdateSession"
-	SessionService_DeleteSession_FullMethodName   = "/boonbane.api.v1.SessionService/DeleteSession"
-	SessionService_ListSessions_FullMethodName    = "/boonbane.api.v1.SessionService/ListSessions"
-	SessionService_CreateCharacter_FullMethodName = "/boonbane.api.v1.SessionService/CreateCharacter"
-	SessionService_GetCharacter_FullMethodName    = "/boonbane.api.v1.SessionService/GetCharacter"
-	SessionService_UpdateCharacter_FullMethodName = "/boonbane.api.v1.SessionService/UpdateCharacter"
-	SessionService_DeleteCharacter_FullMethodName = "/boonbane.api.v1.SessionService/DeleteCharacter"
-	SessionService_UpdateScene_FullMethodName     = "/boonbane.api.v1.SessionService/UpdateScene"
-	SessionService_CreatePrepared_FullMethodName  = "/boonbane.api.v1.SessionService/CreatePrepared"
-	SessionService_GetPrepared_FullMethodName     = "/boonbane.api.v1.SessionService/GetPrepared"
-	SessionService_UpdatePrepared_FullMethodName  = "/boonbane.api.v1.SessionService/UpdatePrepared"
-	SessionService_DeletePrepared_FullMethodName  = "/boonbane.api.v1.SessionService/DeletePrepared"
-	SessionService_ListChanges_FullMethodName     = "/boonbane.api.v1.SessionService/ListChanges"
-	SessionService_WatchSession_FullMethodName    = "/boonbane.api.v1.SessionService/WatchSession"
-	SessionService_RevealDice_FullMethodName      = "/boonbane.api.v1.SessionService/RevealDice"
-	SessionService_ExportSession_FullMethodName   = "/boonbane.api.v1.SessionService/ExportSession"
-	SessionService_ExportStory_FullMethodName     = "/boonbane.api.v1.SessionService/ExportStory"
-	SessionService_ImportSession_FullMethodName   = "/boonbane.api.v1.SessionService/ImportSession"
-	SessionService_CreateSeat_FullMethodName      = "/boonbane.api.v1.SessionService/CreateSeat"
-	SessionService_ListSeats_FullMethodName       = "/boonbane.api.v1.SessionService/ListSeats"
-	SessionService_GetRoster_FullMethodName       = "/boonbane.api.v1.SessionService/GetRoster"
-	SessionService_UpdateSeat_FullMethodName      = "/boonbane.api.v1.SessionService/UpdateSeat"
-	SessionService_DeleteSeat_FullMethodName      = "/boonbane.api.v1.SessionService/DeleteSeat"
-	SessionService_ClaimSeat_FullMethodName       = "/boonbane.api.v1.SessionService/ClaimSeat"
-	SessionService_DeleteUser_FullMethodName      = "/boonbane.api.v1.SessionService/DeleteUser"
-	SessionService_GetMe_FullMethodName           = "/boonbane.api.v1.SessionService/GetMe"
+	SessionService_CreateSession_FullMethodName    = "/boonbane.api.v1.SessionService/CreateSession"
+	SessionService_CopySession_FullMethodName      = "/boonbane.api.v1.SessionService/CopySession"
+	SessionService_GetSession_FullMethodName       = "/boonbane.api.v1.SessionService/GetSession"
+	SessionService_UpdateSession_FullMethodName    = "/boonbane.api.v1.SessionService/UpdateSession"
+	SessionService_DeleteSession_FullMethodName    = "/boonbane.api.v1.SessionService/DeleteSession"
+	SessionService_ListSessions_FullMethodName     = "/boonbane.api.v1.SessionService/ListSessions"
+	SessionService_CreateCharacter_FullMethodName  = "/boonbane.api.v1.SessionService/CreateCharacter"
+	SessionService_GetCharacter_FullMethodName     = "/boonbane.api.v1.SessionService/GetCharacter"
+	SessionService_UpdateCharacter_FullMethodName  = "/boonbane.api.v1.SessionService/UpdateCharacter"
+	SessionService_DeleteCharacter_FullMethodName  = "/boonbane.api.v1.SessionService/DeleteCharacter"
+	SessionService_UpdateScene_FullMethodName      = "/boonbane.api.v1.SessionService/UpdateScene"
+	SessionService_CreatePrepared_FullMethodName   = "/boonbane.api.v1.SessionService/CreatePrepared"
+	SessionService_GetPrepared_FullMethodName      = "/boonbane.api.v1.SessionService/GetPrepared"
+	SessionService_UpdatePrepared_FullMethodName   = "/boonbane.api.v1.SessionService/UpdatePrepared"
+	SessionService_DeletePrepared_FullMethodName   = "/boonbane.api.v1.SessionService/DeletePrepared"
+	SessionService_ListChanges_FullMethodName      = "/boonbane.api.v1.SessionService/ListChanges"
+	SessionService_WatchSession_FullMethodName     = "/boonbane.api.v1.SessionService/WatchSession"
+	SessionService_RevealDice_FullMethodName       = "/boonbane.api.v1.SessionService/RevealDice"
+	SessionService_ExportSession_FullMethodName    = "/boonbane.api.v1.SessionService/ExportSession"
+	SessionService_ExportStory_FullMethodName      = "/boonbane.api.v1.SessionService/ExportStory"
+	SessionService_ImportSession_FullMethodName    = "/boonbane.api.v1.SessionService/ImportSession"
+	SessionService_CreateSeat_FullMethodName       = "/boonbane.api.v1.SessionService/CreateSeat"
+	SessionService_ListSeats_FullMethodName        = "/boonbane.api.v1.SessionService/ListSeats"
+	SessionService_GetRoster_FullMethodName        = "/boonbane.api.v1.SessionService/GetRoster"
+	SessionService_UpdateSeat_FullMethodName       = "/boonbane.api.v1.SessionService/UpdateSeat"
+	SessionService_ReplaceSeatToken_FullMethodName = "/boonbane.api.v1.SessionService/ReplaceSeatToken"
+	SessionService_DeleteSeat_FullMethodName       = "/boonbane.api.v1.SessionService/DeleteSeat"
+	SessionService_ClaimSeat_FullMethodName        = "/boonbane.api.v1.SessionService/ClaimSeat"
+	SessionService_DeleteUser_FullMethodName       = "/boonbane.api.v1.SessionService/DeleteUser"
+	SessionService_GetMe_FullMethodName            = "/boonbane.api.v1.SessionService/GetMe"
 )
 
 // SessionServiceClient is the client API for SessionService service.
@@ -128,6 +129,8 @@ type SessionServiceClient interface {
 	//
 	// Example body: {"language": "de"}
 	UpdateSeat(ctx context.Context, in *UpdateSeatRequest, opts ...grpc.CallOption) (*UpdateSeatResponse, error)
+	// Gives another's seat a new token. The old one stops working, and its streams end.
+	ReplaceSeatToken(ctx context.Context, in *ReplaceSeatTokenRequest, opts ...grpc.CallOption) (*ReplaceSeatTokenResponse, error)
 	// Removes a seat. Its token stops working and its streams end. A person may remove their own.
 	DeleteSeat(ctx context.Context, in *DeleteSeatRequest, opts ...grpc.CallOption) (*DeleteSeatResponse, error)
 	// Makes a claimable seat the caller's, and revokes its token.
@@ -426,6 +429,16 @@ func (c *sessionServiceClient) UpdateSeat(ctx context.Context, in *UpdateSeatReq
 	return out, nil
 }
 
+func (c *sessionServiceClient) ReplaceSeatToken(ctx context.Context, in *ReplaceSeatTokenRequest, opts ...grpc.CallOption) (*ReplaceSeatTokenResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReplaceSeatTokenResponse)
+	err := c.cc.Invoke(ctx, SessionService_ReplaceSeatToken_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *sessionServiceClient) DeleteSeat(ctx context.Context, in *DeleteSeatRequest, opts ...grpc.CallOption) (*DeleteSeatResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DeleteSeatResponse)
@@ -542,6 +555,8 @@ type SessionServiceServer interface {
 	//
 	// Example body: {"language": "de"}
 	UpdateSeat(context.Context, *UpdateSeatRequest) (*UpdateSeatResponse, error)
+	// Gives another's seat a new token. The old one stops working, and its streams end.
+	ReplaceSeatToken(context.Context, *ReplaceSeatTokenRequest) (*ReplaceSeatTokenResponse, error)
 	// Removes a seat. Its token stops working and its streams end. A person may remove their own.
 	DeleteSeat(context.Context, *DeleteSeatRequest) (*DeleteSeatResponse, error)
 	// Makes a claimable seat the caller's, and revokes its token.
@@ -634,6 +649,9 @@ func (UnimplementedSessionServiceServer) GetRoster(context.Context, *GetRosterRe
 }
 func (UnimplementedSessionServiceServer) UpdateSeat(context.Context, *UpdateSeatRequest) (*UpdateSeatResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateSeat not implemented")
+}
+func (UnimplementedSessionServiceServer) ReplaceSeatToken(context.Context, *ReplaceSeatTokenRequest) (*ReplaceSeatTokenResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReplaceSeatToken not implemented")
 }
 func (UnimplementedSessionServiceServer) DeleteSeat(context.Context, *DeleteSeatRequest) (*DeleteSeatResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteSeat not implemented")
@@ -1086,6 +1104,24 @@ func _SessionService_UpdateSeat_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SessionService_ReplaceSeatToken_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReplaceSeatTokenRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).ReplaceSeatToken(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_ReplaceSeatToken_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).ReplaceSeatToken(ctx, req.(*ReplaceSeatTokenRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _SessionService_DeleteSeat_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DeleteSeatRequest)
 	if err := dec(in); err != nil {
@@ -1248,6 +1284,10 @@ var SessionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdateSeat",
 			Handler:    _SessionService_UpdateSeat_Handler,
+		},
+		{
+			MethodName: "ReplaceSeatToken",
+			Handler:    _SessionService_ReplaceSeatToken_Handler,
 		},
 		{
 			MethodName: "DeleteSeat",

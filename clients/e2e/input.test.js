@@ -172,6 +172,6 @@ test("a game can be exported, deleted, and imported again", async (t) => {
   await press(page, "Delete for good");
   await sees(page, "has been removed");
   await unfold(page, "Or bring your own");
-  await field(page, "Import an exported game").setInputFiles(await download.path());
+  await field(page, "Open an adventure or an export").setInputFiles(await download.path());
   await sees(page, "Wren Ottery’s turn");
 });

@@ -74,5 +74,9 @@ export async function invite(page, character, name = character) {
 /** Gives the lobby a table's export, as if it were a file. */
 export async function importGame(page, table) {
   const buffer = Buffer.from(await (await table.exportSession()).arrayBuffer());
-  await field(page, "Import an exported game").setInputFiles({ name: "game.jsonl", mimeType: "text/plain", buffer });
+  await field(page, "Open an adventure or an export").setInputFiles({
+    name: "game.jsonl",
+    mimeType: "text/plain",
+    buffer,
+  });
 }

@@ -259,6 +259,16 @@ export class Table extends Commands {
   }
 
   /**
+   * Is the client's `evaluate`, which neither reads nor changes this session.
+   * @param {Input<api.EvaluateRequest>} request
+   * @param {CallOptions} [options]
+   * @returns {Promise<api.EvaluateResponse>}
+   */
+  evaluate(request, options) {
+    return this.#transport.call("Evaluate", {}, request, options);
+  }
+
+  /**
    * Lists what the caller can do with a character now, and why not.
    * @param {string} characterId
    * @param {CallOptions} [options]

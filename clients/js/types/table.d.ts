@@ -151,6 +151,13 @@ export class Table extends Commands {
      */
     previewAction(request: Input<api.PreviewActionRequest>, options?: CallOptions): Promise<api.PreviewActionResponse>;
     /**
+     * Is the client's `evaluate`, which neither reads nor changes this session.
+     * @param {Input<api.EvaluateRequest>} request
+     * @param {CallOptions} [options]
+     * @returns {Promise<api.EvaluateResponse>}
+     */
+    evaluate(request: Input<api.EvaluateRequest>, options?: CallOptions): Promise<api.EvaluateResponse>;
+    /**
      * Lists what the caller can do with a character now, and why not.
      * @param {string} characterId
      * @param {CallOptions} [options]

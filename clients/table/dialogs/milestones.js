@@ -6,7 +6,7 @@
 /** @import { CharacterDialog } from "./moves.js" */
 import { choices, isCommon, isHero, nameOf } from "../format.js";
 import { chips, lines, required, text, tidy } from "../ui/fields.js";
-import { blankBoost, boostFields } from "./character.js";
+import { blankBoost, boostFields } from "./sheet-fields.js";
 
 /**
  * @param {Game} game

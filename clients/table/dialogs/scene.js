@@ -1,34 +1,63 @@
-/** @import { Counter, Obstacle, Scene, WorldEvent } from "../../js/types/schema.js" */
+/** @import { Scene } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, isHero } from "../format.js";
-import { button } from "../ui/buttons.js";
+/** @import { SceneDraft } from "./scene-fields.js" */
+import { isFriendly, isHero, listed, nameOf } from "../format.js";
+import { lastingCounters } from "../prepared.js";
 import { h } from "../ui/dom.js";
-import { check, chips, folded, group, number, paragraph, required, row, rows, select, text } from "../ui/fields.js";
+import { check } from "../ui/fields.js";
 import { dirtyCheck, Edits } from "./edits.js";
-
-/** @typedef {Pick<Scene, "name" | "description" | "conflict" | "turnOrder" | "obstacles" | "counters" | "worldEvents">} SceneDraft */
-
-const TRIGGERS = {
-  "": "Only by hand",
-  counterId: "When a counter is full",
-  round: "In a round",
-  chancePercent: "By chance",
-};
-const blankObstacle = () => ({ name: "", difficulty: "DIE_D6" });
-
-/** A counter needs its id at once, so that a world event in the same form can wait for it. */
-const blankCounter = () => ({ id: `counter-${Math.random().toString(36).slice(2)}`, name: "", size: 4, filled: 0 });
-
-const WHAT_GOES = "Its obstacles, counters and world events go";
+import { blankScene, orderFields, sceneFields } from "./scene-fields.js";
 
 /**
  * The fields of a scene that the form edits. Only play changes the others.
  * @param {SceneDraft} scene
  * @returns {SceneDraft}
  */
-function formOf({ name, description, conflict, turnOrder, obstacles, counters, worldEvents }) {
-  return { name, description, conflict, turnOrder, obstacles, counters, worldEvents };
+function formOf({ name, description, notes, conflict, turnOrder, obstacles, counters, worldEvents }) {
+  return { name, description, notes, conflict, turnOrder, obstacles, counters, worldEvents };
+}
+
+/**
+ * Whether there is more to a scene than the blank free play, with its lasting counters, that follows the end of one.
+ * @param {Scene} scene
+ */
+export function isRunning(scene) {
+  const own = { ...formOf(scene), counters: scene.counters.filter(({ lasting }) => !lasting) };
+  return Object.values(own).some((part) => (Array.isArray(part) ? part.length > 0 : part));
+}
+
+/**
+ * What is lost with a scene, and what is not.
+ * @param {Scene} scene
+ */
+function whatEnds(scene) {
+  const lasting = lastingCounters(scene);
+  const parts = Object.entries({
+    obstacles: scene.obstacles.length,
+    [lasting.length > 0 ? "ordinary counters" : "counters"]: scene.counters.length - lasting.length,
+    "world events": scene.worldEvents.length,
+    notes: scene.notes.length,
+  }).flatMap(([part, count]) => (count > 0 ? part : []));
+  const lost = parts.length > 0 ? `Its ${listed(parts)} go.` : "";
+  const kept = lasting.length > 0 ? `Carried on: ${listed(lasting.map(nameOf))}.` : "";
+  return `${lost} ${kept}`.trim();
+}
+
+/**
+ * The warning that a new scene replaces this one, unless this one is blank.
+ * @param {Game} game
+ */
+export function replacing({ session: { scene } }) {
+  return isRunning(scene) ? `This ends the scene that is running. ${whatEnds(scene)}` : undefined;
+}
+
+/**
+ * Those whom `dismissAdversaries` would hide.
+ * @param {Game} game
+ */
+export function shownAdversaries({ session }) {
+  return session.characters.filter((character) => !isFriendly(character) && !character.hidden);
 }
 
 /**
@@ -36,35 +65,22 @@ function formOf({ name, description, conflict, turnOrder, obstacles, counters, w
  * @returns {Dialog}
  */
 export function newSceneDialog(game) {
-  /** @type {SceneDraft} */
-  const draft = {
-    name: "",
-    description: "",
-    conflict: false,
-    turnOrder: [],
-    obstacles: [],
-    counters: [],
-    worldEvents: [],
-  };
+  const draft = blankScene();
   return {
     title: "A new scene",
     wide: true,
-    body: () => sceneFields(game, draft, "Who takes turns (nobody, for free play)"),
+    body: () =>
+      sceneFields(draft, {
+        characters: game.session.characters,
+        orderLabel: "Who takes turns (nobody, for free play)",
+        carried: lastingCounters(game.session.scene),
+      }),
     draft,
     unsaved: dirtyCheck(draft),
     caution: () => replacing(game),
     confirm: "Start scene",
     run: () => game.move("startScene", draft),
   };
-}
-
-/**
- * The warning that a new scene replaces this one, unless this one is blank.
- * @param {Game} game
- */
-function replacing({ session: { scene } }) {
-  const running = Object.values(formOf(scene)).some((part) => (Array.isArray(part) ? part.length > 0 : part));
-  return running ? `This ends the scene that is running. ${WHAT_GOES}.` : undefined;
 }
 
 /**
@@ -85,7 +101,7 @@ export function editSceneDialog(game) {
     body: () => [
       h("p.problem", { role: "status" }, edits.gone && over),
       edits.reconcile(),
-      sceneFields(game, draft, orderLabel),
+      sceneFields(draft, { characters: game.session.characters, orderLabel }),
     ],
     draft,
     unsaved: () => edits.edited.length > 0,
@@ -107,13 +123,13 @@ export function editSceneDialog(game) {
  * @returns {Dialog}
  */
 export function endSceneDialog(game) {
-  const shown = game.session.characters.some((character) => !isHero(character) && !character.hidden);
+  const shown = shownAdversaries(game).length > 0;
   const draft = { dismissAdversaries: shown };
   const { scene } = game.scopes;
   return {
     title: "End the scene",
     body: () => [
-      h("p", {}, `${WHAT_GOES}, and free play follows.`),
+      h("p", {}, `${whatEnds(game.session.scene)} Free play follows.`),
       shown && check("Hide the adversaries from the players", draft, "dismissAdversaries"),
     ],
     closed: () => (game.scopes.scene === scene ? undefined : "That scene has ended already."),
@@ -127,10 +143,13 @@ export function endSceneDialog(game) {
  * @returns {Dialog}
  */
 export function beginTurnsDialog(game) {
-  const draft = { turnOrder: game.session.characters.filter(isHero).map(({ id }) => id) };
+  const draft = { turnOrder: game.session.characters.filter(isHero).map(({ id }) => id), conflict: true };
   return {
     title: "Begin turns",
-    body: () => orderFields(game, draft, "Who takes turns"),
+    body: () => [
+      orderFields(draft, game.session.characters, "Who takes turns"),
+      conflictField("It is a conflict", draft),
+    ],
     draft,
     closed: () => (draft.turnOrder.length === 0 ? "Pick who takes turns." : undefined),
     confirm: "Begin",
@@ -143,110 +162,22 @@ export function beginTurnsDialog(game) {
  * @returns {Dialog}
  */
 export function endTurnsDialog(game) {
+  const draft = { conflict: false };
   return {
     title: "End turns",
-    body: () => h("p", {}, "The scene goes on in free play. Calls, held actions and waiting boosts end."),
+    body: () => [
+      h("p", {}, "The scene goes on in free play. Calls, held actions and waiting boosts end."),
+      game.session.scene.conflict && conflictField("It is still a conflict", draft),
+    ],
     confirm: "End turns",
-    run: () => game.move("endTurns", {}),
+    run: () => game.move("endTurns", draft),
   };
 }
 
 /**
- * @param {Game} game
- * @param {SceneDraft} draft
- * @param {string} orderLabel Empty if the scene has no order.
- */
-function sceneFields(game, draft, orderLabel) {
-  const blankEvent = () => ({ text: "", obstacles: [], characterIds: [] });
-  return [
-    text("Name", draft, "name"),
-    paragraph("Description", draft, "description"),
-    check("It is a conflict", draft, "conflict"),
-    orderLabel && orderFields(game, draft, orderLabel),
-    group("Obstacles", rows("obstacle", draft.obstacles, blankObstacle, obstacleFields)),
-    group("Counters", rows("counter", draft.counters, blankCounter, counterFields)),
-    group(
-      "World events",
-      rows("world event", draft.worldEvents, blankEvent, (event) => eventFields(game, draft, event)),
-    ),
-  ];
-}
-
-/**
- * @param {Game} game
- * @param {{ turnOrder: string[] }} draft
  * @param {string} label
+ * @param {{ conflict: boolean }} draft
  */
-function orderFields(game, draft, label) {
-  const order = (draft.turnOrder = draft.turnOrder.filter((id) => game.character(id)));
-  const place = (/** @type {string} */ id, /** @type {number} */ index) => {
-    const name = game.nameOf(id);
-    const move = (/** @type {number} */ by) => () =>
-      order.splice(Math.max(0, index + by), 0, ...order.splice(index, 1));
-    return h(
-      "li",
-      { key: id },
-      h("span", {}, `${index + 1}. ${name}`),
-      button("↑", move(-1), { class: "icon", name: `Move ${name} earlier` }),
-      button("↓", move(1), { class: "icon", name: `Move ${name} later` }),
-    );
-  };
-  return [
-    chips(label, draft, "turnOrder", choices.byId(game.session.characters)),
-    order.length > 1 && h("ol.ranked", { "aria-label": "Order of turns" }, order.map(place)),
-  ];
-}
-
-/** @param {Obstacle} obstacle */
-function obstacleFields(obstacle) {
-  return [
-    row(text("Obstacle", obstacle, "name", required), select("Rating", obstacle, "difficulty", choices.ratings())),
-    row(check("Hidden", obstacle, "hidden"), obstacle.id && check("Overcome", obstacle, "overcome")),
-  ];
-}
-
-/** @param {Counter} counter */
-function counterFields(counter) {
-  return [
-    row(
-      text("Counter", counter, "name", required),
-      number("Size", counter, "size", required),
-      number("Filled", counter, "filled"),
-    ),
-    row(check("Fills each round", counter, "automatic"), check("Hidden", counter, "hidden")),
-  ];
-}
-
-/** @type {WeakMap<WorldEvent, { kind: string }>} */
-const triggers = new WeakMap();
-
-/**
- * @param {Game} game
- * @param {SceneDraft} scene
- * @param {WorldEvent} event
- */
-function eventFields(game, scene, event) {
-  if (event.fired) return h("p", {}, event.text, h("small", {}, " It has happened. To have it again, add another."));
-  const trigger = triggers.get(event) ?? { kind: Object.keys(TRIGGERS).find((kind) => kind in event) ?? "" };
-  triggers.set(event, trigger);
-  const retrigger = () => {
-    event.counterId = trigger.kind === "counterId" ? scene.counters[0]?.id : undefined;
-    event.round = trigger.kind === "round" ? 1 : undefined;
-    event.chancePercent = trigger.kind === "chancePercent" ? 25 : undefined;
-  };
-  const kinds = choices.labelled(TRIGGERS).filter(({ value }) => value !== "counterId" || scene.counters.length > 0);
-  return [
-    paragraph("What happens", event, "text", required),
-    row(
-      select("When", trigger, "kind", kinds, retrigger),
-      trigger.kind === "counterId" && select("Which counter", event, "counterId", choices.byId(scene.counters)),
-      trigger.kind === "round" && number("Round", event, "round", required),
-      trigger.kind === "chancePercent" && number("Percent each round", event, "chancePercent", required),
-    ),
-    folded(
-      "What it brings in",
-      chips("Characters", event, "characterIds", choices.byId(game.session.characters)),
-      rows("obstacle", event.obstacles, blankObstacle, obstacleFields),
-    ),
-  ];
+function conflictField(label, draft) {
+  return [check(label, draft, "conflict"), h("p.hint", {}, "In a conflict, only a momentary rest is allowed.")];
 }

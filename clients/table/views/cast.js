@@ -11,6 +11,7 @@ import { button } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { badge, meter } from "../ui/meters.js";
+import { bestiaryShortlist } from "./shortlists.js";
 
 /** @param {Game} game */
 export function castPanel(game) {
@@ -46,6 +47,7 @@ export function castPanel(game) {
         !characters.every(isCommon) && [opens("Rest", restDialog), opens("Milestone", awardMilestoneDialog)],
       game.directing && defeated.length > 0 && opens("Clear away the defeated", () => clearAwayDialog(game, defeated)),
     ),
+    game.directing && bestiaryShortlist(game),
   );
 }
 

@@ -1,10 +1,12 @@
 /** @import { Lobby } from "../lobby.js" */
+import { startFromFile } from "../files.js";
 import { DICE } from "../format.js";
 import { anyOverdue } from "../slow-requests.js";
-import { command, whileBusy } from "../ui/buttons.js";
+import { command } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { folded, required, text } from "../ui/fields.js";
+import { fileButton } from "../ui/file.js";
 import { myGamesCard, tablesCard } from "./games.js";
 
 /** @param {Lobby} lobby */
@@ -56,11 +58,6 @@ export function credit() {
  */
 export function startCard(lobby, more) {
   const { sender, draft } = lobby;
-  const restore = (/** @type {{ target: HTMLInputElement }} */ { target }) => {
-    const file = target.files?.[0];
-    const field = target.parentElement ?? target;
-    if (file) sender.attempt(() => whileBusy(field, () => lobby.restore(file)).finally(() => (target.value = "")));
-  };
   return h(
     "section.card.stack",
     { key: "start" },
@@ -75,7 +72,7 @@ export function startCard(lobby, more) {
         text("Name of the game", draft, "name", required),
         command(sender, "Start an empty table", () => lobby.start({ name: draft.name }), { submit: true, draft }),
       ),
-      h("label.field", {}, h("span", {}, "Import an exported game"), h("input", { type: "file", onchange: restore })),
+      fileButton(sender, "Open an adventure or an export", (file) => startFromFile(lobby, file)),
     ),
     more,
   );

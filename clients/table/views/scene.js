@@ -1,17 +1,21 @@
-/** @import { Counter, Obstacle, WorldEvent } from "../../js/types/schema.js" */
+/** @import { Counter, Obstacle, Scene, WorldEvent } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
+/** @import { Child } from "../ui/dom.js" */
 import { attackDialog } from "../dialogs/attack.js";
-import { editSceneDialog, endSceneDialog, endTurnsDialog, newSceneDialog } from "../dialogs/scene.js";
+import { editSceneDialog, endSceneDialog, endTurnsDialog, isRunning, newSceneDialog } from "../dialogs/scene.js";
 import { nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { folded } from "../ui/fields.js";
 import { badge, meter } from "../ui/meters.js";
+import { notesView } from "./notes.js";
+import { sceneShortlist } from "./shortlists.js";
 
 /** @param {Game} game */
 export function scenePanel(game) {
-  const { name, description, conflict, freePlay, obstacles, counters, worldEvents } = game.session.scene;
+  const { scene } = game.session;
+  const { name, description, notes, conflict, freePlay, obstacles, counters, worldEvents } = scene;
   return h(
     "section.card.stack",
     { "aria-label": "Scene", tabindex: -1 },
@@ -22,8 +26,9 @@ export function scenePanel(game) {
       game.directing &&
         button("Edit", () => game.dialogs.open(editSceneDialog(game)), { class: "quiet", name: "Edit scene" }),
     ),
-    name ? h("p.scene-name", {}, name) : h("p.hint", {}, "No scene is set."),
+    name.trim() ? h("p.scene-name", {}, name) : h("p.hint", {}, unnamed(scene)),
     description && h("p.description", {}, description),
+    notesView(notes),
     obstacles.length > 0 && [
       h("h3", {}, "Obstacles"),
       h(
@@ -37,7 +42,7 @@ export function scenePanel(game) {
       h(
         "ul.things",
         {},
-        counters.map((c) => counter(game, c)),
+        counters.map((c) => counterItem(game, c)),
       ),
     ],
     worldEvents.length > 0 &&
@@ -58,7 +63,15 @@ export function scenePanel(game) {
         button("New scene", () => game.dialogs.open(newSceneDialog(game))),
         button("End scene", () => game.dialogs.open(endSceneDialog(game))),
       ),
+    game.directing && sceneShortlist(game),
+    notesView(game.session.notes, { title: "Private notes on the game", open: false }),
   );
+}
+
+/** @param {Scene} scene */
+function unnamed(scene) {
+  if (scene.conflict) return "A conflict is under way.";
+  return isRunning(scene) ? "This scene has no name." : "No scene is set.";
 }
 
 /**
@@ -66,11 +79,11 @@ export function scenePanel(game) {
  * @param {Obstacle} thing
  */
 function obstacle(game, thing) {
-  const { id, difficulty, hidden, overcome } = thing;
+  const { id, difficulty, description, notes, hidden, overcome } = thing;
   const name = nameOf(thing);
   const clear = () => game.move("overcome", { obstacleId: id });
   return h(
-    "li",
+    "li.obstacle",
     { key: id, class: overcome && "overcome" },
     die(difficulty, { class: "against" }),
     h(
@@ -80,6 +93,7 @@ function obstacle(game, thing) {
       " ",
       hidden && badge("Hidden", "secret"),
       overcome && badge("Overcome", "boon"),
+      description && !overcome && h("small.description", {}, description),
     ),
     game.directing &&
       h(
@@ -88,14 +102,16 @@ function obstacle(game, thing) {
         !overcome && !hidden && command(game.sender, "Overcome", clear, { class: "quiet", name: `Overcome ${name}` }),
         visibilityButton(game, thing, { obstacleId: id }),
       ),
+    notesView(notes),
   );
 }
 
 /**
  * @param {Game} game
  * @param {Counter} thing
+ * @param {Child} [more] Further controls.
  */
-function counter(game, thing) {
+export function counterItem(game, thing, more) {
   const name = nameOf(thing);
   const tick = (/** @type {number} */ amount) => () =>
     game.sender.attempt(() => game.move("tickCounter", { counterId: thing.id, amount }));
@@ -104,12 +120,21 @@ function counter(game, thing) {
   return h(
     "li.counter",
     { key: thing.id },
-    h("span.thing-name", {}, name, " ", thing.hidden && badge("Hidden", "secret")),
+    h(
+      "span.thing-name",
+      {},
+      name,
+      " ",
+      thing.lasting && badge("Lasting", "turn"),
+      " ",
+      thing.hidden && badge("Hidden", "secret"),
+    ),
     meter(name, thing.filled, thing.size, "clock"),
     game.directing && [
       button("−", tick(-1), { class: "icon", name: `Lower ${name}` }),
       button("+", tick(1), { class: "icon", name: `Raise ${name}` }),
       visibilityButton(game, thing, { counterId: thing.id }),
+      more,
     ],
     full && h("small", {}, awaited ? "Full. What it brings comes at the end of the round." : "Full."),
   );

@@ -10,7 +10,9 @@ import { h } from "../ui/dom.js";
 import { badge, meter } from "../ui/meters.js";
 import { actionCard } from "./action.js";
 import { defenceCard } from "./defence.js";
+import { keepingButtons } from "./keeping.js";
 import { movesCard, sheetButtons } from "./moves.js";
+import { notesView } from "./notes.js";
 
 /**
  * The open character: how it stands and, if it is this seat's, what it can do.
@@ -24,6 +26,7 @@ export function sheetPanel(game) {
     game.mine.length === 0 && nobodyCard(game),
     character && (game.controls(character) ? ownSheet(game, character) : othersSheet(game, character)),
     character && background(character),
+    character && game.controls(character) && keepingButtons(game, character),
   );
 }
 
@@ -48,7 +51,13 @@ function ownSheet(game, character) {
   const options = optionsOf(game, character);
   const { defence } = character.play;
   return [
-    h("div.card.stack", {}, vitals(game, character), sheetButtons(game, character, options)),
+    h(
+      "div.card.stack",
+      {},
+      vitals(game, character),
+      notesView(character.notes),
+      sheetButtons(game, character, options),
+    ),
     !options.awaited && [
       defence ? defenceCard(game, character, defence, options) : actionCard(game, character, options),
       movesCard(game, character, options),

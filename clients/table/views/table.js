@@ -8,12 +8,14 @@ import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { castPanel } from "./cast.js";
 import { logPanel } from "./log.js";
+import { preparePanels } from "./prepare.js";
 import { prompts } from "./prompts.js";
 import { scenePanel } from "./scene.js";
 import { sheetPanel } from "./sheet.js";
 import { tracker } from "./tracker.js";
 
 const TABS = { play: "Play", scene: "Scene", log: "Log" };
+const DIRECTOR_TABS = { ...TABS, prepare: "Prepare" };
 
 /**
  * The whole table: three columns on a wide screen, and one at a time on a narrow one.
@@ -21,6 +23,8 @@ const TABS = { play: "Play", scene: "Scene", log: "Log" };
  */
 export function tableView(game) {
   const { sender, dialogs } = game;
+  const tabs = game.directing ? DIRECTOR_TABS : TABS;
+  if (!(game.tab in tabs)) game.tab = "play"; // the seat is no longer a director's
   const tab = (/** @type {[string, string]} */ [name, label]) =>
     h("button", { type: "button", "aria-pressed": game.tab === name, onclick: () => game.show(name) }, label);
   const created = (/** @type {HTMLElement} */ main) => main.focus({ preventScroll: true });
@@ -28,14 +32,7 @@ export function tableView(game) {
     "div.table",
     { key: game.seat.id, "data-tab": game.tab },
     masthead(game),
-    h(
-      "main",
-      { tabindex: -1, created },
-      tracker(game),
-      h("div.play-column", { key: game.selected?.id ?? "" }, sheetPanel(game)),
-      h("div.scene-column", {}, scenePanel(game), castPanel(game)),
-      h("div.log-column", {}, logPanel(game)),
-    ),
+    h("main", { tabindex: -1, created }, game.tab === "prepare" ? preparePanels(game) : livePanels(game)),
     h(
       "footer.dock",
       {},
@@ -51,10 +48,29 @@ export function tableView(game) {
       !dialogs.anyOpen && prompts(game),
       game.page.dock?.(),
       h("p.news", { "aria-live": "polite" }, game.news),
-      h("nav.tabs", { "aria-label": "Panels" }, Object.entries(TABS).map(tab)),
+      h("nav.tabs", { "aria-label": "Panels" }, Object.entries(tabs).map(tab)),
     ),
     dialogs.view(prompts(game)),
   );
+}
+
+/** @param {Game} game */
+function livePanels(game) {
+  return [
+    tracker(game),
+    h("div.play-column", { key: game.selected?.id ?? "" }, sheetPanel(game)),
+    h("div.scene-column", {}, scenePanel(game), castPanel(game)),
+    h("div.log-column", {}, logPanel(game)),
+  ];
+}
+
+/**
+ * A wide screen has no tabs, so this goes to Prepare and back.
+ * @param {Game} game
+ */
+function prepareButton(game) {
+  const [label, tab] = game.tab === "prepare" ? ["Back to the table", "play"] : ["Prepare", "prepare"];
+  return button(label, () => game.show(tab), { class: "to-prepare" });
 }
 
 /** @param {Game} game */
@@ -73,6 +89,7 @@ function masthead(game) {
       "div.buttons",
       {},
       game.directing && [
+        prepareButton(game),
         page.seating?.() ?? button("Invite", () => game.dialogs.open(seatsDialog(game))),
         session.undoRevision > 0 && button("Undo", () => game.dialogs.open(undoDialog(game))),
         button("Settings", () => game.dialogs.open(settingsDialog(game))),

@@ -1,0 +1,122 @@
+// The two dialogs that put a prepared entry into play.
+
+/** @import { Prepared } from "../../js/types/schema.js" */
+/** @import { Game } from "../game.js" */
+/** @import { Dialog } from "../ui/dialog.js" */
+import { isHero, listed, nameOf } from "../format.js";
+import { titleOf } from "../prepared.js";
+import { command } from "../ui/buttons.js";
+import { h } from "../ui/dom.js";
+import { check, folded, number, required } from "../ui/fields.js";
+import { notesView } from "../views/notes.js";
+import { replacing, shownAdversaries } from "./scene.js";
+
+const QUICK_COUNTS = [1, 2, 3, 4, 5, 6];
+
+/**
+ * The ids of the entries that this page has put into play, the latest first.
+ * @param {Game} game
+ * @returns {string[]}
+ */
+export function recentlyUsed(game) {
+  return game.memo("recently used entries", () => []);
+}
+
+/**
+ * Goes back to the table, where an entry has just been put into play.
+ * @param {Game} game
+ * @param {Prepared} entry
+ */
+function showUsed(game, { id }) {
+  recentlyUsed(game).unshift(id);
+  if (game.tab === "prepare") game.show("scene");
+}
+
+/**
+ * @param {Game} game
+ * @param {Prepared} entry One with a scene.
+ * @returns {Dialog}
+ */
+export function startPreparedDialog(game, entry) {
+  const { id: preparedId, scene, characters } = entry;
+  const { scene: replaced } = game.scopes;
+  const draft = { dismissAdversaries: true };
+  // An adversary in play who has a turn in the new scene stays in view.
+  const staying = new Set(scene?.turnOrder.filter((id) => !characters.some((sheet) => sheet.id === id)));
+  const anyLeaving = () => shownAdversaries(game).some(({ id }) => !staying.has(id));
+  const start = () => {
+    if (!draft.dismissAdversaries || !anyLeaving()) return game.move("usePrepared", { preparedId });
+    const reveals = shownAdversaries(game).flatMap(({ id }) =>
+      staying.has(id) ? { reveal: { characterId: id } } : [],
+    );
+    return game.move("batch", { commands: [{ endScene: draft }, ...reveals, { usePrepared: { preparedId } }] });
+  };
+  return {
+    title: `Start ${titleOf(entry)}`,
+    body: () => [
+      scene?.name && scene.name !== titleOf(entry) && h("p.scene-name", {}, scene.name),
+      characters.length > 0 && h("p", {}, `It brings in ${listed(characters.map(nameOf))}.`),
+      notesView(entry.notes),
+      replacing(game) && h("p.call", {}, replacing(game)),
+      anyLeaving() && check("Hide the adversaries who are not in it", draft, "dismissAdversaries"),
+    ],
+    closed: () => (game.scopes.scene === replaced ? undefined : "The scene has just changed. Cancel, and look again."),
+    confirm: "Start scene",
+    run: () => start().then(() => showUsed(game, entry)),
+  };
+}
+
+/**
+ * Each button brings in a number of copies at once, so that the whole choice is one press.
+ * @param {Game} game
+ * @param {Prepared} entry One with no scene.
+ * @returns {Dialog}
+ */
+export function bringInDialog(game, entry) {
+  const { id: preparedId, characters } = entry;
+  const draft = { count: QUICK_COUNTS.length + 1 };
+  /** @type {(label: string, count: number, hidden: boolean) => import("../ui/dom.js").Child} */
+  const bring = (label, count, hidden) => {
+    const run = async () => {
+      await game.move("usePrepared", { preparedId, count, hidden });
+      game.dialogs.close(dialog);
+      showUsed(game, entry);
+    };
+    const name = `Bring in ${count} ${hidden ? "hidden" : "in view"}`;
+    return command(game.sender, label, run, { name, draft, closed: count ? undefined : "Say how many." });
+  };
+  const ways = [
+    ...(characters.every(({ hidden }) => hidden) ? [] : [{ label: "In view", hidden: false }]),
+    ...(characters.every(isHero) ? [] : [{ label: "Hidden", hidden: true }]),
+  ];
+  const counts = (/** @type {(typeof ways)[0]} */ { label, hidden }) =>
+    h(
+      "fieldset",
+      {},
+      h("legend", {}, label),
+      h(
+        "div.counts",
+        {},
+        QUICK_COUNTS.map((count) => bring(String(count), count, hidden)),
+      ),
+    );
+  /** @type {Dialog} */
+  const dialog = {
+    title: `Bring in ${titleOf(entry)}`,
+    body: () => [
+      h("p", {}, `How many ${characters.length > 1 ? "each " : ""}of ${listed(characters.map(nameOf))}?`),
+      ways.map(counts),
+      folded(
+        "Another number",
+        number("How many", draft, "count", { ...required, min: 1, max: 50 }),
+        h(
+          "div.buttons",
+          {},
+          ways.map(({ label, hidden }) => bring(label, draft.count, hidden)),
+        ),
+      ),
+      notesView(entry.notes),
+    ],
+  };
+  return dialog;
+}

@@ -1,0 +1,69 @@
+// Reads a file that a user picked as JSON, or says why it cannot be.
+
+/** Eight times the server's limit on a request, which allows for indentation and UTF-16. */
+const MAX_MIB = 8;
+
+/** The usual causes of a syntax error, and how each shows in the text. @type {[RegExp, string][]} */
+const CAUSES = [
+  [/[{[,]\s*[“”„‘’]|":\s*[“”„‘’]/, "It has curly quotes, where JSON needs straight ones."],
+  [/,\s*[}\]]/, "It has a comma just before a closing bracket."],
+  [/^(?![^]*\n\}$)/, "It may be cut short."],
+];
+
+/**
+ * @param {File} file
+ * @param {string} predicate The rest of a sentence that begins with the file's name.
+ */
+export function fileError(file, predicate) {
+  return new Error(`“${file.name}” ${predicate}`);
+}
+
+/**
+ * Whether a file is a game's export, which may be too large to read whole.
+ * @param {File} file
+ */
+export async function isExport(file) {
+  return /"format":\s*"boonbane-export"/.test(await textOf(file.slice(0, 256)));
+}
+
+/**
+ * @param {File} file
+ * @returns {Promise<Record<string, any>>} The one object that the file holds.
+ */
+export async function readObject(file) {
+  if (file.size > MAX_MIB << 20) throw fileError(file, `is too large: the limit is ${MAX_MIB} MiB.`);
+  const text = (await textOf(file)).trim();
+  if (!text) throw fileError(file, "is empty.");
+  if (text.startsWith("[")) throw fileError(file, "holds a list. A file must hold one thing, between { and }.");
+  if (!text.startsWith("{")) throw fileError(file, "is not JSON, which is text that begins with {.");
+  // A byte that cannot be decoded becomes U+FFFD, which would spoil a name without a word.
+  if (/[\0\uFFFD]/.test(text)) throw fileError(file, "is not in UTF-8. Save it again as UTF-8.");
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const cause = CAUSES.find(([sign]) => sign.test(text))?.[1] ?? "";
+    throw fileError(file, `is not valid JSON. ${cause} (${/** @type {Error} */ (error).message})`);
+  }
+}
+
+/**
+ * A value as a file that `readObject` accepts.
+ * @param {object} value
+ */
+export function jsonBlob(value) {
+  return new Blob([JSON.stringify(value, null, 2).replaceAll("\uFFFD", "\\ufffd"), "\n"], { type: "application/json" });
+}
+
+/**
+ * Unlike `Blob.text`, FileReader follows a UTF-16 byte-order mark, which Notepad and PowerShell write.
+ * @param {Blob} blob
+ * @returns {Promise<string>}
+ */
+function textOf(blob) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(blob);
+  });
+}

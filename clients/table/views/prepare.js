@@ -1,0 +1,157 @@
+/** @import { Prepared } from "../../js/types/schema.js" */
+/** @import { Game } from "../game.js" */
+/** @import { Dialog } from "../ui/dialog.js" */
+/** @import { Child } from "../ui/dom.js" */
+import { editClockDialog, newClockDialog } from "../dialogs/clock.js";
+import { gameNotesDialog } from "../dialogs/game-notes.js";
+import {
+  editEntryDialog,
+  entryMenuDialog,
+  newPageDialog,
+  newPreparedSceneDialog,
+  openEntryFile,
+} from "../dialogs/prepared.js";
+import { bringInDialog, startPreparedDialog } from "../dialogs/use-prepared.js";
+import { counted, nameOf } from "../format.js";
+import { lastingCounters, shelvesOf } from "../prepared.js";
+import { button } from "../ui/buttons.js";
+import { h } from "../ui/dom.js";
+import { text } from "../ui/fields.js";
+import { fileButton } from "../ui/file.js";
+import { badge } from "../ui/meters.js";
+import { notesView } from "./notes.js";
+import { counterItem } from "./scene.js";
+
+/** With more entries than this, there is a search field. */
+const FEW = 8;
+/** How many of a cast are named in the list. */
+const NAMED = 5;
+
+/**
+ * The director's preparation, which takes the place of the live table's panels.
+ * @param {Game} game
+ */
+export function preparePanels(game) {
+  const { session, sender } = game;
+  const search = game.memo("prepare search", () => ({ text: "" }));
+  const wanted = search.text.trim().toLowerCase();
+  const matches = (/** @type {Prepared} */ { name, notes, scene, characters }) =>
+    [name, notes, scene?.name, ...characters.map(nameOf)].some((words) => words?.toLowerCase().includes(wanted));
+  const { scenes, bestiary } = shelvesOf(session);
+  /** @type {(entries: Prepared[], empty: string) => Child} */
+  const list = (entries, empty) => {
+    const found = wanted ? entries.filter(matches) : entries;
+    if (found.length === 0) return h("p.hint", {}, entries.length > 0 ? "None matches." : empty);
+    return h(
+      "ul.entry-list",
+      {},
+      found.map((entry) => entryItem(game, entry)),
+    );
+  };
+  return h(
+    "div.prepare",
+    {},
+    h(
+      "header",
+      {},
+      h("h2", {}, "Prepare", h("small", {}, " Players see no scene or creature until you put it into play.")),
+      (wanted || session.prepared.length > FEW) && text("Find", search, "text", { type: "search" }),
+      fileButton(sender, "Bring in a file", (file) => openEntryFile(game, file)),
+    ),
+    card(
+      game,
+      "Scenes",
+      ["Prepare a scene", newPreparedSceneDialog],
+      list(scenes, "A scene waits here, with its cast, until you start it."),
+    ),
+    card(
+      game,
+      "Bestiary",
+      ["Add to the bestiary", newPageDialog],
+      list(bestiary, "Write a guard once, and bring in as many as you need."),
+    ),
+    h(
+      "div.stack",
+      {},
+      card(game, "Lasting clocks", ["Add a clock", newClockDialog], clocks(game)),
+      card(
+        game,
+        "The game",
+        ["Edit the notes", gameNotesDialog],
+        notesView(session.notes) ?? h("p.hint", {}, "No notes yet."),
+      ),
+    ),
+  );
+}
+
+/**
+ * @param {Game} game
+ * @param {string} title
+ * @param {[string, (game: Game) => Dialog]} action The label of its button, and what that opens.
+ * @param {Child} content
+ */
+function card(game, title, [label, dialog], content) {
+  return h(
+    "section.card.stack",
+    { "aria-label": title, tabindex: -1 },
+    h(
+      "header",
+      {},
+      h("h2", {}, title),
+      button(label, () => game.dialogs.open(dialog(game)), { class: "quiet" }),
+    ),
+    content,
+  );
+}
+
+/**
+ * @param {Game} game
+ * @param {Prepared} entry
+ */
+function entryItem(game, entry) {
+  const { id, name, notes, scene, characters } = entry;
+  /** @type {(label: string, dialog: (game: Game, entry: Prepared) => Dialog, kind?: string) => Child} */
+  const opens = (label, dialog, kind) =>
+    button(label, () => game.dialogs.open(dialog(game, entry)), { class: kind, name: `${label}: ${name}` });
+  const names = characters.slice(0, NAMED).map(nameOf).join(", ");
+  const contents = [
+    characters.length > NAMED ? `${names} and ${characters.length - NAMED} more` : names !== name && names,
+    scene?.obstacles.length && counted(scene.obstacles.length, "obstacle"),
+    scene?.counters.length && counted(scene.counters.length, "counter"),
+    scene?.worldEvents.length && counted(scene.worldEvents.length, "world event"),
+  ].filter(Boolean);
+  return h(
+    "li.stack",
+    { key: id },
+    h(
+      "p",
+      {},
+      h("b", {}, name),
+      " ",
+      scene?.conflict && badge("Conflict", "bane"),
+      h("small", {}, contents.join(" · ")),
+    ),
+    notesView(
+      [notes, scene ? scene.notes : characters.length === 1 && characters[0].notes].filter(Boolean).join("\n\n"),
+    ),
+    h(
+      "div.buttons",
+      {},
+      scene ? opens("Start", startPreparedDialog) : opens("Bring in", bringInDialog),
+      opens("Edit", editEntryDialog, "quiet"),
+      opens("More", entryMenuDialog, "quiet"),
+    ),
+  );
+}
+
+/** @param {Game} game */
+function clocks(game) {
+  const items = lastingCounters(game.session.scene).map((counter) => {
+    const edit = () => game.dialogs.open(editClockDialog(game, counter));
+    return counterItem(game, counter, button("Edit", edit, { class: "quiet", name: `Edit ${nameOf(counter)}` }));
+  });
+  return [
+    h("p.hint", {}, "These counters are in play, and carry on from scene to scene."),
+    items.length > 0 && h("ul.things", {}, items),
+  ];
+}

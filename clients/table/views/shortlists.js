@@ -1,0 +1,61 @@
+// The few prepared entries that the director is likeliest to want, at the live table. The rest are under Prepare.
+
+/** @import { Prepared } from "../../js/types/schema.js" */
+/** @import { Game } from "../game.js" */
+/** @import { Dialog } from "../ui/dialog.js" */
+import { bringInDialog, recentlyUsed, startPreparedDialog } from "../dialogs/use-prepared.js";
+import { shelvesOf } from "../prepared.js";
+import { button } from "../ui/buttons.js";
+import { h } from "../ui/dom.js";
+
+const LENGTH = 4;
+
+/**
+ * The prepared scenes, from the one after the scene that is running or was last started.
+ * @param {Game} game
+ */
+export function sceneShortlist(game) {
+  const { scenes } = shelvesOf(game.session);
+  const { name } = game.session.scene;
+  const running = scenes.find(({ scene }) => name && scene?.name === name);
+  const lastId = running?.id ?? recentlyUsed(game).find((id) => scenes.some((entry) => entry.id === id));
+  const next = scenes.findIndex(({ id }) => id === lastId) + 1;
+  const coming = [...scenes.slice(next), ...scenes.slice(0, next)].filter((entry) => entry !== running);
+  return shortlist(game, "Start a prepared scene", coming, startPreparedDialog);
+}
+
+/**
+ * The pages of the bestiary, those that were used lately first.
+ * @param {Game} game
+ */
+export function bestiaryShortlist(game) {
+  const { bestiary } = shelvesOf(game.session);
+  const recent = recentlyUsed(game).flatMap((id) => bestiary.find((entry) => entry.id === id) ?? []);
+  return shortlist(game, "Bring in", [...new Set([...recent, ...bestiary])], bringInDialog);
+}
+
+/**
+ * @param {Game} game
+ * @param {string} title
+ * @param {Prepared[]} entries
+ * @param {(game: Game, entry: Prepared) => Dialog} dialog
+ */
+function shortlist(game, title, entries, dialog) {
+  const opens = (/** @type {Prepared} */ entry) =>
+    button(entry.name, () => game.dialogs.open(dialog(game, entry)), { key: entry.id });
+  const more = () => game.show("prepare");
+  return (
+    entries.length > 0 &&
+    h(
+      "fieldset.shortlist",
+      {},
+      h("legend", {}, title),
+      h(
+        "div.buttons",
+        {},
+        entries.slice(0, LENGTH).map(opens),
+        entries.length > LENGTH && button(`${entries.length - LENGTH} more…`, more, { class: "quiet" }),
+      ),
+    )
+  );
+}

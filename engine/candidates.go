@@ -66,7 +66,9 @@ func candidates(state *gamev1.State, c *gamev1.Character) map[string]verbCandida
 	const noResources, noUnits fact.Sentence = "option.noResources", "option.noUnits"
 
 	return map[string]verbCandidates{
-		"resolveAction": candidatesOf(actionCandidates(c)...).withMessage(NotFound, "option.callNamesMissing"),
+		// NoRollCalled is the verdict only for a caller who may not state terms.
+		"resolveAction": candidatesOf(actionCandidates(c)...).withMessage(NotFound, "option.callNamesMissing").
+			withMessage(NoRollCalled, "denied.terms"),
 		invokeBoostVerb: candidatesOf().withMessage(NotFound, "option.noBoosts"),
 		"applyRest": candidatesOf(
 			&gamev1.ApplyRest{Kind: momentaryRest, Characters: resting},

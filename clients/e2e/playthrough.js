@@ -112,7 +112,7 @@ export async function playThrough(t, { binary, server, url, director, player, sc
     await confirm(player, "Reroll");
     await sees(group(player, "Last roll"), "Marginal failure");
     await press(player, "Soak");
-    await confirm(player, "Soak");
+    await sees(region(director, "Log"), "soaks");
     const { stress, grit, conditions } = await sheet("wren");
     assert.deepEqual(
       { stress, grit, conditions },

@@ -65,16 +65,14 @@ test("stakes that were set for a roll end when the character rests instead", asy
   );
 });
 
-test("a new call ends the director's other terms, and shows the target's rating", async (t) => {
+test("a call replaces the director's own terms, offers no way round it, and shows the target's rating", async (t) => {
   const { director, table, last, sheet } = await newGame(t);
   const page = await director();
-  for (const call of [{ targetIds: ["winch"] }, { targetIds: ["winch"] }]) {
-    await table.callForRoll({ characterId: "wren", ...call });
-    await sees(group(page, "In force"), "Difficulty d8");
-    await sees(group(page, "The call"), "Difficulty d8");
-    await tick(page, "Roll on other terms");
-    await showsInForce(page, "Boathook", "Difficulty d6", "Not the called roll, which stays open");
-  }
+  await pick(page, "Advantage");
+  await table.callForRoll({ characterId: "wren", targetIds: ["winch"] });
+  await sees(group(page, "In force"), "Difficulty d8");
+  await sees(group(page, "The call"), "Difficulty d8");
+  assert.equal(await page.getByText("other terms").or(group(page, "Difficulty")).count(), 0);
   await table.callForRoll({ characterId: "wren", difficulty: "DIE_D12" });
   await showsInForce(page, "Boathook", "Difficulty d12");
   await press(page, "Roll");

@@ -3,6 +3,7 @@
 /** @import { Table } from "../js/src/table.js" */
 /** @import { Change, Character, Seat, Session } from "../js/types/schema.js" */
 /** @import { SendOptions } from "./outbox.js" */
+import { sheetToOpen, snapshot } from "./auto-select.js";
 import { byName, isHero, isPlayable, nameOf } from "./format.js";
 import { Log } from "./log.js";
 import { Outbox } from "./outbox.js";
@@ -11,8 +12,10 @@ import { Roster } from "./roster.js";
 import { Scopes } from "./scopes.js";
 import { Sender } from "./sender.js";
 import { trackSlow } from "./slow-requests.js";
+import { STALE_REASONS, staleMoveError } from "./stale.js";
 import { Dialogs } from "./ui/dialog.js";
 import { redraw } from "./ui/dom.js";
+import { hasAction, waitOn } from "./waits.js";
 
 const SEAT_POLL_MS = 5000;
 const MAX_EDIT_TRIES = 5;
@@ -127,8 +130,14 @@ export class Game {
   /** Whose sheet is open. */
   get selected() {
     const { mine } = this;
+    const standing = mine.filter(({ takenOut }) => !takenOut);
     return (
-      this.character(this.selectedId) ?? mine.find((each) => this.waitsOn(each)) ?? mine.find(isHero) ?? mine.at(0)
+      this.character(this.selectedId) ??
+      mine.find((each) => this.waitsOn(each)) ??
+      mine.find(({ id }) => id === this.session.scene.activeCharacterId) ??
+      standing.find(isHero) ??
+      standing.at(0) ??
+      mine.at(0)
     );
   }
 
@@ -150,23 +159,14 @@ export class Game {
     return this.directing || (role === "ROLE_PLAYER" && isPlayable(character) && characterIds.includes(character.id));
   }
 
-  /**
-   * What the game needs from a character now, the most pressing first.
-   * @param {Character} character
-   */
-  waitsOn({ id, play }) {
-    if (play.defence) return "defence";
-    if (play.calledRoll) return "call";
-    return id === this.session.scene.activeCharacterId ? "turn" : undefined;
+  /** @param {Character} character */
+  waitsOn(character) {
+    return waitOn(this, character);
   }
 
-  /**
-   * Whether a character has an action of its own to make now, as opposed to a roll out of turn.
-   * @param {Character} character
-   */
-  hasAction({ id, play }) {
-    const { freePlay, activeCharacterId } = this.session.scene;
-    return freePlay || Boolean(play.heldAction) || (id === activeCharacterId && !play.actionUsed);
+  /** @param {Character} character */
+  hasAction(character) {
+    return hasAction(this, character);
   }
 
   /** @param {string} id */
@@ -225,9 +225,13 @@ export class Game {
    * @param {Verb} verb
    * @param {Parameters<Commands[Verb]>[0]} body
    */
-  move(verb, body) {
+  async move(verb, body) {
     const seenRevision = this.session.revision;
-    return this.send((options) => this.table[verb](/** @type {any} */ (body), { ...options, seenRevision }));
+    try {
+      return await this.send((options) => this.table[verb](/** @type {any} */ (body), { ...options, seenRevision }));
+    } catch (error) {
+      throw refusedFor(STALE_REASONS, error) ? staleMoveError(verb, body, error) : error;
+    }
   }
 
   /**
@@ -267,12 +271,15 @@ export class Game {
    * @param {Change} [change]
    */
   #update(session, change) {
-    const before = this.session;
     this.selectedId = this.selected?.id ?? "";
-    const waited = new Map(this.mine.map((each) => [each.id, this.waitsOn(each)]));
+    const before = snapshot(this);
     this.session = withCastSorted(session);
     this.scopes.update(session, change);
-    this.#selectWaitingCharacter(before, waited);
+    const next = sheetToOpen(this, before, change);
+    if (next && next.id !== this.selectedId) {
+      this.selectedId = next.id;
+      if (this.tab === "play") scrollTo(0, 0);
+    }
 
     if (change) {
       this.log.add(change);
@@ -287,22 +294,6 @@ export class Game {
     if (!change || change.settings) this.seen.push({ revision, diceCommitment });
     this.#updates.dispatchEvent(new Event("update"));
     redraw();
-  }
-
-  /**
-   * Selects the sheet that needs attention. For a player that is a character that the game has just begun to wait on.
-   * For a director it is the active character, if the previous active one was selected.
-   * @param {Session} before
-   * @param {Map<string, string | undefined>} waited
-   */
-  #selectWaitingCharacter(before, waited) {
-    const { activeCharacterId } = this.session.scene;
-    const up = this.directing
-      ? this.selectedId === before.scene.activeCharacterId && this.character(activeCharacterId)
-      : this.mine.find((each) => this.waitsOn(each) && this.waitsOn(each) !== waited.get(each.id));
-    if (!up || up.id === this.selectedId) return;
-    this.selectedId = up.id;
-    if (this.tab === "play") scrollTo(0, 0);
   }
 
   /** Polls the seat and the roster, since the stream reports neither an edit to a seat nor a frozen server. */

@@ -18,6 +18,8 @@ export function optionsOf(game, { id }) {
     value?.options.find((each) => !each.open && each.verb === verb && each.boost === boost && each.cost === cost);
   return {
     awaited: !value && !refusal && !failed,
+    /** Whether the server has said that a verb is available. */
+    isOpen: (/** @type {string} */ verb) => Boolean(value) && !find(verb),
     /** @type {(verb: string, boost?: string, cost?: string) => string | undefined} */
     closed: (verb, boost, cost) => find(verb, boost, cost)?.message,
     /** @type {(verb: string, boost?: string, cost?: string) => string | undefined} */

@@ -12,7 +12,7 @@ import { redraw } from "./ui/dom.js";
 const RETRY_MS = 2000;
 /** A move that takes this long is confirmed in words, since the user may have looked away. */
 const CONFIRM_MS = 10_000;
-const STILL_WAITING = "That was not sent, since your last move has no answer yet.";
+const STILL_WAITING = "That was not sent, since the move before it was still waiting for its answer.";
 const NOT_MADE = "Your last move did not reach the game, so nothing has changed. Make it again if you still want it.";
 const OVERTAKEN = "Your earlier move reached the game after all, so this one was not made.";
 

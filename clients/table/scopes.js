@@ -16,6 +16,8 @@ export class Scopes {
       scene: session.revision,
       /** Each character's latest action or rest. @type {Map<string, number>} */
       action: new Map(),
+      /** Each character's latest roll that could be rerolled, or reroll. @type {Map<string, number>} */
+      roll: new Map(),
       /** The latest call on each character, or attack on it. @type {Map<string, number>} */
       call: new Map(),
     };
@@ -34,7 +36,9 @@ export class Scopes {
       const sceneUndone =
         event.undone && (event.undone.revision === this.scene || session.scene.name !== before.scene.name);
       if (event.sceneStarted || event.sceneEnded || sceneUndone) this.began.scene = session.revision;
-      if (event.actionResolved || event.attacked || event.rested) this.began.action.set(id, session.revision);
+      const acted = event.actionResolved && !event.actionResolved.defence && !event.actionResolved.reroll;
+      if (acted || event.attacked || event.rested) this.began.action.set(id, session.revision);
+      if (event.actionResolved) this.began.roll.set(id, session.revision);
       if (event.rollCalled || event.defenceOwed) this.began.call.set(id, session.revision);
     }
   }
@@ -55,6 +59,14 @@ export class Scopes {
    */
   action({ id }) {
     return [this.turn, this.began.action.get(id)];
+  }
+
+  /**
+   * Changes when `turn` does, and when the character acts, defends or rerolls.
+   * @param {Character} character
+   */
+  roll({ id }) {
+    return [this.turn, this.began.roll.get(id)];
   }
 
   /**

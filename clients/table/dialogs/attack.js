@@ -3,12 +3,14 @@
 /** @import { Dialog } from "../ui/dialog.js" */
 import { choices, isHero, nameOf, POSITIONS } from "../format.js";
 import { optionsOf } from "../options.js";
+import { guardedMove } from "../stale.js";
 import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { check, chips, row, text } from "../ui/fields.js";
 import { abilitiesOf } from "../views/ability.js";
-import { targetOf } from "../views/action.js";
-import { blankBoost, pickBoost } from "../views/boost.js";
+import { choicesOf, targetOf } from "../views/action.js";
+import { moveWithBoost, pickBoost } from "../views/boost.js";
+import { maxTargets } from "../waits.js";
 
 /**
  * An attack by a character or, with none, a hazard. Each target then owes a defence.
@@ -18,21 +20,22 @@ import { blankBoost, pickBoost } from "../views/boost.js";
  */
 export function attackDialog(game, attacker) {
   const abilities = attacker ? abilitiesOf(attacker).filter((ability) => ability.class !== "minor") : [];
+  const chosen = attacker && choicesOf(game, attacker);
   const draft = {
     targetIds: attacker ? [targetOf(game, attacker)].filter(Boolean) : [],
-    ability: abilities[0]?.value,
+    ability: (abilities.find(({ value }) => value === chosen?.ability) ?? abilities[0])?.value,
     difficulty: /** @type {Die} */ (abilities.length > 0 ? "DIE_UNSPECIFIED" : "DIE_D6"),
     position: /** @type {Position} */ ("POSITION_NEUTRAL"),
     condition: "",
     narration: "",
     outOfTurn: attacker ? !game.hasAction(attacker) : false,
   };
-  const boostDraft = blankBoost();
+  const move = guardedMove(game);
   const now = () => attacker && game.character(attacker.id);
   const picked = () => {
     const character = now();
-    return character && !draft.outOfTurn
-      ? pickBoost(character, boostDraft, optionsOf(game, character), "invokeBoost")
+    return character && chosen && !draft.outOfTurn
+      ? pickBoost(character, chosen.boost, optionsOf(game, character), "attack")
       : undefined;
   };
 
@@ -68,16 +71,26 @@ export function attackDialog(game, attacker) {
       characterId,
       held,
     };
-    const boost = picked()?.boost;
-    if (!boost) return game.move("attack", attack);
-    return game.move("batch", { commands: [{ invokeBoost: { characterId, ...boost } }, { attack }] });
+    return moveWithBoost(move, "attack", attack, picked()?.boost);
+  };
+
+  const closed = () => {
+    const character = now();
+    if (draft.targetIds.length === 0) return "Pick who must defend.";
+    if (!character) return undefined;
+    if (!draft.outOfTurn && !game.hasAction(character)) return "There is no action to spend, so tick “Out of turn”.";
+    const most = maxTargets(character, draft.outOfTurn, Boolean(picked()?.boost));
+    const why = draft.outOfTurn
+      ? "An attack out of turn has one target."
+      : "More targets need a boost that bends a rule.";
+    return picked()?.closed ?? (draft.targetIds.length > most ? why : undefined);
   };
 
   return {
     title: attacker ? `${nameOf(attacker)} attacks` : "A hazard",
     body,
     draft,
-    closed: () => (draft.targetIds.length === 0 ? "Pick who must defend." : undefined),
+    closed,
     confirm: attacker ? "Attack" : "Spring it",
     run,
   };

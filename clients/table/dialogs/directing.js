@@ -6,9 +6,11 @@
 /** @import { CharacterDialog } from "./moves.js" */
 import { choices, nameOf } from "../format.js";
 import { Query } from "../query.js";
+import { guardedMove } from "../stale.js";
 import { h, summaryOf } from "../ui/dom.js";
 import { chips, number, paragraph, row, select, text } from "../ui/fields.js";
 import { blankTerms, stakesFields, termsFields, termsOf } from "../views/terms.js";
+import { maxTargets } from "../waits.js";
 
 const LARGEST_BATCH = 100;
 
@@ -21,6 +23,7 @@ export const callDialog = (game, character) => {
   // Default to out of turn for a character with no action now and no turn to wait for.
   const draft = { ...blankTerms(), narration: "", outOfTurn: !game.hasAction(character) && !comesLater() };
   const waitsForTurn = () => !draft.outOfTurn && comesLater();
+  const move = guardedMove(game);
   return {
     title: `Call on ${nameOf(character)} to roll`,
     body: () => [
@@ -30,9 +33,13 @@ export const callDialog = (game, character) => {
       waitsForTurn() && h("p.hint", {}, `The call waits for ${nameOf(character)}’s turn.`),
     ],
     draft,
+    closed: () =>
+      draft.moreTargetIds.length < maxTargets(game.character(character.id) ?? character, draft.outOfTurn, true)
+        ? undefined
+        : "This roll cannot have so many targets.",
     confirm: "Call for the roll",
     run: () =>
-      game.move("callForRoll", {
+      move("callForRoll", {
         characterId: character.id,
         narration: draft.narration.trim(),
         waitsForTurn: waitsForTurn(),

@@ -1,18 +1,27 @@
 /** @import { CalledRoll, Character } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Options } from "../options.js" */
-/** @import { Child } from "../ui/dom.js" */
 import { nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, folded, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
+import { inRunup, targetsAreValid } from "../waits.js";
 import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "./ability.js";
-import { blankBoost, pickBoost, timesPaid } from "./boost.js";
+import { blankBoost, moveWithBoost, pickBoost, timesPaid } from "./boost.js";
 import { lastRollCard } from "./last-roll.js";
 import { helpBadges, inForce, oddsOf, rollBadges, rollsTwice } from "./odds.js";
 import { trackVisibility } from "./prompts.js";
-import { blankTerms, stakesFields, stillHindering, takeRating, termsBadges, termsFields, termsOf } from "./terms.js";
+import {
+  blankTerms,
+  stakesFields,
+  stillHindering,
+  takeRating,
+  targetField,
+  termsBadges,
+  termsFields,
+  termsOf,
+} from "./terms.js";
 
 /**
  * A character's action form or, if it cannot act, the reason and its last roll.
@@ -21,16 +30,39 @@ import { blankTerms, stakesFields, stillHindering, takeRating, termsBadges, term
  * @param {Options} options
  */
 export function actionCard(game, actor, options) {
-  const { calledRoll, actionUsed } = actor.play;
   const { own } = draftsOf(game, actor);
-  const closed = options.closed("resolveAction");
-  const lastRoll = lastRollCard(game, actor, options);
-  if (!closed && (game.hasAction(actor) || calledRoll?.outOfTurn || own.outOfTurn)) {
-    return actionForm(game, actor, options, lastRoll);
-  }
-  const acted = actionUsed && actor.id === game.session.scene.activeCharacterId && !actor.takenOut;
-  const why = acted ? `${nameOf(actor)} has acted in this turn.` : (closed ?? `It is not ${nameOf(actor)}’s turn.`);
-  const cutIn = () => Object.assign(own, { outOfTurn: true, refusesCall: true });
+  const call = callToAnswer(game, actor);
+  const hasAction = game.hasAction(actor);
+  const mayRoll = call
+    ? hasAction || (call.outOfTurn && !actor.takenOut)
+    : (hasAction || own.outOfTurn) && !options.closed("resolveAction");
+  return mayRoll ? actionForm(game, actor, options, call) : waitingCard(game, actor, options);
+}
+
+/**
+ * The call that sets the terms of a character's roll. There is none if it can no longer be answered, or if the director
+ * has chosen to roll out of turn while it waits.
+ * @param {Game} game
+ * @param {Character} actor
+ */
+function callToAnswer(game, actor) {
+  const { calledRoll } = actor.play;
+  const stands = calledRoll && targetsAreValid(game, actor, calledRoll, true);
+  return stands && !draftsOf(game, actor).own.outOfTurn ? calledRoll : undefined;
+}
+
+/**
+ * Says why a character cannot roll. One who only waits for the director's call can boost meanwhile.
+ * @param {Game} game
+ * @param {Character} actor
+ * @param {Options} options
+ */
+function waitingCard(game, actor, options) {
+  const { calledRoll, heldAction } = actor.play;
+  const { attempt, own } = draftsOf(game, actor);
+  const mayCutIn = game.directing && !options.closed("resolveAction");
+  const other = !game.directing && actor.takenOut && game.mine.find(({ takenOut }) => !takenOut);
+  const picked = game.hasAction(actor) && !heldAction ? pickBoost(actor, attempt.boost, options, "action") : undefined;
   return h(
     "div.card.stack.between",
     { key: "between", created: trackVisibility(game, actor) },
@@ -38,26 +70,68 @@ export function actionCard(game, actor, options) {
     h(
       "header",
       {},
-      h("p.hint", {}, why),
-      game.directing && !closed && button("Act out of turn", cutIn, { class: "quiet" }),
+      h("p.hint", {}, whyNoRoll(game, actor, options)),
+      mayCutIn && button("Act out of turn", () => (own.outOfTurn = true), { class: "quiet" }),
+      other && button(`Play ${nameOf(other)}`, () => game.select(other.id)),
     ),
-    lastRoll,
+    picked?.fields,
+    picked?.boost && invokeButton(game, actor, picked, "primary"),
+    lastRollCard(game, actor, options),
   );
 }
 
 /**
- * The drafts of an action. `attempt` resets with each action, and `own`, the user's own terms, also with each call or
- * attack.
+ * @param {Game} game
+ * @param {Character} actor
+ * @param {Options} options
+ */
+function whyNoRoll(game, actor, options) {
+  const name = nameOf(actor);
+  if (actor.takenOut || game.hasAction(actor)) return options.closed("resolveAction");
+  if (inRunup(actor)) return `${name} is in a runup, and cannot act until the boost is ready.`;
+  const active = actor.id === game.session.scene.activeCharacterId;
+  return active ? `${name} has acted in this turn.` : `It is not ${name}’s turn.`;
+}
+
+/**
+ * Pays for the picked boost with no roll.
+ * @param {Game} game
+ * @param {Character} actor
+ * @param {ReturnType<typeof pickBoost>} picked
+ * @param {string} kind
+ */
+function invokeButton(game, actor, { boost, closed }, kind) {
+  const label = timesPaid(boost, "COST_RUNUP") ? "Begin the runup" : "Invoke the boost, and roll later";
+  const invoke = () => game.move("invokeBoost", { characterId: actor.id, ...boost });
+  return command(game.sender, label, invoke, { class: kind, closed });
+}
+
+/**
+ * The drafts of an action. `words` lasts until the character acts, `attempt` also ends with the turn, and `own`, the
+ * user's own terms, also with each call or attack.
  * @param {Game} game
  * @param {Character} actor
  */
 function draftsOf(game, actor) {
-  const attempt = () => ({ intention: "", ...blankRoll(), boost: blankBoost() });
-  const terms = () => ({ ...blankTerms(), automatic: false, refusesCall: false });
+  const { scopes } = game;
+  const attempt = () => ({ ...blankRoll(), boost: blankBoost() });
+  const terms = () => ({ ...blankTerms(), automatic: false });
+  const words = () => ({ intention: "" });
   return {
-    attempt: game.draft(`attempt ${actor.id}`, attempt, game.scopes.action(actor)),
-    own: game.draft(`terms ${actor.id}`, terms, game.scopes.pendingRoll(actor)),
+    words: game.draft(`words ${actor.id}`, words, [scopes.scene, scopes.began.action.get(actor.id)]),
+    attempt: game.draft(`attempt ${actor.id}`, attempt, scopes.action(actor)),
+    own: game.draft(`terms ${actor.id}`, terms, scopes.pendingRoll(actor)),
   };
+}
+
+/**
+ * A copy of what is picked in a character's action form, for a dialog that spends the action in another way.
+ * @param {Game} game
+ * @param {Character} actor
+ */
+export function choicesOf(game, actor) {
+  const { words, attempt } = draftsOf(game, actor);
+  return structuredClone({ ...words, ...attempt });
 }
 
 /**
@@ -85,12 +159,11 @@ export function targetOf(game, actor) {
  * @param {Game} game
  * @param {Character} actor
  * @param {Options} options
- * @param {Child} lastRoll
+ * @param {CalledRoll} [call]
  */
-function actionForm(game, actor, options, lastRoll) {
+function actionForm(game, actor, options, call) {
   const { calledRoll, heldAction, waitingBoost, assists } = actor.play;
-  const { attempt, own } = draftsOf(game, actor);
-  const call = own.refusesCall && game.directing ? undefined : calledRoll;
+  const { words, attempt, own } = draftsOf(game, actor);
   const automatic = own.automatic && !call;
   const stated = termsOf(game, actor, own);
   const terms = call
@@ -105,30 +178,28 @@ function actionForm(game, actor, options, lastRoll) {
   const held = inTurn && Boolean(heldAction);
   const abilities = abilityFields(game, actor, attempt);
   const byHand = !automatic && diceFields(game, attempt, twoDice);
-  const picked = inTurn ? pickBoost(actor, attempt.boost, options, "invokeBoost") : undefined;
+  const picked = inTurn ? pickBoost(actor, attempt.boost, options, "action") : undefined;
   const boost = picked?.boost && { characterId: actor.id, ...picked.boost };
   const how = automatic ? { automatic, ...terms } : { ...abilityOf(attempt), ...(call ? { called: true } : terms) };
   const action = { characterId: actor.id, held, ...how };
   const odds = oddsOf(game, actor, { action, boost });
 
-  const invoke = () => game.move("invokeBoost", boost ?? {});
   const act = () => {
-    const resolveAction = {
-      ...action,
-      intention: attempt.intention,
-      dice: automatic ? undefined : diceOf(attempt, twoDice),
-    };
-    if (!boost) return game.move("resolveAction", resolveAction);
-    return game.move("batch", { commands: [{ invokeBoost: boost }, { resolveAction }] });
+    const dice = automatic ? undefined : diceOf(attempt, twoDice);
+    return moveWithBoost(game.move.bind(game), "resolveAction", { ...action, ...words, dice }, boost);
   };
   const label = automatic ? "Just do it" : boost ? "Boost and roll" : "Roll";
-  const buttonOptions = { class: "primary large", draft: attempt };
-  const buttons = timesPaid(boost, "COST_RUNUP")
-    ? command(game.sender, "Begin the runup", invoke, buttonOptions)
-    : [
-        command(game.sender, label, act, { ...buttonOptions, closed: odds.closed }),
-        boost && command(game.sender, "Invoke the boost, and roll later", invoke, { class: "quiet" }),
-      ];
+  const rollOptions = { class: "primary large", draft: attempt, closed: picked?.closed ?? odds.closed };
+  const buttons =
+    picked && timesPaid(boost, "COST_RUNUP")
+      ? [
+          h("p.hint", {}, "These are the odds once the boost is ready."),
+          invokeButton(game, actor, picked, "primary large"),
+        ]
+      : [
+          command(game.sender, label, act, rollOptions),
+          picked?.boost && !picked.closed && invokeButton(game, actor, picked, "quiet"),
+        ];
   const more = [
     !call && !automatic && stakesFields(game, actor, own),
     !call && game.directing && check("No risk, so no roll", own, "automatic"),
@@ -141,11 +212,10 @@ function actionForm(game, actor, options, lastRoll) {
     h(
       "div.stack",
       {},
-      calledRoll &&
-        callNotice(game, actor, calledRoll, game.directing && check("Roll on other terms instead", own, "refusesCall")),
-      text("What do you try?", attempt, "intention", { placeholder: heldAction?.intention || actor.play.intention }),
+      calledRoll && callNotice(game, actor, calledRoll),
+      text("What do you try?", words, "intention", { placeholder: heldAction?.intention || actor.play.intention }),
       !automatic && abilities,
-      !call && termsFields(game, actor, own),
+      !call && (automatic ? [targetField(game, actor, own)] : termsFields(game, actor, own)),
       picked?.fields,
       more.some(Boolean) && folded(call ? "More" : "Stakes and more", more),
     ),
@@ -163,7 +233,7 @@ function actionForm(game, actor, options, lastRoll) {
         inTurn && helpBadges(game, assists),
       ),
       buttons,
-      lastRoll,
+      lastRollCard(game, actor, options),
     ),
   );
 }
@@ -172,9 +242,9 @@ function actionForm(game, actor, options, lastRoll) {
  * @param {Game} game
  * @param {Character} actor
  * @param {CalledRoll} call
- * @param {Child} [more]
  */
-function callNotice(game, { id, play }, call, more) {
+function callNotice(game, actor, call) {
+  const { id, play } = actor;
   const later = call.waitsForTurn && game.session.scene.activeCharacterId !== id && !play.heldAction;
   const withdraw = () => game.move("cancelCall", { characterId: id });
   return h(
@@ -188,6 +258,6 @@ function callNotice(game, { id, play }, call, more) {
     ),
     call.narration && h("p.story", {}, call.narration),
     h("p.badges", {}, termsBadges(game, call)),
-    more,
+    !targetsAreValid(game, actor, call, true) && h("p", {}, "Its targets are out of reach, so it cannot be answered."),
   );
 }

@@ -1,4 +1,6 @@
-/** @import { Boost, Character, Cost } from "../../js/types/schema.js" */
+/** @import { Input } from "../../js/src/transport.js" */
+/** @import { Boost, Character, Command, Cost, InvokeBoost } from "../../js/types/schema.js" */
+/** @import { Game } from "../game.js" */
 /** @import { Options } from "../options.js" */
 import { BENEFIT_KINDS, choices, cooldownOf } from "../format.js";
 import { h } from "../ui/dom.js";
@@ -35,14 +37,15 @@ function costsOf(boost) {
 }
 
 /**
- * Returns the boost picker's `fields`, the chosen `boost` as a request, and its `labels`. A boost that has become
- * unavailable is deselected.
+ * Returns the boost picker's `fields`, the chosen `boost` as a request, its `labels`, and why it is `closed`, if it
+ * cannot be bought as picked. A boost that has become unavailable is deselected.
  * @param {Character} character
  * @param {BoostDraft} draft
  * @param {Options} options
- * @param {"invokeBoost" | "defend"} verb
+ * @param {"action" | "defend" | "attack" | "hold"} use
  */
-export function pickBoost(character, draft, options, verb) {
+export function pickBoost(character, draft, options, use) {
+  const verb = use === "defend" ? use : "invokeBoost";
   const offered = choices
     .byName(character.boosts)
     .map((each) => ({ ...each, closed: options.closed(verb, each.value) }));
@@ -59,10 +62,12 @@ export function pickBoost(character, draft, options, verb) {
   if (!boost) return { fields: [picker] };
 
   const benefits = boost.benefits.map(({ name }) => name).filter((name) => [draft.benefits].flat().includes(name));
-  const costs = choices
-    .labelled(costsOf(boost))
-    .filter(({ value }) => options.reason(verb, boost.name, value) !== "COST_NOT_ALLOWED")
-    .map((cost) => ({ ...cost, closed: options.closed(verb, boost.name, cost.value) }));
+  const costs = costChoices(boost, options, verb).flatMap((cost) => {
+    if (use === "action" || cost.value !== "COST_RUNUP") return cost;
+    // A runup takes the place of an attack or a hold. It is listed only if it was picked before the dialog opened.
+    const isPicked = benefits.some((benefit) => draft.prices.get(benefit)?.cost === cost.value);
+    return isPicked ? { ...cost, closed: `A runup leaves no action to ${use} with. Pick another cost.` } : [];
+  });
   const cheapest = /** @type {Cost} */ (costs.find(({ closed }) => !closed)?.value);
   const bill = benefits.map((benefit) => {
     const price = draft.prices.get(benefit) ?? { cost: cheapest, drawback: "" };
@@ -87,16 +92,44 @@ export function pickBoost(character, draft, options, verb) {
         ),
   );
   const fields = [picker, details];
-  if (benefits.length === 0) return { fields };
+  if (benefits.length === 0) return { fields, closed: "Pick a benefit of the boost, or no boost." };
 
   const chosen = bill.map(({ benefit, price: { cost, drawback } }) =>
     boost.condition ? { benefit } : { benefit, cost, drawback: cost === "COST_DRAWBACK" ? drawback.trim() : "" },
   );
+  const unpayable = costs.find(({ value, closed }) => closed && chosen.some(({ cost }) => cost === value));
+  const unmet = boost.condition && !draft.conditionMet ? "Tick that the boost applies, or pick no boost." : undefined;
   return {
     fields,
+    closed: unmet ?? unpayable?.closed,
     boost: { boost: boost.name, conditionMet: Boolean(boost.condition) && draft.conditionMet, benefits: chosen },
     labels: chosen.map(({ benefit, cost }) => (cost ? `${benefit}: ${costsOf(boost)[cost]}` : benefit)),
   };
+}
+
+/**
+ * @param {Boost} boost
+ * @param {Options} options
+ * @param {string} verb
+ */
+function costChoices(boost, options, verb) {
+  return choices
+    .labelled(costsOf(boost))
+    .filter(({ value }) => options.reason(verb, boost.name, value) !== "COST_NOT_ALLOWED")
+    .map((cost) => ({ ...cost, closed: options.closed(verb, boost.name, cost.value) }));
+}
+
+/**
+ * Makes a move, and pays for any boost in the same change, so that a refusal of either costs nothing.
+ * @template {"resolveAction" | "attack" | "holdAction"} Verb
+ * @param {Game["move"]} move
+ * @param {Verb} verb
+ * @param {NonNullable<Input<Command>[Verb]>} body
+ * @param {Input<InvokeBoost>} [boost]
+ */
+export function moveWithBoost(move, verb, body, boost) {
+  if (!boost) return move(verb, /** @type {any} */ (body));
+  return move("batch", { commands: [{ invokeBoost: { ...boost, characterId: body.characterId } }, { [verb]: body }] });
 }
 
 /**

@@ -8,6 +8,7 @@ import { chips, folded, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
 import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "./ability.js";
 import { blankBoost, pickBoost } from "./boost.js";
+import { lastRollCard } from "./last-roll.js";
 import { helpBadges, inForce, oddsOf, rollBadges, rollsTwice } from "./odds.js";
 import { trackVisibility } from "./prompts.js";
 import { stillHindering, termsBadges } from "./terms.js";
@@ -25,7 +26,7 @@ function blankDefence() {
  */
 export function defenceCard(game, defender, defence, options) {
   const characterId = defender.id;
-  const draft = game.draft(`defence ${characterId}`, blankDefence, game.scopes.pendingRoll(defender));
+  const draft = game.draft(`defence ${characterId}`, blankDefence, game.scopes.roll(defender));
   const hinderingConditions = stillHindering(defender, draft.hinderingConditions);
   const { attackerId, narration, difficulty, position, condition, shifts, effectBonus, assists } = defence;
   const terms = { difficulty, position, hinderingConditions, stakes: { onFailure: { condition } } };
@@ -78,9 +79,10 @@ export function defenceCard(game, defender, defence, options) {
       ),
       command(game.sender, picked.boost ? "Boost and defend" : "Defend", defend, {
         class: "primary large",
-        closed: odds.closed,
+        closed: picked.closed ?? odds.closed,
         draft,
       }),
+      lastRollCard(game, defender, options),
     ),
   );
 }

@@ -2,7 +2,7 @@
 /** @import { Game } from "../game.js" */
 /** @import { Options } from "../options.js" */
 /** @import { Child } from "../ui/dom.js" */
-import { rerollDialog, soakDialog } from "../dialogs/moves.js";
+import { freshConditions, rerollDialog, rerollMove, soakDialog, soakMove } from "../dialogs/grit.js";
 import { isCommon } from "../format.js";
 import { rollOf } from "../log.js";
 import { button, command } from "../ui/buttons.js";
@@ -30,21 +30,26 @@ export function lastRollCard(game, character, options) {
     !isCommon(character) && [undefined, "CANNOT_AFFORD"].includes(options.reason(verb));
 
   const first = action?.event.actionResolved;
-  const rerollOptions = { class: "move", closed: options.closed("rerollAction"), note: "Spend 1 grit to roll again" };
+  const owes = Boolean(character.play.defence);
+  const rerollNote = `Spend 1 grit to roll again${owes ? ", before you defend" : ""}`;
+  const rerollOptions = { class: "move", closed: options.closed("rerollAction"), note: rerollNote };
   const reroll =
     first?.roll &&
     !first.reroll &&
     offered("rerollAction") &&
     (first.roll.entered && entersDice(game)
       ? button("Reroll", () => dialogs.open(rerollDialog(game, character, first.roll)), rerollOptions)
-      : command(sender, "Reroll", () => game.move("rerollAction", { characterId }), rerollOptions));
+      : command(sender, "Reroll", () => rerollMove(game, character)("rerollAction", { characterId }), rerollOptions));
 
   const soakOptions = { class: "move", closed: options.closed("soakHarm"), note: "Spend 1 grit to lessen fresh harm" };
   const soak =
     offered("soakHarm") &&
-    (character.conditions.length > 1
+    (freshConditions(game, character).length > 1
       ? button("Soak", () => dialogs.open(soakDialog(game, character)), soakOptions)
-      : command(sender, "Soak", () => game.move("soakHarm", { characterId }), soakOptions));
+      : command(sender, "Soak", () => soakMove(game, character)("soakHarm", { characterId }), soakOptions));
+
+  // Beside a defence that is owed, an earlier roll shows only while it can be rerolled, and does not take the focus.
+  if (owes) return [action && reroll && result("Earlier roll", action, reroll), soak];
 
   const mayEnd =
     !game.directing && session.houseRules.playersEndTurns && session.scene.activeCharacterId === characterId;

@@ -2,6 +2,7 @@
 /** @import { CharacterDialog } from "../dialogs/moves.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Options } from "../options.js" */
+import { assistDialog, rollsToHelp } from "../dialogs/assist.js";
 import { attackDialog } from "../dialogs/attack.js";
 import { characterDialog, editsSheets } from "../dialogs/character.js";
 import { callDialog, gritDialog, harmDialog } from "../dialogs/directing.js";
@@ -11,6 +12,7 @@ import { isCommon, isHero, nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { folded } from "../ui/fields.js";
+import { inRunup } from "../waits.js";
 import { advance } from "./tracker.js";
 
 /**
@@ -20,14 +22,13 @@ import { advance } from "./tracker.js";
  * @param {Options} options
  */
 export function movesCard(game, character, options) {
-  const defender = dialogs.defendersBeside(game, character).at(0);
-  const help = defender ? `Help ${nameOf(defender)} defend` : "Help with another’s action";
-  // For a director `applyRest` is also open for long rests, so check here that a momentary one is possible.
-  const { freePlay, activeCharacterId } = game.session.scene;
-  const cannotRest = freePlay || activeCharacterId === character.id ? undefined : "It takes a turn of their own.";
+  const defence = rollsToHelp(game, character).find((roll) => roll.defence);
+  const cost = game.session.scene.freePlay ? "" : " (costs a turn)";
+  const help = (defence ? `Help ${nameOf(defence.actor)} defend` : "Help with another’s action") + cost;
+  const cannotRest = whyNoBreather(game, character);
   /** @type {[string, string, string | undefined, CharacterDialog][]} */
   const moves = [
-    ["Assist", help, options.closed("assistAction"), dialogs.assistDialog],
+    ["Assist", help, options.closed("assistAction"), assistDialog],
     ["Hold", "Save the action for a trigger", options.closed("holdAction"), dialogs.holdDialog],
     ["Quick action", "Just success or failure", options.closed("resolveQuickAction"), dialogs.quickActionDialog],
     ["Declare", "Say what you mean to do", options.closed("declareIntention"), dialogs.intentionDialog],
@@ -56,6 +57,20 @@ export function movesCard(game, character, options) {
     ),
     shut.length > 0 && folded(`Not now (${shut.length})`, h("div.moves", {}, shut)),
   );
+}
+
+/**
+ * For a director `applyRest` is also open for long rests, so this checks that a momentary one is possible (H1, G8).
+ * @param {Game} game
+ * @param {Character} character
+ */
+function whyNoBreather(game, character) {
+  const { freePlay, activeCharacterId, conflict } = game.session.scene;
+  const { rested, actionUsed, boostUsed, activitiesUsed } = character.play;
+  if (inRunup(character) || (character.takenOut && (conflict || !freePlay))) return "They cannot rest now.";
+  if (freePlay) return rested ? "They have rested in this round." : undefined;
+  const started = actionUsed || boostUsed || activitiesUsed.length > 0;
+  return activeCharacterId !== character.id || started ? "It takes a whole turn of their own." : undefined;
 }
 
 /**

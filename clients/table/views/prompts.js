@@ -3,8 +3,10 @@
 /** @import { Character } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 import { nameOf } from "../format.js";
+import { optionsOf } from "../options.js";
 import { button } from "../ui/buttons.js";
 import { h, redraw, summaryOf } from "../ui/dom.js";
+import { inRunup } from "../waits.js";
 
 const MAX_PROMPTS = 3;
 
@@ -64,13 +66,14 @@ export function prompts(game) {
     seen && card.isConnected && !dialogs.anyOpen ? id : [],
   );
   const prompt = (/** @type {Character} */ character) => {
-    const wait = game.waitsOn(character);
+    const wait = game.waitsOn(character) ?? (!directing && maySoakBack(game, character) ? "soak" : undefined);
     if (!wait || seen.includes(character.id) || (wait !== "defence" && (directing || dialogs.anyOpen))) return [];
     const name = nameOf(character);
     const words = {
       defence: `${name} must defend.`,
       call: `${name} is called on to roll.`,
-      turn: `Your turn, ${name}.`,
+      turn: character.play.actionUsed || inRunup(character) ? `End your turn, ${name}.` : `Your turn, ${name}.`,
+      soak: `${name} is taken out, but can soak the harm.`,
     };
     const go = () => {
       dialogs.dismiss();
@@ -81,6 +84,15 @@ export function prompts(game) {
     return h("p.prompt", { key: character.id, class: wait }, words[wait], button("Go", go, { name: `Go to ${name}` }));
   };
   return h("div.prompts", { role: "status" }, moveNotice(game), game.mine.flatMap(prompt).slice(0, MAX_PROMPTS));
+}
+
+/**
+ * Whether a character that is out can still soak. Its sheet may have just been replaced by another of the seat's.
+ * @param {Game} game
+ * @param {Character} character
+ */
+function maySoakBack(game, character) {
+  return character.takenOut && optionsOf(game, character).isOpen("soakHarm");
 }
 
 /**

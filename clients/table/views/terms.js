@@ -3,10 +3,11 @@
 /** @import { Input } from "../../js/src/transport.js" */
 /** @import { CalledRoll, Character, Die, Position } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
-import { choices, enumLabel, isUneven, nameOf, POSITIONS, sidesOf } from "../format.js";
+import { choices, enumLabel, isFriendly, isUneven, nameOf, POSITIONS, sidesOf } from "../format.js";
 import { diceChoices } from "../ui/dice.js";
 import { check, chips, row, select, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
+import { maxTargets } from "../waits.js";
 
 /** @typedef {ReturnType<typeof blankTerms>} TermsDraft */
 
@@ -78,7 +79,17 @@ function prune(game, actor, draft) {
   const targetIds = targetIdsOf(draft);
   if (sidesOf(draft.difficulty) < leastDifficulty(game, draft)) draft.difficulty = "DIE_UNSPECIFIED";
   if (draft.difficulty === "DIE_UNSPECIFIED" && !ratingOf(game, targetIds)) draft.difficulty = "DIE_D6";
-  if (!targetIds.some((id) => game.character(id))) draft.onSuccess.harms = false;
+  if (!mayHarm(game, draft)) draft.onSuccess.harms = false;
+}
+
+/**
+ * Whether a success can harm the targets. A player harms a hero or an ally only through the director's call.
+ * @param {Game} game
+ * @param {TermsDraft} draft
+ */
+function mayHarm(game, draft) {
+  const characters = targetIdsOf(draft).flatMap((id) => game.character(id) ?? []);
+  return characters.length > 0 && (game.directing || !characters.some(isFriendly));
 }
 
 /**
@@ -114,16 +125,26 @@ export function termsOf(game, actor, draft) {
  * @param {Character} actor
  * @param {TermsDraft} draft
  */
-export function termsFields(game, actor, draft) {
+export function targetField(game, actor, draft) {
   prune(game, actor, draft);
   const options = targetsFor(game, actor).map((target) => {
     const sides = sidesOf(target.difficulty);
     return { value: target.id, label: sides ? `${nameOf(target)} (d${sides})` : nameOf(target) };
   });
   const retarget = () => takeRating(game, draft);
+  return select("Target", draft, "targetId", [{ value: "", label: "Nothing in particular" }, ...options], retarget);
+}
+
+/**
+ * @param {Game} game
+ * @param {Character} actor
+ * @param {TermsDraft} draft
+ */
+export function termsFields(game, actor, draft) {
+  const target = targetField(game, actor, draft);
   const fromTarget = ratingOf(game, targetIdsOf(draft)) ? [{ value: "DIE_UNSPECIFIED", label: "Target’s" }] : [];
   return [
-    select("Target", draft, "targetId", [{ value: "", label: "Nothing in particular" }, ...options], retarget),
+    target,
     row(
       chips("Difficulty", draft, "difficulty", [...diceChoices(leastDifficulty(game, draft)), ...fromTarget]),
       chips("Position", draft, "position", choices.enums(POSITIONS)),
@@ -146,12 +167,13 @@ export function stakesFields(game, actor, draft) {
       }),
   ];
   const others = targetsFor(game, actor).filter(({ id }) => id !== draft.targetId);
+  const several = draft.moreTargetIds.length > 0 || maxTargets(actor, draft.outOfTurn, true) > 1;
   return [
-    targetIdsOf(draft).some((id) => game.character(id)) && stake("A success harms the target", "onSuccess"),
+    mayHarm(game, draft) && stake("A success harms the target", "onSuccess"),
     stake(`A failure harms ${nameOf(actor)}`, "onFailure"),
     game.directing && check("Out of turn", draft, "outOfTurn"),
     chips("Hindered by", draft, "hinderingConditions", choices.byName(actor.conditions)),
-    draft.targetId && chips("More targets", draft, "moreTargetIds", choices.byId(others)),
+    draft.targetId && several && chips("More targets", draft, "moreTargetIds", choices.byId(others)),
   ];
 }
 

@@ -1,0 +1,75 @@
+// A player's page prompts for, and opens, only what its characters can answer now.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { startFixture } from "../testkit/fixture.js";
+import { button, group, isGone, press, region, sees } from "../testkit/table.js";
+
+const { newGame } = await startFixture();
+const opens = (page, name) => region(page, "Sheet").getByRole("heading", { name, level: 2 }).waitFor();
+const prompts = (page) => page.locator(".prompt").allTextContents();
+
+test("a call that waits for a turn prompts when the turn comes, and not before", async (t) => {
+  const { player, table } = await newGame(t);
+  const page = await player("maud", "tobit");
+  await opens(page, "Mother Maud");
+  await table.callForRoll({ characterId: "tobit", difficulty: "DIE_D8", waitsForTurn: true });
+  await sees(page.locator(".news"), "Tobit");
+  await opens(page, "Mother Maud");
+  assert.deepEqual(await prompts(page), []);
+
+  await table.advanceRound({ nextCharacterId: "tobit" });
+  await opens(page, "Tobit");
+  await press(region(page, "Turn tracker"), "Mother Maud");
+  await sees(page, "Tobit Sallowgate is called on to roll.");
+  await table.callForRoll({ characterId: "tobit", difficulty: "DIE_D4" });
+  await opens(page, "Tobit");
+});
+
+test("a turn prompts only while there is an action to make or a turn to end", async (t) => {
+  const { player, table } = await newGame(t);
+  const page = await player("wren");
+  await press(page, "Log");
+  await button(page, "Go to Wren").waitFor();
+  await table.holdAction({ characterId: "wren", trigger: "They board" });
+  await isGone(button(page, "Go to Wren"));
+  await table.updateSession({ houseRules: { playersEndTurns: true } });
+  await sees(page, "End your turn, Wren Ottery.");
+
+  await table.undo({});
+  await table.undo({});
+  await sees(page, "Your turn, Wren Ottery.");
+  const benefits = [{ benefit: "Wide Sweep", cost: "COST_RUNUP" }];
+  await table.invokeBoost({ characterId: "wren", boost: "Clear the Deck", benefits });
+  await isGone(button(page, "Go to Wren"));
+});
+
+test("an ally's seat is waited on for it", async (t) => {
+  const { player, table } = await newGame(t);
+  await table.updateCharacter("vesper", { ally: true });
+  const page = await player("maud", "vesper");
+  await opens(page, "Mother Maud");
+  await table.advanceRound({ nextCharacterId: "vesper" });
+  await opens(page, "Captain Vesper");
+  await button(page, "Roll").waitFor();
+});
+
+test("a seat with two heroes leaves the one who is out, once there is no roll of theirs to see", async (t) => {
+  const { player, table } = await newGame(t);
+  await table.updateCharacter("maud", { stress: 9 });
+  await table.updateCharacter("tobit", { stress: 9 });
+  const page = await player("maud", "tobit");
+  await opens(page, "Mother Maud");
+  await table.applyHarm({ characterId: "maud", stress: 1 });
+  await opens(page, "Tobit");
+  await sees(page, "Mother Maud Ilvery is taken out, but can soak the harm.");
+  await page.reload();
+  await opens(page, "Tobit");
+  await table.soakHarm({ characterId: "maud" });
+
+  await table.attack({ targetIds: ["tobit"], difficulty: "DIE_D6" });
+  await table.defend({ characterId: "tobit", ability: "Fireworks", dice: { ability: [1], difficulty: 2 } });
+  await button(group(page, "Last roll"), "Reroll").waitFor();
+  await button(page, "Play Mother Maud").waitFor();
+  await table.advanceRound({ nextCharacterId: "dunnock" });
+  await opens(page, "Mother Maud");
+});

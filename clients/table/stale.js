@@ -1,0 +1,41 @@
+// Stops a move from being made on terms that the user has not seen.
+
+/** @import { Game } from "./game.js" */
+
+/** The refusals that mean that the screen was out of date when a move was made. */
+export const STALE_REASONS = ["PLAY_MOVED_ON", "ROLL_CALLED", "NO_ROLL_CALLED", "NOTHING_TO_DEFEND"];
+
+const ROLLS = ["resolveAction", "defend", "assistAction", "rerollAction", "resolveQuickAction"];
+
+/**
+ * @param {string} verb
+ * @param {any} body
+ * @param {unknown} [cause]
+ */
+export function staleMoveError(verb, body, cause) {
+  const verbs = verb === "batch" ? body.commands.flatMap(Object.keys) : [verb];
+  const done = ROLLS.some((roll) => verbs.includes(roll)) ? "rolled" : "done";
+  return new Error(`Play has moved on, so nothing was ${done}. Look at how things stand now.`, { cause });
+}
+
+/**
+ * Returns a `Game.move` that fails if play changes between this call and the server's applying the move. It covers
+ * what `seenRevision` does not: the time that a dialog is open, and the terms of help, a reroll or a soak. It fails
+ * once for each change, so that the user can look and press again.
+ * @param {Game} game
+ * @param {() => unknown} [terms] What the move depends on, besides the turn.
+ * @returns {Game["move"]}
+ */
+export function guardedMove(game, terms) {
+  const read = () => JSON.stringify([game.scopes.turn, terms?.()]);
+  let seen = read();
+  return (verb, body) => {
+    const sent = structuredClone(body); // a form's draft can be edited between two tries
+    const edit = game.edit((options) => {
+      if (read() === seen) return game.table[verb](/** @type {any} */ (sent), options);
+      seen = read();
+      throw staleMoveError(verb, body);
+    });
+    return /** @type {ReturnType<Game["move"]>} */ (edit);
+  };
+}

@@ -1,0 +1,67 @@
+// What a character can do now, and what the game waits on it for. This follows the server's rule R.
+
+/** @import { CalledRoll, Character } from "../js/types/schema.js" */
+/** @import { Game } from "./game.js" */
+
+/** @param {Character} character */
+export function inRunup({ play }) {
+  return Boolean(play.waitingBoost?.runupTurns);
+}
+
+/**
+ * Whether a character has an action of its own to make now, as opposed to a roll out of turn.
+ * @param {Game} game
+ * @param {Character} character
+ */
+export function hasAction({ session }, character) {
+  const { id, play, takenOut } = character;
+  const { freePlay, activeCharacterId } = session.scene;
+  if (takenOut || inRunup(character)) return false;
+  return freePlay || Boolean(play.heldAction) || (id === activeCharacterId && !play.actionUsed);
+}
+
+/**
+ * How many targets a roll may have (B10, Q2).
+ * @param {Character} actor
+ * @param {boolean} outOfTurn
+ * @param {boolean} [ifBoosted] Counts the boosts that it has yet to invoke.
+ */
+export function maxTargets({ play, boosts, members }, outOfTurn, ifBoosted = false) {
+  if (outOfTurn) return 1;
+  const mayBend = ifBoosted && boosts.some(({ benefits }) => benefits.some(isNarrative));
+  return mayBend || play.waitingBoost?.narrativeBenefits.length ? Infinity : Math.max(1, members - play.fallen);
+}
+
+/**
+ * Whether a call's targets are still there, and no more than the character may have.
+ * @param {Game} game
+ * @param {Character} actor
+ * @param {CalledRoll} call
+ * @param {boolean} [ifBoosted]
+ */
+export function targetsAreValid(game, actor, { targetIds, outOfTurn }, ifBoosted) {
+  const inTheWay = (/** @type {string} */ id) =>
+    game.character(id) || game.session.scene.obstacles.some((each) => each.id === id && !each.overcome);
+  return targetIds.every(inTheWay) && targetIds.length <= maxTargets(actor, outOfTurn, ifBoosted);
+}
+
+/**
+ * What the game needs from a character that it can give now, the most pressing first.
+ * @param {Game} game
+ * @param {Character} character
+ */
+export function waitOn(game, character) {
+  const { calledRoll: call, defence, actionUsed } = character.play;
+  const { scene, houseRules } = game.session;
+  if (defence) return "defence";
+  if (character.takenOut) return undefined;
+  if (call && (call.outOfTurn || hasAction(game, character)) && targetsAreValid(game, character, call)) return "call";
+  if (character.id !== scene.activeCharacterId) return undefined;
+  const mustEnd = houseRules.playersEndTurns && game.defenders.length === 0;
+  return mustEnd || (!actionUsed && !inRunup(character)) ? "turn" : undefined;
+}
+
+/** @param {{ kind: string }} benefit */
+function isNarrative({ kind }) {
+  return kind === "BENEFIT_KIND_NARRATIVE";
+}

@@ -101,6 +101,12 @@ export function cooldownOf({ cooldownRounds }) {
   return cooldownRounds ? counted(cooldownRounds, "round") : "the scene";
 }
 
+/** @param {{ kind: string, ally: boolean, members: number }} character */
+export function kindLabel({ kind, ally, members }) {
+  if (members > 0) return ally ? "Allied mob" : "Mob";
+  return ally ? `${enumLabel(kind)} ally` : KINDS[kind];
+}
+
 /** @param {{ kind: string }} character */
 export function isHero({ kind }) {
   return kind === "CHARACTER_KIND_PLAYER";

@@ -105,6 +105,7 @@ export class Game {
     if (!seat || JSON.stringify(seat) === JSON.stringify(this.seat)) return;
     this.seat = seat;
     this.selectedId = "";
+    this.#reloadLog(); // which whispers and secrets it holds depends on the seat
     redraw();
   }
 
@@ -287,13 +288,17 @@ export class Game {
       const visibleEvents = change.events.filter(({ quiet }) => !quiet);
       this.news = visibleEvents.map((event) => event.summary).join(" ") || this.news;
     } else {
-      this.log = new Log(this.table, session.revision);
-      if (this.log.hasEarlier) this.log.loadEarlier().then(redraw, redraw); // on failure the log offers to try again
+      this.#reloadLog();
     }
     const { revision, diceCommitment } = session;
     if (!change || change.settings) this.seen.push({ revision, diceCommitment });
     this.#updates.dispatchEvent(new Event("update"));
     redraw();
+  }
+
+  #reloadLog() {
+    this.log = new Log(this.table, this.session.revision);
+    if (this.log.hasEarlier) this.log.loadEarlier().then(redraw, redraw); // on failure the log offers to try again
   }
 
   /** Polls the seat and the roster, since the stream reports neither an edit to a seat nor a frozen server. */

@@ -1,5 +1,5 @@
-// Browser storage: the seats that this browser has used, its guest tokens, and this tab's game and unanswered moves.
-// API keys are never saved.
+// Browser storage: the seats that this browser has used, its guest tokens, and this tab's game, unanswered moves
+// and unsent message. API keys are never saved.
 
 /** @typedef {{ token: string, sessionId: string, table: string, seat: string, role: string, since?: string }} SavedSeat */
 
@@ -103,4 +103,20 @@ export function savedMoves(seatKey) {
 export function saveMoves(seatKey, moves) {
   const key = MOVES + seatKey;
   ifAllowed(() => (moves.length ? sessionStorage.setItem(key, JSON.stringify(moves)) : sessionStorage.removeItem(key)));
+}
+
+/**
+ * Reads a value that outlasts a reload of this tab.
+ * @param {string} key
+ */
+export function loadFromTab(key) {
+  return ifAllowed(() => JSON.parse(sessionStorage.getItem(`boonbane.${key}`) ?? "null")) ?? undefined;
+}
+
+/**
+ * @param {string} key
+ * @param {unknown} value
+ */
+export function saveInTab(key, value) {
+  ifAllowed(() => sessionStorage.setItem(`boonbane.${key}`, JSON.stringify(value)));
 }

@@ -1,7 +1,8 @@
 /** @import { Character, Die, Position } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, isHero, nameOf, POSITIONS } from "../format.js";
+import { choices, isFriendly, nameOf, POSITIONS } from "../format.js";
+import { isMob, mobTargetsHint } from "../mobs.js";
 import { optionsOf } from "../options.js";
 import { guardedMove } from "../stale.js";
 import { diceChoices } from "../ui/dice.js";
@@ -44,10 +45,16 @@ export function attackDialog(game, attacker) {
       ({ id, takenOut, play }) => id !== attacker?.id && !takenOut && !play.defence,
     );
     draft.targetIds = draft.targetIds.filter((id) => open.some((each) => each.id === id));
-    const foes = choices.byId(open.filter((each) => !isHero(each))).map((foe) => ({ ...foe, class: "minor" }));
+    const character = now();
+    const isOpponent = (/** @type {Character} */ other) => isFriendly(other) !== Boolean(character?.ally);
+    const ownSide = choices.byId(open.filter((each) => !isOpponent(each))).map((each) => ({ ...each, class: "minor" }));
     const ofAbility = abilities.length > 0 ? [{ value: "DIE_UNSPECIFIED", label: "The ability’s" }] : [];
     return [
-      chips("Who must defend", draft, "targetIds", [...choices.byId(open.filter(isHero)), ...foes]),
+      chips("Who must defend", draft, "targetIds", [...choices.byId(open.filter(isOpponent)), ...ownSide]),
+      character &&
+        isMob(character) &&
+        !draft.outOfTurn &&
+        h("p.hint", {}, mobTargetsHint(character, draft.targetIds.length)),
       chips("With", draft, "ability", abilities),
       row(
         chips("Difficulty", draft, "difficulty", [...diceChoices(), ...ofAbility]),

@@ -5,6 +5,7 @@
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { CharacterDialog } from "./moves.js" */
 import { choices, nameOf } from "../format.js";
+import { isMob, standingLabel } from "../mobs.js";
 import { Query } from "../query.js";
 import { guardedMove } from "../stale.js";
 import { h, summaryOf } from "../ui/dom.js";
@@ -56,6 +57,8 @@ export const harmDialog = (game, character) => {
     title: `Harm ${nameOf(character)}`,
     body: () => [
       number("Stress", draft, "stress"),
+      isMob(character) &&
+        h("p.hint", {}, `Each point fells one. It has ${standingLabel(game.character(character.id) ?? character)}.`),
       row(text("Condition", draft, "name", { placeholder: "None" }), number("Severity", draft, "severity")),
     ],
     draft,
@@ -96,10 +99,11 @@ export const gritDialog = (game, character) => {
  * @returns {Dialog}
  */
 export function clearAwayDialog(game, defeated) {
-  const draft = { ids: defeated.map(({ id }) => id) };
+  const draft = { ids: defeated.filter(({ ally }) => !ally).map(({ id }) => id) };
   return {
     title: "Clear away the defeated",
     body: () => chips("Remove from the game", draft, "ids", choices.byId(defeated)),
+    closed: () => (draft.ids.length === 0 ? "Pick who goes." : undefined),
     confirm: "Clear away",
     run: async () => {
       const commands = draft.ids

@@ -8,7 +8,7 @@ import { optionsOf } from "../options.js";
 import { guardedMove } from "../stale.js";
 import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
-import { chips, required, text } from "../ui/fields.js";
+import { check, chips, required, text } from "../ui/fields.js";
 import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "../views/ability.js";
 import { choicesOf } from "../views/action.js";
 import { moveWithBoost, pickBoost } from "../views/boost.js";
@@ -39,12 +39,15 @@ export function quickRoll(game, character) {
 /** @type {CharacterDialog} */
 export const quickActionDialog = (game, character) => {
   const { draft, fields, command } = quickRoll(game, character);
+  const audience = { secret: false };
   return {
     title: `A quick action by ${nameOf(character)}`,
-    body: fields,
+    body: () => [fields(), game.directing && check("Secret from the players", audience, "secret")],
     draft,
-    confirm: "Roll",
-    run: () => game.move("resolveQuickAction", command()),
+    get confirm() {
+      return audience.secret ? "Roll in secret" : "Roll";
+    },
+    run: () => game.move("resolveQuickAction", { ...command(), ...audience }),
   };
 };
 

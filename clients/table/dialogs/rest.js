@@ -1,7 +1,7 @@
 /** @import { Character, RestKind } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, isCommon, isHero, nameOf } from "../format.js";
+import { choices, isCommon, isPlayable, nameOf } from "../format.js";
 import { chips, folded, lines, number, required, select, tidy } from "../ui/fields.js";
 
 /** @typedef {ReturnType<typeof blankCare>} Care */
@@ -43,7 +43,7 @@ export function restDialog(game) {
   const draft = {
     kind: /** @type {RestKind} */ ("REST_KIND_EXTENDED"),
     hours: 8,
-    ids: able.filter(isHero).map(({ id }) => id),
+    ids: able.filter(isPlayable).map(({ id }) => id),
   };
   const extended = () => draft.kind === "REST_KIND_EXTENDED";
   const resting = () => cares.filter(({ character }) => draft.ids.includes(character.id));

@@ -2,7 +2,7 @@
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { SceneDraft } from "./scene-fields.js" */
-import { isFriendly, isHero, listed, nameOf } from "../format.js";
+import { isFriendly, isPlayable, listed, nameOf } from "../format.js";
 import { lastingCounters } from "../prepared.js";
 import { h } from "../ui/dom.js";
 import { check } from "../ui/fields.js";
@@ -143,7 +143,8 @@ export function endSceneDialog(game) {
  * @returns {Dialog}
  */
 export function beginTurnsDialog(game) {
-  const draft = { turnOrder: game.session.characters.filter(isHero).map(({ id }) => id), conflict: true };
+  const party = game.session.characters.filter(isPlayable).sort((a, b) => Number(a.ally) - Number(b.ally));
+  const draft = { turnOrder: party.map(({ id }) => id), conflict: true };
   return {
     title: "Begin turns",
     body: () => [

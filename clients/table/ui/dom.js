@@ -12,6 +12,9 @@ const SVG_TAGS = new Set(["svg", "path", "text"]);
 const PLAIN_TEXT_TAGS = new Set(["bdi", "option", "textarea", "text"]);
 const LIVE_PROPERTIES = ["value", "valueAsNumber", "checked"];
 
+/** @type {WeakMap<object, { deps: unknown[], view: View }>} */
+const cachedViews = new WeakMap();
+
 /** @type {() => void} */
 let draw = () => {};
 let due = false;
@@ -29,6 +32,21 @@ export function h(selector, props = {}, ...children) {
   const names = [...classes, props.class].flat().filter(Boolean).join(" ");
   if (!PLAIN_TEXT_TAGS.has(tag)) children = children.map(isolateRuns);
   return { tag, props: { ...props, class: names || undefined }, children };
+}
+
+/**
+ * Returns the same view of an object until one of `deps` changes, as React's `memo` does, so that a redraw skips it.
+ * It is for the items of long lists. The object must not be altered, and the view must hold no form field.
+ * @param {object} owner
+ * @param {unknown[]} deps
+ * @param {() => View} render
+ */
+export function cached(owner, deps, render) {
+  const hit = cachedViews.get(owner);
+  if (hit?.deps.every((dep, index) => dep === deps[index])) return hit.view;
+  const view = render();
+  cachedViews.set(owner, { deps, view });
+  return view;
 }
 
 /**
@@ -138,6 +156,7 @@ function create({ tag, props }) {
  */
 function patch(drawn, { tag, props, children }) {
   const { node, props: before } = drawn;
+  if (props === before) return; // a view from `cached`
   drawn.props = props;
   if (!tag) {
     if (props.text !== before.text) node.data = props.text;

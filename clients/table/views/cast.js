@@ -6,10 +6,11 @@ import { characterDialog, editsSheets } from "../dialogs/character.js";
 import { clearAwayDialog } from "../dialogs/directing.js";
 import { awardMilestoneDialog } from "../dialogs/milestones.js";
 import { restDialog } from "../dialogs/rest.js";
-import { isCommon, isHero, nameOf } from "../format.js";
+import { isCommon, isFriendly, isHero, nameOf } from "../format.js";
+import { isMob, standingLabel } from "../mobs.js";
 import { button } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
-import { h } from "../ui/dom.js";
+import { cached, h } from "../ui/dom.js";
 import { badge, meter } from "../ui/meters.js";
 import { bestiaryShortlist } from "./shortlists.js";
 
@@ -18,8 +19,9 @@ export function castPanel(game) {
   const { characters, scene } = game.session;
   const selectedId = game.selected?.id;
   const heroes = characters.filter(isHero);
-  const foes = characters.filter((character) => !isHero(character));
-  const defeated = foes.filter(({ takenOut }) => takenOut);
+  const allies = characters.filter(({ ally }) => ally);
+  const foes = characters.filter((character) => !isFriendly(character));
+  const defeated = [...foes, ...allies].filter(({ takenOut }) => takenOut);
   /** @type {(label: string, dialog: (game: Game) => Dialog) => Child} */
   const opens = (label, dialog) => button(label, () => game.dialogs.open(dialog(game)));
   const list = (/** @type {string} */ title, /** @type {Character[]} */ cast) =>
@@ -28,7 +30,10 @@ export function castPanel(game) {
       h(
         "ul.cast",
         {},
-        cast.map((character) => member(game, character, character.id === selectedId)),
+        cast.map((character) => {
+          const selected = character.id === selectedId;
+          return cached(character, [selected], () => member(game, character, selected));
+        }),
       ),
     ];
   return h(
@@ -37,6 +42,7 @@ export function castPanel(game) {
     h("h2", {}, "Cast"),
     characters.length === 0 && h("p.hint", {}, "Nobody yet."),
     list("Heroes", heroes),
+    list("Allies", allies),
     list("Adversaries", foes),
     h(
       "div.buttons",
@@ -71,7 +77,7 @@ function member(game, character, selected) {
         "span.badges",
         {},
         character.hidden && badge("Hidden", "secret"),
-        character.takenOut && badge("Taken out", "bane"),
+        character.takenOut ? badge("Taken out", "bane") : isMob(character) && badge(standingLabel(character)),
         play.defence && badge("Defending", "turn"),
         play.calledRoll && badge("Roll called", "turn"),
         conditions.map(({ name, severity }) => badge(`${name} ${severity}`, "bane")),

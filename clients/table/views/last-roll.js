@@ -80,7 +80,7 @@ function result(label, { revision, event }, reroll) {
   return h(
     "div.stack.last-roll",
     { key: `${label} ${revision}`, role: "group", "aria-label": label, tabindex: -1, created },
-    h("h3", {}, kindOf(event)),
+    h("h3", { class: event.quickActionResolved?.secret && "secret" }, kindOf(event)),
     roll && rolled(roll),
     reroll,
   );
@@ -88,7 +88,14 @@ function result(label, { revision, event }, reroll) {
 
 /** @param {Event} event */
 function kindOf({ actionResolved: action, quickActionResolved: quick, actionAssisted: help }) {
-  const kinds = { "Quick action": quick, Help: help, Reroll: action?.reroll, Defence: action?.defence, Action: action };
+  const kinds = {
+    "Secret quick action": quick?.secret,
+    "Quick action": quick,
+    Help: help,
+    Reroll: action?.reroll,
+    Defence: action?.defence,
+    Action: action,
+  };
   const [kind] = Object.entries(kinds).find(([, is]) => is) ?? [];
   return `${kind} · ${(action ?? quick ?? help)?.ability || "Untrained"}`;
 }

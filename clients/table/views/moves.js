@@ -38,7 +38,7 @@ export function movesCard(game, character, options) {
   ];
   const views = (/** @type {boolean} */ open) =>
     moves
-      .filter(([, , closed]) => !closed === open)
+      .filter(([, , closed, dialog]) => !closed === open && !(isCommon(character) && dialog === dialogs.breatherDialog))
       .map(([label, note, closed, dialog]) =>
         button(label, () => game.dialogs.open(dialog(game, character)), { class: "move", key: label, note, closed }),
       );
@@ -103,7 +103,7 @@ export function sheetButtons(game, character, options) {
       command(sender, "Bring back", () => game.move("bringBack", { characterId })),
     directing && !isHero(character) && command(sender, hidden ? "Reveal" : "Hide", toggleHidden),
     !conflict && minorMilestones + majorMilestones > 0 && opens("Spend a milestone", spendMilestoneDialog),
-    editsSheets(game) && (directing || !conflict) && opens("Edit", characterDialog),
+    editsSheets(game) && (directing || (isHero(character) && !conflict)) && opens("Edit", characterDialog),
   ];
   return (
     buttons.some(Boolean) && h("div.buttons.directing", { role: "group", "aria-label": "This character" }, buttons)

@@ -2,7 +2,9 @@
 /** @import { Game } from "../game.js" */
 /** @import { Child } from "../ui/dom.js" */
 import { characterDialog, editsSheets } from "../dialogs/character.js";
-import { BENEFIT_KINDS, cooldownOf, counted, isCommon, isHero, KINDS, nameOf } from "../format.js";
+import { gearDialog } from "../dialogs/gear.js";
+import { BENEFIT_KINDS, cooldownOf, counted, isCommon, isFriendly, kindLabel, nameOf } from "../format.js";
+import { isMob, mobShiftsLabel, standingOf } from "../mobs.js";
 import { optionsOf } from "../options.js";
 import { button } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
@@ -80,19 +82,24 @@ function othersSheet(game, character) {
  * @param {Character} character
  */
 function vitals(game, character) {
-  const { kind, stress, maxStress, grit, conditions, resources, minorMilestones, majorMilestones, play } = character;
+  const { stress, maxStress, grit, conditions, resources, minorMilestones, majorMilestones, play } = character;
   const stat = (/** @type {string} */ label, /** @type {Child} */ value) =>
     h("div", { class: label.toLowerCase() }, h("dt", {}, label), h("dd", {}, value));
-  const gritShown = game.directing || isHero(character);
+  const gritShown = game.directing || isFriendly(character);
   return [
     h(
       "header.vitals",
       {},
-      h("h2", {}, nameOf(character), h("small", {}, " ", KINDS[kind])),
+      h("h2", {}, nameOf(character), h("small", {}, " ", kindLabel(character))),
       h(
         "dl",
         {},
         character.difficulty !== "DIE_UNSPECIFIED" && stat("Rating", die(character.difficulty, { class: "against" })),
+        isMob(character) &&
+          stat("Standing", [
+            meter("Standing", standingOf(character), character.members, "standing"),
+            h("b", { "aria-hidden": true }, standingOf(character)),
+          ]),
         !isCommon(character) && [
           stat("Stress", [meter("Stress", stress, maxStress, "stress"), h("b", { "aria-hidden": true }, stress)]),
           gritShown && stat("Grit", h("b.coin", {}, grit)),
@@ -105,7 +112,12 @@ function vitals(game, character) {
       character.hidden && badge("Hidden", "secret"),
       character.takenOut && badge(play.conceded ? "Conceded" : "Taken out", "bane"),
       conditions.map(({ name, severity }) => badge(`${name} ${severity}`, "bane")),
-      resources.map(({ name, units }) => badge(`${name} × ${units}`)),
+      resources.map(({ name, units }) =>
+        button(`${name} × ${units}`, () => game.dialogs.open(gearDialog(game, character, name)), {
+          class: "gear",
+          key: name,
+        }),
+      ),
       minorMilestones > 0 && badge(counted(minorMilestones, "minor milestone"), "turn"),
       majorMilestones > 0 && badge(counted(majorMilestones, "major milestone"), "turn"),
     ),
@@ -121,9 +133,11 @@ function vitals(game, character) {
  * @param {Game} game
  * @param {Character} character
  */
-function states(game, { play: { intention, heldAction, waitingBoost, assists, cooldowns } }) {
+function states(game, character) {
+  const { intention, heldAction, waitingBoost, assists, cooldowns } = character.play;
   const ready = waitingBoost?.runupTurns ? `ready in ${counted(waitingBoost.runupTurns, "turn")}` : "ready";
   return [
+    isMob(character) && !character.takenOut && `Its numbers give it ${mobShiftsLabel(character)}`,
     intention && `Intends: ${intention}`,
     heldAction && `Holding until: ${heldAction.trigger}`,
     waitingBoost && `${waitingBoost.boost} is ${ready}: ${waitingBoost.benefits.join(", ")}`,

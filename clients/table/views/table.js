@@ -13,6 +13,7 @@ import { prompts } from "./prompts.js";
 import { scenePanel } from "./scene.js";
 import { sheetPanel } from "./sheet.js";
 import { tracker } from "./tracker.js";
+import { unreadBadge, whisperNotice } from "./unread.js";
 
 const TABS = { play: "Play", scene: "Scene", log: "Log" };
 const DIRECTOR_TABS = { ...TABS, prepare: "Prepare" };
@@ -26,7 +27,12 @@ export function tableView(game) {
   const tabs = game.directing ? DIRECTOR_TABS : TABS;
   if (!(game.tab in tabs)) game.tab = "play"; // the seat is no longer a director's
   const tab = (/** @type {[string, string]} */ [name, label]) =>
-    h("button", { type: "button", "aria-pressed": game.tab === name, onclick: () => game.show(name) }, label);
+    h(
+      "button",
+      { type: "button", "aria-pressed": game.tab === name, onclick: () => game.show(name) },
+      label,
+      name === "log" && unreadBadge(game),
+    );
   const created = (/** @type {HTMLElement} */ main) => main.focus({ preventScroll: true });
   return h(
     "div.table",
@@ -46,6 +52,7 @@ export function tableView(game) {
           ],
       ),
       !dialogs.anyOpen && prompts(game),
+      h("div", { role: "status" }, whisperNotice(game)),
       game.page.dock?.(),
       h("p.news", { "aria-live": "polite" }, game.news),
       h("nav.tabs", { "aria-label": "Panels" }, Object.entries(tabs).map(tab)),

@@ -4,7 +4,9 @@
 /** @import { CalledRoll, Character, Die, Position } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 import { choices, enumLabel, isFriendly, isUneven, nameOf, POSITIONS, sidesOf } from "../format.js";
+import { isMob, mobTargetsHint } from "../mobs.js";
 import { diceChoices } from "../ui/dice.js";
+import { h } from "../ui/dom.js";
 import { check, chips, row, select, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
 import { maxTargets } from "../waits.js";
@@ -145,6 +147,7 @@ export function termsFields(game, actor, draft) {
   const fromTarget = ratingOf(game, targetIdsOf(draft)) ? [{ value: "DIE_UNSPECIFIED", label: "Target’s" }] : [];
   return [
     target,
+    isMob(actor) && moreTargetsField(game, actor, draft),
     row(
       chips("Difficulty", draft, "difficulty", [...diceChoices(leastDifficulty(game, draft)), ...fromTarget]),
       chips("Position", draft, "position", choices.enums(POSITIONS)),
@@ -166,15 +169,28 @@ export function stakesFields(game, actor, draft) {
         placeholder: "None: stress alone",
       }),
   ];
-  const others = targetsFor(game, actor).filter(({ id }) => id !== draft.targetId);
-  const several = draft.moreTargetIds.length > 0 || maxTargets(actor, draft.outOfTurn, true) > 1;
   return [
     mayHarm(game, draft) && stake("A success harms the target", "onSuccess"),
     stake(`A failure harms ${nameOf(actor)}`, "onFailure"),
     game.directing && check("Out of turn", draft, "outOfTurn"),
     chips("Hindered by", draft, "hinderingConditions", choices.byName(actor.conditions)),
-    draft.targetId && several && chips("More targets", draft, "moreTargetIds", choices.byId(others)),
+    !isMob(actor) && moreTargetsField(game, actor, draft),
   ];
+}
+
+/**
+ * @param {Game} game
+ * @param {Character} actor
+ * @param {TermsDraft} draft
+ */
+function moreTargetsField(game, actor, draft) {
+  const others = targetsFor(game, actor).filter(({ id }) => id !== draft.targetId);
+  const several = draft.moreTargetIds.length > 0 || maxTargets(actor, draft.outOfTurn, true) > 1;
+  const hint = isMob(actor) && !draft.outOfTurn && mobTargetsHint(actor, targetIdsOf(draft).length);
+  return (
+    draft.targetId &&
+    several && [chips("More targets", draft, "moreTargetIds", choices.byId(others)), hint && h("p.hint", {}, hint)]
+  );
 }
 
 /**

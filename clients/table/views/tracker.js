@@ -1,7 +1,8 @@
 /** @import { AdvanceRound, Character } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 import { beginTurnsDialog } from "../dialogs/scene.js";
-import { enumLabel, isHero, nameOf } from "../format.js";
+import { enumLabel, isFriendly, nameOf } from "../format.js";
+import { isMob, standingLabel } from "../mobs.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 
@@ -62,7 +63,7 @@ function headline(game) {
 function token(game, character) {
   const { id, play, takenOut, hidden } = character;
   const active = id === game.session.scene.activeCharacterId;
-  const state = standing(character, active);
+  const state = turnState(character, active);
   const created = (/** @type {HTMLElement} */ mark) => {
     const item = mark.closest("li");
     item?.parentElement?.scrollTo({ left: item.offsetLeft - 48 });
@@ -74,12 +75,19 @@ function token(game, character) {
       "button.token",
       {
         type: "button",
-        class: [!isHero(character) && "foe", !active && !play.defence && (takenOut || play.hadTurn) && "done"],
+        class: [!isFriendly(character) && "foe", !active && !play.defence && (takenOut || play.hadTurn) && "done"],
         onclick: () => game.select(id),
       },
       h("span.initial", { "aria-hidden": true }, [...nameOf(character)][0]),
       h("span.token-name", {}, nameOf(character)),
-      h("small", { key: state, created: active && created }, " ", state, hidden && ", hidden"),
+      h(
+        "small",
+        { key: state, created: active && created },
+        " ",
+        state,
+        isMob(character) && !takenOut && `, ${standingLabel(character)}`,
+        hidden && ", hidden",
+      ),
     ),
   );
 }
@@ -88,7 +96,7 @@ function token(game, character) {
  * @param {Character} character
  * @param {boolean} active
  */
-function standing({ play, takenOut }, active) {
+function turnState({ play, takenOut }, active) {
   if (takenOut) return "Taken out";
   if (play.defence) return "Defending";
   if (play.heldAction) return "Holding";

@@ -19,13 +19,18 @@ export class GameConnection {
   problem = "";
 
   #room;
+  #prepare;
   #target = "";
   #seatsVersion = 0;
   #pollDelay = new AbortController();
 
-  /** @param {Room} room */
-  constructor(room) {
+  /**
+   * @param {Room} room
+   * @param {(game: Game) => Promise<void>} [prepare] Runs before the page is given each new game.
+   */
+  constructor(room, prepare) {
     this.#room = room;
+    this.#prepare = prepare;
     this.#run();
   }
 
@@ -78,8 +83,10 @@ export class GameConnection {
     const findSeat = async () => (await table.getMe()).seat;
     const seat = await findSeat();
     const { session } = await table.getSession();
-    if (!seat || !stillWanted()) return;
+    if (!seat) return;
     const game = new Game(table, seat, session, { findSeat, linkFor, claimable: true });
+    await this.#prepare?.(game);
+    if (!stillWanted()) return;
     [this.game, this.awaits, this.problem] = [game, undefined, ""];
     redraw();
     await game.follow();

@@ -9,6 +9,7 @@ import { isHero } from "../table/format.js";
 
 const TOKENS = "owlbear.tokens";
 const HIDES = "owlbear.hidesWithToken";
+const TOKENS_HIDDEN = "owlbear.tokensHidden";
 
 /** About as many ids as fit in a metadata value. The oldest are dropped. */
 const MAX_TOKENS = 100;
@@ -21,6 +22,31 @@ export function tokenIdsOf({ metadata }) {
 /** @param {Character} character */
 export function hidesWithToken(character) {
   return !isHero(character) && character.metadata[HIDES] === "true";
+}
+
+/**
+ * Whether all of a character's tokens were hidden when a director last saw them. It lets a browser that was away tell a
+ * newly hidden token from a character that was revealed on purpose.
+ * @param {Character} character
+ */
+export function tokensWereHidden({ metadata }) {
+  return metadata[TOKENS_HIDDEN] === "true";
+}
+
+/**
+ * @param {Character["metadata"]} metadata
+ * @param {boolean} tokensHidden
+ */
+export function withTokensHidden(metadata, tokensHidden) {
+  return { ...metadata, [TOKENS_HIDDEN]: String(tokensHidden) };
+}
+
+/**
+ * Whether there are tokens, and all are hidden.
+ * @param {Item[]} tokens
+ */
+export function allHidden(tokens) {
+  return tokens.length > 0 && tokens.every(({ visible }) => !visible);
 }
 
 /**
@@ -40,7 +66,7 @@ export function withTokens(metadata, tokenIds, hides = metadata[HIDES] === "true
  * @returns {{ token: Item, character: Character }[]}
  */
 export function linked(game, room) {
-  // Players may be able to edit their own metadata, so adversaries come last and win a token that both claim.
+  // Players may be able to edit their own metadata, so heroes come first, and lose a token that two claim.
   const characters = game.session.characters.toSorted((a, b) => Number(isHero(b)) - Number(isHero(a)));
   const known = new Map(characters.flatMap((character) => tokenIdsOf(character).map((id) => [id, character])));
   const published = game.directing ? {} : room.linksIn(game.table.id);

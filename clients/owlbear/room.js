@@ -2,7 +2,7 @@
 import OBR from "@owlbear-rodeo/sdk";
 import { redraw } from "../table/ui/dom.js";
 import { namespaced } from "./config.js";
-import { errorNameOf, syncLatest, withRetry } from "./retry.js";
+import { bestEffort, Synced, untilAnswered } from "./retry.js";
 
 const GAME = namespaced("game");
 const PRESENCE = namespaced("presence");
@@ -39,6 +39,10 @@ export class Room {
   #lastGameId;
   /** @type {(() => void) | undefined} */
   #stopWatchingItems;
+  /** @type {string | undefined} */
+  #playing;
+  #presence = new Synced((/** @type {Presence} */ presence) => OBR.player.setMetadata({ [PRESENCE]: presence }));
+  #missingGame = new Synced(async (/** @type {string | undefined} */ gameId) => gameId && this.play(gameId));
 
   /** Waits for Owlbear, and reads the room. */
   static async enter() {
@@ -66,7 +70,16 @@ export class Room {
     return this.#gameMasters.find(({ directs }) => directs === gameId)?.links ?? {};
   }
 
-  announce = syncLatest((/** @type {Presence} */ presence) => OBR.player.setMetadata({ [PRESENCE]: presence }));
+  /**
+   * Publishes this browser's presence. The only game master also repairs the room's record of their game, since the
+   * popover may have closed before `play` succeeded.
+   * @param {Presence} presence
+   */
+  announce(presence) {
+    this.#presence.set(presence);
+    const repairs = this.isGameMaster && this.#gameMasters.length === 1 && presence.directs !== this.#lastGameId;
+    this.#missingGame.set(repairs ? presence.directs : undefined);
+  }
 
   /**
    * Stores the game's id in the room's metadata. That fails if other extensions have filled it, and players then find
@@ -74,13 +87,17 @@ export class Room {
    * @param {string} gameId
    */
   async play(gameId) {
-    await withRetry(() => OBR.room.setMetadata({ [GAME]: gameId })).catch(() => {});
+    this.#playing = gameId;
+    await bestEffort(
+      () => OBR.room.setMetadata({ [GAME]: gameId }),
+      () => this.#playing === gameId,
+    );
   }
 
   /** Asks every browser to refresh its seat now. They also poll, in case the broadcast is lost. */
   broadcastSeatsChanged() {
     this.seatsVersion++;
-    withRetry(() => OBR.broadcast.sendMessage(SEATS, {}, { destination: "ALL" })).catch(() => {});
+    bestEffort(() => OBR.broadcast.sendMessage(SEATS, {}, { destination: "ALL" }));
   }
 
   get #gameMasters() {
@@ -91,15 +108,16 @@ export class Room {
     const { player, party, room, scene, broadcast } = OBR;
     /** @type {() => Promise<Pick<Player, "id" | "name" | "role" | "selection" | "metadata">>} */
     const readMe = async () => {
-      const [name, role, selection, metadata] = await Promise.all([
-        player.getName(),
-        player.getRole(),
-        player.getSelection(),
-        player.getMetadata(),
+      const [name = "", role = "PLAYER", selection, metadata = {}] = await Promise.all([
+        untilAnswered(() => player.getName()),
+        untilAnswered(() => player.getRole()),
+        untilAnswered(() => player.getSelection()),
+        untilAnswered(() => player.getMetadata()),
       ]);
       return { id: player.id, name, role, selection, metadata };
     };
     broadcast.onMessage(SEATS, () => (this.seatsVersion++, redraw()));
+    track(scene.isReady.bind(scene), scene.onReadyChange.bind(scene), (open) => this.#watchItems(open));
     await Promise.all([
       track(readMe, player.onChange.bind(player), (me) => {
         this.me = personOf(me);
@@ -111,44 +129,50 @@ export class Room {
       track(room.getMetadata.bind(room), room.onMetadataChange.bind(room), (metadata) => {
         this.#lastGameId = idIn(metadata[GAME]);
       }),
-      track(scene.isReady.bind(scene), scene.onReadyChange.bind(scene), (open) => this.#watchItems(open)),
     ]);
   }
 
   /** @param {boolean} open */
   #watchItems(open) {
     const scene = ++this.scenes;
+    const stillOpen = () => scene === this.scenes;
     this.#stopWatchingItems?.();
     this.items = this.#stopWatchingItems = undefined;
     if (!open) return;
     track(
       () => OBR.scene.items.getItems(),
       (take) => (this.#stopWatchingItems = OBR.scene.items.onChange(take)),
-      (items) => scene === this.scenes && (this.items = items),
-    ).catch((error) => {
-      if (errorNameOf(error) !== "MissingDataError") throw error; // the scene has closed again
-    });
+      (items) => stillOpen() && (this.items = items),
+      stillOpen,
+    );
   }
 }
 
 /**
  * Calls `take` with a value now, and on each change. A subscription does not deliver the current value, so it is also
- * read, and the read is ignored if an update arrives first.
+ * read, and the read is dropped if an update arrives first.
  * @template T
  * @param {() => Promise<T>} read
  * @param {(take: (value: T) => void) => unknown} subscribe
  * @param {(value: T) => unknown} take
+ * @param {() => boolean} [needed] Whether a read that failed is still worth repeating.
+ * @returns {Promise<void>} Resolves with the first value, whichever way it came.
  */
-export async function track(read, subscribe, take) {
-  let overtaken = false;
-  subscribe((value) => {
-    overtaken = true;
-    take(value);
-    redraw();
+export function track(read, subscribe, take, needed = () => true) {
+  return new Promise((resolve) => {
+    let known = false;
+    const deliver = (/** @type {T} */ value) => {
+      known = true;
+      take(value);
+      resolve();
+      redraw();
+    };
+    subscribe(deliver);
+    untilAnswered(
+      () => read().then((value) => known || deliver(value)),
+      () => !known && needed(),
+    );
   });
-  const value = await withRetry(read);
-  if (!overtaken) take(value);
-  redraw();
 }
 
 /**

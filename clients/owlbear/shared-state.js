@@ -12,6 +12,8 @@ import { namespaced } from "./config.js";
  * @property {string} [problem] Why there is no guest.
  * @property {string} [chosenId] The game that a game master chose for this room.
  * @property {MenuAction} [menuAction] A choice from the context menu, until the popover handles it.
+ * @property {{ tokenId?: string, count: number }} [selection] The one selected token, and how often that has changed.
+ * @property {import("./popover/saved-view.js").SavedView} [view] What the popover last showed.
  */
 
 /** @typedef {{ task: "link" | "adversary", tokenIds: string[] }} MenuAction */
@@ -25,9 +27,17 @@ export const shared = { chosenId: ifAllowed(() => localStorage.getItem(CHOSEN)) 
 /** @param {SharedState} update */
 export function updateShared(update) {
   if ("chosenId" in update) ifAllowed(() => localStorage.setItem(CHOSEN, update.chosenId ?? ""));
+  publishShared(update);
+  redraw();
+}
+
+/**
+ * Updates the state without redrawing this page.
+ * @param {SharedState} update
+ */
+export function publishShared(update) {
   Object.assign(shared, update);
   post({ update });
-  redraw();
 }
 
 /** Asks the other frame to send its state. */

@@ -1,7 +1,8 @@
 // Decides when a change opens another sheet.
 
-/** @import { Change, Character } from "../js/types/schema.js" */
+/** @import { Change } from "../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
+import { waitKey } from "./waits.js";
 
 /**
  * Records what `sheetToOpen` compares with. Call it before the change is applied.
@@ -34,14 +35,4 @@ export function sheetToOpen(game, before, change) {
   const ownRoll = change?.events.some(({ subject, actionResolved }) => actionResolved && subject?.id === selected.id);
   const leaves = (!before.wasOut && !ownRoll) || String(game.scopes.turn) !== before.turn;
   return leaves ? mine.find(({ takenOut }) => !takenOut) : undefined;
-}
-
-/**
- * Identifies a wait. A turn, call or defence that takes another's place has a new key.
- * @param {Game} game
- * @param {Character} character
- */
-function waitKey(game, character) {
-  const wait = game.waitsOn(character);
-  return String([wait, wait === "turn" ? game.scopes.turn : game.scopes.began.call.get(character.id)]);
 }

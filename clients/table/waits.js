@@ -61,6 +61,16 @@ export function waitOn(game, character) {
   return mustEnd || (!actionUsed && !inRunup(character)) ? "turn" : undefined;
 }
 
+/**
+ * Identifies a wait. A turn, call or defence that takes another's place has a new key.
+ * @param {Game} game
+ * @param {Character} character
+ */
+export function waitKey(game, character) {
+  const wait = game.waitsOn(character);
+  return String([wait, wait === "turn" ? game.scopes.turn : game.scopes.began.call.get(character.id)]);
+}
+
 /** @param {{ kind: string }} benefit */
 function isNarrative({ kind }) {
   return kind === "BENEFIT_KIND_NARRATIVE";

@@ -4,27 +4,33 @@
 /** @import { Game } from "../../table/game.js" */
 /** @import { Room } from "../room.js" */
 import OBR, { buildLabel } from "@owlbear-rodeo/sdk";
-import { isCommon, nameOf } from "../../table/format.js";
+import { isCommon, isFriendly, nameOf } from "../../table/format.js";
+import { isMob, standingLabel } from "../../table/mobs.js";
 import { namespaced } from "../config.js";
 import { publiclyLinked } from "../links.js";
-import { syncLatest } from "../retry.js";
+import { Synced } from "../retry.js";
 
 const LABEL = namespaced("label");
 const MAX_CONDITIONS = 4;
 const LONGEST_LINE = 32;
 
 /** Each is dark enough for white text. */
-const COLOURS = { calm: "#1b2733", turn: "#7a5408", defence: "#a03a1c" };
+const COLOURS = { adversary: "#1b2733", friend: "#0e5c53", turn: "#7a5408", defence: "#a03a1c" };
 
 /** @typedef {{ tokenId: string, text: string, colour: string, place: unknown }} Label */
 
-const send = syncLatest(async (/** @type {{ scene: number, labels?: Label[] }} */ { labels }) => {
+const shown = new Synced(async (/** @type {{ scene: number, labels?: Label[] }} */ { labels }) => {
   if (!labels) return; // no scene is open, and Owlbear has dropped the local items
   const missing = new Map(labels.map((label) => [JSON.stringify(label), label]));
   const drawn = await OBR.scene.local.getItems(({ metadata }) => LABEL in metadata);
   const stale = drawn.filter(({ metadata }) => !missing.delete(String(metadata[LABEL])));
-  if (missing.size > 0) await OBR.scene.local.addItems(await Promise.all([...missing].map(build)));
+  // Each label needs a call for its token's bounds. Add those that got them, so that a retry has fewer to ask for.
+  const building = Promise.allSettled([...missing].map(build));
   if (stale.length > 0) await OBR.scene.local.deleteItems(stale.map(({ id }) => id));
+  const results = await building;
+  const built = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
+  if (built.length > 0) await OBR.scene.local.addItems(built);
+  for (const result of results) if (result.status === "rejected") throw result.reason;
 });
 
 /**
@@ -38,7 +44,7 @@ export function showLabels(game, room) {
       place: [position, scale, rotation],
       ...appearanceOf(game, character),
     }));
-  send({ scene: room.scenes, labels: room.items && (game ? labelsIn(game) : []) });
+  shown.set({ scene: room.scenes, labels: room.items && (game ? labelsIn(game) : []) });
 }
 
 /**
@@ -47,21 +53,23 @@ export function showLabels(game, room) {
  * @param {Character} character
  */
 function appearanceOf(game, character) {
-  const { id, stress, maxStress, conditions, takenOut, play } = character;
+  const { id, ally, stress, maxStress, conditions, takenOut, play } = character;
   const active = id === game.session.scene.activeCharacterId;
   const unlisted = conditions.length - MAX_CONDITIONS;
   const lines = [
     shortened(nameOf(character)),
+    ally && "Ally",
     active && "Taking a turn",
     play.defence && "Defending",
     takenOut && "Taken out",
+    isMob(character) && standingLabel(character),
     !isCommon(character) && `Stress ${stress}/${maxStress}`,
     ...conditions.slice(0, MAX_CONDITIONS).map(({ name, severity }) => `${shortened(name)} ${severity}`),
     unlisted > 0 && `and ${unlisted} more`,
   ];
   return {
     text: lines.filter(Boolean).join("\n"),
-    colour: COLOURS[play.defence ? "defence" : active ? "turn" : "calm"],
+    colour: COLOURS[play.defence ? "defence" : active ? "turn" : isFriendly(character) ? "friend" : "adversary"],
   };
 }
 

@@ -2,8 +2,8 @@
 /** @import { MenuAction } from "../shared-state.js" */
 import OBR from "@owlbear-rodeo/sdk";
 import { namespaced } from "../config.js";
-import { backOff, errorNameOf, syncLatest, withRetry } from "../retry.js";
-import { updateShared } from "../shared-state.js";
+import { bestEffort, isCallFailure, Synced } from "../retry.js";
+import { shared, updateShared } from "../shared-state.js";
 
 /**
  * @param {MenuAction["task"]} task
@@ -19,7 +19,10 @@ function entry(task, label, max) {
     icons: [{ icon, label, filter: { max, every } }],
     onClick({ items }) {
       updateShared({ menuAction: { task, tokenIds: items.map(({ id }) => id) } });
-      withRetry(() => OBR.action.open());
+      bestEffort(
+        () => OBR.action.open(),
+        () => Boolean(shared.menuAction),
+      );
     },
   };
 }
@@ -27,9 +30,8 @@ function entry(task, label, max) {
 const ENTRIES = [entry("link", "Link to a character", 1), entry("adversary", "Make an adversary", 20)];
 
 let offered = false;
-let refusals = 0;
 
-const send = syncLatest(async (/** @type {{ offered: boolean, refusals: number }} */ { offered }) => {
+const menu = new Synced(async (/** @type {boolean} */ offered) => {
   for (const item of ENTRIES) await (offered ? OBR.contextMenu.create(item) : OBR.contextMenu.remove(item.id));
 });
 
@@ -38,14 +40,12 @@ const send = syncLatest(async (/** @type {{ offered: boolean, refusals: number }
  * @param {boolean} directing
  */
 export function showMenu(directing) {
-  if (directing !== offered) send({ offered: (offered = directing), refusals });
+  if (directing !== offered) menu.set((offered = directing));
 }
 
-// The SDK does not await Owlbear's reply to `create`, so a rate limit shows up only as an unhandled rejection.
-addEventListener("unhandledrejection", async (event) => {
-  if (errorNameOf(event.reason) !== "RateLimitHit") return;
+// The SDK does not await Owlbear's reply to `create`, so its failure shows up only as an unhandled rejection.
+addEventListener("unhandledrejection", (event) => {
+  if (!isCallFailure(event.reason)) return;
   event.preventDefault();
-  const before = refusals;
-  await backOff(before);
-  if (refusals === before) send({ offered, refusals: ++refusals });
+  menu.resendLater();
 });

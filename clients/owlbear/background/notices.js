@@ -4,9 +4,11 @@
 /** @import { Game } from "../../table/game.js" */
 /** @import { Room } from "../room.js" */
 import OBR from "@owlbear-rodeo/sdk";
-import { isHero, nameOf, verdict } from "../../table/format.js";
+import { isHero, isPlayable, nameOf, verdict } from "../../table/format.js";
 import { rollOf } from "../../table/log.js";
-import { syncLatest, withRetry } from "../retry.js";
+import { isolate } from "../../table/ui/bidi.js";
+import { waitKey } from "../../table/waits.js";
+import { atMostOnce, Synced, untilAnswered } from "../retry.js";
 
 /** Caps the burst of notices that a browser gets when it wakes from sleep. */
 const MAX_QUEUED = 6;
@@ -17,9 +19,7 @@ const MAX_QUEUED = 6;
 let queue = [];
 let showing = false;
 
-const showBadge = syncLatest((/** @type {number} */ count) =>
-  OBR.action.setBadgeText(count ? String(count) : undefined),
-);
+const badge = new Synced((/** @type {number} */ count) => OBR.action.setBadgeText(count ? String(count) : undefined));
 
 /**
  * @param {Game | undefined} game
@@ -27,35 +27,49 @@ const showBadge = syncLatest((/** @type {number} */ count) =>
  */
 export function showNotices(game, room) {
   const waits = game ? waitsOf(game, room) : new Map();
-  showBadge(waits.size);
+  badge.set(waits.size);
   if (!game) return;
   const notified = game.memo("notified", () => ({ revision: game.session.revision, waits: new Map() }));
   const events = game.log.changes
     .filter(({ revision }) => revision > notified.revision)
     .flatMap(({ events }) => events);
-  for (const event of events) noticeRoll(event);
+  for (const event of events) noticeRoll(game, event);
   for (const [key, text] of waits) if (!notified.waits.has(key)) notify({ text, tone: "INFO" });
   Object.assign(notified, { revision: game.session.revision, waits });
 }
 
 /**
- * A message for each thing that the game needs from this seat. The key changes with each new turn, so that it is
- * announced again.
+ * A message for each thing that the game needs from this seat. The key changes with each new turn, call or
+ * attack, so that it is announced again.
  * @param {Game} game
  * @param {Room} room
  * @returns {Map<string, string>}
  */
 function waitsOf(game, room) {
   const waits = new Map();
-  for (const character of game.mine.filter((each) => !game.directing || !isHero(each))) {
+  for (const character of game.mine) {
     const wait = game.waitsOn(character);
-    const turn = wait === "turn" && game.scopes.turn;
-    if (wait) waits.set(JSON.stringify([character.id, wait, turn]), waitText(character, wait));
+    if (!wait || (game.directing && playerAnswersFor(game, character))) continue;
+    waits.set(`${character.id} ${waitKey(game, character)}`, waitText(character, wait));
   }
   for (const { userId, name, awaits } of game.directing ? room.party : []) {
-    if (awaits === game.table.id) waits.set(userId, `${name} is waiting for a seat.`);
+    if (awaits === game.table.id) waits.set(userId, `${isolate(name)} is waiting for a seat.`);
   }
   return waits;
+}
+
+/**
+ * Whether a character is a hero, or an ally that a player's seat holds. An ally counts as held until the roster is known.
+ * @param {Game} game
+ * @param {Character} character
+ */
+function playerAnswersFor({ roster }, character) {
+  if (isHero(character)) return true;
+  if (!isPlayable(character)) return false;
+  return (
+    roster.members?.some(({ role, characterIds }) => role === "ROLE_PLAYER" && characterIds.includes(character.id)) ??
+    true
+  );
 }
 
 /**
@@ -64,21 +78,26 @@ function waitsOf(game, room) {
  */
 function waitText(character, wait) {
   if (character.hidden) return "The game is waiting on you.";
-  const name = nameOf(character);
+  const name = isolate(nameOf(character));
   return { defence: `${name} must defend.`, call: `${name} is called on to roll.`, turn: `Your turn, ${name}.` }[wait];
 }
 
 /**
  * Announces a roll. It avoids the event's summary, since a director's copy names adversaries' abilities and hidden
  * targets.
+ * @param {Game} game
  * @param {Event} event
  */
-function noticeRoll(event) {
-  const { subject, actionAssisted } = event;
+function noticeRoll(game, event) {
+  const { subject, actionAssisted, quickActionResolved } = event;
   const roll = rollOf(event);
-  if (!roll?.abilityRolls.length || !subject || subject.hidden || actionAssisted?.actor?.hidden) return;
+  const secret = quickActionResolved?.secret || subject?.hidden || actionAssisted?.actor?.hidden;
+  if (!roll?.abilityRolls.length || !subject || secret) return;
   const dice = `${roll.margin + roll.difficultyRoll} against ${roll.difficultyRoll}`;
-  notify({ text: `${subject.name} rolls ${dice}: ${verdict(roll).toLowerCase()}.`, tone: "DEFAULT" });
+  notify({
+    text: `${isolate(subject.name.trim() || game.nameOf(subject.id))} rolls ${dice}: ${verdict(roll).toLowerCase()}.`,
+    tone: "DEFAULT",
+  });
 }
 
 /**
@@ -91,8 +110,8 @@ export async function notify(notice) {
   showing = true;
   for (let next; (next = queue.shift());) {
     const { text, tone } = next;
-    const show = async () => (tone === "ERROR" || !(await OBR.action.isOpen())) && OBR.notification.show(text, tone);
-    await withRetry(show).catch(() => {}); // the log and the badge still have it
+    if (tone !== "ERROR" && (await untilAnswered(() => OBR.action.isOpen()))) continue;
+    await atMostOnce(() => OBR.notification.show(text, tone));
   }
   showing = false;
 }

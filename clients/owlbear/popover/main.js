@@ -8,7 +8,8 @@ import { Room } from "../room.js";
 import { requestShared, shared } from "../shared-state.js";
 import { RoomLobby } from "./lobby.js";
 import { roomButton } from "./people.js";
-import { followSelection } from "./selection.js";
+import { restoreView, saveView } from "./saved-view.js";
+import { followSelection, targetLine } from "./selection.js";
 import { followTheme } from "./theme.js";
 import { handleMenuAction } from "./tokens.js";
 import { directorPrompts, lobbyView, waitingView } from "./views.js";
@@ -17,9 +18,9 @@ const OUTSIDE = "This page belongs in an Owlbear Rodeo room. Add manifest.json, 
 mount(document.body, () => waitingView(OBR.isAvailable ? "Connecting…" : OUTSIDE));
 
 const room = await Room.enter();
-await followTheme();
+followTheme();
 const lobby = new RoomLobby(room);
-const connection = new GameConnection(room);
+const connection = new GameConnection(room, restoreView);
 requestShared();
 
 mount(document.body, () => {
@@ -29,8 +30,10 @@ mount(document.body, () => {
     game.page.seating = () => roomButton(game, room);
     game.page.leave = room.isGameMaster ? () => lobby.leave() : undefined;
     game.page.copy = room.isGameMaster ? (name) => lobby.copy(game, name) : undefined;
+    game.page.dock = () => targetLine(game, room);
     followSelection(game, room);
     handleMenuAction(game, room);
+    saveView(game);
     return h("div.popover", {}, directorPrompts(game, room), tableView(game));
   }
   if (!shared.guest) return waitingView(shared.problem ?? "Connecting…");

@@ -4,7 +4,7 @@ import { track } from "../room.js";
 /** Applies Owlbear's background and text colours. The accent colours stay, since they carry meaning. */
 export function followTheme() {
   const { theme } = OBR;
-  return track(theme.getTheme.bind(theme), theme.onChange.bind(theme), ({ mode, background, text }) => {
+  track(theme.getTheme.bind(theme), theme.onChange.bind(theme), ({ mode, background, text }) => {
     const { style } = document.documentElement;
     style.colorScheme = mode.toLowerCase();
     style.setProperty("--page", background.default);

@@ -3,14 +3,16 @@
 /** @import { Item } from "@owlbear-rodeo/sdk" */
 /** @import { Character, CharacterKind, Die } from "../../js/types/schema.js" */
 /** @import { Game } from "../../table/game.js" */
+/** @import { SendOptions } from "../../table/outbox.js" */
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Room } from "../room.js" */
 import { isImage } from "@owlbear-rodeo/sdk";
-import { choices, DICE, isHero, KINDS } from "../../table/format.js";
+import { choices, counted, DICE, isHero, KINDS, nameOf } from "../../table/format.js";
 import { diceChoices } from "../../table/ui/dice.js";
 import { h } from "../../table/ui/dom.js";
 import { check, chips, required, row, select, text } from "../../table/ui/fields.js";
-import { hidesWithToken, tokenIdsOf, withTokens } from "../links.js";
+import { allHidden, hidesWithToken, tokenIdsOf, withTokens, withTokensHidden } from "../links.js";
+import { VisibleNames } from "../names.js";
 import { shared, updateShared } from "../shared-state.js";
 
 const HIDES = "Hide and reveal it with its token";
@@ -23,9 +25,20 @@ export function handleMenuAction(game, room) {
   const { menuAction } = shared;
   if (!menuAction || !room.items) return;
   updateShared({ menuAction: undefined });
-  const tokens = room.items.filter(({ id }) => menuAction.tokenIds.includes(id));
+  const tokens = tokensIn(room, menuAction.tokenIds);
   if (tokens.length === 0 || !game.directing) return;
-  game.dialogs.open(menuAction.task === "link" ? linkDialog(game, tokens[0]) : adversaryDialog(game, tokens));
+  game.dialogs.open(
+    menuAction.task === "link" ? linkDialog(game, room, tokens[0]) : adversaryDialog(game, room, tokens),
+  );
+}
+
+/**
+ * Those of the tokens that are in the open scene, as they are now.
+ * @param {Room} room
+ * @param {string[]} ids
+ */
+function tokensIn({ items = [] }, ids) {
+  return items.filter(({ id }) => ids.includes(id));
 }
 
 /** @param {Item} token */
@@ -34,18 +47,31 @@ function nameOn(token) {
 }
 
 /**
+ * The command that replaces a character's tokens. If it follows them and all are hidden, the same change hides it. A
+ * link never reveals anything.
+ * @param {Room} room
+ * @param {Character} character
+ * @param {string[]} tokenIds
+ * @param {boolean} [hides]
+ */
+function relinking(room, character, tokenIds, hides = hidesWithToken(character)) {
+  const tokensHidden = allHidden(tokensIn(room, tokenIds));
+  const metadata = withTokensHidden(withTokens(character.metadata, tokenIds, hides), tokensHidden);
+  const hidden = character.hidden || (hides && tokensHidden);
+  return { updateCharacter: { characterId: character.id, character: { metadata, hidden } } };
+}
+
+/**
  * The commands that unlink the tokens from these characters.
+ * @param {Room} room
  * @param {Character[]} characters
  * @param {Item[]} tokens
  */
-function unlinking(characters, tokens) {
+function unlinking(room, characters, tokens) {
   return characters.flatMap((character) => {
     const had = tokenIdsOf(character);
     const kept = had.filter((id) => !tokens.some((token) => token.id === id));
-    const metadata = withTokens(character.metadata, kept);
-    return kept.length < had.length
-      ? [{ updateCharacter: { characterId: character.id, character: { metadata } } }]
-      : [];
+    return kept.length < had.length ? [relinking(room, character, kept)] : [];
   });
 }
 
@@ -63,10 +89,11 @@ function likeliest(characters, token) {
 
 /**
  * @param {Game} game
+ * @param {Room} room
  * @param {Item} token
  * @returns {Dialog}
  */
-function linkDialog(game, token) {
+function linkDialog(game, room, token) {
   const draft = { characterId: likeliest(game.session.characters, token)?.id ?? "", hides: true };
   const chosen = () => game.character(draft.characterId);
   const picked = () => {
@@ -75,23 +102,32 @@ function linkDialog(game, token) {
   };
   picked();
 
-  const send = (/** @type {{ expectedRevision: number }} */ options) => {
+  const tokensOf = (/** @type {Character} */ character) => [
+    ...tokenIdsOf(character).filter((id) => id !== token.id),
+    token.id,
+  ];
+
+  const send = (/** @type {SendOptions} */ options) => {
     const character = chosen();
     const others = game.session.characters.filter((each) => each !== character);
-    const commands = unlinking(others, [token]);
-    if (character) {
-      const tokenIds = [...tokenIdsOf(character).filter((id) => id !== token.id), token.id];
-      const metadata = withTokens(character.metadata, tokenIds, draft.hides);
-      commands.push({ updateCharacter: { characterId: character.id, character: { metadata } } });
-    }
+    const commands = unlinking(room, others, [token]);
+    if (character) commands.push(relinking(room, character, tokensOf(character), draft.hides && !isHero(character)));
     return commands.length > 0 ? game.table.batch({ commands }, options) : undefined;
+  };
+  const outcome = (/** @type {Character} */ character) => {
+    const name = nameOf(character);
+    if (character.hidden) return `${name} stays hidden for now.`;
+    if (!allHidden(tokensIn(room, tokensOf(character)))) return `Players can see ${name}.`;
+    return draft.hides
+      ? `The token is hidden, so ${name} will be too.`
+      : `The token is hidden, but players can see ${name}.`;
   };
   const body = () => {
     const character = chosen();
     const cast = [{ value: "", label: "Nobody" }, ...choices.byId(game.session.characters)];
     return [
       select("Character", draft, "characterId", cast, picked),
-      character && !isHero(character) && check(HIDES, draft, "hides"),
+      character && !isHero(character) && [check(HIDES, draft, "hides"), h("p.hint", {}, outcome(character))],
     ];
   };
   return { title: `Link ${nameOn(token) || "this token"}`, body, draft, confirm: "Save", run: () => game.edit(send) };
@@ -100,37 +136,59 @@ function linkDialog(game, token) {
 /**
  * Makes an adversary of each token, with as much of a sheet as it needs to act.
  * @param {Game} game
+ * @param {Room} room
  * @param {Item[]} tokens
  * @returns {Dialog}
  */
-function adversaryDialog(game, tokens) {
-  const many = tokens.length > 1;
+function adversaryDialog(game, room, tokens) {
+  const groups = [...new Set(tokens.map(nameOn))].map((name) => ({
+    name,
+    tokenName: name,
+    tokenIds: tokens.filter((token) => nameOn(token) === name).map(({ id }) => id),
+  }));
   const draft = {
-    name: nameOn(tokens[0]),
     kind: /** @type {CharacterKind} */ ("CHARACTER_KIND_COMMON"),
     difficulty: /** @type {Die} */ ("DIE_D6"),
     skillSet: "Fighter",
     die: /** @type {Die} */ ("DIE_D6"),
     hides: true,
   };
-  const sheetFor = (/** @type {Item} */ token, /** @type {number} */ index) => ({
-    name: many ? `${draft.name.trim()} ${index + 1}` : draft.name.trim(),
-    kind: draft.kind,
-    difficulty: draft.difficulty,
-    skillSets: [{ name: draft.skillSet, die: draft.die }],
-    hidden: draft.hides && !token.visible,
-    metadata: withTokens({}, [token.id], draft.hides),
-  });
-  const send = (/** @type {{ expectedRevision: number }} */ options) => {
-    const made = tokens.map((token, index) => ({ createCharacter: sheetFor(token, index) }));
-    return game.table.batch({ commands: [...unlinking(game.session.characters, tokens), ...made] }, options);
+  // A token may be hidden or shown while the form is open. One that has left the scene counts as hidden.
+  const wanted = () =>
+    groups.flatMap(({ name, tokenIds }) =>
+      tokenIds.map((id) => ({ id, name: name.trim(), hidden: !tokensIn(room, [id]).at(0)?.visible })),
+    );
+  const send = (/** @type {SendOptions} */ options) => {
+    const names = new VisibleNames(game.session.characters);
+    const several = (/** @type {string} */ name) =>
+      wanted().filter((each) => each.name === name && !each.hidden).length > 1;
+    const made = wanted().map(({ id, name, hidden }) => ({
+      createCharacter: {
+        name: hidden ? name : names.take(name, several(name)),
+        kind: draft.kind,
+        difficulty: draft.difficulty,
+        skillSets: [{ name: draft.skillSet, die: draft.die }],
+        hidden,
+        metadata: withTokensHidden(withTokens({}, [id], draft.hides), hidden),
+      },
+    }));
+    return game.table.batch({ commands: [...unlinking(room, game.session.characters, tokens), ...made] }, options);
+  };
+  const nameField = (/** @type {(typeof groups)[number]} */ group) => {
+    const label = `Name for ${group.tokenName || "the unnamed"} (${counted(group.tokenIds.length, "token")})`;
+    return text(groups.length > 1 ? label : "Name", group, "name", required);
+  };
+  const hint = () => {
+    const hidden = wanted().filter((each) => each.hidden).length;
+    if (tokens.length === 1) return hidden > 0 && "It starts hidden, like its token.";
+    return `${hidden > 0 ? `${hidden} of them will start hidden. ` : ""}Those with the same name are numbered as players see them.`;
   };
   const kinds = choices.labelled(KINDS).filter(({ value }) => !isHero({ kind: value }));
   return {
-    title: many ? `${tokens.length} adversaries` : "An adversary",
+    title: tokens.length > 1 ? `${tokens.length} adversaries` : "An adversary",
     body: () => [
-      text("Name", draft, "name", required),
-      many && h("p.hint", {}, "Each gets a number after it."),
+      groups.map(nameField),
+      hint() && h("p.hint", {}, hint()),
       chips("Kind", draft, "kind", kinds),
       chips("Rating as a challenge", draft, "difficulty", diceChoices()),
       row(text("Skill set", draft, "skillSet", required), select("Die", draft, "die", choices.dice(DICE.slice(0, 2)))),

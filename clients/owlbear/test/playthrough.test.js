@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { PHONE } from "../../testkit/browser.js";
 import { assertNoLeak } from "../../testkit/owlbear/leaks.js";
 import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
-import { button, dialog, field, group, pick, press, region, sees } from "../../testkit/table.js";
+import { button, dialog, field, group, pick, press, sees } from "../../testkit/table.js";
 
 async function playThrough(t, owlbear, storage) {
   const { host, join, startSample, secrets } = await owlbear.newRoom(t);
@@ -13,7 +13,6 @@ async function playThrough(t, owlbear, storage) {
   const master = await join("Ada", { storage, role: "GM" });
   const noor = await join("Noor", { storage, browsing: PHONE });
   const sam = await join("Sam", { storage, keepsPopover: true });
-  const sheetOf = (person, name) => region(person.popover, "Sheet").getByRole("heading", { name }).waitFor();
   const lastNotice = (person, text) => becomes(() => person.tab.notices.at(-1), text);
   const badge = (person, text) => becomes(() => person.tab.badge, text);
 
@@ -27,7 +26,7 @@ async function playThrough(t, owlbear, storage) {
   await badge(master, "2");
   await master.seat("Noor", "Wren Ottery");
   await master.seat("Sam", "Tobit Sallowgate");
-  await sheetOf(noor, "Wren Ottery");
+  await noor.seesSheet("Wren Ottery");
   await badge(master, undefined);
   await badge(noor, "1");
   assert.equal(await button(noor.popover, "Leave").count(), 0);
@@ -48,7 +47,7 @@ async function playThrough(t, owlbear, storage) {
   // A token is a target for whoever has an action, and a sheet for anyone else.
   await sam.open();
   sam.select(vesper);
-  await sheetOf(sam, "Captain Vesper Coldharbour");
+  await sam.seesSheet("Captain Vesper Coldharbour");
   await sam.close();
   noor.select(vesper);
   await sees(group(noor.popover, "In force"), "Against Captain Vesper Coldharbour");
@@ -88,7 +87,7 @@ async function playThrough(t, owlbear, storage) {
   // In an adversary's turn, the hero whom the director selects is the one attacked.
   master.select(vesper);
   await master.open();
-  await sheetOf(master, "Captain Vesper Coldharbour");
+  await master.seesSheet("Captain Vesper Coldharbour");
   master.select(wren);
   await sees(group(master.popover, "In force"), "Against Wren Ottery");
   await press(master.popover, "Attack");

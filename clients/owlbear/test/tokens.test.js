@@ -1,74 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertNoLeak } from "../../testkit/owlbear/leaks.js";
 import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
-import { dialog, field, region, sees } from "../../testkit/table.js";
+import { sees } from "../../testkit/table.js";
 
-const { newRoom } = await startOwlbear();
-
-/** A game master with the sample adventure, and Noor as Wren. */
-async function seated(t, prepare) {
-  const room = await newRoom(t);
-  prepare?.(room.host);
-  const master = await room.join("Ada", { role: "GM" });
-  const noor = await room.join("Noor");
-  const table = await room.startSample(master);
-  await master.seat("Noor", "Wren Ottery");
-  const hidden = async (id) => (await table.getCharacter(id)).character.hidden;
-  return { ...room, master, noor, table, hidden };
-}
+const { seatedRoom } = await startOwlbear();
 
 const WREN = ["Wren Ottery", "Taking a turn", "Stress 0/10"];
 
-test("tokens become adversaries, and a hidden token's stays secret until the director shows it", async (t) => {
-  const { host, master, noor, table } = await seated(t);
-  const seen = host.addToken("token.png", { text: { plainText: " Eel " } });
-  const unseen = host.addToken("token.png", { visible: false });
-  await master.choose("Make an adversary", seen, unseen);
-  assert.equal(await field(dialog(master.popover), "Name").inputValue(), "Eel");
-  await master.finish("Create");
-
-  await noor.seesLabel(seen, "Eel 1");
-  const eel = (await table.getSession()).session.characters.find(({ name }) => name === "Eel 2");
-  assert.deepEqual([eel.hidden, eel.kind], [true, "CHARACTER_KIND_COMMON"]);
-  assertNoLeak(host.received, [eel.id, eel.name, unseen.id]);
-
-  master.select(unseen);
-  host.editToken(unseen, { visible: true }, master.tab);
-  await noor.seesLabel(unseen, "Eel 2");
-  host.editToken(unseen, { visible: false }, master.tab);
-  await becomes(async () => (await table.getCharacter(eel.id)).character.hidden, true);
-  await noor.seesLabel(unseen);
-});
-
-test("only the director's own hand reveals a character, and only if they asked for that", async (t) => {
-  const { host, master, noor, table, hidden } = await seated(t);
-  const [marl, tansy, pip] = ["Marl", "Tansy", "Pip"].map((name) => host.addToken(name, { visible: name === "Pip" }));
-  await master.link(marl, "Marl the Diver");
-  await master.link(pip, "Pip Ottery");
-  await master.choose("Link to a character", tansy);
-  await field(dialog(master.popover), "Hide and reveal it with its token").uncheck();
-  await master.finish("Save"); // the token's name has picked her
-  await table.updateCharacter("wren", { metadata: { "owlbear.tokens": pip.id } }); // as its player might
-  await noor.seesLabel(pip, "Pip Ottery");
-
-  host.editToken(tansy, { visible: true }, master.tab);
-  host.editToken(marl, { visible: true }, master.tab); // in the director's name, but not selected there
-  host.editToken(marl, { visible: false }, noor.tab);
-  master.select(marl);
-  host.editToken(marl, { visible: true }, noor.tab);
-
-  // These are sent in order, so once Pip is hidden, anything earlier has been done.
-  master.select(pip);
-  host.editToken(pip, { visible: false }, master.tab);
-  await becomes(() => hidden("pip"), true);
-  assert.deepEqual([await hidden("marl"), await hidden("tansy")], [true, true]);
-  master.select(tansy);
-  await region(master.popover, "Sheet").getByRole("heading", { name: "Tansy the Diver" }).waitFor();
-});
-
 test("a label follows its token through a move, a new link, an undo and no link", async (t) => {
-  const { host, master, noor, table } = await seated(t);
+  const { host, master, noor, table } = await seatedRoom(t);
   const token = host.addToken("Figure");
   await master.link(token, "Wren Ottery");
   await noor.seesLabel(token, ...WREN);
@@ -84,7 +24,7 @@ test("a label follows its token through a move, a new link, an undo and no link"
 });
 
 test("the game is played with no scene, and labels come and go with scenes", async (t) => {
-  const { host, master, noor } = await seated(t, (host) => host.openScene(undefined));
+  const { host, master, noor } = await seatedRoom(t, { prepare: (host) => host.openScene(undefined) });
   await noor.open();
   await sees(noor.popover, "What do you try?");
 
@@ -104,19 +44,40 @@ test("the game is played with no scene, and labels come and go with scenes", asy
   await master.seesLabel(wren, ...WREN);
 });
 
-test("everything arrives, once, when Owlbear twice refuses each kind of call", async (t) => {
-  const refused = new Map();
-  const { host, master, noor, table } = await seated(t, (host) => {
-    host.limits = ({ id, ref }, { player }) => {
-      const kind = `${player.name} ${ref} ${id}`;
-      return refused.set(kind, (refused.get(kind) ?? 0) + 1).get(kind) <= 2;
-    };
-  });
-  const dunnock = host.addToken("Brute");
+test("labels show allies and mobs", async (t) => {
+  const { host, master, noor, table } = await seatedRoom(t);
+  const [wren, pip, dunnock, eels] = ["Wren", "Pip", "Dunnock", "Eels"].map((name) => host.addToken(name));
+  await table.updateCharacter("pip", { ally: true });
+  await table.usePrepared({ preparedId: "bestiary" });
+  await master.link(wren, "Wren Ottery");
+  await master.link(pip, "Pip Ottery");
   await master.link(dunnock, "Big Dunnock");
-  await noor.seesLabel(dunnock, "Big Dunnock");
-  await becomes(() => noor.tab.badge, "1");
+  await master.link(eels, "Weir eels");
+  await table.applyHarm({ characterId: "weir-eels", stress: 1 });
+  for (const person of [master, noor]) {
+    await person.seesLabel(pip, "Pip Ottery", "Ally");
+    await person.seesLabel(eels, "Weir eels", "3 of 4 standing");
+  }
+  const colourOf = (token) => noor.tab.local.find(({ attachedTo }) => attachedTo === token.id).style.backgroundColor;
+  await table.advanceRound({ to: "ADVANCE_TO_TURN" });
+  await noor.seesLabel(wren, "Wren Ottery", "Stress 0/10");
+  assert.equal(colourOf(pip), colourOf(wren));
+  assert.notEqual(colourOf(pip), colourOf(dunnock));
+});
+
+test("a notice isolates a right-to-left name", async (t) => {
+  const { master, join, noor, table } = await seatedRoom(t);
+  await master.close();
+  await join("ליאור");
+  await becomes(() => master.tab.notices.at(-1), "\u2068ליאור\u2069 is waiting for a seat.");
+  await table.updateCharacter("wren", { name: "\u2069نور 2" });
   await table.callForRoll({ characterId: "wren", difficulty: "DIE_D6" });
-  await becomes(() => noor.tab.notices, ["Your turn, Wren Ottery.", "Wren Ottery is called on to roll."]);
-  await becomes(() => [master.tab.menus.size, Object.values(host.metadata)], [2, [table.id]]);
+  await becomes(() => noor.tab.notices.at(-1), "\u2068نور 2\u2069 is called on to roll.");
+  await table.resolveQuickAction({
+    characterId: "wren",
+    ability: "Boathook",
+    difficulty: "DIE_D6",
+    dice: { ability: [7], difficulty: 2 },
+  });
+  await becomes(() => noor.tab.notices.at(-1).split(":")[0], "\u2068نور 2\u2069 rolls 7 against 2");
 });

@@ -10,8 +10,10 @@ import { after } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { Boonbane } from "../../js/src/index.js";
 import { launch, visitor } from "../browser.js";
+import { inspect } from "../fixture.js";
 import { root, run, scratch, startServer, until } from "../server.js";
-import { button, dialog, group, isGone, press, sees, tick } from "../table.js";
+import { button, dialog, group, isGone, press, region, sees, tick } from "../table.js";
+import { exposeTimeouts } from "./faults.js";
 import { Connection, HostRoom } from "./host.js";
 import { assertNoLeak, record, secretsBetween } from "./leaks.js";
 
@@ -47,13 +49,14 @@ export async function startOwlbear(program) {
     const host = new HostRoom();
     let secrets = async () => [];
     t.after(async () => {
-      assert.deepEqual(host.faults, []);
+      assert.deepEqual(host.mistakes, []);
       assertNoLeak(host.received, await secrets());
     });
 
     async function join(name, { browsing, storage = "allowed", ...player } = {}) {
       const page = await visitor(t, browser, browsing);
       const person = new Person(page, () => new Connection(host, page, { id: `id-${name}`, name, ...player }));
+      await page.addInitScript(exposeTimeouts);
       await page.exposeFunction("toHost", (message) => person.tab?.receive(message));
       return person.arrive(origins[storage], `${binary.url}/owlbear/${id}/manifest.json`);
     }
@@ -72,7 +75,18 @@ export async function startOwlbear(program) {
 
     return { host, tenant, keyholder, join, startSample, secrets: () => secrets() };
   }
-  return { binary, browser, newRoom };
+
+  /** A room with the sample adventure, its game master, and Noor as Wren. `prepare` gets the host before anyone joins. */
+  async function seatedRoom(t, { prepare, ...noorsOptions } = {}) {
+    const room = await newRoom(t);
+    prepare?.(room.host);
+    const master = await room.join("Ada", { role: "GM" });
+    const noor = await room.join("Noor", noorsOptions);
+    const table = await room.startSample(master);
+    await master.seat("Noor", "Wren Ottery");
+    return { ...room, ...inspect(table), master, noor, table };
+  }
+  return { binary, browser, newRoom, seatedRoom };
 }
 
 /** What someone can do and see in Owlbear. */
@@ -102,6 +116,20 @@ class Person {
   open = () => this.tab.showPopover(true);
   close = () => this.tab.showPopover(false);
   select = (...tokens) => this.tab.change({ selection: tokens.map(({ id }) => id) });
+
+  async reopen() {
+    await this.close();
+    await this.open();
+    await sees(this.popover, /^Connected$/);
+  }
+
+  /** Hides or shows a token as this person does in Owlbear, by selecting it first. */
+  setVisible(token, visible) {
+    this.select(token);
+    this.tab.room.editToken(token, { visible }, this.tab);
+  }
+
+  seesSheet = (name) => region(this.popover, "Sheet").getByRole("heading", { name, level: 2 }).waitFor();
 
   /** The popover, for what needs a frame and not a locator. */
   async frame() {

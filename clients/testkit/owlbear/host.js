@@ -27,9 +27,10 @@ export class HostRoom {
   connections = new Set();
   /** Every message from every frame, with the name of its person. */
   received = [];
-  faults = [];
-  /** Says whether to answer a message with RateLimitHit. */
-  limits = () => false;
+  /** The messages that the extension should not have sent. */
+  mistakes = [];
+  /** Picks one of `FAULTS` for a call, or none. */
+  fault = () => undefined;
 
   emit(topic, data, to = this.connections) {
     for (const connection of to) connection.emit(topic, data);
@@ -73,6 +74,11 @@ export class HostRoom {
     this.emit("OBR_SCENE_ITEMS", { items: this.items });
   }
 
+  removeToken(token) {
+    this.items = this.items.filter((each) => each !== token);
+    this.emit("OBR_SCENE_ITEMS", { items: this.items });
+  }
+
   partyChanged() {
     for (const connection of this.connections) connection.emit("OBR_PARTY", { players: connection.party });
   }
@@ -88,7 +94,8 @@ export class Connection {
   notices = [];
   local = [];
   menus = new Map();
-  #topics = new Map();
+  /** Each loaded frame's subscriptions, and how many calls it has made. */
+  #frames = new Map();
 
   constructor(room, page, { keepsPopover = false, ...player }) {
     Object.assign(this, { room, page, keepsPopover });
@@ -124,7 +131,7 @@ export class Connection {
 
   emit(topic, data) {
     const id = EVENTS[topic] ?? (topic.startsWith("OBR_BROADCAST") ? topic : `${topic}_EVENT_CHANGE`);
-    for (const [ref, topics] of this.#topics) if (topics.has(topic)) this.post(ref, id, data);
+    for (const [ref, { topics }] of this.#frames) if (topics.has(topic)) this.post(ref, id, data);
   }
 
   post(ref, id, data) {
@@ -133,22 +140,43 @@ export class Connection {
   }
 
   receive(message) {
-    const { id, data, ref, nonce } = message;
+    const { id, data, ref } = message;
     if (id === "LOADED") {
-      this.#topics.set(ref, new Set());
+      this.#frames.set(ref, { topics: new Set(), calls: 0 });
       return this.post(ref, "OBR_READY", { ref, userId: this.player.id });
     }
     this.room.received.push({ from: this.player.name, ...message });
     const [, topic, un] = /^(\w+?)_(UN)?SUBSCRIBE$/.exec(id) ?? [];
-    if (topic) return void this.#topics.get(ref)[un ? "delete" : "add"](data.channel ? channel(data) : topic);
-    try {
-      if (this.room.limits(message, this)) throw new Refusal("RateLimitHit", "Too many requests");
-      if (/^OBR_SCENE_(ITEMS|LOCAL)/.test(id) && !this.room.items) throw new Refusal("MissingDataError", "No scene");
-      this.post(ref, `${id}_RESPONSE${nonce}`, ANSWERS[id](this, data, ref) ?? {});
-    } catch (error) {
-      if (!(error instanceof Refusal)) this.room.faults.push(`${id}: ${error.stack}`);
-      this.post(ref, `${id}_ERROR${nonce}`, { error: { name: error.name, message: error.message } });
-    }
+    if (topic) return void this.#frames.get(ref).topics[un ? "delete" : "add"](data.channel ? channel(data) : topic);
+    const call = this.#call(message);
+    const fault = this.room.fault(message, this);
+    if (fault) return void fault(call);
+    call.apply();
+    call.answer();
+  }
+
+  /** The steps of a call, for a fault to reorder or leave out. */
+  #call({ id, data, ref, nonce }) {
+    const frame = this.#frames.get(ref);
+    const index = frame.calls++;
+    const post = (...message) => this.#frames.get(ref) === frame && this.post(ref, ...message);
+    const refusal = (name, message = "") => [`${id}_ERROR${nonce}`, { error: { name, message } }];
+    let reply;
+    const apply = () => {
+      try {
+        if (/^OBR_SCENE_(ITEMS|LOCAL)/.test(id) && !this.room.items) throw new Refusal("MissingDataError", "No scene");
+        reply = [`${id}_RESPONSE${nonce}`, structuredClone(ANSWERS[id](this, data, ref) ?? {})];
+      } catch (error) {
+        if (!(error instanceof Refusal)) this.room.mistakes.push(`${id}: ${error.stack}`);
+        reply = refusal(error.name, error.message);
+      }
+    };
+    return {
+      apply,
+      answer: () => post(...reply),
+      refuse: (name) => post(...refusal(name)),
+      timeOut: () => post("TIME_OUT", { index }),
+    };
   }
 }
 

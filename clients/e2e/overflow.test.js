@@ -79,6 +79,9 @@ test("a long word fits in every panel and dialog", async (t) => {
     "Catch your breath",
   );
   await checkDialogs("Invite", "Undo", "Settings");
+  await tab("Prepare");
+  await check("preparation");
+  await checkDialogs(/^Start:/, /^Bring in:/, /^Edit:/, /^More:/);
   await tab("Log");
   await tick(page, "Whisper");
   await tick(page, `${WORD}Wren Ottery`);

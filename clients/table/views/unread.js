@@ -4,7 +4,6 @@
 import { loadFromTab, saveInTab } from "../storage.js";
 import { button } from "../ui/buttons.js";
 import { h, redraw } from "../ui/dom.js";
-import { badge } from "../ui/meters.js";
 import { closeSearch } from "./search.js";
 
 /**
@@ -52,7 +51,7 @@ function unread(game) {
  */
 export function unreadBadge(game) {
   const { length } = unread(game);
-  return length > 0 && [" ", badge(`${length} new`, "turn")];
+  return length > 0 && [" ", h("span.badge.turn", {}, length, h("span.unseen", {}, " new"))];
 }
 
 /** @param {Game} game */

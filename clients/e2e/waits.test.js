@@ -1,10 +1,12 @@
 // A player's page prompts for, and opens, only what its characters can answer now.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Boonbane } from "../js/src/index.js";
+import { waitOn } from "../table/waits.js";
 import { startFixture } from "../testkit/fixture.js";
 import { button, group, isGone, press, region, sees } from "../testkit/table.js";
 
-const { newGame } = await startFixture();
+const { binary, server, newGame } = await startFixture();
 const opens = (page, name) => region(page, "Sheet").getByRole("heading", { name, level: 2 }).waitFor();
 const prompts = (page) => page.locator(".prompt").allTextContents();
 
@@ -72,4 +74,57 @@ test("a seat with two heroes leaves the one who is out, once there is no roll of
   await button(page, "Play Mother Maud").waitFor();
   await table.advanceRound({ nextCharacterId: "dunnock" });
   await opens(page, "Mother Maud");
+});
+
+test("the page's waits are the server's, all through a random game", async (t) => {
+  const { table } = await newGame(t);
+  const ids = ["wren", "tobit", "vesper"];
+  await table.updateCharacter("vesper", { ally: true });
+  await table.createSeat({ role: "ROLE_PLAYER", characterIds: ids, userId: "noor" });
+  const { token } = await table.createSeat({ role: "ROLE_PLAYER", characterIds: ids });
+  const asPlayer = new Boonbane({ url: binary.url, token }).session(table.id);
+
+  let seed = 1;
+  const any = (...values) => values[(seed = (seed * 48271) % 2147483647) % values.length];
+  const either = () => any(true, false);
+  const roll = { abilityDie: "DIE_D6", dice: { ability: [3], difficulty: 3 } };
+  const difficulty = "DIE_D6";
+  const boost = (cost) => ({ boost: "Clear the Deck", benefits: [{ benefit: "Wide Sweep", cost }] });
+  const call = (characterId) => {
+    const targetIds = any([], ["winch"], ["marl"], ["pip"], ["pip", "dunnock"]);
+    return table.callForRoll({ characterId, difficulty, targetIds, [any("outOfTurn", "waitsForTurn")]: either() });
+  };
+  const moves = [
+    call,
+    call,
+    (characterId) => table.advanceRound({ nextCharacterId: characterId }),
+    () => table.advanceRound({ to: any("ADVANCE_TO_TURN", "ADVANCE_TO_ROUND") }),
+    (characterId) => table.resolveAction({ characterId, ...roll, difficulty, held: either() }),
+    (characterId) => table.holdAction({ characterId, trigger: "Soon" }),
+    () => table.invokeBoost({ characterId: "wren", ...boost(any("COST_RUNUP", "COST_DIFFICULTY")) }),
+    (characterId) => table.attack({ targetIds: [characterId], difficulty }),
+    () => Promise.allSettled(ids.map((characterId) => table.cancelCall({ characterId, defence: true }))),
+    () => Promise.allSettled(ids.map((characterId) => table.defend({ characterId, ...roll }))),
+    (characterId) => table[any("concede", "bringBack", "bringBack", "bringBack")]({ characterId }),
+    () => table.updateScene({ obstacles: [{ id: "winch", name: "Winch", difficulty, overcome: either() }] }),
+    () => table.updateSession({ houseRules: { playersEndTurns: either() } }),
+  ];
+
+  const met = new Set();
+  for (let step = 0; step < 300; step++) {
+    await any(...moves)(any(...ids)).catch((error) => assert.equal(error.status, 400));
+    const [{ session }, { sessions }] = await Promise.all([
+      asPlayer.getSession(),
+      server.listSessions({ userId: "noor" }),
+    ]);
+    const character = (id) => session.characters.find((each) => each.id === id);
+    const game = { session, character, defenders: session.characters.filter(({ play }) => play.defence) };
+    for (const id of ids) {
+      const reasons = sessions[0].waiting.filter(({ characterId }) => characterId === id).map(({ reason }) => reason);
+      const wait = ["defence", "call", "turn"].find((each) => reasons.includes(`WAITING_${each.toUpperCase()}`));
+      assert.equal(waitOn(game, character(id)), wait, `${id} at step ${step}: ${JSON.stringify(character(id).play)}`);
+      met.add(wait);
+    }
+  }
+  assert.equal(met.size, 4);
 });

@@ -18,7 +18,7 @@ export function fairDiceDialog(game) {
   };
   const closed = isSecureContext ? undefined : "A browser can check dice only over HTTPS.";
   const reveal = async () => {
-    await game.table.revealDice();
+    await game.send((options) => game.table.revealDice({}, options));
     if (!closed) await verify();
   };
   return {

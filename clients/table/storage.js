@@ -8,7 +8,14 @@ const GUEST = "boonbane.guest.";
 const CURRENT = "boonbane.current";
 const CURRENT_GAME = "boonbane.game";
 // The extension's two pages share a tab's storage, so each has its own key.
-const MOVES = `boonbane.moves ${location.pathname} `;
+const MOVES = `moves ${location.pathname} `;
+
+/**
+ * A copy of what `saveInTab` has saved, for a frame that is denied storage. The Owlbear extension keeps it while its
+ * popover is closed.
+ * @type {Map<string, string>}
+ */
+export const tabMemory = new Map();
 
 /**
  * Runs a storage operation, and returns undefined if it throws. A frame on another site may be denied storage, and the
@@ -93,7 +100,7 @@ export function setCurrent({ token = "", sessionId = "" }) {
  * @returns {SavedMove[]}
  */
 export function savedMoves(seatKey) {
-  return ifAllowed(() => JSON.parse(sessionStorage.getItem(MOVES + seatKey) ?? "[]")) ?? [];
+  return loadFromTab(MOVES + seatKey) ?? [];
 }
 
 /**
@@ -101,8 +108,7 @@ export function savedMoves(seatKey) {
  * @param {SavedMove[]} moves
  */
 export function saveMoves(seatKey, moves) {
-  const key = MOVES + seatKey;
-  ifAllowed(() => (moves.length ? sessionStorage.setItem(key, JSON.stringify(moves)) : sessionStorage.removeItem(key)));
+  saveInTab(MOVES + seatKey, moves);
 }
 
 /**
@@ -110,7 +116,8 @@ export function saveMoves(seatKey, moves) {
  * @param {string} key
  */
 export function loadFromTab(key) {
-  return ifAllowed(() => JSON.parse(sessionStorage.getItem(`boonbane.${key}`) ?? "null")) ?? undefined;
+  const saved = tabMemory.get(key) ?? ifAllowed(() => sessionStorage.getItem(`boonbane.${key}`));
+  return ifAllowed(() => JSON.parse(saved ?? "null")) ?? undefined;
 }
 
 /**
@@ -118,5 +125,7 @@ export function loadFromTab(key) {
  * @param {unknown} value
  */
 export function saveInTab(key, value) {
-  ifAllowed(() => sessionStorage.setItem(`boonbane.${key}`, JSON.stringify(value)));
+  const text = JSON.stringify(value);
+  tabMemory.set(key, text);
+  ifAllowed(() => sessionStorage.setItem(`boonbane.${key}`, text));
 }

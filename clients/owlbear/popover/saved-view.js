@@ -1,6 +1,8 @@
-// Owlbear may unload the popover when it closes, so the background page keeps its forms and its place.
+// Owlbear may unload the popover when it closes, so the background page keeps its forms, its place and what it has
+// saved in the tab, such as the request id of an unanswered move.
 
 /** @import { Game } from "../../table/game.js" */
+import { tabMemory } from "../../table/storage.js";
 import { waitKey } from "../../table/waits.js";
 import { publishShared, shared } from "../shared-state.js";
 import { defenderOf } from "./selection.js";
@@ -23,6 +25,7 @@ export function saveView(game) {
 export async function restoreView(game) {
   const { table, session, scopes } = game;
   const { view } = shared;
+  for (const [key, text] of view?.tabMemory ?? []) tabMemory.set(key, text);
   const missed = session.revision - (view?.revision ?? 0);
   if (view?.seatId === game.seat.id && missed >= 0 && missed <= MAX_MISSED) {
     game.drafts = view.drafts;
@@ -41,7 +44,16 @@ export async function restoreView(game) {
 function viewOf(game) {
   const { seat, session, drafts, scopes, selectedId, tab } = game;
   const waits = waitsOf(game);
-  return { seatId: seat.id, revision: session.revision, drafts, began: scopes.began, selectedId, tab, waits };
+  return {
+    seatId: seat.id,
+    revision: session.revision,
+    drafts,
+    began: scopes.began,
+    selectedId,
+    tab,
+    waits,
+    tabMemory,
+  };
 }
 
 /**

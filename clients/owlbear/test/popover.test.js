@@ -1,8 +1,10 @@
+// Targeting by token, and what the popover keeps while it is closed.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible, PHONE } from "../../testkit/browser.js";
 import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
-import { dialog, field, fill, group, isGone, pick, press, sees } from "../../testkit/table.js";
+import { dialog, field, fill, group, isGone, pick, press, sees, tick } from "../../testkit/table.js";
 
 const { seatedRoom } = await startOwlbear();
 
@@ -123,4 +125,35 @@ test("a selection never covers a defence that is owed, or changes a call", async
   await hasValue(noor, "How do you defend?", "Duck");
   await master.open();
   await sees(master.popover, "Big Dunnock is in danger");
+});
+
+test("with no storage, reopening keeps an unsent whisper, an unread one, and an unanswered roll's request id", async (t) => {
+  const { noor, table, events } = await start(t);
+  const rolls = [];
+  await noor.page.routeWebSocket(/socket/, (socket) => {
+    const server = socket.connectToServer();
+    socket.onMessage((frame) => {
+      const { method, request } = JSON.parse(frame);
+      if (method !== "ResolveAction" || rolls.push(request) > 1) server.send(frame);
+    });
+  });
+  await noor.reopen();
+  await press(noor.popover, "Roll");
+  await becomes(() => rolls.length, 1);
+  await noor.close();
+  await table.narrate({ text: "The rope is cut.", whisper: { characterIds: ["wren"] } });
+  await noor.open();
+  await sees(noor.popover, "Your last move did not reach the game");
+  await press(noor.popover, "Roll");
+  await becomes(async () => (await events("actionResolved")).length, 1);
+  assert.ok(rolls[0].requestId);
+  assert.equal(rolls[1].requestId, rolls[0].requestId);
+
+  await press(noor.popover, "Read");
+  const message = group(noor.popover, "Your message");
+  await tick(message, "Whisper");
+  await message.getByRole("textbox").fill("By whom?");
+  await noor.reopen();
+  await press(message, "Whisper");
+  await becomes(async () => (await events("narrated")).map(({ text, whisper }) => whisper && text).at(-1), "By whom?");
 });

@@ -122,11 +122,11 @@ test("Hold takes the picked boost along, and a dialog from an earlier turn is re
   await assertAccessible(page, ["light"]);
 
   await table.advanceRound({ to: "ADVANCE_TO_ROUND" });
+  await sees(button(dialog(page), "Hold"), "It is not Wren Ottery");
   await table.advanceRound({ to: "ADVANCE_TO_TURN" });
   await sees(page.locator(".tracker"), /Round 2 Your turn/);
-  await until("the boost to be open again", () => field(dialog(page), "Cost of Wide Sweep").isVisible());
   await assert.rejects(confirm(page, "Hold"), /Play has moved on, so nothing was done/);
-  await until("Hold to be ready", () => button(dialog(page), "Hold").isEnabled());
+  assert.equal(await field(dialog(page), "Cost of Wide Sweep").inputValue(), "COST_GRIT");
   await confirm(page, "Hold");
   const { play, grit } = await sheet("wren");
   assert.deepEqual([play.heldAction.intention, play.waitingBoost.boost, grit], ["Sweep the deck", "Clear the Deck", 0]);

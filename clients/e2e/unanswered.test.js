@@ -165,3 +165,20 @@ test("a counter takes no more ticks while one is unanswered, and the stream sett
   await isGone(page.locator("[aria-busy]"));
   assert.equal(sent(proxy, ":advanceRound").length, 1);
 });
+
+test("a roll that is answered keeps Roll busy until the page shows it", async (t) => {
+  const { player, table, proxy, events } = await newGame(t);
+  await table.endScene();
+  const page = await player("wren");
+  await sees(page, "to succeed");
+  const release = blockRequests(proxy, /:watch/);
+  proxy.cut();
+  await sees(page, "Reconnecting…");
+  await press(page, "Roll");
+  await until("the roll", async () => (await events("actionResolved")).length);
+  await sees(page, NO_ANSWER);
+  assert.equal(await button(page, "Roll").isDisabled(), true);
+  release();
+  await group(page, "Last roll").waitFor();
+  await isGone(page.getByText(NO_ANSWER));
+});

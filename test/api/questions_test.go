@@ -119,6 +119,17 @@ func TestOptionsAreOpenExactlyIfSomeRequestIsAccepted(t *testing.T) {
 	})
 }
 
+func TestOptionsTellAPlayerToWaitWhereTheDirectorSetsTerms(t *testing.T) {
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
+		owner.do(directorSets)
+		options := owner.player("ines").do(`listOptions ` + ines).(*apiv1.ListOptionsResponse).GetOptions()
+		action := options[slices.IndexFunc(options, func(option *gamev1.Option) bool { return option.GetVerb() == "resolveAction" })]
+		equal(t, "the reason", action.GetReason(), "NO_ROLL_CALLED")
+		equal(t, "the message", action.GetMessageId(), "denied.terms")
+	})
+}
+
 // acceptsAny tries calls until one is accepted, and undoes that one.
 func (g *randomGame) acceptsAny(who caller, lines []string) bool {
 	for _, line := range lines {

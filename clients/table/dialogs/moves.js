@@ -56,14 +56,23 @@ export const holdDialog = (game, character) => {
   const { intention, boost } = choicesOf(game, character);
   const draft = { characterId: character.id, trigger: "", intention };
   const move = guardedMove(game);
-  const picked = () => pickBoost(game.character(character.id) ?? character, boost, optionsOf(game, character), "hold");
+  const closed = () => optionsOf(game, character).closed("holdAction");
+  // While Hold is closed so is every boost, and the picker would forget the one that was picked.
+  const picked = () =>
+    closed()
+      ? undefined
+      : pickBoost(game.character(character.id) ?? character, boost, optionsOf(game, character), "hold");
   return {
     title: `${nameOf(character)} holds`,
-    body: () => [text("Wait until", draft, "trigger", required), text("And then", draft, "intention"), picked().fields],
+    body: () => [
+      text("Wait until", draft, "trigger", required),
+      text("And then", draft, "intention"),
+      picked()?.fields,
+    ],
     draft,
-    closed: () => picked().closed,
+    closed: () => closed() ?? picked()?.closed,
     confirm: "Hold",
-    run: () => moveWithBoost(move, "holdAction", draft, picked().boost),
+    run: () => moveWithBoost(move, "holdAction", draft, picked()?.boost),
   };
 };
 

@@ -80,7 +80,12 @@ function result(label, { revision, event }, reroll) {
   return h(
     "div.stack.last-roll",
     { key: `${label} ${revision}`, role: "group", "aria-label": label, tabindex: -1, created },
-    h("h3", { class: event.quickActionResolved?.secret && "secret" }, kindOf(event)),
+    h(
+      "h3",
+      { class: event.quickActionResolved?.secret && "secret" },
+      label !== "Last roll" && "Earlier: ",
+      kindOf(event),
+    ),
     roll && rolled(roll),
     reroll,
   );

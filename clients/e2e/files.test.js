@@ -88,7 +88,7 @@ test("a file as people save it is read, or refused with its cause", async (t) =>
   const { director, table } = await newGame(t);
   const page = await director();
   await press(page, "Prepare");
-  const sheet = { name: "Zoë", kind: "common", skill_sets: [{ name: "Thief", die: "d6" }] };
+  const sheet = { name: "Zoë", notes: '"name": {', kind: "common", skill_sets: [{ name: "Thief", die: "d6" }] };
   const text = JSON.stringify(sheet, null, 2);
   const utf16 = Buffer.from(`\uFEFF${text}`, "utf16le");
   for (const content of [
@@ -113,6 +113,7 @@ test("a file as people save it is read, or refused with its cause", async (t) =>
     [text.replace('"Zoë"', "“Zoë”"), "curly quotes"],
     [text.replace('"d6"', '"d6",'), "a comma just before a closing bracket"],
     [text.slice(0, 60), "cut short"],
+    [text.replace('"kind"', '"name": "Zed", "kind"'), 'gives "name" twice'],
     [text + " ".repeat(8 << 20), "is too large"],
     [text.replace("d6", "d7"), "cannot be used. skillSets[0].die:"],
     [text.replace("kind", "knid"), "cannot be used. knid: unknown field"],

@@ -60,7 +60,7 @@ test("on a phone, four hidden copies and the next scene are two taps each, and n
   const { director, table, session } = await newGame(t);
   const page = await director(PHONE);
   await press(page, "Scene");
-  await press(group(page, "Bring in"), "Bestiary:");
+  await press(group(page, "Bring in"), "Weir eels");
   await assertAccessible(page, light);
   await press(dialog(page), "Bring in 4 hidden");
   await isGone(dialog(page));
@@ -83,6 +83,23 @@ test("on a phone, four hidden copies and the next scene are two taps each, and n
   assert.equal(await next.textContent(), "Third scene: the tower");
   await press(page, "Prepare");
   await assertAccessible(page, light);
+  await page.evaluate(() => history.back());
+  await region(page, "Sheet").waitFor();
+});
+
+test("a long bestiary is shown in part, and any page of it can be found", async (t) => {
+  const page = (number) => ({ name: `Goblin ${number}`, characters: [{ name: `Grub ${number}`, kind: "complex" }] });
+  const prepared = Array.from({ length: 200 }, (_, index) => page(index + 1));
+  const director = await (await newGame(t, { prepared })).director();
+  const titles = () => region(director, "Bestiary").locator("li b").allTextContents();
+  const names = prepared.map(({ name }) => name);
+  await press(director, "196 more…");
+  assert.deepEqual(await titles(), names.slice(0, 20));
+  await fill(director, { Find: " GRUB 157" });
+  assert.deepEqual(await titles(), ["Goblin 157"]);
+  await fill(director, { Find: "" });
+  await press(director, "Show all 200");
+  assert.deepEqual(await titles(), names);
 });
 
 test("an entry is edited, duplicated and deleted, though it names a character who has gone", async (t) => {

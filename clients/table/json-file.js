@@ -38,12 +38,39 @@ export async function readObject(file) {
   if (!text.startsWith("{")) throw fileError(file, "is not JSON, which is text that begins with {.");
   // A byte that cannot be decoded becomes U+FFFD, which would spoil a name without a word.
   if (/[\0\uFFFD]/.test(text)) throw fileError(file, "is not in UTF-8. Save it again as UTF-8.");
+  const object = parse(file, text);
+  const repeated = repeatedKey(text);
+  if (repeated) throw fileError(file, `gives ${repeated} twice in one place. Keep the one that you mean.`);
+  return object;
+}
+
+/**
+ * @param {File} file
+ * @param {string} text
+ */
+function parse(file, text) {
   try {
     return JSON.parse(text);
   } catch (error) {
     const cause = CAUSES.find(([sign]) => sign.test(text))?.[1] ?? "";
     throw fileError(file, `is not valid JSON. ${cause} (${/** @type {Error} */ (error).message})`);
   }
+}
+
+/**
+ * Finds a key that one object has twice. `JSON.parse` would silently keep the last value.
+ * @param {string} json Valid JSON.
+ */
+function repeatedKey(json) {
+  /** The keys so far of each object that is open. @type {Set<string>[]} */
+  const open = [];
+  for (const [token, string, colon] of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")\s*(:)?|[{}]/g)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (colon && open[open.length - 1].has(string)) return string;
+    else if (colon) open[open.length - 1].add(string);
+  }
+  return undefined;
 }
 
 /**

@@ -13,7 +13,8 @@ mount(document.body, () => {
   const { game } = lobby;
   const { dialogs } = currentScreen();
   document.title = game?.session.name ? `${game.session.name} · Boonbane` : "Boonbane";
-  onBack(dialogs.anyOpen ? () => dialogs.dismiss() : game?.page.leave);
+  const stepOut = game?.tab === "prepare" ? () => game.show("play") : game?.page.leave;
+  onBack(dialogs.anyOpen ? () => dialogs.dismiss() : stepOut);
   if (game) return tableView(game);
   return loading ? h("main.arriving", {}, h("h1", {}, "Connecting…")) : lobbyView(lobby);
 });

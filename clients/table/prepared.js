@@ -1,7 +1,10 @@
 // Functions on prepared entries. None alters its argument.
 
 /** @import { Character, Obstacle, Prepared, Scene, Session } from "../js/types/schema.js" */
-import { byName, nameOf } from "./format.js";
+import { byName, listed, nameOf } from "./format.js";
+
+/** How many of a cast `castOf` names. */
+const NAMED = 5;
 
 /**
  * An id for a new thing in a form, so that the rest of the form can refer to it before it is saved.
@@ -22,6 +25,15 @@ export function defaultTitle({ scene, characters }) {
 /** @param {Prepared} entry */
 export function titleOf(entry) {
   return entry.name.trim() || defaultTitle(entry);
+}
+
+/**
+ * Names an entry's cast, or the first few of a large one.
+ * @param {Prepared} entry
+ */
+export function castOf({ characters }) {
+  const more = characters.length > NAMED ? [`${characters.length - NAMED} more`] : [];
+  return listed([...characters.slice(0, NAMED).map(nameOf), ...more]);
 }
 
 /**

@@ -186,7 +186,8 @@ function entryFields(game, draft) {
   const ownIds = new Set(characters.map(({ id }) => id));
   const context = {
     characters: [...characters, ...game.session.characters.filter(({ id }) => !ownIds.has(id))],
-    orderLabel: "Who takes turns (nobody, for free play; with no hero picked, they all go first)",
+    orderLabel: "Who takes turns (nobody, for free play)",
+    orderHint: scene.turnOrder.length > 0 ? "If you pick no player character, they all go first." : undefined,
     carried: lastingCounters(game.session.scene),
     cast: castFields(game, draft),
   };

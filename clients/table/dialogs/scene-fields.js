@@ -16,6 +16,7 @@ import { notesField } from "../views/notes.js";
  * @typedef {object} SceneContext
  * @property {Character[]} characters Those whom its order and its events may name.
  * @property {string} orderLabel Empty if the scene can have no order.
+ * @property {string} [orderHint]
  * @property {Counter[]} [carried] The lasting counters that will be there when it starts.
  * @property {Child} [cast] The fields of its own cast.
  */
@@ -39,7 +40,7 @@ export function blankScene() {
  * @param {SceneDraft} draft
  * @param {SceneContext} context
  */
-export function sceneFields(draft, { characters, orderLabel, carried = [], cast }) {
+export function sceneFields(draft, { characters, orderLabel, orderHint, carried = [], cast }) {
   const blankEvent = () => ({ text: "", obstacles: [], characterIds: [] });
   const isCarried = (/** @type {Counter} */ { id }) => carried.some((counter) => counter.id === id);
   const counters = [...carried, ...draft.counters.filter((counter) => !isCarried(counter))];
@@ -55,6 +56,7 @@ export function sceneFields(draft, { characters, orderLabel, carried = [], cast 
     check("It is a conflict", draft, "conflict"),
     cast,
     orderLabel && orderFields(draft, characters, orderLabel),
+    orderHint && h("p.hint", {}, orderHint),
     group("Obstacles", rows("obstacle", draft.obstacles, blankObstacle, obstacleFields)),
     group(
       "Counters",
@@ -121,6 +123,8 @@ export function counterFields(counter) {
 
 /** @type {WeakMap<WorldEvent, { kind: string }>} */
 const triggers = new WeakMap();
+/** @type {WeakSet<WorldEvent>} */
+const unfolded = new WeakSet();
 
 /**
  * @param {WorldEvent} event
@@ -145,10 +149,18 @@ function eventFields(event, characters, counters) {
       trigger.kind === "round" && number("Round", event, "round", required),
       trigger.kind === "chancePercent" && number("Percent each round", event, "chancePercent", required),
     ),
-    folded(
-      "What it brings in",
-      chips("Characters", event, "characterIds", choices.byId(characters)),
-      rows("obstacle", event.obstacles, blankObstacle, obstacleFields),
+    // Drawn only once it is opened, since every event lists every character.
+    h(
+      "details",
+      { ontoggle: () => unfolded.add(event) },
+      h("summary", {}, "What it brings in"),
+      unfolded.has(event) &&
+        h(
+          "div.stack",
+          {},
+          chips("Characters", event, "characterIds", choices.byId(characters)),
+          rows("obstacle", event.obstacles, blankObstacle, obstacleFields),
+        ),
     ),
   ];
 }

@@ -3,8 +3,8 @@
 /** @import { Prepared } from "../../js/types/schema.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { isHero, listed, nameOf } from "../format.js";
-import { titleOf } from "../prepared.js";
+import { isHero } from "../format.js";
+import { castOf, titleOf } from "../prepared.js";
 import { command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, folded, number, required } from "../ui/fields.js";
@@ -55,7 +55,7 @@ export function startPreparedDialog(game, entry) {
     title: `Start ${titleOf(entry)}`,
     body: () => [
       scene?.name && scene.name !== titleOf(entry) && h("p.scene-name", {}, scene.name),
-      characters.length > 0 && h("p", {}, `It brings in ${listed(characters.map(nameOf))}.`),
+      characters.length > 0 && h("p", {}, `It brings in ${castOf(entry)}.`),
       notesView(entry.notes),
       replacing(game) && h("p.call", {}, replacing(game)),
       anyLeaving() && check("Hide the adversaries who are not in it", draft, "dismissAdversaries"),
@@ -104,7 +104,7 @@ export function bringInDialog(game, entry) {
   const dialog = {
     title: `Bring in ${titleOf(entry)}`,
     body: () => [
-      h("p", {}, `How many ${characters.length > 1 ? "each " : ""}of ${listed(characters.map(nameOf))}?`),
+      h("p", {}, characters.length > 1 ? `How many each of ${castOf(entry)}?` : "How many?"),
       ways.map(counts),
       folded(
         "Another number",

@@ -13,7 +13,7 @@ import {
 } from "../dialogs/prepared.js";
 import { bringInDialog, startPreparedDialog } from "../dialogs/use-prepared.js";
 import { counted, nameOf } from "../format.js";
-import { lastingCounters, shelvesOf } from "../prepared.js";
+import { castOf, lastingCounters, shelvesOf } from "../prepared.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { text } from "../ui/fields.js";
@@ -24,8 +24,8 @@ import { counterItem } from "./scene.js";
 
 /** With more entries than this, there is a search field. */
 const FEW = 8;
-/** How many of a cast are named in the list. */
-const NAMED = 5;
+/** How many entries a list shows until all are asked for. Every key pressed in a form redraws those that are shown. */
+const PAGE = 20;
 
 /**
  * The director's preparation, which takes the place of the live table's panels.
@@ -33,7 +33,7 @@ const NAMED = 5;
  */
 export function preparePanels(game) {
   const { session, sender } = game;
-  const search = game.memo("prepare search", () => ({ text: "" }));
+  const search = game.memo("prepare search", () => ({ text: "", showAll: false }));
   const wanted = search.text.trim().toLowerCase();
   const matches = (/** @type {Prepared} */ { name, notes, scene, characters }) =>
     [name, notes, scene?.name, ...characters.map(nameOf)].some((words) => words?.toLowerCase().includes(wanted));
@@ -42,11 +42,16 @@ export function preparePanels(game) {
   const list = (entries, empty) => {
     const found = wanted ? entries.filter(matches) : entries;
     if (found.length === 0) return h("p.hint", {}, entries.length > 0 ? "None matches." : empty);
-    return h(
-      "ul.entry-list",
-      {},
-      found.map((entry) => entryItem(game, entry)),
-    );
+    const shown = search.showAll ? found : found.slice(0, PAGE);
+    const showAll = () => (search.showAll = true);
+    return [
+      h(
+        "ul.entry-list",
+        {},
+        shown.map((entry) => entryItem(game, entry)),
+      ),
+      shown.length < found.length && button(`Show all ${found.length}`, showAll),
+    ];
   };
   return h(
     "div.prepare",
@@ -113,9 +118,8 @@ function entryItem(game, entry) {
   /** @type {(label: string, dialog: (game: Game, entry: Prepared) => Dialog, kind?: string) => Child} */
   const opens = (label, dialog, kind) =>
     button(label, () => game.dialogs.open(dialog(game, entry)), { class: kind, name: `${label}: ${name}` });
-  const names = characters.slice(0, NAMED).map(nameOf).join(", ");
   const contents = [
-    characters.length > NAMED ? `${names} and ${characters.length - NAMED} more` : names !== name && names,
+    castOf(entry) !== name && castOf(entry),
     scene?.obstacles.length && counted(scene.obstacles.length, "obstacle"),
     scene?.counters.length && counted(scene.counters.length, "counter"),
     scene?.worldEvents.length && counted(scene.worldEvents.length, "world event"),

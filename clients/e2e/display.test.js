@@ -51,8 +51,11 @@ test("what is waiting does not look finished, and a frozen server is not called 
   await pressOnSheet(page, "Edit");
   await fill(dialog(page), { Name: "Wren the Patient" });
   release = blockRequests(proxy, /^\/v1\//);
-  await press(page, "Save");
-  await page.locator("[aria-busy]").and(button(page, "Save")).waitFor();
+  await press(dialog(page), "Save");
+  await page
+    .locator("[aria-busy]")
+    .and(button(dialog(page), "Save"))
+    .waitFor();
   release();
   await isGone(dialog(page));
 

@@ -43,7 +43,7 @@ export function blankScene() {
 export function sceneFields(draft, { characters, orderLabel, orderHint, carried = [], cast }) {
   const blankEvent = () => ({ text: "", obstacles: [], characterIds: [] });
   const isCarried = (/** @type {Counter} */ { id }) => carried.some((counter) => counter.id === id);
-  const counters = [...carried, ...draft.counters.filter((counter) => !isCarried(counter))];
+  const counters = [...draft.counters.filter((counter) => !isCarried(counter)), ...carried];
   const counterRow = (/** @type {Counter} */ counter) => [
     counterFields(counter),
     check("Lasting: it carries on into later scenes", counter, "lasting"),

@@ -11,7 +11,8 @@ import { VisibleNames } from "../names.js";
 import { notify } from "./notices.js";
 
 const RETRY_MS = 2000;
-const MAX_BATCH = 100;
+/** Each update is up to two of a batch's 100 commands. */
+const MAX_BATCH = 50;
 const REFUSED = "Boonbane could not hide or reveal a character. Try it on its sheet.";
 
 /** @typedef {{ tokensHidden: boolean, reveal: boolean }} Update */
@@ -100,7 +101,10 @@ function commandsFor(game, updates) {
     const hidden = tokensHidden || (now.hidden && !reveal);
     if (hidden === now.hidden && tokensHidden === tokensWereHidden(now)) return [];
     const name = now.hidden && !hidden ? names.take(now.name) : now.name;
-    const character = { name, hidden, metadata: withTokensHidden(now.metadata, tokensHidden) };
-    return [{ updateCharacter: { characterId, character, updateMask: "name,hidden,metadata" } }];
+    // Two commands, since the log leaves out an edit of metadata alone.
+    const edit = {
+      updateCharacter: { characterId, character: { name, metadata: withTokensHidden(now.metadata, tokensHidden) } },
+    };
+    return hidden === now.hidden ? [edit] : [edit, { [hidden ? "hide" : "reveal"]: { characterId } }];
   });
 }

@@ -47,7 +47,7 @@ function nameOn(token) {
 }
 
 /**
- * The command that replaces a character's tokens. If it follows them and all are hidden, the same change hides it. A
+ * The commands that replace a character's tokens. If it follows them and all are hidden, the same change hides it. A
  * link never reveals anything.
  * @param {Room} room
  * @param {Character} character
@@ -57,8 +57,9 @@ function nameOn(token) {
 function relinking(room, character, tokenIds, hides = hidesWithToken(character)) {
   const tokensHidden = allHidden(tokensIn(room, tokenIds));
   const metadata = withTokensHidden(withTokens(character.metadata, tokenIds, hides), tokensHidden);
-  const hidden = character.hidden || (hides && tokensHidden);
-  return { updateCharacter: { characterId: character.id, character: { metadata, hidden } } };
+  const characterId = character.id;
+  const edit = { updateCharacter: { characterId, character: { metadata } } };
+  return hides && tokensHidden && !character.hidden ? [edit, { hide: { characterId } }] : [edit];
 }
 
 /**
@@ -71,7 +72,7 @@ function unlinking(room, characters, tokens) {
   return characters.flatMap((character) => {
     const had = tokenIdsOf(character);
     const kept = had.filter((id) => !tokens.some((token) => token.id === id));
-    return kept.length < had.length ? [relinking(room, character, kept)] : [];
+    return kept.length < had.length ? relinking(room, character, kept) : [];
   });
 }
 
@@ -111,7 +112,7 @@ function linkDialog(game, room, token) {
     const character = chosen();
     const others = game.session.characters.filter((each) => each !== character);
     const commands = unlinking(room, others, [token]);
-    if (character) commands.push(relinking(room, character, tokensOf(character), draft.hides && !isHero(character)));
+    if (character) commands.push(...relinking(room, character, tokensOf(character), draft.hides && !isHero(character)));
     return commands.length > 0 ? game.table.batch({ commands }, options) : undefined;
   };
   const outcome = (/** @type {Character} */ character) => {

@@ -88,7 +88,12 @@ test("a file as people save it is read, or refused with its cause", async (t) =>
   const { director, table } = await newGame(t);
   const page = await director();
   await press(page, "Prepare");
-  const sheet = { name: "Zoë", notes: '"name": {', kind: "common", skill_sets: [{ name: "Thief", die: "d6" }] };
+  const sheet = {
+    name: "Zoë",
+    notes: '"name": {, “so”, ]',
+    kind: "common",
+    skill_sets: [{ name: "Thief", die: "d6" }],
+  };
   const text = JSON.stringify(sheet, null, 2);
   const utf16 = Buffer.from(`\uFEFF${text}`, "utf16le");
   for (const content of [
@@ -109,10 +114,10 @@ test("a file as people save it is read, or refused with its cause", async (t) =>
     ["{}", "has nothing between its brackets"],
     [`[${text}]`, "holds a list"],
     [Buffer.from("89504e470d0a1a0a", "hex"), "is not JSON"],
-    [Buffer.from(text, "latin1"), "is not in UTF-8"],
+    [Buffer.from('{"name": "Zoë"}', "latin1"), "is not in UTF-8"],
     [text.replace('"Zoë"', "“Zoë”"), "curly quotes"],
     [text.replace('"d6"', '"d6",'), "a comma just before a closing bracket"],
-    [text.slice(0, 60), "cut short"],
+    [text.slice(0, -20), "cut short"],
     [text.replace('"kind"', '"name": "Zed", "kind"'), 'gives "name" twice'],
     [text + " ".repeat(8 << 20), "is too large"],
     [text.replace("d6", "d7"), "cannot be used. skillSets[0].die:"],

@@ -42,7 +42,7 @@ test("a scene is prepared with its own cast while play stands still, and then st
 
   await press(page, "Start: The mill");
   await sees(form, "This ends the scene that is running. Its obstacles, ordinary counters, world events and notes go.");
-  await sees(form, "Carried on: The flood comes down the valley.");
+  await sees(form, "Lasting counters carry on: The flood comes down the valley.");
   await confirm(page, "Start scene");
   await sees(region(page, "Scene"), "is loose.");
   const { scene, characters } = await session();

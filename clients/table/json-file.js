@@ -3,12 +3,8 @@
 /** Eight times the server's limit on a request, which allows for indentation and UTF-16. */
 const MAX_MIB = 8;
 
-/** The usual causes of a syntax error, and how each shows in the text. @type {[RegExp, string][]} */
-const CAUSES = [
-  [/[{[,]\s*[“”„‘’]|":\s*[“”„‘’]/, "It has curly quotes, where JSON needs straight ones."],
-  [/,\s*[}\]]/, "It has a comma just before a closing bracket."],
-  [/^(?![^]*\n\}$)/, "It may be cut short."],
-];
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+const KEY_OR_BRACE = new RegExp(`(${STRING.source})\\s*(:)?|[{}]`, "g");
 
 /**
  * @param {File} file
@@ -52,9 +48,21 @@ function parse(file, text) {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const cause = CAUSES.find(([sign]) => sign.test(text))?.[1] ?? "";
-    throw fileError(file, `is not valid JSON. ${cause} (${/** @type {Error} */ (error).message})`);
+    throw fileError(file, `${syntaxFault(text)} (${/** @type {Error} */ (error).message})`);
   }
+}
+
+/**
+ * Names the usual causes of a syntax error, which a browser's own message only locates.
+ * @param {string} text
+ */
+function syntaxFault(text) {
+  const outsideStrings = text.replace(STRING, '""');
+  if (outsideStrings.split("{").length > outsideStrings.split("}").length)
+    return "is cut short, or lacks a } or a quote.";
+  if (/[“”„‘’]/.test(outsideStrings)) return "has curly quotes, where JSON needs straight ones.";
+  if (/,\s*[}\]]/.test(outsideStrings)) return "has a comma just before a closing bracket.";
+  return "is not valid JSON.";
 }
 
 /**
@@ -64,7 +72,7 @@ function parse(file, text) {
 function repeatedKey(json) {
   /** The keys so far of each object that is open. @type {Set<string>[]} */
   const open = [];
-  for (const [token, string, colon] of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")\s*(:)?|[{}]/g)) {
+  for (const [token, string, colon] of json.matchAll(KEY_OR_BRACE)) {
     if (token === "{") open.push(new Set());
     else if (token === "}") open.pop();
     else if (colon && open[open.length - 1].has(string)) return string;

@@ -40,7 +40,7 @@ function whatEnds(scene) {
     notes: scene.notes.length,
   }).flatMap(([part, count]) => (count > 0 ? part : []));
   const lost = parts.length > 0 ? `Its ${listed(parts)} go.` : "";
-  const kept = lasting.length > 0 ? `Carried on: ${listed(lasting.map(nameOf))}.` : "";
+  const kept = lasting.length > 0 ? `Lasting counters carry on: ${listed(lasting.map(nameOf))}.` : "";
   return `${lost} ${kept}`.trim();
 }
 
@@ -101,7 +101,11 @@ export function editSceneDialog(game) {
     body: () => [
       h("p.problem", { role: "status" }, edits.gone && over),
       edits.reconcile(),
-      sceneFields(draft, { characters: game.session.characters, orderLabel }),
+      sceneFields(draft, {
+        characters: game.session.characters,
+        orderLabel,
+        carried: edits.gone ? lastingCounters(game.session.scene) : [],
+      }),
     ],
     draft,
     unsaved: () => edits.edited.length > 0,

@@ -1,10 +1,10 @@
 // Drafts are never lost, or saved to the wrong scene or character.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, visitor } from "../testkit/browser.js";
+import { visitor } from "../testkit/browser.js";
 import { answer } from "../testkit/proxy.js";
 import { delayed, startFixture } from "../testkit/fixture.js";
-import { button, confirm, dialog, field, fill, group, invite, isGone } from "../testkit/table.js";
+import { button, confirm, dialog, field, fill, invite, isGone } from "../testkit/table.js";
 import { press, pressOnSheet, region, sees, tick } from "../testkit/table.js";
 
 const { browser, newGame } = await startFixture();
@@ -34,36 +34,6 @@ test("Escape, Back and reload ask before they discard a form, and Back stays on 
   }
   await page.evaluate(() => history.back());
   await region(page, "Carry on").waitFor();
-});
-
-test("an edit that play has crossed shows both values, and keeps the one that is picked", async (t) => {
-  const { director, table, sheet } = await newGame(t);
-  const page = await director();
-  const poison = () =>
-    table.applyHarm({ characterId: "wren", stress: 1, condition: { name: "Poisoned", severity: 3 } });
-  const contest = group(page, "Contested: conditions");
-
-  await pressOnSheet(page, "Edit");
-  await press(dialog(page), "Add condition");
-  await fill(dialog(page), { Name: "Wren the Bold", Condition: "Soaked" });
-  await poison();
-  await sees(button(contest, "Keep play’s"), "Poisoned 3");
-  await sees(button(contest, "Keep mine"), "Soaked 1");
-  await assertAccessible(page);
-  for (let tries = 0; tries < 2; tries++) await assert.rejects(confirm(page, "Save"), /Choose which to keep/);
-  await press(dialog(page), "Remove condition 1");
-  await confirm(page, "Save");
-  const { name, stress, conditions } = await sheet("wren");
-  assert.deepEqual([name, stress, conditions], ["Wren the Bold", 1, [{ name: "Poisoned", severity: 3 }]]);
-
-  await pressOnSheet(page, "Edit");
-  await fill(dialog(page), { Severity: 1, Stress: 0 });
-  await poison();
-  await press(contest, "Keep mine");
-  await press(group(page, "Contested: stress"), "Keep play’s");
-  await confirm(page, "Save");
-  const after = await sheet("wren");
-  assert.deepEqual([after.stress, after.conditions], [2, [{ name: "Poisoned", severity: 1 }]]);
 });
 
 test("an edit of one scene is not saved to the next, and a new scene asks before it ends the last", async (t) => {

@@ -1,6 +1,7 @@
 /** @import { Room } from "./room.js" */
 import { pause } from "../js/src/backoff.js";
 import { Game } from "../table/game.js";
+import { warningFor } from "../table/leaving.js";
 import { refusedFor } from "../table/refusals.js";
 import { redraw } from "../table/ui/dom.js";
 import { explain } from "../table/ui/errors.js";
@@ -15,7 +16,7 @@ export class GameConnection {
   game;
   /** The game that has no seat for this guest. @type {string | undefined} */
   awaits;
-  /** Why the last attempt to connect failed. */
+  /** Why the last attempt to connect failed. @type {import("../table/ui/dom.js").Child} */
   problem = "";
 
   #room;
@@ -49,6 +50,8 @@ export class GameConnection {
     if (target === this.#target && seatsVersion === this.#seatsVersion) return;
     if (target === this.#target) {
       this.game?.refreshSeat().catch(() => {}); // Game also polls for its seat
+    } else if (this.game && !this.#room.isGameMaster && warningFor(this.game)) {
+      this.game.end("The room has moved on from this game.");
     } else {
       this.game?.leave();
       this.game = this.awaits = undefined;
@@ -80,21 +83,19 @@ export class GameConnection {
    */
   async #connect(token, gameId, stillWanted) {
     const table = serverAs(token).session(gameId);
-    const findSeat = async () => (await table.getMe()).seat;
-    const seat = await findSeat();
+    const { seat } = await table.getMe();
     const { session } = await table.getSession();
     if (!seat) return;
-    const game = new Game(table, seat, session, { findSeat, linkFor, claimable: true });
+    const game = new Game(table, seat, session, { linkFor, claimable: true });
     await this.#prepare?.(game);
     if (!stillWanted()) return;
     [this.game, this.awaits, this.problem] = [game, undefined, ""];
     redraw();
-    await game.follow();
+    await game.follow().finally(() => (this.game = undefined));
   }
 
   /** @param {unknown} error */
   #handleError(error) {
-    this.game = undefined;
     this.awaits = refusedFor(["SESSION_NOT_FOUND"], error) ? this.gameId : undefined;
     this.problem = this.awaits ? "" : explain(error);
     if (refusedFor(["UNAUTHENTICATED"], error)) updateShared({ guest: undefined });

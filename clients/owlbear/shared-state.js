@@ -9,7 +9,7 @@ import { namespaced } from "./config.js";
 /**
  * @typedef {object} SharedState
  * @property {{ userId: string, token: string }} [guest] Who this browser is, once the server has confirmed it.
- * @property {string} [problem] Why there is no guest.
+ * @property {import("../table/ui/dom.js").Child} [problem] Why there is no guest.
  * @property {string} [chosenId] The game that a game master chose for this room.
  * @property {MenuAction} [menuAction] A choice from the context menu, until the popover handles it.
  * @property {{ tokenId?: string, count: number }} [selection] The one selected token, and how often that has changed.

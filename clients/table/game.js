@@ -3,34 +3,41 @@
 /** @import { Table } from "../js/src/table.js" */
 /** @import { Change, Character, Seat, Session } from "../js/types/schema.js" */
 /** @import { SendOptions } from "./outbox.js" */
+/** @import { Child } from "./ui/dom.js" */
 import { sheetToOpen, snapshot } from "./auto-select.js";
 import { byName, isHero, isPlayable, nameOf } from "./format.js";
+import { offeredLanguage } from "./language.js";
+import { mayLeave } from "./leaving.js";
 import { Log } from "./log.js";
+import { same } from "./merge.js";
+import { forgetNames, rememberNamesIn } from "./names.js";
 import { Outbox } from "./outbox.js";
-import { refusedFor } from "./refusals.js";
+import { GONE, ignoring, refusedFor } from "./refusals.js";
+import { untilAnswered } from "./retry.js";
 import { Roster } from "./roster.js";
 import { Scopes } from "./scopes.js";
 import { Sender } from "./sender.js";
 import { trackSlow } from "./slow-requests.js";
 import { STALE_REASONS, staleMoveError } from "./stale.js";
 import { Dialogs } from "./ui/dialog.js";
-import { redraw } from "./ui/dom.js";
+import { redraw, setServerLanguage } from "./ui/dom.js";
+import { explain } from "./ui/errors.js";
 import { hasAction, waitOn } from "./waits.js";
 
 const SEAT_POLL_MS = 5000;
 const MAX_EDIT_TRIES = 5;
+const REMOVED = "Your seat, or the whole table, has been removed, or your link has been replaced.";
 
 /**
  * What a game needs of the page around it.
  * @typedef {object} PageContext
- * @property {() => Promise<Seat | undefined>} findSeat Asks the server for the seat as it is now.
  * @property {(token: string) => string} linkFor Makes an invitation of a seat's token.
  * @property {string} [ownLink] The invitation to this very seat, if it has one.
  * @property {boolean} claimable Invitations go to whoever opens them first.
  * @property {(name: string) => Promise<unknown>} [copy] Copies the game and goes to the copy, if the user may.
  * @property {() => unknown} [leave]
- * @property {() => import("./ui/dom.js").Child} [seating] A director's way to seat people, in place of Invite.
- * @property {() => import("./ui/dom.js").Child} [dock] A line of the page's own, under the prompts.
+ * @property {() => Child} [seating] A director's way to seat people, in place of Invite.
+ * @property {() => Child} [dock] A line of the page's own, under the prompts.
  */
 
 /** @typedef {Map<string, { depsKey: string, value: any }>} Memos */
@@ -48,8 +55,15 @@ export class Game {
   seen = [];
   /** The forms that are being filled in. @type {Memos} */
   drafts = new Map();
+  /** The tag of the language that the server words things in. */
+  language = "en";
+  /** Why the seat can no longer play here. @type {Child} */
+  ended;
+  /** This page is deleting the session, or has done so. */
+  deleted = false;
 
   #connections = 0;
+  #watching = new AbortController();
   #leaving = new AbortController();
   #updates = new EventTarget();
   /** @type {Memos} */
@@ -62,37 +76,57 @@ export class Game {
    * @param {PageContext} page
    */
   constructor(table, seat, session, page) {
-    this.table = table;
+    this.table = table.withLanguage(seat.language);
     this.seat = seat;
     this.session = withCastSorted(session);
     this.page = page;
-    this.log = new Log(table, session.revision);
+    this.log = new Log(this.table, session.revision);
     this.scopes = new Scopes(session);
     this.outbox = new Outbox(this, this.#leaving.signal);
-    this.roster = new Roster(table);
+    this.roster = new Roster(this);
   }
 
   /** Keeps the copy current until the seat leaves. It throws if the seat or the session is deleted. */
   async follow() {
-    const onConnection = (/** @type {boolean} */ connected) => {
-      this.connected = connected;
-      if (connected) this.#connections++;
-      redraw();
-    };
     this.#pollSeat();
     this.outbox.resume();
     try {
-      for await (const { session, change } of this.table.watch({ signal: this.#leaving.signal, onConnection })) {
-        this.#update(session, change);
-      }
-    } finally {
-      this.leave();
+      while (!this.left) await this.#watch();
+    } catch (error) {
+      await this.end(refusedFor(GONE, error) ? REMOVED : explain(error));
+      throw error;
     }
   }
 
   leave() {
+    if (this.left) return;
     this.#leaving.abort();
+    this.#watching.abort();
+    setServerLanguage("en");
+    forgetNames();
     this.#updates.dispatchEvent(new Event("update"));
+  }
+
+  /**
+   * Leaves for a reason that the user did not choose. If that would lose work, the table stays until they let it go.
+   * @param {Child} why
+   */
+  async end(why) {
+    this.ended = why;
+    if (this.deleted || (await mayLeave(this, why))) this.leave();
+    await this.#untilLeft();
+  }
+
+  /** Deletes the session, and waits for `follow` to notice. */
+  async delete() {
+    this.deleted = !this.ended;
+    try {
+      await untilAnswered(() => ignoring(this.deleted ? GONE : [], this.table.deleteSession()));
+    } catch (error) {
+      this.deleted = false;
+      throw error;
+    }
+    await this.#untilLeft();
   }
 
   get left() {
@@ -100,12 +134,20 @@ export class Game {
   }
 
   async refreshSeat() {
-    const seat = await trackSlow(this.page.findSeat());
+    const { seat } = await trackSlow(this.table.getMe());
+    const before = this.seat;
     this.roster.invalidate();
-    if (!seat || JSON.stringify(seat) === JSON.stringify(this.seat)) return;
+    if (!seat || same(seat, before)) return;
     this.seat = seat;
-    this.selectedId = "";
-    this.#reloadLog(); // which whispers and secrets it holds depends on the seat
+    if (seat.language !== before.language) {
+      this.table = this.table.withLanguage(seat.language);
+      [this.language, this.news, this.connected] = [seat.language || "en", "", false];
+      this.#watching.abort(); // a watch keeps the language in which it began
+    }
+    if (!same([seat.role, seat.characterIds], [before.role, before.characterIds])) {
+      this.selectedId = "";
+      this.#reloadLog(); // which whispers and secrets it holds depends on the seat
+    }
     redraw();
   }
 
@@ -267,11 +309,30 @@ export class Game {
     }
   }
 
+  async #untilLeft() {
+    if (!this.left) await new Promise((resolve) => this.#leaving.signal.addEventListener("abort", resolve));
+  }
+
+  /** Follows the stream until the game is left, or the seat's language changes. */
+  async #watch() {
+    const { signal } = (this.#watching = new AbortController());
+    const language = await offeredLanguage(this.table, this.seat.language);
+    if (signal.aborted) return;
+    setServerLanguage((this.language = language));
+    const onConnection = (/** @type {boolean} */ connected) => {
+      this.connected = connected;
+      if (connected) this.#connections++;
+      redraw();
+    };
+    for await (const { session, change } of this.table.watch({ signal, onConnection })) this.#update(session, change);
+  }
+
   /**
    * @param {Session} session
    * @param {Change} [change]
    */
   #update(session, change) {
+    rememberNamesIn(change ?? session);
     this.selectedId = this.selected?.id ?? "";
     const before = snapshot(this);
     this.session = withCastSorted(session);

@@ -2,6 +2,7 @@
 import { Boonbane } from "../js/src/index.js";
 import { serverUrl } from "./invitation.js";
 import { ignoring } from "./refusals.js";
+import { untilAnswered } from "./retry.js";
 import { savedGuest, saveGuest } from "./storage.js";
 
 /** @param {string} [token] */
@@ -33,4 +34,13 @@ export function gamesOf(guest) {
     return games.sort((a, b) => Date.parse(b.updateTime ?? "") - Date.parse(a.updateTime ?? ""));
   };
   return ignoring(["UNAUTHENTICATED"], list());
+}
+
+/**
+ * Gives up a guest's seat in a game.
+ * @param {Boonbane} guest
+ * @param {SessionSummary} game
+ */
+export function quit(guest, { id, seat }) {
+  return untilAnswered(() => ignoring(["SESSION_NOT_FOUND"], guest.session(id).deleteSeat(seat?.id ?? "")));
 }

@@ -2,7 +2,7 @@
 /** @import { Session, SessionSummary } from "../js/types/schema.js" */
 import { Boonbane } from "../js/src/index.js";
 import { Game } from "./game.js";
-import { gamesOf, guestOf } from "./guest.js";
+import { gamesOf, guestOf, quit } from "./guest.js";
 import {
   invitationFor,
   pendingInvitation,
@@ -13,15 +13,16 @@ import {
   tokenIn,
 } from "./invitation.js";
 import { nameOf } from "./format.js";
-import { ignoring, refusedFor } from "./refusals.js";
+import { mayLeave } from "./leaving.js";
+import { copyGame, importGame, startGame, startSample } from "./new-game.js";
+import { GONE, ignoring, refusedFor } from "./refusals.js";
+import { atMostOnce } from "./retry.js";
 import { Sender } from "./sender.js";
 import { current, forgetSeat, renameSaved, savedSeats, saveSeat, setCurrent } from "./storage.js";
 import { Dialogs } from "./ui/dialog.js";
 import { redraw } from "./ui/dom.js";
-import { explain } from "./ui/errors.js";
 
-const GONE = ["UNAUTHENTICATED", "SESSION_NOT_FOUND"];
-const REMOVED = "That seat has been removed. Ask the director for a new invitation.";
+const REMOVED = "That seat has been removed, or its link replaced. Ask the director for a new invitation.";
 const SPENT = "That invitation is cut short, taken, or no longer valid. Ask the director for a new one.";
 const PAGE = 20;
 const REFRESH_MS = 10_000;
@@ -40,6 +41,8 @@ export class Lobby {
   myGames = [];
   /** @type {Game | undefined} */
   game;
+  /** News that is not a problem. */
+  notice = "";
 
   // It makes a call or two and never watches, so opening a socket would only delay the page.
   #keyClient = new Boonbane({ url: serverUrl, WebSocket: null });
@@ -122,41 +125,38 @@ export class Lobby {
     if (!guest || !(await this.#openGame(guest, sessionId))) throw this.#failToEnter(REMOVED);
   }
 
-  async startSample() {
-    const response = await fetch(new URL("examples/tallow-weir.json", serverUrl));
-    const { session } = await this.#creator.createSession({ ...(await response.json()), id: "" });
-    await this.#creator.session(session.id).advanceRound({ to: "ADVANCE_TO_TURN" });
-    await this.direct(session.id);
+  startSample() {
+    return startSample(this.#creator, serverUrl, (id) => this.direct(id));
   }
 
   /** @param {Input<Session>} fields */
-  async start(fields) {
-    const { session } = await this.#creator.createSession(fields);
-    await this.direct(session.id);
+  start(fields) {
+    return startGame(this.#creator, fields, (id) => this.direct(id));
   }
 
   /** @param {File} file */
-  async restore(file) {
-    // Use a new id, since the original may still be on this server. A guest's import always gets one.
+  restore(file) {
+    // Use a new id, since the original may still be on this server.
     const sessionId = this.unlocked ? `imported-${Date.now().toString(36)}` : undefined;
-    const { session } = await this.#creator.importSession(file, { sessionId });
-    await this.direct(session.id);
+    return importGame(this.#creator, file, (id) => this.direct(id), sessionId);
   }
 
   /** @param {string} sessionId */
   async direct(sessionId) {
     if (!this.unlocked) return this.enterAsGuest(sessionId);
-    const { token } = await this.#keyClient.session(sessionId).createSeat({ name: "Director", role: "ROLE_DIRECTOR" });
-    await this.enter(token);
+    const table = this.#keyClient.session(sessionId);
+    await atMostOnce(["direct", sessionId], async (options) => {
+      await this.enter((await table.createSeat({ name: "Director", role: "ROLE_DIRECTOR" }, options)).token);
+    });
   }
 
   /**
    * Gives up the guest's seat in a game.
    * @param {SessionSummary} game
    */
-  async resign({ id, seat }) {
-    await this.#guest?.session(id).deleteSeat(seat?.id ?? "");
-    await this.#listMyGames();
+  async resign(game) {
+    if (this.#guest) await quit(this.#guest, game);
+    this.myGames = this.myGames.filter(({ id }) => id !== game.id);
   }
 
   async leave() {
@@ -226,16 +226,16 @@ export class Lobby {
    */
   async #openGame(server, sessionId, token) {
     const table = server.session(sessionId);
-    const findSeat = async () => (await table.getMe()).seat;
-    const [seat, read] = (await ignoring(GONE, Promise.all([findSeat(), table.getSession()]))) ?? [];
-    if (!seat || !read) return false;
+    const [me, read] = (await ignoring(GONE, Promise.all([table.getMe(), table.getSession()]))) ?? [];
+    if (!me?.seat || !read) return false;
 
-    const copy = async (/** @type {string} */ name) => {
-      const { session } = await (token ? this.#keyClient.session(sessionId) : table).copySession({ name });
-      await (token ? this.direct(session.id) : this.enterAsGuest(session.id, server));
-    };
+    const { seat } = me;
+    const copy = (/** @type {string} */ name) =>
+      token
+        ? copyGame(this.#keyClient.session(sessionId), name, (id) => this.direct(id))
+        : copyGame(game.table, name, (id) => this.enterAsGuest(id, server));
+    /** @type {Game} */
     const game = new Game(table, seat, read.session, {
-      findSeat,
       linkFor: invitationFor,
       ownLink: token && invitationFor(token),
       claimable: !token,
@@ -243,7 +243,6 @@ export class Lobby {
       leave: () => this.leave(),
     });
     clearInvitation();
-    setCurrent(token ? { token } : { sessionId });
     if (token) saveSeat({ token, sessionId, table: nameOf(read.session), seat: seat.name, role: seat.role });
     this.#play(game, token);
     return true;
@@ -254,15 +253,22 @@ export class Lobby {
    * @param {string} [token]
    */
   async #play(game, token) {
+    const list = token ? "Carry on" : "My games";
+    const why = `You have a seat at ${nameOf(game.session)}. If you stay, you will find it under ${list}.`;
+    if (this.game && !(await mayLeave(this.game, why))) return;
     this.game?.leave();
-    this.game = game;
+    [this.game, this.notice] = [game, ""];
+    setCurrent(token ? { token } : { sessionId: game.table.id });
+    redraw();
     try {
       await game.follow();
     } catch (error) {
-      const gone = refusedFor(GONE, error);
-      if (gone && token) forgetSeat(token);
+      if (refusedFor(GONE, error) && token) forgetSeat(token);
+      if (this.game !== game) return;
+      if (game.deleted) this.notice = `${nameOf(game.session)} has been deleted.`;
+      this.myGames = this.myGames.filter(({ id }) => id !== game.table.id);
       await this.leave();
-      this.sender.problem = gone ? "Your seat, or the whole table, has been removed." : explain(error);
+      if (!game.deleted) this.sender.problem = game.ended;
       redraw();
     }
   }

@@ -1,4 +1,5 @@
 import { pendingInvitation } from "./invitation.js";
+import { leaveAction } from "./leaving.js";
 import { Lobby } from "./lobby.js";
 import { onBack } from "./ui/back.js";
 import { h, mount, redraw } from "./ui/dom.js";
@@ -13,14 +14,14 @@ mount(document.body, () => {
   const { game } = lobby;
   const { dialogs } = currentScreen();
   document.title = game?.session.name ? `${game.session.name} · Boonbane` : "Boonbane";
-  const stepOut = game?.tab === "prepare" ? () => game.show("play") : game?.page.leave;
+  const stepOut = game?.tab === "prepare" ? () => game.show("play") : game && leaveAction(game);
   onBack(dialogs.anyOpen ? () => dialogs.dismiss() : stepOut);
   if (game) return tableView(game);
   return loading ? h("main.arriving", {}, h("h1", {}, "Connecting…")) : lobbyView(lobby);
 });
 
 addEventListener("beforeunload", (event) => {
-  if (currentScreen().dialogs.anyUnsaved) event.preventDefault();
+  if (currentScreen().dialogs.warning) event.preventDefault();
 });
 
 // A link opened in a tab that is already here changes only the fragment.

@@ -1,6 +1,9 @@
 /** @import { Character, ListOptionsResponse } from "../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
+/** @import { Child } from "./ui/dom.js" */
+import { withNames } from "./names.js";
 import { Query } from "./query.js";
+import { worded } from "./ui/dom.js";
 
 /** @typedef {ReturnType<typeof optionsOf>} Options */
 
@@ -20,8 +23,11 @@ export function optionsOf(game, { id }) {
     awaited: !value && !refusal && !failed,
     /** Whether the server has said that a verb is available. */
     isOpen: (/** @type {string} */ verb) => Boolean(value) && !find(verb),
-    /** @type {(verb: string, boost?: string, cost?: string) => string | undefined} */
-    closed: (verb, boost, cost) => find(verb, boost, cost)?.message,
+    /** @type {(verb: string, boost?: string, cost?: string) => Child} */
+    closed: (verb, boost, cost) => {
+      const { message, metadata = {} } = find(verb, boost, cost) ?? {};
+      return message && worded(withNames(message, metadata));
+    },
     /** @type {(verb: string, boost?: string, cost?: string) => string | undefined} */
     reason: (verb, boost, cost) => find(verb, boost, cost)?.reason,
   };

@@ -1,5 +1,8 @@
 import { BoonbaneError } from "../js/src/index.js";
 
+/** The reasons that mean that the caller's seat, or its whole session, no longer exists. */
+export const GONE = ["UNAUTHENTICATED", "SESSION_NOT_FOUND"];
+
 /**
  * Whether the server itself said no, so that asking again would not help.
  * @param {unknown} error
@@ -30,4 +33,12 @@ export async function ignoring(reasons, answer) {
     if (refusedFor(reasons, error)) return undefined;
     throw error;
   }
+}
+
+/**
+ * Whether a request got no answer, so that it may or may not have been applied.
+ * @param {unknown} error
+ */
+export function isUnanswered(error) {
+  return refusedFor(["UNREACHABLE", "STORE_UNAVAILABLE", "SHUTTING_DOWN"], error);
 }

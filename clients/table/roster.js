@@ -1,35 +1,49 @@
-/** @import { Table } from "../js/src/table.js" */
-/** @import { Member } from "../js/types/schema.js" */
+/** @import { Seat } from "../js/types/schema.js" */
+/** @import { Game } from "./game.js" */
 import { enumLabel } from "./format.js";
+import { rememberNames } from "./names.js";
 import { redraw } from "./ui/dom.js";
 
 /**
- * Who is at the table. The stream does not report seats, so this is a cache that `Game` invalidates at each poll. It is
- * fetched again only when a view reads it.
+ * Who is at the table. The stream does not report seats, so `Game` invalidates these lists at each poll. Each is fetched
+ * again only when a view reads it.
  */
 export class Roster {
-  #table;
-  /** @type {Member[] | undefined} */
   #members;
-  #stale = true;
-  #inFlight = false;
+  #seats;
   /** The unknown seat ids that have already caused a fetch. @type {Set<string>} */
   #lookedUp = new Set();
 
-  /** @param {Table} table */
-  constructor(table) {
-    this.#table = table;
+  /** @param {Game} game */
+  constructor(game) {
+    this.#members = new LazyCache(async () => (await game.table.getRoster()).members);
+    this.#seats = new LazyCache(() => allSeats(game));
   }
 
-  /** The members as last fetched, or undefined until the first answer. */
+  /** Those who have a seat, or undefined until the first answer. */
   get members() {
-    if (this.#stale && !this.#inFlight) this.#fetch();
-    return this.#members;
+    return this.#members.get();
+  }
+
+  /** For a director, every seat and unclaimed invitation, or undefined until the first answer. */
+  get seats() {
+    return this.#seats.get();
   }
 
   invalidate() {
-    this.#stale = true;
-    redraw();
+    this.#members.invalidate();
+    this.#seats.invalidate();
+  }
+
+  /**
+   * Shows the result of a write at once.
+   * @param {string} id
+   * @param {Seat} [seat] Left out if it was removed.
+   */
+  setSeat(id, seat) {
+    const others = (this.#seats.value ?? []).filter((each) => each.id !== id);
+    this.#seats.value = seat ? [...others, seat] : others;
+    this.invalidate();
   }
 
   /**
@@ -46,14 +60,47 @@ export class Roster {
     }
     return "Someone";
   }
+}
 
-  async #fetch() {
+/** @param {Game} game */
+export async function allSeats({ table }) {
+  const all = [];
+  for await (const seat of table.seats()) all.push(seat);
+  rememberNames("seatId", all);
+  return all;
+}
+
+/**
+ * A value that is fetched when it is read while stale. The old value stays meanwhile, and if the fetch fails.
+ * @template T
+ */
+class LazyCache {
+  /** @type {T | undefined} */
+  value;
+  #fetch;
+  #stale = true;
+  #inFlight = false;
+
+  /** @param {() => Promise<T>} fetch */
+  constructor(fetch) {
+    this.#fetch = fetch;
+  }
+
+  get() {
+    if (this.#stale && !this.#inFlight) this.#refresh();
+    return this.value;
+  }
+
+  invalidate() {
+    this.#stale = true;
+    redraw();
+  }
+
+  async #refresh() {
+    const before = this.value;
     [this.#stale, this.#inFlight] = [false, true];
-    try {
-      this.#members = (await this.#table.getRoster()).members;
-    } catch {
-      // The old list stays until the next poll.
-    }
+    const fetched = await this.#fetch().catch(() => before);
+    if (this.value === before) this.value = fetched; // a value that was set meanwhile is the newer
     this.#inFlight = false;
     redraw();
   }

@@ -12,8 +12,13 @@ export class Scopes {
     this.#session = session;
     /** The revision at which each scope began. It is plain data, which can be saved with `Game.drafts`. */
     this.began = {
-      /** Or the revision at which the page first saw the scene. */
-      scene: session.revision,
+      /**
+       * The scenes that undoing could bring back, and last the current one. For a scene whose start the page did not
+       * see, it is the revision at which the page first saw it, negated.
+       */
+      scenes: [-session.revision],
+      /** The latest resync that missed a change. */
+      resync: 0,
       /** Each character's latest action or rest. @type {Map<string, number>} */
       action: new Map(),
       /** Each character's latest roll that could be rerolled, or reroll. @type {Map<string, number>} */
@@ -30,12 +35,14 @@ export class Scopes {
   update(session, change) {
     const before = this.#session;
     this.#session = session;
-    if (!change && session.cursor !== before.cursor) this.began.scene = session.revision;
+    const sameName = session.scene.name === before.scene.name;
+    if (change) this.#updateScenes(change, sameName);
+    else if (session.cursor !== before.cursor) {
+      this.began.resync = session.revision;
+      this.began.scenes = [sameName && session.scene.name ? this.scene : -session.revision];
+    }
     for (const event of change?.events ?? []) {
       const id = event.subject?.id ?? "";
-      const sceneUndone =
-        event.undone && (event.undone.revision === this.scene || session.scene.name !== before.scene.name);
-      if (event.sceneStarted || event.sceneEnded || sceneUndone) this.began.scene = session.revision;
       const acted = event.actionResolved && !event.actionResolved.defence && !event.actionResolved.reroll;
       if (acted || event.attacked || event.rested) this.began.action.set(id, session.revision);
       if (event.actionResolved) this.began.roll.set(id, session.revision);
@@ -43,14 +50,31 @@ export class Scopes {
     }
   }
 
+  /**
+   * @param {Change} change
+   * @param {boolean} sameName The scene has the name that it had before.
+   */
+  #updateScenes({ revision, events }, sameName) {
+    const { scenes } = this.began;
+    if (events.some((event) => event.sceneStarted || event.sceneEnded)) scenes.push(revision);
+    const undone = events.find((event) => event.undone)?.undone;
+    if (!undone) return;
+    // Of a batch that the page never saw, only the scene's name can tell whether it started one.
+    const unseenBatch = undone.undoneKind === "batch" && undone.revision <= -this.scene;
+    const ofScene = ["sceneStarted", "sceneEnded"].includes(undone.undoneKind) || (unseenBatch && !sameName);
+    if (ofScene || undone.revision === this.scene) scenes.pop();
+    if (scenes.length === 0) scenes.push(-revision);
+  }
+
+  /** Changes when a scene starts or ends, and changes back if that is undone. */
   get scene() {
-    return this.began.scene;
+    return this.began.scenes[this.began.scenes.length - 1];
   }
 
   /** Changes when a turn, a phase or the scene ends. */
   get turn() {
     const { round, phase, activeCharacterId, freePlay } = this.#session.scene;
-    return [this.scene, round, phase, activeCharacterId, freePlay];
+    return [this.scene, this.began.resync, round, phase, activeCharacterId, freePlay];
   }
 
   /**

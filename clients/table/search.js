@@ -17,6 +17,7 @@ export class Search {
   undone = new Set();
   hasEarlier = true;
   loading = false;
+  /** @type {import("./ui/dom.js").Child} */
   problem = "";
 
   #table;

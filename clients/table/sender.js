@@ -1,3 +1,4 @@
+/** @import { Child } from "./ui/dom.js" */
 /** @import { Draft } from "./ui/fields.js" */
 import { trackSlow } from "./slow-requests.js";
 import { redraw } from "./ui/dom.js";
@@ -12,6 +13,7 @@ const SETTLE_MS = 300;
 /** Sends what the user asks for, one thing at a time, and keeps the reason if it fails. */
 export class Sender {
   busy = false;
+  /** @type {Child} */
   problem = "";
 
   /**

@@ -51,6 +51,15 @@ export class Table extends Commands {
   }
 
   /**
+   * Lists the languages that `withLanguage` can choose.
+   * @param {CallOptions} [options]
+   * @returns {Promise<api.ListLanguagesResponse>}
+   */
+  listLanguages(options) {
+    return this.#transport.anonymous("ListLanguages", undefined, options);
+  }
+
+  /**
    * Yields the session, and then again after each change. It reconnects by itself for as long as it takes, and
    * throws only errors that a retry cannot fix, such as a deleted seat or session.
    * @param {WatchOptions} [options]

@@ -24,6 +24,12 @@ export class Table extends Commands {
      */
     withLanguage(language: string): Table;
     /**
+     * Lists the languages that `withLanguage` can choose.
+     * @param {CallOptions} [options]
+     * @returns {Promise<api.ListLanguagesResponse>}
+     */
+    listLanguages(options?: CallOptions): Promise<api.ListLanguagesResponse>;
+    /**
      * Yields the session, and then again after each change. It reconnects by itself for as long as it takes, and
      * throws only errors that a retry cannot fix, such as a deleted seat or session.
      * @param {WatchOptions} [options]
@@ -285,10 +291,10 @@ export type ChangeRange = {
     newestFirst?: boolean | undefined;
 };
 import { Commands } from "./commands.js";
-import type { WatchOptions } from "./watch.js";
-import type { Update } from "./watch.js";
 import type { CallOptions } from "./transport.js";
 import type * as api from "../types/schema.js";
+import type { WatchOptions } from "./watch.js";
+import type { Update } from "./watch.js";
 import type { Input } from "./transport.js";
 import type { CommandOptions } from "./transport.js";
 import type { Sighting } from "./dice.js";

@@ -2,8 +2,10 @@
 /** @import { Session, SessionSummary } from "../../js/types/schema.js" */
 /** @import { Game } from "../../table/game.js" */
 /** @import { Room } from "../room.js" */
-import { gamesOf } from "../../table/guest.js";
+import { gamesOf, quit } from "../../table/guest.js";
+import { copyGame, importGame, startGame, startSample } from "../../table/new-game.js";
 import { Query } from "../../table/query.js";
+import { untilAnswered } from "../../table/retry.js";
 import { Sender } from "../../table/sender.js";
 import { Dialogs } from "../../table/ui/dialog.js";
 import { serverAs, serverUrl } from "../config.js";
@@ -32,29 +34,26 @@ export class RoomLobby {
     return this.#games.get(shared.guest?.userId, version, () => gamesOf(this.#server)).value ?? [];
   }
 
-  async startSample() {
-    const response = await fetch(new URL("examples/tallow-weir.json", serverUrl));
-    const { session } = await this.#server.createSession({ ...(await response.json()), id: "" });
-    await this.#server.session(session.id).advanceRound({ to: "ADVANCE_TO_TURN" });
-    await this.enterAsGuest(session.id);
+  startSample() {
+    return startSample(this.#server, serverUrl, (id) => this.enterAsGuest(id));
   }
 
   /** @param {Input<Session>} fields */
-  async start(fields) {
-    await this.enterAsGuest((await this.#server.createSession(fields)).session.id);
+  start(fields) {
+    return startGame(this.#server, fields, (id) => this.enterAsGuest(id));
   }
 
   /** @param {File} file */
-  async restore(file) {
-    await this.enterAsGuest((await this.#server.importSession(file)).session.id);
+  restore(file) {
+    return importGame(this.#server, file, (id) => this.enterAsGuest(id));
   }
 
   /**
    * @param {Game} game
    * @param {string} name
    */
-  async copy({ table }, name) {
-    await this.enterAsGuest((await table.copySession({ name })).session.id);
+  copy({ table }, name) {
+    return copyGame(table, name, (id) => this.enterAsGuest(id));
   }
 
   async recover() {
@@ -70,7 +69,7 @@ export class RoomLobby {
     const table = this.#server.session(gameId);
     const { seat } = await table.getMe();
     if (seat?.role === "ROLE_DIRECTOR") {
-      await table.updateSeat(seat.id, identityOf(this.#me, seat));
+      await untilAnswered(() => table.updateSeat(seat.id, identityOf(this.#me, seat)));
       this.#room.play(gameId);
     }
     updateShared({ chosenId: gameId });
@@ -78,8 +77,8 @@ export class RoomLobby {
   }
 
   /** @param {SessionSummary} game */
-  async resign({ id, seat }) {
-    await this.#server.session(id).deleteSeat(seat?.id ?? "");
+  async resign(game) {
+    await quit(this.#server, game);
     this.#version++;
   }
 

@@ -2,12 +2,13 @@
 /** @import { Game } from "../../table/game.js" */
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Person, Room } from "../room.js" */
-import { heroesOf, ROLES, seatDialog, seatsDialog } from "../../table/dialogs/seats.js";
-import { choices, enumLabel } from "../../table/format.js";
+import { roleFields, seatDialog, seatSummary } from "../../table/dialogs/seat.js";
+import { seatsDialog } from "../../table/dialogs/seats.js";
 import { ignoring } from "../../table/refusals.js";
+import { atMostOnce, untilAnswered } from "../../table/retry.js";
 import { button } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
-import { check, chips } from "../../table/ui/fields.js";
+import { check } from "../../table/ui/fields.js";
 import { shared } from "../shared-state.js";
 import { earlierSeatOf, identityOf, seatOf, seatsOf } from "./seats.js";
 import { spareKeyDialog } from "./spare-key.js";
@@ -34,7 +35,7 @@ export function roomDialog(game, room) {
     const open = opens(() =>
       seat ? seatDialog(game, seat, () => room.broadcastSeatsChanged()) : newcomerDialog(game, room, person, earlier),
     );
-    const note = seat ? seatLabel(game, seat) : earlier ? "Back in a new browser, with no seat" : "No seat yet";
+    const note = seat ? seatSummary(game, seat) : earlier ? "Back in a new browser, with no seat" : "No seat yet";
     const closed = person.userId ? undefined : "Boonbane has not started in their browser.";
     return h("li", { key: person.userId ?? person.id }, button(person.name, open, { class: "move", note, closed }));
   };
@@ -65,15 +66,6 @@ export function roomDialog(game, room) {
 
 /**
  * @param {Game} game
- * @param {Seat} seat
- */
-function seatLabel(game, { role, characterIds }) {
-  const played = characterIds.filter((id) => game.character(id)).map((id) => game.nameOf(id));
-  return [enumLabel(role), ...played].join(" · ");
-}
-
-/**
- * @param {Game} game
  * @param {Room} room
  * @param {Person} person
  * @param {Seat} [earlier]
@@ -88,17 +80,14 @@ function newcomerDialog(game, room, person, earlier) {
   };
   const run = async () => {
     // Delete the old seat first, so that the dialog can be retried if either call fails.
-    if (earlier && draft.replaces) await ignoring(["NOT_FOUND"], table.deleteSeat(earlier.id));
+    if (earlier && draft.replaces) await untilAnswered(() => ignoring(["NOT_FOUND"], table.deleteSeat(earlier.id)));
     const characterIds = draft.role === "ROLE_PLAYER" ? draft.characterIds : [];
-    await table.createSeat({ ...identityOf(person), userId: person.userId, role: draft.role, characterIds });
+    const seat = { ...identityOf(person), userId: person.userId, role: draft.role, characterIds };
+    await atMostOnce([table.id, seat], (options) => table.createSeat(seat, options));
   };
   return {
     title: `A seat for ${person.name}`,
-    body: () => [
-      chips("Role", draft, "role", choices.enums(ROLES)),
-      draft.role === "ROLE_PLAYER" && chips("Characters", draft, "characterIds", heroesOf(game)),
-      earlier && check("Remove the seat that they had before", draft, "replaces"),
-    ],
+    body: () => [roleFields(game, draft), earlier && check("Remove the seat that they had before", draft, "replaces")],
     draft,
     caution: () =>
       draft.role === "ROLE_DIRECTOR"

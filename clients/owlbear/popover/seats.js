@@ -4,8 +4,8 @@
 /** @import { Seat } from "../../js/types/schema.js" */
 /** @import { Game } from "../../table/game.js" */
 /** @import { Person, Room } from "../room.js" */
-import { allSeats } from "../../table/dialogs/seats.js";
 import { Query } from "../../table/query.js";
+import { allSeats } from "../../table/roster.js";
 
 const GUEST = "owlbear.guest";
 const PLAYER = "owlbear.player";

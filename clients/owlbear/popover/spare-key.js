@@ -6,9 +6,11 @@
 /** @import { Game } from "../../table/game.js" */
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Person, Room } from "../room.js" */
-import { allSeats, linkField } from "../../table/dialogs/seats.js";
+import { linkField } from "../../table/dialogs/links.js";
 import { tenantIn, tokenIn } from "../../table/invitation.js";
-import { ignoring } from "../../table/refusals.js";
+import { GONE, ignoring } from "../../table/refusals.js";
+import { untilAnswered } from "../../table/retry.js";
+import { allSeats } from "../../table/roster.js";
 import { command } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
 import { linkFor, serverAs, tenant } from "../config.js";
@@ -16,7 +18,6 @@ import { shared } from "../shared-state.js";
 import { identityOf, seatsOf } from "./seats.js";
 
 const SPARE = "owlbear.spareKey";
-const GONE = ["UNAUTHENTICATED", "SESSION_NOT_FOUND"];
 
 /** @param {Seat} seat */
 export function isSpareKey({ metadata }) {
@@ -37,7 +38,7 @@ export function spareKeyDialog(game, room) {
     const { token } = await table.createSeat({ name: "Spare key", role: "ROLE_DIRECTOR", metadata: { [SPARE]: "" } });
     key = { link: linkFor(token), copied: false };
     room.broadcastSeatsChanged();
-    for (const { id } of old) await table.deleteSeat(id);
+    for (const { id } of old) await untilAnswered(() => ignoring(["NOT_FOUND"], table.deleteSeat(id)));
   };
   const body = () => {
     const note = seatsOf(game, room)?.some(isSpareKey) ? "The one that you have stops working." : undefined;

@@ -1,4 +1,5 @@
 /** @import { Game } from "../../table/game.js" */
+/** @import { Child } from "../../table/ui/dom.js" */
 /** @import { Room } from "../room.js" */
 /** @import { RoomLobby } from "./lobby.js" */
 import { button, command } from "../../table/ui/buttons.js";
@@ -16,7 +17,7 @@ function heading() {
   return h("h1", {}, h("span.boon", {}, "Boon"), h("span.bane", {}, "bane"));
 }
 
-/** @param {string} why */
+/** @param {Child} why */
 export function waitingView(why) {
   return h("main.waiting.hero", { key: "waiting" }, heading(), h("p", { role: "status" }, why));
 }
@@ -24,7 +25,7 @@ export function waitingView(why) {
 /**
  * @param {RoomLobby} lobby
  * @param {Room} room
- * @param {string} problem The error from opening the chosen game, if any.
+ * @param {Child} problem The error from opening the chosen game, if any.
  */
 export function lobbyView(lobby, room, problem) {
   const { sender, dialogs, draft, myGames } = lobby;
@@ -65,7 +66,7 @@ export function lobbyView(lobby, room, problem) {
 export function directorPrompts(game, room) {
   if (!game.directing) return undefined;
   const { table, dialogs } = game;
-  /** @type {(words: string, label: string, press: () => unknown) => import("../../table/ui/dom.js").Child} */
+  /** @type {(words: string, label: string, press: () => unknown) => Child} */
   const line = (words, label, press) => h("p.prompt", { key: label }, words, button(label, press));
   const waiting = new Set(room.party.filter(({ awaits }) => awaits === table.id).map(({ name }) => name));
   const elsewhere =

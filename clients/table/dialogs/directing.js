@@ -51,17 +51,22 @@ export const callDialog = (game, character) => {
 
 /** @type {CharacterDialog} */
 export const harmDialog = (game, character) => {
-  const draft = { stress: 1, name: "", severity: 1 };
-  const condition = () => (draft.name.trim() ? { name: draft.name.trim(), severity: draft.severity } : undefined);
+  const draft = { stress: 1, name: "", severity: /** @type {number | undefined} */ (undefined) };
+  const condition = () => (draft.name ? { name: draft.name.trim(), severity: draft.severity ?? 1 } : undefined);
+  const unnamed = () => !draft.name && Boolean(draft.severity);
   return {
     title: `Harm ${nameOf(character)}`,
     body: () => [
       number("Stress", draft, "stress"),
       isMob(character) &&
         h("p.hint", {}, `Each point fells one. It has ${standingLabel(game.character(character.id) ?? character)}.`),
-      row(text("Condition", draft, "name", { placeholder: "None" }), number("Severity", draft, "severity")),
+      row(
+        text("Condition", draft, "name", { placeholder: "None" }),
+        number("Severity", draft, "severity", { placeholder: draft.name ? "1" : "None" }),
+      ),
     ],
     draft,
+    closed: () => (unnamed() ? "Name the condition, or clear its severity." : undefined),
     confirm: "Apply harm",
     run: () => game.move("applyHarm", { characterId: character.id, stress: draft.stress, condition: condition() }),
   };

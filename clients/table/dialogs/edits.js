@@ -1,22 +1,25 @@
 /** @import { Game } from "../game.js" */
+/** @import { Conflict, Side } from "../merge.js" */
+/** @import { SendOptions } from "../outbox.js" */
 /** @import { Change } from "../../js/types/schema.js" */
 import { capitalized, enumLabel, unCamel } from "../format.js";
+import { isDefault, Merge, same } from "../merge.js";
+import { lastNameOf } from "../names.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 
-/** @type {(a: unknown, b: unknown) => boolean} */
-const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+/** How many characters of each side of a conflict are shown. */
+const EXCERPT = 240;
 
 /**
- * A three-way merge between a form's draft and a value that play keeps changing. A field that the user has not edited
- * follows the live value. One that both have changed is a conflict until the user picks a side.
+ * A form's draft of a value that play keeps changing. Whatever the user has not edited follows the live value. What
+ * both have changed is a conflict until the user picks a side.
  * @template {Record<string, any>} T
  */
 export class Edits {
   #game;
   #current;
-  /** The merge base: for each field, the live value that the user last saw. */
-  #base;
+  #merge;
 
   /**
    * @param {Game} game
@@ -26,8 +29,8 @@ export class Edits {
   constructor(game, original, current) {
     this.#game = game;
     this.#current = current;
-    this.#base = structuredClone(original);
-    this.draft = structuredClone(original);
+    this.#merge = new Merge(original);
+    this.draft = this.#merge.draft;
   }
 
   get gone() {
@@ -36,100 +39,55 @@ export class Edits {
 
   /** The fields that the user has changed. */
   get edited() {
-    return Object.keys(this.draft).filter((field) => !same(this.draft[field], this.#base[field]));
+    return this.#merge.edited;
   }
 
   /** Merges live changes into the draft, and renders the conflicts. Call it before rendering the fields. */
   reconcile() {
-    const current = this.#current() ?? this.#base;
-    const conflictView = (/** @type {string} */ field) => {
-      const name = unCamel(field);
-      const side = (/** @type {string} */ label, /** @type {T} */ winner) =>
-        button(label, () => this.#resolve(field, current, winner), {
-          class: "move",
-          note: this.#format(winner[field], field),
-        });
+    const live = this.#current();
+    const conflicts = live ? this.#merge.rebase(live) : [];
+    const conflictView = (/** @type {Conflict} */ conflict) => {
+      const notes = excerpts(conflict);
+      const choice = (/** @type {string} */ label, /** @type {Side} */ side) => {
+        const choose = () => live && this.#merge.rebase(live, ({ key }) => (key === conflict.key ? side : undefined));
+        return button(label, choose, { class: "move", note: notes[side] });
+      };
       return h(
         "div.call.stack",
-        { key: field, role: "group", "aria-label": `Contested: ${name}` },
-        h("p", {}, `Play has changed the ${name} since this form opened.`),
-        h("div.moves", {}, side("Keep play’s", current), side("Keep mine", this.draft)),
+        { key: conflict.key, role: "group", "aria-label": `Contested: ${subjectOf(conflict)}` },
+        h("p", {}, `Play has ${whatPlayDid(conflict)} since this form opened.`),
+        h("div.moves", {}, choice("Keep play’s", "theirs"), choice("Keep mine", "mine")),
       );
     };
-    return h("div.stack.contests", { tabindex: -1 }, this.#conflicts(current).map(conflictView));
+    return h("div.stack.contests", { tabindex: -1 }, conflicts.map(conflictView));
+  }
+
+  /**
+   * The fields that the user has changed, merged with a live value. It throws while there is a conflict.
+   * @param {T | undefined} live
+   * @returns {Partial<T> | undefined} Undefined if there is nothing to save.
+   */
+  changesTo(live) {
+    if (!live) throw new Error("What this form edits is gone, so nothing was saved.");
+    const conflicts = this.#merge.rebase(live);
+    if (conflicts.length > 0) {
+      document.querySelector("dialog:last-of-type .contests")?.scrollIntoView();
+      throw new Error(`Play has ${conflicts.map(whatPlayDid).join(" and ")}. Choose which to keep.`);
+    }
+    const fields = this.edited.map((field) => [field, this.draft[field]]);
+    return fields.length > 0 ? Object.fromEntries(fields) : undefined;
   }
 
   /**
    * Sends the fields that the user changed, so that the rest are left alone.
-   * @param {(fields: Partial<T>, options: { expectedRevision: number }) => Promise<{ change: Change }>} send
+   * @param {(fields: Partial<T>, options: SendOptions & { expectedRevision: number }) => Promise<{ change: Change }>} send
    */
   save(send) {
     return this.#game.edit((options) => {
-      const current = this.#current();
-      if (!current) throw new Error("What this form edits is gone, so nothing was saved.");
-      const conflicts = this.#conflicts(current).map(unCamel);
-      if (conflicts.length > 0) {
-        document.querySelector(".contests")?.scrollIntoView();
-        throw new Error(`Play has changed the ${conflicts.join(" and ")} too. Choose which to keep.`);
-      }
-      const fields = Object.fromEntries(this.edited.map((field) => [field, this.draft[field]]));
-      return this.edited.length > 0 ? send(/** @type {Partial<T>} */ (fields), options) : undefined;
+      const fields = this.changesTo(this.#current());
+      return fields && send(fields, options);
     });
   }
-
-  /**
-   * Merges the fields that do not conflict, and returns those that do.
-   * @param {T} current
-   */
-  #conflicts(current) {
-    const moved = () => Object.keys(this.draft).filter((field) => !same(current[field], this.#base[field]));
-    for (const field of moved()) {
-      const mine = this.draft[field];
-      if (same(mine, this.#base[field]) || same(mine, current[field])) this.#resolve(field, current, current);
-    }
-    return moved();
-  }
-
-  /**
-   * @param {keyof T} field
-   * @param {T} current
-   * @param {T} winner
-   */
-  #resolve(field, current, winner) {
-    this.#base[field] = structuredClone(current[field]);
-    if (!same(this.draft[field], winner[field])) this.draft[field] = structuredClone(winner[field]);
-  }
-
-  /**
-   * Formats any value of a sheet, a scene or the settings as text.
-   * @param {any} value
-   * @param {string} field
-   * @returns {string}
-   */
-  #format(value, field) {
-    if (Array.isArray(value)) return value.map((item) => this.#format(item, field)).join("; ") || "None";
-    if (value && typeof value === "object") {
-      const parts = Object.entries(value).filter(([key, part]) => !/^id$|Id$/.test(key) && isSet(part));
-      return parts.map(([key, part]) => this.#detail(key, part)).join(" ");
-    }
-    if (typeof value === "boolean") return value ? "Yes" : "No";
-    if (["turnOrder", "characterIds"].includes(field)) return this.#game.nameOf(value);
-    return /^[A-Z]+_[A-Z\d_]+$/.test(value) ? enumLabel(value) : capitalized(String(value ?? "")) || "None";
-  }
-
-  /**
-   * @param {string} key
-   * @param {unknown} part
-   */
-  #detail(key, part) {
-    if (["name", "text", "severity", "units"].includes(key)) return String(part);
-    return part === true ? `(${unCamel(key)})` : `(${unCamel(key)}: ${this.#format(part, key)})`;
-  }
-}
-
-/** @param {any} value */
-function isSet(value) {
-  return Array.isArray(value) ? value.length > 0 : Boolean(value) && !String(value).endsWith("_UNSPECIFIED");
 }
 
 /**
@@ -139,4 +97,77 @@ function isSet(value) {
 export function dirtyCheck(draft) {
   const blank = structuredClone(draft);
   return () => !same(draft, blank);
+}
+
+/** @param {Conflict} conflict */
+function whatPlayDid(conflict) {
+  const isItem = "item" in conflict.path[conflict.path.length - 1];
+  const verb = isItem && conflict.theirs === undefined ? "removed" : "changed";
+  return `${verb} ${isItem ? "" : "the "}${subjectOf(conflict)}`;
+}
+
+/**
+ * Names what is in conflict, such as "stress" or "severity of “Burned”".
+ * @param {Conflict} conflict
+ */
+function subjectOf({ path, order }) {
+  const words = path.flatMap((step, index) => {
+    if ("item" in step) return `“${clip(step.item?.name || step.item?.text || format(step.item, ""), 0, 40)}”`;
+    if (path[index + 1] && "item" in path[index + 1]) return []; // an item's name says enough
+    return (index < path.length - 1 ? "the " : "") + unCamel(step.field.replace(/Ids$/, "s"));
+  });
+  const subject = words.reverse().join(" of ");
+  return order && !subject.startsWith("turn order") ? `order of the ${subject}` : subject;
+}
+
+/**
+ * Each side of a conflict as text. Long texts are shown from just before where they differ.
+ * @param {Conflict} conflict
+ */
+function excerpts({ path, mine, theirs }) {
+  const last = path[path.length - 1];
+  const [own, live] = [mine, theirs].map((value) => {
+    return "field" in last ? format(value, last.field) : value === undefined ? "Removed" : format(value, "");
+  });
+  let shared = 0;
+  while (shared < own.length && own[shared] === live[shared]) shared++;
+  const start = shared > EXCERPT / 2 ? shared - EXCERPT / 4 : 0;
+  return { mine: clip(own, start, EXCERPT), theirs: clip(live, start, EXCERPT) };
+}
+
+/**
+ * @param {string} text
+ * @param {number} start
+ * @param {number} length
+ */
+function clip(text, start, length) {
+  return (start > 0 ? "…" : "") + text.slice(start, start + length) + (text.length > start + length ? "…" : "");
+}
+
+/**
+ * Formats any value of a sheet, a scene or the settings as text.
+ * @param {any} value
+ * @param {string} field
+ * @returns {string}
+ */
+function format(value, field) {
+  if (Array.isArray(value)) return value.map((item) => format(item, field)).join("; ") || "None";
+  if (value && typeof value === "object") {
+    const parts = Object.entries(value).filter(([key, part]) => key !== "id" && !isDefault(part));
+    return parts.map(([key, part]) => detail(key, part)).join(" ") || "None";
+  }
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (["turnOrder", "characterIds"].includes(field)) return lastNameOf("characterId", value) ?? "One of its cast";
+  if (field === "counterId") return lastNameOf(field, value) ?? "Its own";
+  return /^[A-Z]+_[A-Z\d_]+$/.test(value) ? enumLabel(value) : capitalized(String(value ?? "")) || "None";
+}
+
+/**
+ * @param {string} key
+ * @param {unknown} part
+ */
+function detail(key, part) {
+  if (["name", "text", "severity", "units"].includes(key)) return String(part);
+  const label = unCamel(key.replace(/Id(s?)$/, "$1"));
+  return part === true ? `(${label})` : `(${label}: ${format(part, key)})`;
 }

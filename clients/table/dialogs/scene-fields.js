@@ -62,6 +62,11 @@ export function sceneFields(draft, { characters, orderLabel, orderHint, carried 
       "Counters",
       carried.length > 0 && h("p.hint", {}, `Carried into this scene: ${listed(carried.map(nameOf))}.`),
       rows("counter", draft.counters, blankCounter, counterRow),
+      h(
+        "div",
+        { role: "status" },
+        draft.worldEvents.map((event) => missingCounter(event, counters)),
+      ),
     ),
     group(
       "World events",
@@ -121,6 +126,27 @@ export function counterFields(counter) {
   ];
 }
 
+/** The counter that each event waited for when it was last drawn. @type {WeakMap<WorldEvent, Counter>} */
+const awaited = new WeakMap();
+
+/**
+ * Says so if an event that has yet to fire waits for a counter that is no longer in the form.
+ * @param {WorldEvent} event
+ * @param {Counter[]} counters
+ */
+function missingCounter(event, counters) {
+  const counter = counters.find(({ id }) => id === event.counterId);
+  if (counter) awaited.set(event, counter);
+  if (counter || event.fired || !event.counterId) return undefined;
+  const name = awaited.get(event)?.name;
+  const which = name ? `the counter “${name}”, which` : "a counter that";
+  return h(
+    "p.fault",
+    {},
+    `The event “${event.text}” waits for ${which} is removed. Change when it happens, or remove it too.`,
+  );
+}
+
 /** @type {WeakMap<WorldEvent, { kind: string }>} */
 const triggers = new WeakMap();
 /** @type {WeakSet<WorldEvent>} */
@@ -133,14 +159,19 @@ const unfolded = new WeakSet();
  */
 function eventFields(event, characters, counters) {
   if (event.fired) return h("p", {}, event.text, h("small", {}, " It has happened. To have it again, add another."));
-  const trigger = triggers.get(event) ?? { kind: Object.keys(TRIGGERS).find((kind) => kind in event) ?? "" };
+  // A merge can change the trigger. The kind that was picked counts only while its number is blank.
+  const trigger = triggers.get(event) ?? { kind: "" };
   triggers.set(event, trigger);
+  const fields = /** @type {Record<string, unknown>} */ (event);
+  trigger.kind =
+    Object.keys(TRIGGERS).find((kind) => fields[kind] !== undefined) ?? (trigger.kind in event ? trigger.kind : "");
   const retrigger = () => {
     event.counterId = trigger.kind === "counterId" ? counters[0]?.id : undefined;
     event.round = trigger.kind === "round" ? 1 : undefined;
     event.chancePercent = trigger.kind === "chancePercent" ? 25 : undefined;
   };
-  const kinds = choices.labelled(TRIGGERS).filter(({ value }) => value !== "counterId" || counters.length > 0);
+  const mayWait = counters.length > 0 || trigger.kind === "counterId";
+  const kinds = choices.labelled(TRIGGERS).filter(({ value }) => value !== "counterId" || mayWait);
   return [
     paragraph("What happens", event, "text", required),
     row(

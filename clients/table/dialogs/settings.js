@@ -1,6 +1,7 @@
 /** @import { Game } from "../game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 import { choices, nameOf } from "../format.js";
+import { hasUnsentText, UNSENT } from "../leaving.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, group, number, required, row, select, text } from "../ui/fields.js";
@@ -36,11 +37,12 @@ export function settingsDialog(game) {
   const { draft } = edits;
   const standard = (/** @type {string} */ placeholder) => ({ placeholder, min: 1 });
   const { copy } = game.page;
+  const named = Boolean(game.session.name);
   return {
     title: "Settings",
     body: () => [
       edits.reconcile(),
-      text("Name of the game", draft, "name"),
+      text("Name of the game", draft, "name", { required: named }),
       group(
         "House rules",
         row(
@@ -91,18 +93,25 @@ export function settingsDialog(game) {
  * @param {Game} game
  * @returns {Dialog}
  */
-function copyDialog({ session, page }) {
+function copyDialog({ session, page, dialogs }) {
   const draft = { name: `${nameOf(session)}, again` };
-  return {
+  /** @type {Dialog} */
+  const dialog = {
     title: "Copy this game",
     body: () => [
       h("p", {}, "The copy has the cast and the scene as they stand, an empty log, and no seat but yours."),
       text("Name of the copy", draft, "name", required),
     ],
     draft,
+    caution: () => {
+      if (dialogs.unsavedUnder(dialog)) return "Your changes to the settings are not saved, in this game or the copy.";
+      return hasUnsentText() ? UNSENT : undefined;
+    },
+    leaves: true,
     confirm: "Copy and open",
     run: async () => page.copy?.(draft.name),
   };
+  return dialog;
 }
 
 /** @param {Game} game */
@@ -118,7 +127,8 @@ function deleteDialog(game) {
   return {
     title: `Delete ${nameOf(game.session)}`,
     body: () => h("p", {}, "Its characters, log and seats are erased for everyone. This cannot be undone."),
+    leaves: true,
     confirm: "Delete for good",
-    run: () => game.table.deleteSession(),
+    run: () => game.delete(),
   };
 }

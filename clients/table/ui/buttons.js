@@ -8,7 +8,7 @@ import { h } from "./dom.js";
  * @property {string} [class]
  * @property {string} [key]
  * @property {string} [name] What a screen reader calls it, if the label is not enough.
- * @property {string} [closed] Why it cannot be used now.
+ * @property {Child} [closed] Why it cannot be used now.
  * @property {string} [note] What it does, shown unless it is `closed`.
  * @property {boolean} [waiting]
  * @property {boolean} [submit] Enter in a field of its form presses it.

@@ -18,6 +18,7 @@ const cachedViews = new WeakMap();
 /** @type {() => void} */
 let draw = () => {};
 let due = false;
+let serverLanguage = "en";
 
 /**
  * Describes an element. The tag may carry classes: `p.hint`. Besides attributes, `props` takes `on…` handlers, after
@@ -50,10 +51,27 @@ export function cached(owner, deps, render) {
 }
 
 /**
+ * Sets the language that `worded` marks.
+ * @param {string} tag
+ */
+export function setServerLanguage(tag) {
+  serverLanguage = tag;
+}
+
+/**
+ * Marks text that the server has worded with its language, for screen readers, fonts and hyphenation.
+ * @param {Child} text
+ * @returns {Child}
+ */
+export function worded(text) {
+  return text && serverLanguage !== "en" ? h("span", { lang: serverLanguage }, text) : text;
+}
+
+/**
  * An event's summary, in which no right-to-left name reorders the rest.
  * @param {{ summary: string }} event
  */
-export const summaryOf = (event) => isolated(splitSummary(event));
+export const summaryOf = (event) => worded(isolated(splitSummary(event)));
 
 /**
  * @param {Child} child
@@ -170,8 +188,25 @@ function patch(drawn, { tag, props, children }) {
   // options.
   for (const name of LIVE_PROPERTIES) {
     if (!(name in props)) continue;
-    if (!Object.is(node[name], props[name]) || !(name in before)) node[name] = props[name];
+    if (Object.is(node[name], props[name]) && name in before) continue;
+    if (tag === "textarea" && node === document.activeElement) setTextKeepingCaret(node, props[name]);
+    else node[name] = props[name];
   }
+}
+
+/**
+ * Setting a value moves the caret to its end. This leaves it in its line instead, if that line is still there, so that
+ * a merge can add or remove others while the user types.
+ * @param {HTMLTextAreaElement} area
+ * @param {string} text
+ */
+function setTextKeepingCaret(area, text) {
+  const { value, selectionStart, selectionEnd } = area;
+  const lineStart = value.slice(0, selectionStart).lastIndexOf("\n") + 1;
+  const [line] = value.slice(lineStart).split("\n");
+  const shift = `\n${text}\n`.indexOf(`\n${line}\n`) - lineStart;
+  area.value = text;
+  if (shift >= -lineStart) area.setSelectionRange(selectionStart + shift, selectionEnd + shift);
 }
 
 /**

@@ -1,11 +1,18 @@
 // The server names an invalid field by its path, such as `skillSets[0].name`. A form's draft has the shape of its
 // request, so the path leads to the field on the page.
 
+/** @import { Child } from "./dom.js" */
 /** @import { Draft } from "./fields.js" */
 import { BoonbaneError } from "../../js/src/index.js";
 import { capitalized, unCamel } from "../format.js";
+import { withNames } from "../names.js";
+import { isUnanswered } from "../refusals.js";
+import { worded } from "./dom.js";
 
-/** What is wrong with each field, by its id. @type {Map<string, string>} */
+/** The path of a field, with which the message of a violation begins. */
+const FIELD_PREFIX = /^[a-z][\w.[\]]*\s?[:：]\s?/;
+
+/** What is wrong with each field, by its id. @type {Map<string, Child>} */
 export const fieldErrors = new Map();
 
 /** @type {WeakMap<object, number>} */
@@ -27,29 +34,37 @@ export function idOf(draft, key = "") {
  * first.
  * @param {unknown} error
  * @param {Draft} [draft]
+ * @returns {Child}
  */
 export function explain(error, draft) {
   if (!(error instanceof BoonbaneError)) return error instanceof Error ? error.message : String(error);
-  if (error.requestId && ["UNREACHABLE", "STORE_UNAVAILABLE"].includes(error.reason)) {
-    return "The server did not answer, so that may or may not have happened. Check the log before trying again.";
-  }
-  if (error.violations.length === 0) return error.message;
+  if (isUnanswered(error))
+    return "The server did not answer, so this page cannot tell what happened. It is safe to try again.";
+  const { violations, details } = error;
+  /** @type {Record<string, string>} */
+  const metadata = details.find((detail) => detail.metadata)?.metadata ?? {};
+  // Only a message with an id is translated. A violation's description never is, but a lone one is the whole message.
+  const whole = withNames(error.message.replace(FIELD_PREFIX, ""), metadata);
+  const translated = metadata.messageId && violations.length <= 1 && worded(capitalized(sentence(whole)));
+  if (violations.length === 0) return translated || error.message;
 
   const marked = [];
   const unplaced = [];
-  for (const { field: path, description } of error.violations) {
+  for (const { field: path, description } of violations) {
     const steps = path.match(/\w+/g) ?? [];
     const field = draft && fieldAt(draft, steps);
+    const words = plain(withNames(description, metadata));
     if (field) {
-      fieldErrors.set(field.id, capitalized(plain(description)));
+      fieldErrors.set(field.id, translated || capitalized(words));
       marked.push(field);
     } else {
       const name = steps.findLast((step) => !/^\d/.test(step)) ?? "that";
-      unplaced.push(`${capitalized(unCamel(name.replace(/Id(s?)$/, "$1")))}: ${plain(description)}`);
+      unplaced.push(translated || `${capitalized(unCamel(name.replace(/Id(s?)$/, "$1")))}: ${words}`);
     }
   }
   if (marked.length > 0) goTo(marked[0]);
-  return [marked.length > 0 && "Nothing has changed yet: see what is marked.", ...unplaced].filter(Boolean).join(" ");
+  const parts = marked.length > 0 ? ["Nothing has changed yet: see what is marked.", ...unplaced] : unplaced;
+  return parts.flatMap((part, index) => (index > 0 ? [" ", part] : [part]));
 }
 
 /**
@@ -84,5 +99,10 @@ function plain(description) {
   const words = description.replace(/"[^"]*"|“[^”]*”|\b([a-z]+[A-Z]\w*)/g, (quote, name) =>
     name ? unCamel(name) : quote,
   );
-  return /[.?!]$/.test(words) ? words : `${words}.`;
+  return sentence(words);
+}
+
+/** @param {string} words */
+function sentence(words) {
+  return /\p{Sentence_Terminal}$/u.test(words) ? words : `${words}.`;
 }

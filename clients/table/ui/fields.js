@@ -2,12 +2,13 @@
 // They all listen for `input`. A redraw can come between that and `change`, and would put the old value back.
 
 /** @import { Child } from "./dom.js" */
+import { nameKey } from "../merge.js";
 import { button } from "./buttons.js";
 import { h } from "./dom.js";
 import { fieldErrors, idOf } from "./errors.js";
 
 /** @typedef {Record<string, any>} Draft */
-/** @typedef {{ value: string, label: Child, closed?: string, note?: string, class?: string }} Choice */
+/** @typedef {{ value: string, label: Child, closed?: Child, note?: string, class?: string }} Choice */
 /** @typedef {{ target: HTMLInputElement }} Edit */
 
 export const required = { required: true };
@@ -38,11 +39,19 @@ function labelled(label, id, tag, attributes, content) {
   return h("div.field", { oninput: error.oninput }, h("label", { for: id }, label), control, error.message);
 }
 
+/**
+ * What is typed in a field. Text with nothing visible in it counts as none, so that it does not satisfy `required`.
+ * @param {HTMLInputElement} field
+ */
+function typedIn({ value }) {
+  return nameKey(value) ? value : "";
+}
+
 /** @typedef {(label: string, draft: Draft, key: string, attributes?: object) => Child} Field */
 
 /** @type {Field} */
 export const text = (label, draft, key, attributes) => {
-  const oninput = (/** @type {Edit} */ { target }) => (draft[key] = target.value);
+  const oninput = (/** @type {Edit} */ { target }) => (draft[key] = typedIn(target));
   const props = { autocomplete: "off", value: draft[key] ?? "", oninput };
   return labelled(label, idOf(draft, key), "input", { ...props, ...attributes });
 };
@@ -59,7 +68,7 @@ export const number = (label, draft, key, attributes) => {
 
 /** @type {Field} */
 export const paragraph = (label, draft, key, attributes) => {
-  const oninput = (/** @type {Edit} */ { target }) => (draft[key] = target.value);
+  const oninput = (/** @type {Edit} */ { target }) => (draft[key] = typedIn(target));
   return labelled(label, idOf(draft, key), "textarea", { rows: 2, value: draft[key] ?? "", oninput, ...attributes });
 };
 
@@ -92,7 +101,7 @@ export const select = (label, draft, key, choices, changed) => {
     changed?.();
   };
   const options = choices.map(({ value, label, closed }) =>
-    h("option", { key: value, value, disabled: Boolean(closed) }, label, closed && ` (${closed})`),
+    h("option", { key: value, value, disabled: Boolean(closed) }, label, closed && [" (", closed, ")"]),
   );
   const value = draft[key] ?? "";
   const gone = !choices.some((choice) => choice.value === value); // `required` then makes the user pick another

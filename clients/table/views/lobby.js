@@ -33,7 +33,7 @@ export function lobbyView(lobby) {
       "main.stack",
       { tabindex: -1 },
       h("p.problem", { role: "alert" }, !dialogs.anyOpen && sender.problem),
-      h("p.hint", { role: "status" }, anyOverdue() && "Waiting for the server…"),
+      h("p.hint", { role: "status" }, anyOverdue() ? "Waiting for the server…" : lobby.notice),
       myGamesCard(lobby),
       h("div.cards", {}, joinFirst ? cards.toReversed() : cards),
       tablesCard(lobby),

@@ -26,7 +26,7 @@ export function movesCard(game, character, options) {
   const cost = game.session.scene.freePlay ? "" : " (costs a turn)";
   const help = (defence ? `Help ${nameOf(defence.actor)} defend` : "Help with another’s action") + cost;
   const cannotRest = whyNoBreather(game, character);
-  /** @type {[string, string, string | undefined, CharacterDialog][]} */
+  /** @type {[string, string, import("../ui/dom.js").Child, CharacterDialog][]} */
   const moves = [
     ["Assist", help, options.closed("assistAction"), assistDialog],
     ["Hold", "Save the action for a trigger", options.closed("holdAction"), dialogs.holdDialog],

@@ -75,10 +75,11 @@ export function prompts(game) {
       turn: character.play.actionUsed || inRunup(character) ? `End your turn, ${name}.` : `Your turn, ${name}.`,
       soak: `${name} is taken out, but can soak the harm.`,
     };
-    const go = () => {
-      dialogs.dismiss();
+    const go = async () => {
+      if (!(await dialogs.dismissAll())) return;
       game.select(character.id);
       state.requested = character.id;
+      redraw();
       requestAnimationFrame(() => scrollToRequested(game));
     };
     return h("p.prompt", { key: character.id, class: wait }, words[wait], button("Go", go, { name: `Go to ${name}` }));

@@ -1,11 +1,13 @@
 /** @import { Game } from "../game.js" */
 import { undoDialog } from "../dialogs/directing.js";
+import { rosterDialog } from "../dialogs/roster.js";
 import { seatsDialog } from "../dialogs/seats.js";
 import { settingsDialog } from "../dialogs/settings.js";
 import { enumLabel, nameOf } from "../format.js";
+import { leaveAction } from "../leaving.js";
 import { anyOverdue } from "../slow-requests.js";
 import { button } from "../ui/buttons.js";
-import { h } from "../ui/dom.js";
+import { h, worded } from "../ui/dom.js";
 import { castPanel } from "./cast.js";
 import { logPanel } from "./log.js";
 import { preparePanels } from "./prepare.js";
@@ -54,7 +56,7 @@ export function tableView(game) {
       !dialogs.anyOpen && prompts(game),
       h("div", { role: "status" }, whisperNotice(game)),
       game.page.dock?.(),
-      h("p.news", { "aria-live": "polite" }, game.news),
+      h("p.news", { "aria-live": "polite" }, worded(game.news)),
       h("nav.tabs", { "aria-label": "Panels" }, Object.entries(tabs).map(tab)),
     ),
     dialogs.view(prompts(game)),
@@ -81,17 +83,27 @@ function prepareButton(game) {
 }
 
 /** @param {Game} game */
+function seatButton(game) {
+  const role = enumLabel(game.seat.role);
+  const name = game.seat.name.trim() || role;
+  const suffix = name === role ? "" : ` · ${role}`;
+  const open = () => game.dialogs.open(rosterDialog(game));
+  return button([name, h("span.role", {}, suffix)], open, { class: "seat", name: `At the table: ${name}${suffix}` });
+}
+
+/** @param {Game} game */
 function masthead(game) {
-  const { seat, connected, session, page } = game;
-  const trouble = !connected ? "Reconnecting…" : anyOverdue() && "Waiting for the server…";
-  const role = enumLabel(seat.role);
+  const { connected, session, page } = game;
+  const offline = game.ended ? "Disconnected" : "Reconnecting…";
+  const trouble = !connected ? offline : anyOverdue() && "Waiting for the server…";
+  const leave = leaveAction(game);
   return h(
     "header.masthead",
     {},
     h("img", { src: "table/icon.svg", alt: "", width: 26, height: 26 }),
     h("h1", {}, nameOf(session)),
     h("p.connection", { role: "status", class: !trouble && "up" }, trouble || "Connected"),
-    h("p.seat", {}, seat.name && seat.name !== role ? `${seat.name} · ${role}` : role),
+    seatButton(game),
     h(
       "div.buttons",
       {},
@@ -101,7 +113,7 @@ function masthead(game) {
         session.undoRevision > 0 && button("Undo", () => game.dialogs.open(undoDialog(game))),
         button("Settings", () => game.dialogs.open(settingsDialog(game))),
       ],
-      page.leave && button("Leave", page.leave),
+      leave && button("Leave", leave),
     ),
   );
 }

@@ -1,0 +1,45 @@
+// Every way out of a game comes through here, so that none loses typed work without asking.
+
+/** @import { Game } from "./game.js" */
+/** @import { Child } from "./ui/dom.js" */
+
+/** The fields outside dialogs that hold the user's own words, such as speech and an action's intention. */
+const TEXT_FIELDS = ".table > main :is(input:not([type]), textarea)";
+
+export const UNSENT = "What you have typed at the table has not been sent.";
+
+export function hasUnsentText() {
+  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll(TEXT_FIELDS));
+  return [...fields].some(({ value }) => value.trim());
+}
+
+/**
+ * What leaving now would lose. It is empty if nothing would be.
+ * @param {Game} game
+ */
+export function warningFor({ dialogs }) {
+  if (dialogs.leaving) return "";
+  return dialogs.warning || (hasUnsentText() ? UNSENT : "");
+}
+
+/**
+ * Resolves to whether the game may be left, after asking if that would lose work.
+ * @param {Game} game
+ * @param {Child} [why] What is taking the user away, unless they have just asked to go.
+ */
+export async function mayLeave(game, why) {
+  const warning = warningFor(game);
+  if (!warning) return true;
+  const question = { title: "Leave this table?", text: [why, why && " ", warning], stay: "Stay", go: "Leave anyway" };
+  // The question also closes when the form under it is saved.
+  return (await game.dialogs.ask(question)) || !warningFor(game);
+}
+
+/**
+ * What Leave and Back do, if the page has anywhere to go.
+ * @param {Game} game
+ */
+export function leaveAction(game) {
+  const leave = game.ended ? () => game.leave() : game.page.leave;
+  return leave && (async () => (await mayLeave(game)) && leave());
+}

@@ -170,7 +170,7 @@ test("a game can be exported, deleted, and imported again", async (t) => {
   assert.equal(download.suggestedFilename(), "The Bell of Tallow Weir.jsonl");
   await press(page, "Delete…");
   await press(page, "Delete for good");
-  await sees(page, "has been removed");
+  await sees(page, "has been deleted");
   await unfold(page, "Or bring your own");
   await field(page, "Open an adventure or an export").setInputFiles(await download.path());
   await sees(page, "Wren Ottery’s turn");

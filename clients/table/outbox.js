@@ -46,8 +46,6 @@ export class Outbox {
     this.#game = game;
     this.#signal = signal;
     this.#storageKey = `${game.table.id} ${game.seat.id}`;
-    /** The moves as plain data. A page that is denied storage can keep them elsewhere, and set this before `resume`. */
-    this.saved = savedMoves(this.#storageKey);
   }
 
   /** Whether a move has waited long for its outcome. No other is sent meanwhile. */
@@ -57,7 +55,7 @@ export class Outbox {
 
   /** Finds out what became of the moves that were unanswered when the page last left this game. */
   resume() {
-    for (const saved of this.saved) {
+    for (const saved of savedMoves(this.#storageKey)) {
       const move = { ...saved, overdue: true };
       const report = (/** @type {Error} */ error) => saved.lost || (this.#game.sender.problem = error.message);
       this.#track(move, this.#lookUp(move))
@@ -159,8 +157,8 @@ export class Outbox {
   }
 
   #save() {
-    this.saved = [...this.#moves].map(({ requestId, afterRevision, lost }) => ({ requestId, afterRevision, lost }));
-    saveMoves(this.#storageKey, this.saved);
+    const moves = [...this.#moves].map(({ requestId, afterRevision, lost }) => ({ requestId, afterRevision, lost }));
+    saveMoves(this.#storageKey, moves);
   }
 }
 

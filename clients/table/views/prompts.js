@@ -107,5 +107,5 @@ function moveNotice({ outbox }) {
   if (!outbox.confirmed) return undefined;
   const [first] = outbox.confirmed.events;
   const dismiss = button("OK", () => (outbox.confirmed = undefined));
-  return h("p.prompt", {}, h("span", {}, "Your last move went through. ", first && summaryOf(first)), dismiss);
+  return h("p.prompt", {}, h("span.excerpt", {}, "Your last move went through. ", first && summaryOf(first)), dismiss);
 }

@@ -38,6 +38,32 @@ test("lists merge by item, and the caret stays in the row that is being typed", 
   assert.deepEqual([backstoryHooks, stress], [["Scarred", "Owes Maud", "Lost a boat", "Fears eels", "Hums"], 1]);
 });
 
+test("a row keeps the focus when it is moved, and a prepared sheet merges while its own form is open", async (t) => {
+  const { director, table } = await newGame(t, { prepared: [] });
+  const [rope, oil] = [{ name: "Rope" }, { name: "Oil" }];
+  const cast = (resources) => [
+    { id: "odo", name: "Odo", resources },
+    { id: "pia", name: "Pia" },
+  ];
+  await table.createPrepared({ id: "pair", name: "Pair", characters: cast([rope, oil]) });
+  const page = await director();
+  await press(page, "Prepare");
+  await press(page, "Edit: Pair");
+  await press(dialog(page), "Edit Odo");
+  await fill(group(page, "resource 2"), { Resource: "Lap oil" });
+  for (const key of ["Home", "ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+  await table.updatePrepared("pair", { characters: cast([{ ...oil, units: 5 }, rope]) });
+  await until("the move", async () => (await valuesOf(field(dialog(page), "Resource")))[0] === "Lap oil");
+  await page.keyboard.type("m");
+  await confirm(page, "Done");
+  await confirm(page, "Save");
+  const [{ resources }] = (await table.getPrepared("pair")).prepared.characters;
+  assert.deepEqual(
+    resources.map(({ name, units }) => `${name} ${units}`),
+    ["Lamp oil 5", "Rope 0"],
+  );
+});
+
 test("a clash on one value shows both, and keeps the one that is picked", async (t) => {
   const { director, table, sheet } = await newGame(t);
   const conditions = (...severities) => severities.map((severity, i) => ({ name: ["Poisoned", "Wet"][i], severity }));

@@ -10,7 +10,7 @@ import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { group, select } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
-import { dirtyCheck } from "./edits.js";
+import { Edits } from "./edits.js";
 import { blankSheet, sheetFields, tidiedSheet } from "./sheet-fields.js";
 
 /** @returns {Character} */
@@ -104,8 +104,12 @@ function freeName({ characters }, name) {
  * @returns {Dialog}
  */
 function memberDialog(game, entry, original) {
-  const draft = structuredClone(original);
+  // The entry's own form goes on merging live changes into this sheet meanwhile.
+  const current = () => entry.characters.find(({ id }) => id === original.id) ?? original;
+  const edits = new Edits(game, original, current);
+  const { draft } = edits;
   const run = async () => {
+    edits.changesTo(current()); // it throws while there is a conflict
     const { houseRules } = game.session;
     const { session } = await game.table.evaluate({ session: { houseRules, characters: [tidiedSheet(draft)] } });
     const [sheet] = session.characters;
@@ -116,9 +120,9 @@ function memberDialog(game, entry, original) {
   return {
     title: original.name ? `Edit ${original.name}` : "A new character",
     wide: true,
-    body: () => sheetFields(game, draft),
+    body: () => [edits.reconcile(), sheetFields(game, draft)],
     draft,
-    unsaved: dirtyCheck(draft),
+    unsaved: () => edits.edited.length > 0,
     confirm: "Done",
     run,
   };

@@ -177,7 +177,7 @@ export async function playThrough(t, { binary, server, url, director, player, sc
       await sees(region(director, "Log"), "Pip, get down from there!");
       await openSheet(director, "Captain Vesper");
       await pressOnSheet(director, "Give the turn");
-      await sees(director, "Captain Vesper Coldharbour’s turn");
+      await sees(region(director, "Turn tracker"), "Captain Vesper Coldharbour’s turn");
       await pressOnSheet(director, "Attack");
       await tick(dialog(director), "Wren Ottery");
       await fill(dialog(director), { "Condition on a failure": "Bruised" });

@@ -130,6 +130,26 @@ test("an entry is edited, duplicated and deleted, though it names a character wh
   assert.deepEqual([crypt.scene.turnOrder, crypt.characters[0].name], [[crypt.characters[0].id], "Rat"]);
 });
 
+test("the keyboard reaches the file input, and keeps its place through a form within a form", async (t) => {
+  const page = await (await newGame(t)).director();
+  const tabTo = async (locator) => {
+    for (let presses = 0; !(await locator.evaluate((element) => element === document.activeElement)); presses++) {
+      assert.ok(presses < 40, "Tab does not reach it");
+      await page.keyboard.press("Tab");
+    }
+  };
+  const enter = (locator) => tabTo(locator).then(() => page.keyboard.press("Enter"));
+  await button(page, "Prepare").press("Enter");
+  await Promise.all([page.waitForEvent("filechooser"), enter(field(page, "Bring in a file"))]);
+  await enter(button(page, "More: Third scene:"));
+  await enter(button(dialog(page), "Duplicate"));
+  await enter(button(dialog(page), "Edit Alderman"));
+  await page.keyboard.press("Escape");
+  await button(page, "Edit Alderman").and(page.locator(":focus")).waitFor();
+  await field(dialog(page), "Name").press("Enter");
+  await sees(region(page, "Scenes"), "Third scene: the tower (copy)");
+});
+
 test("the bestiary takes a new creature, and a live one as it was before the fight", async (t) => {
   const { director, table, session } = await newGame(t);
   await table.updateCharacter("vesper", { stress: 3, metadata: { "owlbear.tokens": "token", portrait: "v.png" } });

@@ -47,7 +47,7 @@ async function retry(call, again) {
  * @param {() => Promise<T>} call
  * @param {() => boolean} [needed]
  */
-export function untilAnswered(call, needed = () => true) {
+export function retryWhileNeeded(call, needed = () => true) {
   return retry(call, needed);
 }
 
@@ -64,7 +64,7 @@ export function bestEffort(call, needed = () => true) {
  * Tries a call that must not be applied twice. It is repeated after a refusal, but never after a timeout.
  * @param {() => Promise<unknown>} call
  */
-export function atMostOnce(call) {
+export function retryIfRefused(call) {
   return retry(call, (failures, error) => failures < MAX_TRIES && !isTimeout(error));
 }
 
@@ -107,7 +107,7 @@ export class Synced {
     if (this.#sending) return;
     this.#sending = true;
     try {
-      while (this.#wanted && this.#wanted.key !== this.#sentKey) await untilAnswered(() => this.#sendLatest());
+      while (this.#wanted && this.#wanted.key !== this.#sentKey) await retryWhileNeeded(() => this.#sendLatest());
     } finally {
       this.#sending = false;
     }

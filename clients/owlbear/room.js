@@ -2,7 +2,7 @@
 import OBR from "@owlbear-rodeo/sdk";
 import { redraw } from "../table/ui/dom.js";
 import { namespaced } from "./config.js";
-import { bestEffort, Synced, untilAnswered } from "./retry.js";
+import { bestEffort, Synced, retryWhileNeeded } from "./retry.js";
 
 const GAME = namespaced("game");
 const PRESENCE = namespaced("presence");
@@ -109,10 +109,10 @@ export class Room {
     /** @type {() => Promise<Pick<Player, "id" | "name" | "role" | "selection" | "metadata">>} */
     const readMe = async () => {
       const [name = "", role = "PLAYER", selection, metadata = {}] = await Promise.all([
-        untilAnswered(() => player.getName()),
-        untilAnswered(() => player.getRole()),
-        untilAnswered(() => player.getSelection()),
-        untilAnswered(() => player.getMetadata()),
+        retryWhileNeeded(() => player.getName()),
+        retryWhileNeeded(() => player.getRole()),
+        retryWhileNeeded(() => player.getSelection()),
+        retryWhileNeeded(() => player.getMetadata()),
       ]);
       return { id: player.id, name, role, selection, metadata };
     };
@@ -168,7 +168,7 @@ export function track(read, subscribe, take, needed = () => true) {
       redraw();
     };
     subscribe(deliver);
-    untilAnswered(
+    retryWhileNeeded(
       () => read().then((value) => known || deliver(value)),
       () => !known && needed(),
     );

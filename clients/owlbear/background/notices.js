@@ -8,7 +8,7 @@ import { isHero, isPlayable, nameOf, verdict } from "../../table/format.js";
 import { rollOf } from "../../table/log.js";
 import { isolate } from "../../table/ui/bidi.js";
 import { waitKey } from "../../table/waits.js";
-import { atMostOnce, Synced, untilAnswered } from "../retry.js";
+import { retryIfRefused, Synced, retryWhileNeeded } from "../retry.js";
 
 /** Caps the burst of notices that a browser gets when it wakes from sleep. */
 const MAX_QUEUED = 6;
@@ -110,8 +110,8 @@ export async function notify(notice) {
   showing = true;
   for (let next; (next = queue.shift());) {
     const { text, tone } = next;
-    if (tone !== "ERROR" && (await untilAnswered(() => OBR.action.isOpen()))) continue;
-    await atMostOnce(() => OBR.notification.show(text, tone));
+    if (tone !== "ERROR" && (await retryWhileNeeded(() => OBR.action.isOpen()))) continue;
+    await retryIfRefused(() => OBR.notification.show(text, tone));
   }
   showing = false;
 }

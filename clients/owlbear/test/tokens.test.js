@@ -65,6 +65,26 @@ test("labels show allies and mobs", async (t) => {
   assert.notEqual(colourOf(pip), colourOf(dunnock));
 });
 
+test("a player is seated with an ally, and is waited on for it while it is not hidden", async (t) => {
+  const { host, join, master, table } = await seatedRoom(t);
+  const pip = host.addToken("Pip");
+  await table.updateCharacter("pip", { ally: true });
+  await master.link(pip, "Pip Ottery");
+
+  // The director plays an ally until a seat holds it.
+  await table.callForRoll({ characterId: "pip", difficulty: "DIE_D6", outOfTurn: true });
+  await becomes(() => master.tab.badge, "1");
+  const sam = await join("Sam");
+  await master.seat("Sam", "Pip Ottery");
+  await becomes(() => [sam.tab.badge, sam.tab.notices], ["1", ["Pip Ottery is called on to roll."]]);
+  await becomes(() => master.tab.badge, undefined);
+  await sam.seesLabel(pip, "Pip Ottery", "Ally");
+
+  master.setVisible(pip, false);
+  await becomes(() => [sam.tab.badge, master.tab.badge], [undefined, "1"]);
+  await sam.seesLabel(pip);
+});
+
 test("a notice isolates a right-to-left name", async (t) => {
   const { master, join, noor, table } = await seatedRoom(t);
   await master.close();

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { assertAccessible } from "../testkit/browser.js";
 import { until } from "../testkit/server.js";
+import { stepsOf } from "../testkit/steps.js";
 import { inspect } from "../testkit/fixture.js";
 import { button, confirm, dialog, field, fill, group, invite, isGone, openSheet } from "../testkit/table.js";
 import { pick, press, pressOnSheet, region, sees, showsInForce, tick, unfold } from "../testkit/table.js";
@@ -17,13 +18,7 @@ export async function playThrough(t, { binary, server, url, director, player, sc
     await press(director, label);
     await sees(region(director, "Turn tracker").getByRole("heading"), expected);
   };
-  let failed = false;
-  const step = (name, play) =>
-    t.test(name, { skip: failed }, async () => {
-      failed = true;
-      await play();
-      failed = false;
-    });
+  const step = stepsOf(t);
 
   await step("the player claims a link, which leaves the address bar, and sees no secrets", async () => {
     await player.goto(await invite(director, "Wren Ottery"));

@@ -23,15 +23,16 @@ const QUIET_FIREFOX = {
 };
 
 /** Starts the system's `chromium`, or its `firefox-esr`, which Playwright drives over WebDriver BiDi. */
-export function launch(program = "chromium", firefoxPrefs = {}) {
+export function launch(program = "chromium", { firefoxPrefs, downloadsPath } = {}) {
   const executablePath = process.env.PATH.split(delimiter)
     .map((folder) => join(folder, program))
     .find(existsSync);
   assert.ok(executablePath, `These tests need ${program} on PATH.`);
   return program === "chromium"
-    ? chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] })
+    ? chromium.launch({ executablePath, downloadsPath, args: ["--disable-gpu", "--disable-quic"] })
     : firefox.launch({
         executablePath,
+        downloadsPath,
         channel: "moz-firefox",
         firefoxUserPrefs: { ...QUIET_FIREFOX, ...firefoxPrefs },
       });

@@ -37,7 +37,7 @@ export async function startOwlbear(program) {
   const built = scratch();
   await run(process.execPath, [join(root, "clients/tools/owlbear.js"), built]);
   const flags = ["--owlbear-dir", built, "--admin-key", ADMIN_KEY, "--cors-origin", Object.values(origins).join()];
-  const [binary, browser] = await Promise.all([startServer(...flags), launch(program, FIREFOX)]);
+  const [binary, browser] = await Promise.all([startServer(...flags), launch(program, { firefoxPrefs: FIREFOX })]);
   after(() => Promise.all([browser.close(), binary.stop(), site.close()]));
   const admin = new Boonbane({ url: binary.url, token: ADMIN_KEY });
 

@@ -1,7 +1,7 @@
 // Allies, mobs and gear.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { mobShiftsLabel } from "../table/mobs.js";
+import { mobShiftsLabel } from "../table/data/mobs.js";
 import { assertAccessible } from "../testkit/browser.js";
 import { startFixture } from "../testkit/fixture.js";
 import { button, confirm, dialog, field, fill, group, isGone, openSheet, pick, press } from "../testkit/table.js";

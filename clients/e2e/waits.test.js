@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Boonbane } from "../js/src/index.js";
-import { waitOn } from "../table/waits.js";
+import { waitOn } from "../table/game/waits.js";
 import { startFixture } from "../testkit/fixture.js";
 import { button, group, isGone, press, region, sees } from "../testkit/table.js";
 

@@ -1,8 +1,8 @@
 /** @import { Room } from "./room.js" */
 import { pause } from "../js/src/backoff.js";
-import { Game } from "../table/game.js";
-import { warningFor } from "../table/leaving.js";
-import { refusedFor } from "../table/refusals.js";
+import { Game } from "../table/game/game.js";
+import { warningFor } from "../table/game/leaving.js";
+import { refusedFor } from "../table/requests/refusals.js";
 import { redraw } from "../table/ui/dom.js";
 import { explain } from "../table/ui/errors.js";
 import { linkFor, serverAs } from "./config.js";

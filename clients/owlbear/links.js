@@ -3,9 +3,9 @@
 
 /** @import { Item } from "@owlbear-rodeo/sdk" */
 /** @import { Character } from "../js/types/schema.js" */
-/** @import { Game } from "../table/game.js" */
+/** @import { Game } from "../table/game/game.js" */
 /** @import { Room } from "./room.js" */
-import { isHero } from "../table/format.js";
+import { isHero } from "../table/data/format.js";
 
 const TOKENS = "owlbear.tokens";
 const HIDES = "owlbear.hidesWithToken";

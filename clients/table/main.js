@@ -1,6 +1,6 @@
-import { pendingInvitation } from "./invitation.js";
-import { leaveAction } from "./leaving.js";
-import { Lobby } from "./lobby.js";
+import { leaveAction } from "./game/leaving.js";
+import { pendingInvitation } from "./lobby/invitation.js";
+import { Lobby } from "./lobby/lobby.js";
 import { onBack } from "./ui/back.js";
 import { h, mount, redraw } from "./ui/dom.js";
 import { lobbyView } from "./views/lobby.js";

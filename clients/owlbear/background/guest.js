@@ -1,5 +1,5 @@
 import { pause } from "../../js/src/backoff.js";
-import { ignoring } from "../../table/refusals.js";
+import { ignoring } from "../../table/requests/refusals.js";
 import { savedGuest, saveGuest } from "../../table/storage.js";
 import { explain } from "../../table/ui/errors.js";
 import { serverAs, tenant } from "../config.js";

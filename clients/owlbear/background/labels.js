@@ -1,11 +1,11 @@
 // Each browser draws its own labels, as local items. The shared scene, and so Owlbear's undo, is never touched.
 
 /** @import { Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
 /** @import { Room } from "../room.js" */
 import OBR, { buildLabel } from "@owlbear-rodeo/sdk";
-import { isCommon, isFriendly, nameOf } from "../../table/format.js";
-import { isMob, standingLabel } from "../../table/mobs.js";
+import { isCommon, isFriendly, nameOf } from "../../table/data/format.js";
+import { isMob, standingLabel } from "../../table/data/mobs.js";
 import { namespaced } from "../config.js";
 import { publiclyLinked } from "../links.js";
 import { Synced } from "../retry.js";

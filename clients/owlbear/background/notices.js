@@ -1,13 +1,13 @@
 // The badge and the notifications. Their text is sent to Owlbear, so even a director's uses only what players may see.
 
 /** @import { Character, Event } from "../../js/types/schema.js" */
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
 /** @import { Room } from "../room.js" */
 import OBR from "@owlbear-rodeo/sdk";
-import { isHero, isPlayable, nameOf, verdict } from "../../table/format.js";
-import { rollOf } from "../../table/log.js";
+import { isHero, isPlayable, nameOf, verdict } from "../../table/data/format.js";
+import { rollOf } from "../../table/game/log.js";
+import { waitKey } from "../../table/game/waits.js";
 import { isolate } from "../../table/ui/bidi.js";
-import { waitKey } from "../../table/waits.js";
 import { retryIfRefused, Synced, retryWhileNeeded } from "../retry.js";
 
 /** Caps the burst of notices that a browser gets when it wakes from sleep. */

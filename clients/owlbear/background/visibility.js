@@ -2,10 +2,10 @@
 // token went. Revealing is not, so it takes the director's own hand.
 
 /** @import { Item } from "@owlbear-rodeo/sdk" */
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
 /** @import { Room } from "../room.js" */
 import { pause } from "../../js/src/backoff.js";
-import { isRefusal } from "../../table/refusals.js";
+import { isRefusal } from "../../table/requests/refusals.js";
 import { allHidden, hidesWithToken, linked, tokensWereHidden, withTokensHidden } from "../links.js";
 import { VisibleNames } from "../names.js";
 import { notify } from "./notices.js";

@@ -1,12 +1,12 @@
 /** @import { Input } from "../../js/src/transport.js" */
 /** @import { Session, SessionSummary } from "../../js/types/schema.js" */
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
 /** @import { Room } from "../room.js" */
-import { gamesOf, quit } from "../../table/guest.js";
-import { copyGame, importGame, startGame, startSample } from "../../table/new-game.js";
-import { Query } from "../../table/query.js";
-import { untilAnswered } from "../../table/retry.js";
-import { Sender } from "../../table/sender.js";
+import { gamesOf, quit } from "../../table/lobby/guest.js";
+import { copyGame, importGame, startGame, startSample } from "../../table/lobby/new-game.js";
+import { Query } from "../../table/requests/query.js";
+import { untilAnswered } from "../../table/requests/retry.js";
+import { Sender } from "../../table/requests/sender.js";
 import { Dialogs } from "../../table/ui/dialog.js";
 import { serverAs, serverUrl } from "../config.js";
 import { shared, updateShared } from "../shared-state.js";

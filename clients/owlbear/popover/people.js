@@ -1,11 +1,11 @@
 /** @import { Role, Seat } from "../../js/types/schema.js" */
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Person, Room } from "../room.js" */
 import { roleFields, seatDialog, seatSummary } from "../../table/dialogs/seat.js";
 import { seatsDialog } from "../../table/dialogs/seats.js";
-import { ignoring } from "../../table/refusals.js";
-import { atMostOnce, untilAnswered } from "../../table/retry.js";
+import { ignoring } from "../../table/requests/refusals.js";
+import { atMostOnce, untilAnswered } from "../../table/requests/retry.js";
 import { button } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
 import { check } from "../../table/ui/fields.js";

@@ -1,9 +1,9 @@
 // Owlbear may unload the popover when it closes, so the background page keeps its forms, its place and what it has
 // saved in the tab, such as the request id of an unanswered move.
 
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
+import { waitKey } from "../../table/game/waits.js";
 import { tabMemory } from "../../table/storage.js";
-import { waitKey } from "../../table/waits.js";
 import { publishShared, shared } from "../shared-state.js";
 import { defenderOf } from "./selection.js";
 

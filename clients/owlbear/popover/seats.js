@@ -2,10 +2,10 @@
 // the Owlbear player's id.
 
 /** @import { Seat } from "../../js/types/schema.js" */
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
 /** @import { Person, Room } from "../room.js" */
-import { Query } from "../../table/query.js";
-import { allSeats } from "../../table/roster.js";
+import { allSeats } from "../../table/game/roster.js";
+import { Query } from "../../table/requests/query.js";
 
 const GUEST = "owlbear.guest";
 const PLAYER = "owlbear.player";

@@ -1,9 +1,9 @@
 // What the selected token does: it is the target of whoever has an action, and otherwise opens a sheet.
 
 /** @import { Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
 /** @import { Room } from "../room.js" */
-import { isFriendly, isHero, nameOf } from "../../table/format.js";
+import { isFriendly, isHero, nameOf } from "../../table/data/format.js";
 import { button } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
 import { aimAt, targetOf } from "../../table/views/action.js";

@@ -3,14 +3,14 @@
 // its storage every time.
 
 /** @import { Seat } from "../../js/types/schema.js" */
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Person, Room } from "../room.js" */
 import { linkField } from "../../table/dialogs/links.js";
-import { tenantIn, tokenIn } from "../../table/invitation.js";
-import { GONE, ignoring } from "../../table/refusals.js";
-import { untilAnswered } from "../../table/retry.js";
-import { allSeats } from "../../table/roster.js";
+import { allSeats } from "../../table/game/roster.js";
+import { tenantIn, tokenIn } from "../../table/lobby/invitation.js";
+import { GONE, ignoring } from "../../table/requests/refusals.js";
+import { untilAnswered } from "../../table/requests/retry.js";
 import { command } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
 import { linkFor, serverAs, tenant } from "../config.js";

@@ -2,12 +2,12 @@
 
 /** @import { Item } from "@owlbear-rodeo/sdk" */
 /** @import { Character, CharacterKind, Die } from "../../js/types/schema.js" */
-/** @import { Game } from "../../table/game.js" */
-/** @import { SendOptions } from "../../table/outbox.js" */
+/** @import { Game } from "../../table/game/game.js" */
+/** @import { SendOptions } from "../../table/game/outbox.js" */
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Room } from "../room.js" */
 import { isImage } from "@owlbear-rodeo/sdk";
-import { choices, counted, DICE, isHero, KINDS, nameOf } from "../../table/format.js";
+import { choices, counted, DICE, isHero, KINDS, nameOf } from "../../table/data/format.js";
 import { diceChoices } from "../../table/ui/dice.js";
 import { h } from "../../table/ui/dom.js";
 import { check, chips, required, row, select, text } from "../../table/ui/fields.js";

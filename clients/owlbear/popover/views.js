@@ -1,4 +1,4 @@
-/** @import { Game } from "../../table/game.js" */
+/** @import { Game } from "../../table/game/game.js" */
 /** @import { Child } from "../../table/ui/dom.js" */
 /** @import { Room } from "../room.js" */
 /** @import { RoomLobby } from "./lobby.js" */

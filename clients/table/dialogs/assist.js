@@ -1,8 +1,8 @@
 /** @import { Character, Die } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { CharacterDialog } from "./moves.js" */
-import { isFriendly, nameOf, sidesOf } from "../format.js";
-import { guardedMove } from "../stale.js";
+import { isFriendly, nameOf, sidesOf } from "../data/format.js";
+import { guardedMove } from "../game/stale.js";
 import { h } from "../ui/dom.js";
 import { select } from "../ui/fields.js";
 import { ratingOf } from "../views/terms.js";

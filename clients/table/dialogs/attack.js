@@ -1,17 +1,17 @@
 /** @import { Character, Die, Position } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, isFriendly, nameOf, POSITIONS } from "../format.js";
-import { isMob, mobTargetsHint } from "../mobs.js";
-import { optionsOf } from "../options.js";
-import { guardedMove } from "../stale.js";
+import { choices, isFriendly, nameOf, POSITIONS } from "../data/format.js";
+import { isMob, mobTargetsHint } from "../data/mobs.js";
+import { optionsOf } from "../game/options.js";
+import { guardedMove } from "../game/stale.js";
+import { maxTargets } from "../game/waits.js";
 import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { check, chips, row, text } from "../ui/fields.js";
 import { abilitiesOf } from "../views/ability.js";
 import { choicesOf, targetOf } from "../views/action.js";
 import { moveWithBoost, pickBoost } from "../views/boost.js";
-import { maxTargets } from "../waits.js";
 
 /**
  * An attack by a character or, with none, a hazard. Each target then owes a defence.

@@ -1,9 +1,9 @@
 /** @import { Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { Child } from "../ui/dom.js" */
-import { readCharacter } from "../files.js";
-import { listed, nameOf, unCamel } from "../format.js";
+import { listed, nameOf, unCamel } from "../data/format.js";
+import { readCharacter } from "../files/game-content.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { fileButton } from "../ui/file.js";

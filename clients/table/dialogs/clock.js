@@ -1,9 +1,9 @@
 // The forms for a lasting counter. It is one of the running scene's counters, so each is an edit of that scene.
 
 /** @import { Counter } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { nameOf } from "../format.js";
+import { nameOf } from "../data/format.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { dirtyCheck, Edits } from "./edits.js";

@@ -1,17 +1,17 @@
 // The director's short dialogs.
 
 /** @import { Change, Character, GritReason } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { CharacterDialog } from "./moves.js" */
-import { choices, nameOf } from "../format.js";
-import { isMob, standingLabel } from "../mobs.js";
-import { Query } from "../query.js";
-import { guardedMove } from "../stale.js";
+import { choices, nameOf } from "../data/format.js";
+import { isMob, standingLabel } from "../data/mobs.js";
+import { guardedMove } from "../game/stale.js";
+import { maxTargets } from "../game/waits.js";
+import { Query } from "../requests/query.js";
 import { h, summaryOf } from "../ui/dom.js";
 import { chips, number, paragraph, row, select, text } from "../ui/fields.js";
 import { blankTerms, stakesFields, termsFields, termsOf } from "../views/terms.js";
-import { maxTargets } from "../waits.js";
 
 const LARGEST_BATCH = 100;
 

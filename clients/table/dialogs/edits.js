@@ -1,10 +1,10 @@
-/** @import { Game } from "../game.js" */
-/** @import { Conflict, Side } from "../merge.js" */
-/** @import { SendOptions } from "../outbox.js" */
 /** @import { Change } from "../../js/types/schema.js" */
-import { capitalized, enumLabel, unCamel } from "../format.js";
-import { isDefault, Merge, same } from "../merge.js";
-import { lastNameOf } from "../names.js";
+/** @import { Conflict, Side } from "../data/merge.js" */
+/** @import { Game } from "../game/game.js" */
+/** @import { SendOptions } from "../game/outbox.js" */
+import { capitalized, enumLabel, unCamel } from "../data/format.js";
+import { isDefault, Merge, same } from "../data/merge.js";
+import { lastNameOf } from "../requests/known-names.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 

@@ -1,7 +1,7 @@
 /** @import { DiceReport } from "../../js/src/dice.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { counted } from "../format.js";
+import { counted } from "../data/format.js";
 import { command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 

@@ -1,4 +1,4 @@
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 import { notesField } from "../views/notes.js";
 import { Edits } from "./edits.js";

@@ -1,8 +1,8 @@
 /** @import { Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, isPlayable, nameOf } from "../format.js";
-import { optionsOf } from "../options.js";
+import { choices, isPlayable, nameOf } from "../data/format.js";
+import { optionsOf } from "../game/options.js";
 import { h } from "../ui/dom.js";
 import { chips, number, required, select } from "../ui/fields.js";
 

@@ -1,11 +1,11 @@
 // Spending grit: rerolls and soaks.
 
 /** @import { Character, Roll } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { CharacterDialog } from "./moves.js" */
-import { choices, isUneven, nameOf } from "../format.js";
-import { guardedMove } from "../stale.js";
+import { choices, isUneven, nameOf } from "../data/format.js";
+import { guardedMove } from "../game/stale.js";
 import { chips } from "../ui/fields.js";
 import { blankRoll, diceFields, diceOf } from "../views/ability.js";
 

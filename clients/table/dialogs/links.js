@@ -1,7 +1,7 @@
 // The links to seats. The server shows a token once, so they are kept only for as long as the page is.
 
 /** @import { Seat } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 import { button } from "../ui/buttons.js";
 import { h, redraw } from "../ui/dom.js";
 

@@ -1,10 +1,10 @@
 /** @import { Input } from "../../js/src/transport.js" */
 /** @import { Boost, Character, Milestone, SpendMilestone } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { CharacterDialog } from "./moves.js" */
-import { choices, isCommon, isHero, nameOf } from "../format.js";
+import { choices, isCommon, isHero, nameOf } from "../data/format.js";
 import { chips, lines, required, text, tidy } from "../ui/fields.js";
 import { blankBoost, boostFields } from "./sheet-fields.js";
 

@@ -1,11 +1,11 @@
 // Dialogs for a character's moves other than its action and defence.
 
 /** @import { Activity, Character, Die } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, nameOf } from "../format.js";
-import { optionsOf } from "../options.js";
-import { guardedMove } from "../stale.js";
+import { choices, nameOf } from "../data/format.js";
+import { optionsOf } from "../game/options.js";
+import { guardedMove } from "../game/stale.js";
 import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { check, chips, required, text } from "../ui/fields.js";

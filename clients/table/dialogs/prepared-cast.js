@@ -1,11 +1,11 @@
 // The cast in a prepared entry's form.
 
 /** @import { Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { EntryDraft } from "./prepared.js" */
-import { choices, KINDS, nameOf } from "../format.js";
-import { newId, shelvesOf } from "../prepared.js";
+import { choices, KINDS, nameOf } from "../data/format.js";
+import { newId, shelvesOf } from "../data/prepared.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { group, select } from "../ui/fields.js";

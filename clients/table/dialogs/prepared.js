@@ -1,12 +1,12 @@
 // The forms that make, edit and delete a prepared entry. They change nothing else in the session.
 
 /** @import { Character, Prepared, Scene } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { Child } from "../ui/dom.js" */
-import { readEntry, saveEntry } from "../files.js";
-import { listed } from "../format.js";
-import { defaultTitle, lastingCounters, titleOf, withNewIds, withoutMissing } from "../prepared.js";
+import { listed } from "../data/format.js";
+import { defaultTitle, lastingCounters, titleOf, withNewIds, withoutMissing } from "../data/prepared.js";
+import { readEntry, saveEntry } from "../files/game-content.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { folded, text } from "../ui/fields.js";

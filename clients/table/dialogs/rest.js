@@ -1,7 +1,7 @@
 /** @import { Character, RestKind } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, isCommon, isPlayable, nameOf } from "../format.js";
+import { choices, isCommon, isPlayable, nameOf } from "../data/format.js";
 import { chips, folded, lines, number, required, select, tidy } from "../ui/fields.js";
 
 /** @typedef {ReturnType<typeof blankCare>} Care */

@@ -1,9 +1,9 @@
 /** @import { Language, Member } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { byName } from "../format.js";
-import { Query } from "../query.js";
-import { untilAnswered } from "../retry.js";
+import { byName } from "../data/format.js";
+import { Query } from "../requests/query.js";
+import { untilAnswered } from "../requests/retry.js";
 import { h } from "../ui/dom.js";
 import { chips } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";

@@ -2,8 +2,8 @@
 
 /** @import { Character, Counter, Obstacle, Scene, WorldEvent } from "../../js/types/schema.js" */
 /** @import { Child } from "../ui/dom.js" */
-import { choices, listed, nameOf } from "../format.js";
-import { newId } from "../prepared.js";
+import { choices, listed, nameOf } from "../data/format.js";
+import { newId } from "../data/prepared.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, chips, folded, group, number, paragraph, required, row, rows, select, text } from "../ui/fields.js";

@@ -1,9 +1,9 @@
 /** @import { Scene } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { SceneDraft } from "./scene-fields.js" */
-import { isFriendly, isPlayable, listed, nameOf } from "../format.js";
-import { lastingCounters } from "../prepared.js";
+import { isFriendly, isPlayable, listed, nameOf } from "../data/format.js";
+import { lastingCounters } from "../data/prepared.js";
 import { h } from "../ui/dom.js";
 import { check } from "../ui/fields.js";
 import { dirtyCheck, Edits } from "./edits.js";

@@ -1,12 +1,12 @@
 // One seat, as a director manages it.
 
 /** @import { Role, Seat } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, enumLabel, isFriendly, nameOf } from "../format.js";
-import { ignoring } from "../refusals.js";
-import { untilAnswered } from "../retry.js";
-import { allSeats } from "../roster.js";
+import { choices, enumLabel, isFriendly, nameOf } from "../data/format.js";
+import { allSeats } from "../game/roster.js";
+import { ignoring } from "../requests/refusals.js";
+import { untilAnswered } from "../requests/retry.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { chips, text } from "../ui/fields.js";

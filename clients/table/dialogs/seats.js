@@ -1,8 +1,8 @@
 /** @import { Role, Seat } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { byName, enumLabel } from "../format.js";
-import { atMostOnce } from "../retry.js";
+import { byName, enumLabel } from "../data/format.js";
+import { atMostOnce } from "../requests/retry.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { group, text } from "../ui/fields.js";

@@ -1,7 +1,7 @@
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, nameOf } from "../format.js";
-import { hasUnsentText, UNSENT } from "../leaving.js";
+import { choices, nameOf } from "../data/format.js";
+import { hasUnsentText, UNSENT } from "../game/leaving.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, group, number, required, row, select, text } from "../ui/fields.js";

@@ -1,8 +1,8 @@
 // The fields of a character's form, for a character in play and a prepared one alike.
 
 /** @import { Boost, Character, Resource, SkillSet } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
-import { BENEFIT_KINDS, choices, DICE, isCommon, isHero, KINDS } from "../format.js";
+/** @import { Game } from "../game/game.js" */
+import { BENEFIT_KINDS, choices, DICE, isCommon, isHero, KINDS } from "../data/format.js";
 import { h } from "../ui/dom.js";
 import { check, group, lines, number, paragraph, required, row, rows, select, text, tidy } from "../ui/fields.js";
 import { notesField } from "../views/notes.js";

@@ -1,9 +1,9 @@
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { choices, nameOf } from "../format.js";
+import { choices, nameOf } from "../data/format.js";
 import { h } from "../ui/dom.js";
-import { download } from "../ui/file.js";
 import { chips, text } from "../ui/fields.js";
+import { download } from "../ui/file.js";
 
 const HOUR_MS = 3_600_000;
 const PERIODS = { all: "The whole game", session: "The last 12 hours", week: "The last 7 days", date: "Since a date" };

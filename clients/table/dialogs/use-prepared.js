@@ -1,10 +1,10 @@
 // The two dialogs that put a prepared entry into play.
 
 /** @import { Prepared } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { isHero } from "../format.js";
-import { castOf, titleOf } from "../prepared.js";
+import { isHero } from "../data/format.js";
+import { castOf, titleOf } from "../data/prepared.js";
 import { command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, folded, number, required } from "../ui/fields.js";

@@ -1,4 +1,4 @@
-/** @import { Sender } from "../sender.js" */
+/** @import { Sender } from "../requests/sender.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Draft } from "./fields.js" */
 import { h } from "./dom.js";

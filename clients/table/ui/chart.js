@@ -1,6 +1,6 @@
 /** @import { Odds, PreviewActionResponse } from "../../js/types/schema.js" */
-/** @import { QueryResult } from "../query.js" */
-import { enumLabel, isUneven, percent, shiftsLabel, verdict } from "../format.js";
+/** @import { QueryResult } from "../requests/query.js" */
+import { enumLabel, isUneven, percent, shiftsLabel, verdict } from "../data/format.js";
 import { die } from "./dice.js";
 import { h } from "./dom.js";
 

@@ -1,7 +1,7 @@
-/** @import { Sender } from "../sender.js" */
+/** @import { Sender } from "../requests/sender.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Draft } from "./fields.js" */
-import { isUnanswered } from "../refusals.js";
+import { isUnanswered } from "../requests/refusals.js";
 import { button, command } from "./buttons.js";
 import { h, redraw } from "./dom.js";
 

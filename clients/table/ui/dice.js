@@ -1,5 +1,5 @@
 /** @import { Die, Roll } from "../../js/types/schema.js" */
-import { DICE, sidesOf, verdict } from "../format.js";
+import { DICE, sidesOf, verdict } from "../data/format.js";
 import { h } from "./dom.js";
 
 /**

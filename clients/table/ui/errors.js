@@ -4,9 +4,9 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Draft } from "./fields.js" */
 import { BoonbaneError } from "../../js/src/index.js";
-import { capitalized, unCamel } from "../format.js";
-import { withNames } from "../names.js";
-import { isUnanswered } from "../refusals.js";
+import { capitalized, unCamel } from "../data/format.js";
+import { withNames } from "../requests/known-names.js";
+import { isUnanswered } from "../requests/refusals.js";
 import { worded } from "./dom.js";
 
 /** The path of a field, with which the message of a violation begins. */

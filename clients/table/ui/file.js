@@ -1,4 +1,4 @@
-/** @import { Sender } from "../sender.js" */
+/** @import { Sender } from "../requests/sender.js" */
 import { whileBusy } from "./buttons.js";
 import { h } from "./dom.js";
 

@@ -1,7 +1,7 @@
 // What every kind of roll asks for: an ability, and perhaps dice that were rolled by hand.
 
 /** @import { Character, Die } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 import { diceChoices, die } from "../ui/dice.js";
 import { check, chips, number, row } from "../ui/fields.js";
 

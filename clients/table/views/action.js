@@ -1,12 +1,12 @@
 /** @import { CalledRoll, Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
-/** @import { Options } from "../options.js" */
-import { nameOf } from "../format.js";
+/** @import { Game } from "../game/game.js" */
+/** @import { Options } from "../game/options.js" */
+import { nameOf } from "../data/format.js";
+import { inRunup, targetsAreValid } from "../game/waits.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, folded, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
-import { inRunup, targetsAreValid } from "../waits.js";
 import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "./ability.js";
 import { blankBoost, moveWithBoost, pickBoost, timesPaid } from "./boost.js";
 import { lastRollCard } from "./last-roll.js";

@@ -1,8 +1,8 @@
 /** @import { Input } from "../../js/src/transport.js" */
 /** @import { Boost, Character, Command, Cost, InvokeBoost } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
-/** @import { Options } from "../options.js" */
-import { BENEFIT_KINDS, choices, cooldownOf } from "../format.js";
+/** @import { Game } from "../game/game.js" */
+/** @import { Options } from "../game/options.js" */
+import { BENEFIT_KINDS, choices, cooldownOf } from "../data/format.js";
 import { h } from "../ui/dom.js";
 import { check, chips, select, text } from "../ui/fields.js";
 

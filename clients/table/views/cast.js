@@ -1,13 +1,13 @@
 /** @import { Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { Child } from "../ui/dom.js" */
+import { isCommon, isFriendly, isHero, nameOf } from "../data/format.js";
+import { isMob, standingLabel } from "../data/mobs.js";
 import { characterDialog, editsSheets } from "../dialogs/character.js";
 import { clearAwayDialog } from "../dialogs/directing.js";
 import { awardMilestoneDialog } from "../dialogs/milestones.js";
 import { restDialog } from "../dialogs/rest.js";
-import { isCommon, isFriendly, isHero, nameOf } from "../format.js";
-import { isMob, standingLabel } from "../mobs.js";
 import { button } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { cached, h } from "../ui/dom.js";

@@ -1,7 +1,7 @@
 /** @import { Character, Defence } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
-/** @import { Options } from "../options.js" */
-import { choices, counted, nameOf, shiftsLabel } from "../format.js";
+/** @import { Game } from "../game/game.js" */
+/** @import { Options } from "../game/options.js" */
+import { choices, counted, nameOf, shiftsLabel } from "../data/format.js";
 import { command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { chips, folded, text } from "../ui/fields.js";

@@ -1,15 +1,15 @@
 // The entries of the log, and of a search.
 
 /** @import { Change, Event } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
-import { listed } from "../format.js";
-import { rollOf } from "../log.js";
-import { speechOf } from "../speech.js";
+/** @import { Game } from "../game/game.js" */
+import { listed } from "../data/format.js";
+import { rollOf } from "../game/log.js";
+import { speechOf } from "../game/message.js";
 import { button } from "../ui/buttons.js";
 import { rolled } from "../ui/dice.js";
 import { cached, h, summaryOf } from "../ui/dom.js";
 import { badge } from "../ui/meters.js";
-import { maySpeak, SPEECH_INPUT_ID } from "./speech.js";
+import { maySpeak, SPEECH_INPUT_ID } from "./message.js";
 
 const timeOnly = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "short" });

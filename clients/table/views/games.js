@@ -1,8 +1,8 @@
 // The lobby's lists of games to go back to.
 
-/** @import { Lobby } from "../lobby.js" */
+/** @import { Lobby } from "../lobby/lobby.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { enumLabel, nameOf } from "../format.js";
+import { enumLabel, nameOf } from "../data/format.js";
 import { forgetSeat, savedSeats } from "../storage.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";

@@ -1,10 +1,10 @@
 /** @import { Character, Event } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
-/** @import { Options } from "../options.js" */
+/** @import { Game } from "../game/game.js" */
+/** @import { Options } from "../game/options.js" */
 /** @import { Child } from "../ui/dom.js" */
+import { isCommon } from "../data/format.js";
 import { freshConditions, rerollDialog, rerollMove, soakDialog, soakMove } from "../dialogs/grit.js";
-import { isCommon } from "../format.js";
-import { rollOf } from "../log.js";
+import { rollOf } from "../game/log.js";
 import { button, command } from "../ui/buttons.js";
 import { rolled } from "../ui/dice.js";
 import { h } from "../ui/dom.js";

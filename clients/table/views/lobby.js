@@ -1,7 +1,7 @@
-/** @import { Lobby } from "../lobby.js" */
-import { startFromFile } from "../files.js";
-import { DICE } from "../format.js";
-import { anyOverdue } from "../slow-requests.js";
+/** @import { Lobby } from "../lobby/lobby.js" */
+import { DICE } from "../data/format.js";
+import { startFromFile } from "../files/game-content.js";
+import { anyOverdue } from "../requests/slow-requests.js";
 import { command } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";

@@ -1,11 +1,11 @@
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 import { fairDiceDialog } from "../dialogs/fair-dice.js";
 import { storyDialog } from "../dialogs/story.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { entryList } from "./entry.js";
-import { closeSearch, currentSearch, searchField, searchResults, searchStateOf } from "./search.js";
-import { maySpeak, speechForm } from "./speech.js";
+import { closeSearch, currentSearch, searchField, searchResults, searchStateOf } from "./log-search.js";
+import { maySpeak, speechForm } from "./message.js";
 import { trackReading } from "./unread.js";
 
 /**

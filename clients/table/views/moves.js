@@ -1,18 +1,18 @@
 /** @import { Character } from "../../js/types/schema.js" */
 /** @import { CharacterDialog } from "../dialogs/moves.js" */
-/** @import { Game } from "../game.js" */
-/** @import { Options } from "../options.js" */
+/** @import { Game } from "../game/game.js" */
+/** @import { Options } from "../game/options.js" */
+import { isCommon, isHero, nameOf } from "../data/format.js";
 import { assistDialog, rollsToHelp } from "../dialogs/assist.js";
 import { attackDialog } from "../dialogs/attack.js";
 import { characterDialog, editsSheets } from "../dialogs/character.js";
 import { callDialog, gritDialog, harmDialog } from "../dialogs/directing.js";
 import { spendMilestoneDialog } from "../dialogs/milestones.js";
 import * as dialogs from "../dialogs/moves.js";
-import { isCommon, isHero, nameOf } from "../format.js";
+import { inRunup } from "../game/waits.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { folded } from "../ui/fields.js";
-import { inRunup } from "../waits.js";
 import { advance } from "./tracker.js";
 
 /**

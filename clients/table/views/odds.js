@@ -2,11 +2,11 @@
 
 /** @import { Input } from "../../js/src/transport.js" */
 /** @import { CalledRoll, Character, InvokeBoost, PreviewActionRequest, PreviewActionResponse } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { RollDraft } from "./ability.js" */
-import { isUneven, sidesOf } from "../format.js";
-import { Query } from "../query.js";
+import { isUneven, sidesOf } from "../data/format.js";
+import { Query } from "../requests/query.js";
 import { chart } from "../ui/chart.js";
 import { h } from "../ui/dom.js";
 import { explain } from "../ui/errors.js";

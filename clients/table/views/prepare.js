@@ -1,5 +1,5 @@
 /** @import { Prepared } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { Child } from "../ui/dom.js" */
 import { editClockDialog, newClockDialog } from "../dialogs/clock.js";
@@ -11,9 +11,9 @@ import {
   newPreparedSceneDialog,
   openEntryFile,
 } from "../dialogs/prepared.js";
+import { counted, nameOf } from "../data/format.js";
+import { castOf, lastingCounters, shelvesOf } from "../data/prepared.js";
 import { bringInDialog, startPreparedDialog } from "../dialogs/use-prepared.js";
-import { counted, nameOf } from "../format.js";
-import { castOf, lastingCounters, shelvesOf } from "../prepared.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { text } from "../ui/fields.js";

@@ -1,12 +1,12 @@
 // Prompts that appear when the game waits on one of the seat's characters, and that character's card is off screen.
 
 /** @import { Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
-import { nameOf } from "../format.js";
-import { optionsOf } from "../options.js";
+/** @import { Game } from "../game/game.js" */
+import { nameOf } from "../data/format.js";
+import { optionsOf } from "../game/options.js";
+import { inRunup } from "../game/waits.js";
 import { button } from "../ui/buttons.js";
 import { h, redraw, summaryOf } from "../ui/dom.js";
-import { inRunup } from "../waits.js";
 
 const MAX_PROMPTS = 3;
 

@@ -1,9 +1,9 @@
 /** @import { Counter, Obstacle, Scene, WorldEvent } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Child } from "../ui/dom.js" */
+import { nameOf } from "../data/format.js";
 import { attackDialog } from "../dialogs/attack.js";
 import { editSceneDialog, endSceneDialog, endTurnsDialog, isRunning, newSceneDialog } from "../dialogs/scene.js";
-import { nameOf } from "../format.js";
 import { button, command } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";

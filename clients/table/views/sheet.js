@@ -1,20 +1,20 @@
 /** @import { Boost, Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Child } from "../ui/dom.js" */
+import { BENEFIT_KINDS, cooldownOf, counted, isCommon, isFriendly, kindLabel, nameOf } from "../data/format.js";
+import { isMob, mobShiftsLabel, standingOf } from "../data/mobs.js";
 import { characterDialog, editsSheets } from "../dialogs/character.js";
 import { gearDialog } from "../dialogs/gear.js";
-import { BENEFIT_KINDS, cooldownOf, counted, isCommon, isFriendly, kindLabel, nameOf } from "../format.js";
-import { isMob, mobShiftsLabel, standingOf } from "../mobs.js";
-import { optionsOf } from "../options.js";
+import { optionsOf } from "../game/options.js";
 import { button } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { badge, meter } from "../ui/meters.js";
 import { actionCard } from "./action.js";
 import { defenceCard } from "./defence.js";
-import { keepingButtons } from "./keeping.js";
 import { movesCard, sheetButtons } from "./moves.js";
 import { notesView } from "./notes.js";
+import { keepingButtons } from "./save-sheet.js";
 
 /**
  * The open character: how it stands and, if it is this seat's, what it can do.

@@ -1,10 +1,10 @@
 // The few prepared entries that the director is likeliest to want, at the live table. The rest are under Prepare.
 
 /** @import { Prepared } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+import { shelvesOf } from "../data/prepared.js";
 import { bringInDialog, recentlyUsed, startPreparedDialog } from "../dialogs/use-prepared.js";
-import { shelvesOf } from "../prepared.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 

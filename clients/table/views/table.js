@@ -1,11 +1,11 @@
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
+import { enumLabel, nameOf } from "../data/format.js";
 import { undoDialog } from "../dialogs/directing.js";
 import { rosterDialog } from "../dialogs/roster.js";
 import { seatsDialog } from "../dialogs/seats.js";
 import { settingsDialog } from "../dialogs/settings.js";
-import { enumLabel, nameOf } from "../format.js";
-import { leaveAction } from "../leaving.js";
-import { anyOverdue } from "../slow-requests.js";
+import { leaveAction } from "../game/leaving.js";
+import { anyOverdue } from "../requests/slow-requests.js";
 import { button } from "../ui/buttons.js";
 import { h, worded } from "../ui/dom.js";
 import { castPanel } from "./cast.js";

@@ -2,14 +2,14 @@
 
 /** @import { Input } from "../../js/src/transport.js" */
 /** @import { CalledRoll, Character, Die, Position } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
-import { choices, enumLabel, isFriendly, isUneven, nameOf, POSITIONS, sidesOf } from "../format.js";
-import { isMob, mobTargetsHint } from "../mobs.js";
+/** @import { Game } from "../game/game.js" */
+import { choices, enumLabel, isFriendly, isUneven, nameOf, POSITIONS, sidesOf } from "../data/format.js";
+import { isMob, mobTargetsHint } from "../data/mobs.js";
+import { maxTargets } from "../game/waits.js";
 import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { check, chips, row, select, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
-import { maxTargets } from "../waits.js";
 
 /** @typedef {ReturnType<typeof blankTerms>} TermsDraft */
 

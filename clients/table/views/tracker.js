@@ -1,8 +1,8 @@
 /** @import { AdvanceRound, Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
+import { enumLabel, isFriendly, nameOf } from "../data/format.js";
+import { isMob, standingLabel } from "../data/mobs.js";
 import { beginTurnsDialog } from "../dialogs/scene.js";
-import { enumLabel, isFriendly, nameOf } from "../format.js";
-import { isMob, standingLabel } from "../mobs.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 

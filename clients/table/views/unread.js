@@ -1,10 +1,10 @@
 // Notices of the whispers and asides that arrive while the log is off screen, as it is on a phone's other tabs.
 
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 import { loadFromTab, saveInTab } from "../storage.js";
 import { button } from "../ui/buttons.js";
 import { h, redraw } from "../ui/dom.js";
-import { closeSearch } from "./search.js";
+import { closeSearch } from "./log-search.js";
 
 /**
  * @param {Game} game

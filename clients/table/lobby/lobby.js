@@ -1,7 +1,7 @@
-/** @import { Input } from "../js/src/transport.js" */
-/** @import { Session, SessionSummary } from "../js/types/schema.js" */
-import { Boonbane } from "../js/src/index.js";
-import { Game } from "./game.js";
+/** @import { Input } from "../../js/src/transport.js" */
+/** @import { Session, SessionSummary } from "../../js/types/schema.js" */
+import { Boonbane } from "../../js/src/index.js";
+import { Game } from "../game/game.js";
 import { gamesOf, guestOf, quit } from "./guest.js";
 import {
   invitationFor,
@@ -12,15 +12,15 @@ import {
   tenantIn,
   tokenIn,
 } from "./invitation.js";
-import { nameOf } from "./format.js";
-import { mayLeave } from "./leaving.js";
+import { nameOf } from "../data/format.js";
+import { mayLeave } from "../game/leaving.js";
+import { GONE, ignoring, refusedFor } from "../requests/refusals.js";
+import { atMostOnce } from "../requests/retry.js";
+import { Sender } from "../requests/sender.js";
+import { current, forgetSeat, renameSaved, savedSeats, saveSeat, setCurrent } from "../storage.js";
+import { Dialogs } from "../ui/dialog.js";
+import { redraw } from "../ui/dom.js";
 import { copyGame, importGame, startGame, startSample } from "./new-game.js";
-import { GONE, ignoring, refusedFor } from "./refusals.js";
-import { atMostOnce } from "./retry.js";
-import { Sender } from "./sender.js";
-import { current, forgetSeat, renameSaved, savedSeats, saveSeat, setCurrent } from "./storage.js";
-import { Dialogs } from "./ui/dialog.js";
-import { redraw } from "./ui/dom.js";
 
 const REMOVED = "That seat has been removed, or its link replaced. Ask the director for a new invitation.";
 const SPENT = "That invitation is cut short, taken, or no longer valid. Ask the director for a new one.";

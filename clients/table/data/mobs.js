@@ -1,6 +1,6 @@
 // The numbers of a mob, for display. Q2 in docs/rules.md has the rules, which the server applies.
 
-/** @import { Character } from "../js/types/schema.js" */
+/** @import { Character } from "../../js/types/schema.js" */
 import { counted } from "./format.js";
 
 /** @param {{ members: number }} character */

@@ -1,13 +1,13 @@
 // The ways to make a game, for the table's lobby and the extension's. Each then calls `open` with the game's id. If an
 // answer is lost, pressing the button again finishes the same game, and does not make another.
 
-/** @import { Boonbane } from "../js/src/index.js" */
-/** @import { Table } from "../js/src/table.js" */
-/** @import { Input } from "../js/src/transport.js" */
-/** @import { Session } from "../js/types/schema.js" */
+/** @import { Boonbane } from "../../js/src/index.js" */
+/** @import { Table } from "../../js/src/table.js" */
+/** @import { Input } from "../../js/src/transport.js" */
+/** @import { Session } from "../../js/types/schema.js" */
+import { GONE, ignoring, isUnanswered } from "../requests/refusals.js";
+import { atMostOnce } from "../requests/retry.js";
 import { gamesOf } from "./guest.js";
-import { GONE, ignoring, isUnanswered } from "./refusals.js";
-import { atMostOnce } from "./retry.js";
 
 /** @typedef {(sessionId: string) => Promise<unknown>} Open */
 

@@ -1,4 +1,4 @@
-/** @import { Table } from "../js/src/table.js" */
+/** @import { Table } from "../../js/src/table.js" */
 
 /**
  * The tag of the language in which the server answers a request for another: that one, or else a variant of it, or else

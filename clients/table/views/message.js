@@ -1,10 +1,10 @@
 // The form at the top of the log, for narration, speech, asides and whispers.
 
 /** @import { Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
-/** @import { Speech } from "../speech.js" */
-import { isPlayable, listed, nameOf } from "../format.js";
-import { ASIDE, NARRATOR, speechOf } from "../speech.js";
+/** @import { Game } from "../game/game.js" */
+/** @import { Speech } from "../game/message.js" */
+import { isPlayable, listed, nameOf } from "../data/format.js";
+import { ASIDE, NARRATOR, speechOf } from "../game/message.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, chips, select } from "../ui/fields.js";

@@ -1,4 +1,4 @@
-/** @import { Change, Character, Session } from "../js/types/schema.js" */
+/** @import { Change, Character, Session } from "../../js/types/schema.js" */
 
 /**
  * Keys that identify the current scene, turn, action or call. Each changes when a new one begins, even an identical

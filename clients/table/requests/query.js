@@ -1,7 +1,7 @@
-/** @import { BoonbaneError } from "../js/src/index.js" */
+/** @import { BoonbaneError } from "../../js/src/index.js" */
+import { redraw } from "../ui/dom.js";
 import { isRefusal } from "./refusals.js";
 import { trackSlow } from "./slow-requests.js";
-import { redraw } from "./ui/dom.js";
 
 const RETRY_MS = 2000;
 

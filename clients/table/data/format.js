@@ -1,6 +1,6 @@
 // Formats the server's values for display.
 
-/** @import { Boost, Die, Effect, Outcome } from "../js/types/schema.js" */
+/** @import { Boost, Die, Effect, Outcome } from "../../js/types/schema.js" */
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 const listFormat = new Intl.ListFormat("en-GB");

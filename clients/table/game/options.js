@@ -1,9 +1,9 @@
-/** @import { Character, ListOptionsResponse } from "../js/types/schema.js" */
+/** @import { Character, ListOptionsResponse } from "../../js/types/schema.js" */
+/** @import { Child } from "../ui/dom.js" */
 /** @import { Game } from "./game.js" */
-/** @import { Child } from "./ui/dom.js" */
-import { withNames } from "./names.js";
-import { Query } from "./query.js";
-import { worded } from "./ui/dom.js";
+import { withNames } from "../requests/known-names.js";
+import { Query } from "../requests/query.js";
+import { worded } from "../ui/dom.js";
 
 /** @typedef {ReturnType<typeof optionsOf>} Options */
 

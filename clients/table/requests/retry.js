@@ -1,8 +1,8 @@
 // Makes the writes that add nothing to a game's log safe to repeat. `Outbox` does that for commands and edits.
 
-import { backoff, pause } from "../js/src/backoff.js";
-import { isTransient } from "../js/src/errors.js";
-import { newRequestId } from "../js/src/transport.js";
+import { backoff, pause } from "../../js/src/backoff.js";
+import { isTransient } from "../../js/src/errors.js";
+import { newRequestId } from "../../js/src/transport.js";
 import { isRefusal } from "./refusals.js";
 
 const RETRY_FOR_MS = 30_000;

@@ -1,13 +1,13 @@
-/** @import { Change } from "../js/types/schema.js" */
+/** @import { Change } from "../../js/types/schema.js" */
+/** @import { SavedMove } from "../storage.js" */
 /** @import { Game } from "./game.js" */
-/** @import { SavedMove } from "./storage.js" */
-import { pause } from "../js/src/backoff.js";
-import { BoonbaneError } from "../js/src/index.js";
-import { newRequestId } from "../js/src/transport.js";
-import { isRefusal, refusedFor } from "./refusals.js";
-import { SLOW_MS } from "./slow-requests.js";
-import { savedMoves, saveMoves } from "./storage.js";
-import { redraw } from "./ui/dom.js";
+import { pause } from "../../js/src/backoff.js";
+import { BoonbaneError } from "../../js/src/index.js";
+import { newRequestId } from "../../js/src/transport.js";
+import { isRefusal, refusedFor } from "../requests/refusals.js";
+import { SLOW_MS } from "../requests/slow-requests.js";
+import { savedMoves, saveMoves } from "../storage.js";
+import { redraw } from "../ui/dom.js";
 
 const RETRY_MS = 2000;
 /** A move that takes this long is confirmed in words, since the user may have looked away. */

@@ -1,9 +1,9 @@
 /** @import { Character } from "../../js/types/schema.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { saveCharacter } from "../files.js";
-import { isHero, nameOf } from "../format.js";
-import { portableSheet } from "../prepared.js";
+import { isHero, nameOf } from "../data/format.js";
+import { portableSheet } from "../data/prepared.js";
+import { saveCharacter } from "../files/game-content.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check } from "../ui/fields.js";

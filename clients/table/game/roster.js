@@ -1,8 +1,8 @@
-/** @import { Seat } from "../js/types/schema.js" */
+/** @import { Seat } from "../../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
-import { enumLabel } from "./format.js";
-import { rememberNames } from "./names.js";
-import { redraw } from "./ui/dom.js";
+import { enumLabel } from "../data/format.js";
+import { rememberNames } from "../requests/known-names.js";
+import { redraw } from "../ui/dom.js";
 
 /**
  * Who is at the table. The stream does not report seats, so `Game` invalidates these lists at each poll. Each is fetched

@@ -1,8 +1,8 @@
-/** @import { Child } from "./ui/dom.js" */
-/** @import { Draft } from "./ui/fields.js" */
+/** @import { Child } from "../ui/dom.js" */
+/** @import { Draft } from "../ui/fields.js" */
+import { redraw } from "../ui/dom.js";
+import { explain, fieldErrors } from "../ui/errors.js";
 import { trackSlow } from "./slow-requests.js";
-import { redraw } from "./ui/dom.js";
-import { explain, fieldErrors } from "./ui/errors.js";
 
 /**
  * The least time that `send` stays busy. It swallows the second tap of a double tap, which not every touch screen

@@ -1,4 +1,4 @@
-import { BoonbaneError } from "../js/src/index.js";
+import { BoonbaneError } from "../../js/src/index.js";
 
 /** The reasons that mean that the caller's seat, or its whole session, no longer exists. */
 export const GONE = ["UNAUTHENTICATED", "SESSION_NOT_FOUND"];

@@ -1,8 +1,8 @@
-/** @import { Input } from "../js/src/transport.js" */
-/** @import { Change, Narrate } from "../js/types/schema.js" */
+/** @import { Input } from "../../js/src/transport.js" */
+/** @import { Change, Narrate } from "../../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
-import { isPlayable } from "./format.js";
-import { loadFromTab, saveInTab } from "./storage.js";
+import { isPlayable } from "../data/format.js";
+import { loadFromTab, saveInTab } from "../storage.js";
 
 /** The speakers that are not characters. Neither can be a character's id. */
 export const NARRATOR = "";

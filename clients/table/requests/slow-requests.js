@@ -1,6 +1,6 @@
 // A frozen server leaves its streams open, so the page detects it by requests that take too long.
 
-import { redraw } from "./ui/dom.js";
+import { redraw } from "../ui/dom.js";
 
 export const SLOW_MS = 2000;
 

@@ -1,9 +1,9 @@
-/** @import { SessionSummary } from "../js/types/schema.js" */
-import { Boonbane } from "../js/src/index.js";
+/** @import { SessionSummary } from "../../js/types/schema.js" */
+import { Boonbane } from "../../js/src/index.js";
+import { ignoring } from "../requests/refusals.js";
+import { untilAnswered } from "../requests/retry.js";
+import { savedGuest, saveGuest } from "../storage.js";
 import { serverUrl } from "./invitation.js";
-import { ignoring } from "./refusals.js";
-import { untilAnswered } from "./retry.js";
-import { savedGuest, saveGuest } from "./storage.js";
 
 /** @param {string} [token] */
 const as = (token) => new Boonbane({ url: serverUrl, token });

@@ -1,13 +1,13 @@
 // Characters, prepared entries and adventures as files. A file holds the API's own JSON, bare or as the API responds
 // with it, so the server is what reads its fields.
 
-/** @import { Character, Prepared, Session } from "../js/types/schema.js" */
-/** @import { Game } from "./game.js" */
-import { BoonbaneError } from "../js/src/index.js";
-import { nameOf } from "./format.js";
-import { fileError, isExport, jsonBlob, readObject } from "./json-file.js";
-import { portableSheet, titleOf } from "./prepared.js";
-import { download } from "./ui/file.js";
+/** @import { Character, Prepared, Session } from "../../js/types/schema.js" */
+/** @import { Game } from "../game/game.js" */
+import { BoonbaneError } from "../../js/src/index.js";
+import { nameOf } from "../data/format.js";
+import { portableSheet, titleOf } from "../data/prepared.js";
+import { download } from "../ui/file.js";
+import { fileError, isExport, jsonBlob, readObject } from "./json.js";
 
 /** @typedef {"character" | "prepared" | "session"} Kind */
 

@@ -1,6 +1,6 @@
 // Functions on prepared entries. None alters its argument.
 
-/** @import { Character, Obstacle, Prepared, Scene, Session } from "../js/types/schema.js" */
+/** @import { Character, Obstacle, Prepared, Scene, Session } from "../../js/types/schema.js" */
 import { byName, listed, nameOf } from "./format.js";
 
 /** How many of a cast `castOf` names. */

@@ -1,8 +1,8 @@
-/** @import { ChangeRange, Table } from "../js/src/table.js" */
-/** @import { Change } from "../js/types/schema.js" */
-import { pause } from "../js/src/backoff.js";
-import { redraw } from "./ui/dom.js";
-import { explain } from "./ui/errors.js";
+/** @import { ChangeRange, Table } from "../../js/src/table.js" */
+/** @import { Change } from "../../js/types/schema.js" */
+import { pause } from "../../js/src/backoff.js";
+import { redraw } from "../ui/dom.js";
+import { explain } from "../ui/errors.js";
 
 const DEBOUNCE_MS = 250;
 /** One load of earlier matches stops at either limit. The server reads up to 1,000 changes for a page. */
@@ -17,7 +17,7 @@ export class Search {
   undone = new Set();
   hasEarlier = true;
   loading = false;
-  /** @type {import("./ui/dom.js").Child} */
+  /** @type {import("../ui/dom.js").Child} */
   problem = "";
 
   #table;

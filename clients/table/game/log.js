@@ -1,5 +1,5 @@
-/** @import { Table } from "../js/src/table.js" */
-/** @import { Change, Event } from "../js/types/schema.js" */
+/** @import { Table } from "../../js/src/table.js" */
+/** @import { Change, Event } from "../../js/types/schema.js" */
 
 const PAGE = 100;
 

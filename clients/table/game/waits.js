@@ -1,6 +1,6 @@
 // What a character can do now, and what the game waits on it for. This follows the server's rule R.
 
-/** @import { CalledRoll, Character } from "../js/types/schema.js" */
+/** @import { CalledRoll, Character } from "../../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
 
 /** @param {Character} character */

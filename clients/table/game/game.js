@@ -1,27 +1,27 @@
-/** @import { Commands } from "../js/src/commands.js" */
-/** @import { Sighting } from "../js/src/dice.js" */
-/** @import { Table } from "../js/src/table.js" */
-/** @import { Change, Character, Seat, Session } from "../js/types/schema.js" */
+/** @import { Commands } from "../../js/src/commands.js" */
+/** @import { Sighting } from "../../js/src/dice.js" */
+/** @import { Table } from "../../js/src/table.js" */
+/** @import { Change, Character, Seat, Session } from "../../js/types/schema.js" */
+/** @import { Child } from "../ui/dom.js" */
 /** @import { SendOptions } from "./outbox.js" */
-/** @import { Child } from "./ui/dom.js" */
+import { byName, isHero, isPlayable, nameOf } from "../data/format.js";
+import { same } from "../data/merge.js";
+import { forgetNames, rememberNamesIn } from "../requests/known-names.js";
+import { GONE, ignoring, refusedFor } from "../requests/refusals.js";
+import { untilAnswered } from "../requests/retry.js";
+import { Sender } from "../requests/sender.js";
+import { trackSlow } from "../requests/slow-requests.js";
+import { Dialogs } from "../ui/dialog.js";
+import { redraw, setServerLanguage } from "../ui/dom.js";
+import { explain } from "../ui/errors.js";
 import { sheetToOpen, snapshot } from "./auto-select.js";
-import { byName, isHero, isPlayable, nameOf } from "./format.js";
 import { offeredLanguage } from "./language.js";
 import { mayLeave } from "./leaving.js";
 import { Log } from "./log.js";
-import { same } from "./merge.js";
-import { forgetNames, rememberNamesIn } from "./names.js";
 import { Outbox } from "./outbox.js";
-import { GONE, ignoring, refusedFor } from "./refusals.js";
-import { untilAnswered } from "./retry.js";
 import { Roster } from "./roster.js";
 import { Scopes } from "./scopes.js";
-import { Sender } from "./sender.js";
-import { trackSlow } from "./slow-requests.js";
 import { STALE_REASONS, staleMoveError } from "./stale.js";
-import { Dialogs } from "./ui/dialog.js";
-import { redraw, setServerLanguage } from "./ui/dom.js";
-import { explain } from "./ui/errors.js";
 import { hasAction, waitOn } from "./waits.js";
 
 const SEAT_POLL_MS = 5000;

@@ -1,9 +1,9 @@
 // The log's search field and its results.
 
-/** @import { Game } from "../game.js" */
-/** @import { Log } from "../log.js" */
-import { counted } from "../format.js";
-import { Search } from "../search.js";
+/** @import { Game } from "../game/game.js" */
+/** @import { Log } from "../game/log.js" */
+import { counted } from "../data/format.js";
+import { Search } from "../game/log-search.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { entryList } from "./entry.js";

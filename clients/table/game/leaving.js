@@ -1,7 +1,7 @@
 // Every way out of a game comes through here, so that none loses typed work without asking.
 
+/** @import { Child } from "../ui/dom.js" */
 /** @import { Game } from "./game.js" */
-/** @import { Child } from "./ui/dom.js" */
 
 /** The fields outside dialogs that hold the user's own words, such as speech and an action's intention. */
 const TEXT_FIELDS = ".table > main :is(input:not([type]), textarea)";

@@ -1,6 +1,6 @@
 // Decides when a change opens another sheet.
 
-/** @import { Change } from "../js/types/schema.js" */
+/** @import { Change } from "../../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
 import { waitKey } from "./waits.js";
 

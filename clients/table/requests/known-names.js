@@ -1,7 +1,7 @@
 // The last known name of everything that this page has seen in the game. The server can give only the id of something
 // that is gone, and an id means nothing to the user.
 
-/** @import { Change, Session } from "../js/types/schema.js" */
+/** @import { Change, Session } from "../../js/types/schema.js" */
 
 const QUOTED_ID = /(?<=["\p{Pi}\p{Ps}]\s?)[\w-]+(?=\s?["\p{Pi}\p{Pf}\p{Pe}])/gu;
 

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { mobShiftsLabel } from "../table/data/mobs.js";
 import { assertAccessible } from "../testkit/browser.js";
 import { startFixture } from "../testkit/fixture.js";
-import { button, confirm, dialog, field, fill, group, isGone, openSheet, pick, press } from "../testkit/table.js";
+import { button, confirm, dialog, field, fill, group, openSheet, pick, press } from "../testkit/table.js";
 import { pressOnSheet, region, sees, tick, unfold } from "../testkit/table.js";
 
 const { newGame } = await startFixture();
@@ -144,7 +144,7 @@ test("gear is read, used and given from the sheet", async (t) => {
   await confirm(page, "Cancel");
 
   await press(region(page, "Turn tracker"), "Wren Ottery");
-  await press(page, "Coil of rope × 1");
-  await sees(dialog(page), "Forty feet");
-  await isGone(button(dialog(page), "Use"));
+  await sees(region(page, "Sheet"), "Coil of rope × 1");
+  await sees(region(page, "Sheet"), "Forty feet");
+  assert.equal(await button(page, "Coil of rope").count(), 0);
 });

@@ -9,7 +9,7 @@ import { chips, number, required, select } from "../ui/fields.js";
 const VERBS = { useResource: "Use", giveResource: "Give" };
 
 /**
- * Describes a resource. A seat that plays its owner can also use or give some of it.
+ * Uses or gives some of a resource.
  * @param {Game} game
  * @param {Character} character
  * @param {string} name The resource's.
@@ -19,12 +19,6 @@ export function gearDialog(game, character, name) {
   const characterId = character.id;
   const resource = () => game.character(characterId)?.resources.find((each) => each.name === name);
   const units = () => resource()?.units ?? 0;
-  const about = () => [
-    resource()?.description && h("p.description", {}, resource()?.description),
-    h("p.hint", {}, `${nameOf(character)} has ${units() || "none"}.`),
-  ];
-  if (!game.controls(character)) return { title: name, body: about };
-
   const draft = { verb: /** @type {keyof VERBS} */ ("useResource"), units: 1, toCharacterId: "" };
   const giving = () => draft.verb === "giveResource";
   const receivers = () => {
@@ -40,7 +34,8 @@ export function gearDialog(game, character, name) {
   return {
     title: name,
     body: () => [
-      about(),
+      resource()?.description && h("p.description", {}, resource()?.description),
+      h("p.hint", {}, `${nameOf(character)} has ${units() || "none"}.`),
       units() > 0 && [
         chips("What to do", draft, "verb", choices.labelled(VERBS)),
         giving() && select("To", draft, "toCharacterId", [{ value: "", label: "Pick…" }, ...choices.byId(receivers())]),

@@ -1,4 +1,4 @@
-/** @import { Boost, Character } from "../../js/types/schema.js" */
+/** @import { Boost, Character, Resource } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { Child } from "../ui/dom.js" */
 import { BENEFIT_KINDS, cooldownOf, counted, isCommon, isFriendly, kindLabel, nameOf } from "../data/format.js";
@@ -112,12 +112,7 @@ function vitals(game, character) {
       character.hidden && badge("Hidden", "secret"),
       character.takenOut && badge(play.conceded ? "Conceded" : "Taken out", "bane"),
       conditions.map(({ name, severity }) => badge(`${name} ${severity}`, "bane")),
-      resources.map(({ name, units }) =>
-        button(`${name} × ${units}`, () => game.dialogs.open(gearDialog(game, character, name)), {
-          class: "gear",
-          key: name,
-        }),
-      ),
+      resources.map((resource) => gear(game, character, resource)),
       minorMilestones > 0 && badge(counted(minorMilestones, "minor milestone"), "turn"),
       majorMilestones > 0 && badge(counted(majorMilestones, "major milestone"), "turn"),
     ),
@@ -127,6 +122,18 @@ function vitals(game, character) {
       states(game, character).map((state) => h("li", {}, state)),
     ),
   ];
+}
+
+/**
+ * A resource is a button only for a seat that can use or give it.
+ * @param {Game} game
+ * @param {Character} character
+ * @param {Resource} resource
+ */
+function gear(game, character, { name, units }) {
+  const label = `${name} × ${units}`;
+  const open = () => game.dialogs.open(gearDialog(game, character, name));
+  return game.controls(character) ? button(label, open, { class: "gear", key: name }) : badge(label);
 }
 
 /**
@@ -151,7 +158,7 @@ function states(game, character) {
 }
 
 /** @param {Character} character */
-function background({ description, skillSets, boosts, backstoryHooks, traumas }) {
+function background({ description, skillSets, boosts, resources, backstoryHooks, traumas }) {
   const abilities = skillSets.flatMap((set) => [
     h("li", {}, die(set.die), h("span", {}, set.name, h("small", {}, " ", set.signatureSkills.join(" · ")))),
     ...set.specializations.map(({ name, die: size }) => h("li.specialization", {}, die(size), name)),
@@ -168,12 +175,15 @@ function background({ description, skillSets, boosts, backstoryHooks, traumas })
       ]),
     ),
   );
+  const described = resources
+    .filter((resource) => resource.description)
+    .map((resource) => h("li", {}, h("span", {}, resource.name, h("small", {}, " ", resource.description))));
   const story = [
     ...(description ? [h("li.description", {}, description)] : []),
     ...backstoryHooks.map((hook) => h("li", {}, hook)),
     ...traumas.map((trauma) => h("li", {}, badge("Trauma", "bane"), trauma)),
   ];
-  const parts = Object.entries({ Abilities: abilities, Boosts: talents, Story: story })
+  const parts = Object.entries({ Abilities: abilities, Boosts: talents, Gear: described, Story: story })
     .filter(([, items]) => items.length > 0)
     .map(([title, items]) => h("div.stack", {}, h("h3", {}, title), h("ul", {}, items)));
   return parts.length > 0 && h("div.card.background", {}, parts);

@@ -28,6 +28,10 @@ test("a sheet says what its boosts cost, and a form says when a resource cannot 
   await pressOnSheet(page, "Edit");
   await fill(dialog(page), { Resource: "Squib" });
   await sees(dialog(page), "“Skyrocket” is not among the resources");
+  await fill(dialog(page), { Resource: "Ruler’s  rocket" });
+  await field(dialog(page), "Resource that pays for it").selectOption("Ruler’s  rocket");
+  await fill(dialog(page), { Resource: "ruler's rocket" });
+  assert.equal(await page.getByText("is not among the resources").count(), 0, "the server takes them for one name");
 });
 
 test("what is waiting does not look finished, and a frozen server is not called connected", async (t) => {

@@ -1,7 +1,8 @@
 // The three-way merge behind every form, without a browser.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Merge, nameKey } from "../table/data/merge.js";
+import { Merge } from "../table/data/merge.js";
+import { nameKey } from "../table/data/name-key.js";
 
 /** Applies one edit to the draft and another to the live version, and merges them. */
 function merged(original, editMine, editTheirs, side) {

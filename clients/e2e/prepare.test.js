@@ -87,15 +87,18 @@ test("on a phone, four hidden copies and the next scene are two taps each, and n
   await region(page, "Sheet").waitFor();
 });
 
-test("a long bestiary is shown in part, and any page of it can be found", async (t) => {
-  const page = (number) => ({ name: `Goblin ${number}`, characters: [{ name: `Grub ${number}`, kind: "complex" }] });
-  const prepared = Array.from({ length: 200 }, (_, index) => page(index + 1));
+test("a long bestiary is shown in part, and any entry of it can be found", async (t) => {
+  const entry = (number) => ({
+    name: `Goblin ${number}`,
+    characters: [{ name: `Ol’ Grub ${number}`, kind: "complex" }],
+  });
+  const prepared = Array.from({ length: 200 }, (_, index) => entry(index + 1));
   const director = await (await newGame(t, { prepared })).director();
   const titles = () => region(director, "Bestiary").locator("li b").allTextContents();
   const names = prepared.map(({ name }) => name);
   await press(director, "196 more…");
   assert.deepEqual(await titles(), names.slice(0, 20));
-  await fill(director, { Find: " GRUB 157" });
+  await fill(director, { Find: " OL' GRUB  157" });
   assert.deepEqual(await titles(), ["Goblin 157"]);
   await fill(director, { Find: "" });
   await press(director, "Show all 200");

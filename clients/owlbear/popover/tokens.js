@@ -8,6 +8,7 @@
 /** @import { Room } from "../room.js" */
 import { isImage } from "@owlbear-rodeo/sdk";
 import { choices, counted, DICE, isHero, KINDS, nameOf } from "../../table/data/format.js";
+import { nameKey } from "../../table/data/name-key.js";
 import { diceChoices } from "../../table/ui/dice.js";
 import { h } from "../../table/ui/dom.js";
 import { check, chips, required, row, select, text } from "../../table/ui/fields.js";
@@ -82,8 +83,8 @@ function unlinking(room, characters, tokens) {
  * @param {Item} token
  */
 function likeliest(characters, token) {
-  const name = nameOn(token).toLowerCase();
-  const namesakes = characters.filter((each) => name && each.name.toLowerCase().startsWith(name));
+  const name = nameKey(nameOn(token));
+  const namesakes = characters.filter((each) => name && nameKey(each.name).startsWith(name));
   const own = characters.find((each) => tokenIdsOf(each).includes(token.id));
   return own ?? (namesakes.length === 1 ? namesakes[0] : undefined);
 }

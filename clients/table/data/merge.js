@@ -1,4 +1,6 @@
-// A three-way merge of JSON values. It knows nothing of the page or the server.
+// A three-way merge of the API's JSON values. It touches neither the page nor the server.
+
+import { nameKey } from "./name-key.js";
 
 /** @typedef {"mine" | "theirs"} Side */
 
@@ -310,23 +312,4 @@ function isRewording(a, b) {
   if (typeof a !== "string" || typeof b !== "string" || !a.trim() || !b.trim()) return false;
   const half = Math.floor(Math.min(a.length, b.length) / 2) + 1;
   return a.startsWith(b.slice(0, half)) || a.endsWith(b.slice(-half));
-}
-
-/**
- * Folds a name as the engine's `nameKey` does, so that names which look alike are equal.
- * @param {string} name
- */
-export function nameKey(name) {
-  return name
-    .replace(/[‘’‚‛ʼ′]/g, "'")
-    .replace(/[“”„‟″]/g, '"')
-    .normalize("NFKD")
-    .toLowerCase()
-    .toUpperCase()
-    .replace(/[\p{White_Space}\u2800]/gu, " ")
-    .replace(/[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu, "")
-    .replace(/\p{Dash}/gu, "-")
-    .replaceAll("I\u0307", "I")
-    .replace(/ +/g, " ")
-    .trim();
 }

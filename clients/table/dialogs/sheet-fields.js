@@ -3,6 +3,7 @@
 /** @import { Boost, Character, Resource, SkillSet } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
 import { BENEFIT_KINDS, choices, DICE, isCommon, isHero, KINDS } from "../data/format.js";
+import { nameKey } from "../data/name-key.js";
 import { h } from "../ui/dom.js";
 import { check, group, lines, number, paragraph, required, row, rows, select, text, tidy } from "../ui/fields.js";
 import { notesField } from "../views/notes.js";
@@ -146,9 +147,7 @@ export function boostFields(boost, resources) {
   const names = resources.map(({ name }) => name).filter((name) => name.trim());
   const payers = [{ value: "", label: "None" }, ...choices.of([...new Set(names)])];
   const { resource } = boost;
-  const alike = (/** @type {string} */ name) =>
-    !name.trim().localeCompare(resource.trim(), "en", { sensitivity: "accent" });
-  const missing = resource && !names.some(alike);
+  const missing = resource && !names.map(nameKey).includes(nameKey(resource));
   if (resource && !names.includes(resource)) payers.push({ value: resource, label: resource });
   return [
     row(

@@ -2,7 +2,7 @@
 // They all listen for `input`. A redraw can come between that and `change`, and would put the old value back.
 
 /** @import { Child } from "./dom.js" */
-import { nameKey } from "../data/merge.js";
+import { nameKey } from "../data/name-key.js";
 import { button } from "./buttons.js";
 import { h } from "./dom.js";
 import { fieldErrors, idOf } from "./errors.js";

@@ -2,6 +2,9 @@
 /** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { Child } from "../ui/dom.js" */
+import { counted, nameOf } from "../data/format.js";
+import { nameKey } from "../data/name-key.js";
+import { castOf, lastingCounters, shelvesOf } from "../data/prepared.js";
 import { editClockDialog, newClockDialog } from "../dialogs/clock.js";
 import { gameNotesDialog } from "../dialogs/game-notes.js";
 import {
@@ -11,8 +14,6 @@ import {
   newPreparedSceneDialog,
   openEntryFile,
 } from "../dialogs/prepared.js";
-import { counted, nameOf } from "../data/format.js";
-import { castOf, lastingCounters, shelvesOf } from "../data/prepared.js";
 import { bringInDialog, startPreparedDialog } from "../dialogs/use-prepared.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
@@ -34,9 +35,9 @@ const PAGE = 20;
 export function preparePanels(game) {
   const { session, sender } = game;
   const search = game.memo("prepare search", () => ({ text: "", showAll: false }));
-  const wanted = search.text.trim().toLowerCase();
+  const wanted = nameKey(search.text);
   const matches = (/** @type {Prepared} */ { name, notes, scene, characters }) =>
-    [name, notes, scene?.name, ...characters.map(nameOf)].some((words) => words?.toLowerCase().includes(wanted));
+    [name, notes, scene?.name, ...characters.map(nameOf)].some((words = "") => nameKey(words).includes(wanted));
   const { scenes, bestiary } = shelvesOf(session);
   /** @type {(entries: Prepared[], empty: string) => Child} */
   const list = (entries, empty) => {

@@ -52,7 +52,19 @@ export function renameSaved(token, table) {
 
 /** @param {string} token */
 export function forgetSeat(token) {
+  const sessionId = savedSeats().find((seat) => seat.token === token)?.sessionId;
   write(savedSeats().filter((seat) => seat.token !== token));
+  if (sessionId && !savedSeats().some((seat) => seat.sessionId === sessionId)) forgetInTab(sessionId);
+}
+
+/**
+ * Removes what `saveInTab` holds for a game, so that an unsent whisper is not left for the browser's next user.
+ * @param {string} sessionId
+ */
+export function forgetInTab(sessionId) {
+  const isOfGame = (/** @type {string} */ key) => key.includes(` ${sessionId} `);
+  for (const key of [...tabMemory.keys()].filter(isOfGame)) tabMemory.delete(key);
+  ifAllowed(() => Object.keys(sessionStorage).forEach((key) => isOfGame(key) && sessionStorage.removeItem(key)));
 }
 
 /** @param {SavedSeat[]} seats */

@@ -114,7 +114,7 @@ export function editEntryDialog(game, entry) {
       h(
         "p.problem",
         { role: "status" },
-        edits.gone && "This has been deleted since the form opened. Save puts it back.",
+        edits.gone && game.directing && "This has been deleted since the form opened. Save puts it back.",
       ),
       edits.reconcile(),
       entryFields(game, draft),

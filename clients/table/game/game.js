@@ -49,8 +49,8 @@ export class Game {
   connected = false;
   tab = "play";
   selectedId = "";
-  /** The latest change, in words. */
-  news = "";
+  /** The latest change that had something to tell. @type {Change | undefined} */
+  news;
   /** The dice commitments that this page has seen for itself. @type {Sighting[]} */
   seen = [];
   /** The forms that are being filled in. @type {Memos} */
@@ -141,13 +141,14 @@ export class Game {
     this.seat = seat;
     if (seat.language !== before.language) {
       this.table = this.table.withLanguage(seat.language);
-      [this.language, this.news, this.connected] = [seat.language || "en", "", false];
+      [this.language, this.news, this.connected] = [seat.language || "en", undefined, false];
       this.#watching.abort(); // a watch keeps the language in which it began
     }
     if (!same([seat.role, seat.characterIds], [before.role, before.characterIds])) {
       this.selectedId = "";
-      this.#reloadLog(); // which whispers and secrets it holds depends on the seat
+      this.#reloadLog();
     }
+    if (before.role === "ROLE_DIRECTOR" && !this.directing) this.dialogs.dismissAll();
     redraw();
   }
 
@@ -334,7 +335,7 @@ export class Game {
   #update(session, change) {
     rememberNamesIn(change ?? session);
     this.selectedId = this.selected?.id ?? "";
-    const before = snapshot(this);
+    const [before, allies] = [snapshot(this), this.#ownAllyIds()];
     this.session = withCastSorted(session);
     this.scopes.update(session, change);
     const next = sheetToOpen(this, before, change);
@@ -346,10 +347,13 @@ export class Game {
     if (change) {
       this.log.add(change);
       this.outbox.receive(change);
-      const visibleEvents = change.events.filter(({ quiet }) => !quiet);
-      this.news = visibleEvents.map((event) => event.summary).join(" ") || this.news;
+      if (change.events.some(({ quiet }) => !quiet)) this.news = change;
+      if (!same(allies, this.#ownAllyIds())) this.#reloadLog();
     } else {
+      this.news = undefined;
       this.#reloadLog();
+      // The stream sends the whole session again when the seat becomes or stops being a director's.
+      if (this.seen.length > 0) this.refreshSeat().catch(() => {});
     }
     const { revision, diceCommitment } = session;
     if (!change || change.settings) this.seen.push({ revision, diceCommitment });
@@ -357,6 +361,12 @@ export class Game {
     redraw();
   }
 
+  /** The allies that a player plays now. Hiding or revealing one changes this, with no edit to the seat. */
+  #ownAllyIds() {
+    return this.directing ? [] : this.mine.flatMap(({ id, ally }) => (ally ? id : []));
+  }
+
+  /** Which whispers and secrets the log holds depends on the seat's role, and on whom it plays. */
   #reloadLog() {
     this.log = new Log(this.table, this.session.revision);
     if (this.log.hasEarlier) this.log.loadEarlier().then(redraw, redraw); // on failure the log offers to try again

@@ -17,7 +17,7 @@ import { mayLeave } from "../game/leaving.js";
 import { GONE, ignoring, refusedFor } from "../requests/refusals.js";
 import { atMostOnce } from "../requests/retry.js";
 import { Sender } from "../requests/sender.js";
-import { current, forgetSeat, renameSaved, savedSeats, saveSeat, setCurrent } from "../storage.js";
+import { current, forgetInTab, forgetSeat, renameSaved, savedSeats, saveSeat, setCurrent } from "../storage.js";
 import { Dialogs } from "../ui/dialog.js";
 import { redraw } from "../ui/dom.js";
 import { copyGame, importGame, startGame, startSample } from "./new-game.js";
@@ -156,6 +156,7 @@ export class Lobby {
    */
   async resign(game) {
     if (this.#guest) await quit(this.#guest, game);
+    forgetInTab(game.id);
     this.myGames = this.myGames.filter(({ id }) => id !== game.id);
   }
 

@@ -33,17 +33,36 @@ export function entryList(game, changes, undone) {
   const rerolled = game.log.rerolled();
   const today = new Date().toDateString();
   const entries = changes.map((change) => {
-    const { revision, seatId, events } = change;
+    const { revision, seatId } = change;
     const marks = {
       undone: undone.has(revision),
       rerolled: rerolled.has(revision),
-      sender: events.some(({ narrated }) => narrated?.aside) ? game.roster.nameOf(seatId) : "",
+      sender: senderOf(game, change),
       mayReply: maySpeak(game) && seatId !== game.seat.id,
       today,
     };
     return cached(change, Object.values(marks), () => entry(game, change, marks));
   });
   return h("ol", {}, entries);
+}
+
+/**
+ * The latest change as one line, for a screen that does not show the log.
+ * @param {Game} game
+ */
+export function news(game) {
+  const change = game.news;
+  return change?.events
+    .filter(({ quiet }) => !quiet)
+    .map((event) => [badges(event, senderOf(game, change)), " ", summaryOf(event), " "]);
+}
+
+/**
+ * @param {Game} game
+ * @param {Change} change
+ */
+function senderOf({ roster }, { seatId, events }) {
+  return events.some(({ narrated }) => narrated?.aside) ? roster.nameOf(seatId) : "";
 }
 
 /**

@@ -7,8 +7,9 @@ import { settingsDialog } from "../dialogs/settings.js";
 import { leaveAction } from "../game/leaving.js";
 import { anyOverdue } from "../requests/slow-requests.js";
 import { button } from "../ui/buttons.js";
-import { h, worded } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { castPanel } from "./cast.js";
+import { news } from "./entry.js";
 import { logPanel } from "./log.js";
 import { preparePanels } from "./prepare.js";
 import { prompts } from "./prompts.js";
@@ -56,7 +57,7 @@ export function tableView(game) {
       !dialogs.anyOpen && prompts(game),
       h("div", { role: "status" }, whisperNotice(game)),
       game.page.dock?.(),
-      h("p.news", { "aria-live": "polite" }, worded(game.news)),
+      h("p.news", { "aria-live": "polite" }, news(game)),
       h("nav.tabs", { "aria-label": "Panels" }, Object.entries(tabs).map(tab)),
     ),
     dialogs.view(prompts(game)),

@@ -4,13 +4,12 @@ import { test } from "node:test";
 import { mobShiftsLabel } from "../table/data/mobs.js";
 import { assertAccessible } from "../testkit/browser.js";
 import { startFixture } from "../testkit/fixture.js";
-import { button, confirm, dialog, field, fill, group, openSheet, pick, press } from "../testkit/table.js";
-import { pressOnSheet, region, sees, tick, unfold } from "../testkit/table.js";
+import { button, confirm, dialog, field, fill, group, openSheet, pick, press, pressOnSheet } from "../testkit/table.js";
+import { region, sees, textsOf, tick, unfold } from "../testkit/table.js";
 
 const { newGame } = await startFixture();
 
-const names = async (locator) => (await locator.allTextContents()).map((text) => text.trim());
-const ticked = (page) => names(dialog(page).locator(".chip:has(:checked)"));
+const ticked = (page) => textsOf(dialog(page).locator(".chip:has(:checked)"));
 const common = (id, name, more) => ({
   id,
   name,
@@ -27,7 +26,7 @@ test("the cast is in order of name, and allies are on the heroes' side", async (
   await table.updateCharacter("pip", { ally: true });
   await table.updateCharacter("vesper", { ally: true });
   const page = await director();
-  const cast = (title) => names(region(page, "Cast").locator(`h3:text-is("${title}") + ul .member-name`));
+  const cast = (title) => textsOf(region(page, "Cast").locator(`h3:text-is("${title}") + ul .member-name`));
   assert.deepEqual(await cast("Allies"), ["Captain Vesper Coldharbour", "Pip Ottery"]);
   assert.deepEqual((await cast("Adversaries")).slice(0, 5), [
     "Big Dunnock",
@@ -36,12 +35,12 @@ test("the cast is in order of name, and allies are on the heroes' side", async (
     "goblin 2",
     "Goblin 10",
   ]);
-  assert.deepEqual(await names(page.locator(".foe .token-name")), ["Big Dunnock", "Sixpence"]);
+  assert.deepEqual(await textsOf(page.locator(".foe .token-name")), ["Big Dunnock", "Sixpence"]);
 
   await openSheet(page, "Pip Ottery");
   await sees(region(page, "Sheet"), "Common ally");
   await pressOnSheet(page, "Attack");
-  assert.equal((await names(group(dialog(page), "Who must defend").locator(".chip")))[0], "Big Dunnock");
+  assert.equal((await textsOf(group(dialog(page), "Who must defend").locator(".chip")))[0], "Big Dunnock");
   await confirm(page, "Cancel");
 
   for (const characterId of ["pip", "sixpence"]) await table.applyHarm({ characterId, stress: 1 });
@@ -133,7 +132,7 @@ test("gear is read, used and given from the sheet", async (t) => {
 
   await table.advanceRound({ nextCharacterId: "tobit" });
   await sees(dialog(page), "Pick who gets it.");
-  const receivers = await names(field(page, "To").locator("option"));
+  const receivers = await textsOf(field(page, "To").locator("option"));
   assert.deepEqual(receivers.slice(1), ["Mother Maud Ilvery", "Pip Ottery", "Wren Ottery"]);
   await field(page, "To").selectOption("pip");
   await fill(dialog(page), { "How many": 2 });

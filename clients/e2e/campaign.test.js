@@ -10,8 +10,9 @@ import { inspect } from "../testkit/fixture.js";
 import { loseAnswer, startProxy } from "../testkit/proxy.js";
 import { scratch, startServer, until } from "../testkit/server.js";
 import { stepsOf } from "../testkit/steps.js";
-import { button, confirm, dialog, field, fill, group, invite, isGone, openSheet } from "../testkit/table.js";
-import { pick, press, pressOnSheet, region, sees, startSample, tick, unfold } from "../testkit/table.js";
+import { button, confirm, dialog, field, fill, group, invite, isGone, messageForm } from "../testkit/table.js";
+import { openSheet, pick, press, pressOnSheet, region, sees, showTab, startSample, tick } from "../testkit/table.js";
+import { unfold } from "../testkit/table.js";
 
 const adminKey = "an-admin-key-for-these-tests";
 
@@ -51,9 +52,7 @@ for (const program of ["chromium", "firefox-esr"]) {
 const accessible = async (...pages) => {
   for (const page of pages) await assertAccessible(page, ["light"]);
 };
-const showTab = (page, name) => press(page.getByRole("navigation"), name);
 const seesTurn = (page, name) => sees(region(page, "Turn tracker").getByRole("heading"), name);
-const message = (page) => group(page, "Your message");
 
 async function giveTurn(director, name) {
   await openSheet(director, name);
@@ -126,14 +125,14 @@ async function playTheBarge(game) {
     await group(noor, "Last roll").waitFor();
     await press(director, "Overcome Ten feet");
 
-    await tick(message(director), "Whisper");
-    await tick(message(director), "Wren Ottery");
+    await tick(messageForm(director), "Whisper");
+    await tick(messageForm(director), "Wren Ottery");
     await fill(director, { "Whisper as the director": "Your coat is lighter by one key." });
-    await press(message(director), "Whisper");
+    await press(messageForm(director), "Whisper");
     await press(noor, "Read");
     await press(noor.locator(".entry", { hasText: "lighter by one key" }), "Reply");
     await fill(noor, { "Whisper as Wren Ottery": "Pip, you little weasel." });
-    await press(message(noor), "Whisper");
+    await press(messageForm(noor), "Whisper");
     await sees(region(director, "Log"), "little weasel");
     await accessible(director, noor);
     await field(director, "Whisper").uncheck();

@@ -1,11 +1,10 @@
 // Characters, prepared entries and adventures as files.
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { assertAccessible, visitor } from "../testkit/browser.js";
 import { startFixture } from "../testkit/fixture.js";
 import { adventure } from "../testkit/server.js";
-import { confirm, dialog, field, press, sees, tick, unfold } from "../testkit/table.js";
+import { confirm, dialog, downloaded, field, press, sees, tick, unfold } from "../testkit/table.js";
 
 const { binary, browser, newGame } = await startFixture();
 
@@ -14,11 +13,7 @@ const [ENTRY, CHARACTER, GAME] = ["Bring in a file", "Bring one in from a file",
 
 const choose = (page, label, content) =>
   field(page, label).setInputFiles({ name: "picked.json", mimeType: "text/plain", buffer: Buffer.from(content) });
-
-async function saved(page, act) {
-  const [download] = await Promise.all([page.waitForEvent("download"), act()]);
-  return readFile(await download.path(), "utf8");
-}
+const saved = async (page, act) => (await downloaded(page, act)).text;
 
 test("a character travels without its play state, its tokens or, unless asked, its notes", async (t) => {
   const { director, player, table } = await newGame(t);

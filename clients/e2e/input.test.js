@@ -4,8 +4,8 @@ import { test } from "node:test";
 import { assertAccessible, PHONE, visitor } from "../testkit/browser.js";
 import { until } from "../testkit/server.js";
 import { startFixture } from "../testkit/fixture.js";
-import { button, confirm, dialog, field, fill, group, invite } from "../testkit/table.js";
-import { pick, press, region, sees, startSample, unfold } from "../testkit/table.js";
+import { button, confirm, dialog, downloaded, field, fill, group, invite, pick, press } from "../testkit/table.js";
+import { region, sees, startSample, unfold } from "../testkit/table.js";
 
 const { binary, browser, newGame } = await startFixture();
 
@@ -166,12 +166,12 @@ test("a long log opens at its end, and reaches back to its start", async (t) => 
 test("a game can be exported, deleted, and imported again", async (t) => {
   const { page } = await setUp(t);
   await press(page, "Settings");
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
-  assert.equal(download.suggestedFilename(), "The Bell of Tallow Weir.jsonl");
+  const { name, path } = await downloaded(page, () => press(page, "Export"));
+  assert.equal(name, "The Bell of Tallow Weir.jsonl");
   await press(page, "Delete…");
   await press(page, "Delete for good");
   await sees(page, "has been deleted");
   await unfold(page, "Or bring your own");
-  await field(page, "Open an adventure or an export").setInputFiles(await download.path());
+  await field(page, "Open an adventure or an export").setInputFiles(path);
   await sees(page, "Wren Ottery’s turn");
 });

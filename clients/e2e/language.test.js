@@ -1,21 +1,10 @@
 // Each seat picks the language in which the server words things.
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { assertAccessible } from "../testkit/browser.js";
 import { startFixture } from "../testkit/fixture.js";
-import {
-  confirm,
-  dialog,
-  isGone,
-  openSheet,
-  pick,
-  press,
-  pressOnSheet,
-  region,
-  sees,
-  unfold,
-} from "../testkit/table.js";
+import { confirm, dialog, downloaded, isGone, openSheet, pick, press, pressOnSheet, region } from "../testkit/table.js";
+import { sees, unfold } from "../testkit/table.js";
 
 const { newGame } = await startFixture();
 
@@ -49,8 +38,8 @@ test("a seat's language covers its log, options, refusals and story, and outlast
   await seesIn(region(page, "Sheet"), "de", options.find(({ verb }) => verb === "holdAction").message);
 
   await press(page, "Story");
-  const [download] = await Promise.all([page.waitForEvent("download"), confirm(page, "Save")]);
-  assert.ok((await readFile(await download.path(), "utf8")).includes(await latest(german)));
+  const story = await downloaded(page, () => confirm(page, "Save"));
+  assert.ok(story.text.includes(await latest(german)));
 
   await openSheet(page, "Odo");
   await pressOnSheet(page, "Harm");

@@ -4,13 +4,12 @@ import { test } from "node:test";
 import { assertAccessible, visitor } from "../testkit/browser.js";
 import { blockRequests, startFixture } from "../testkit/fixture.js";
 import { loseAnswer } from "../testkit/proxy.js";
-import { button, confirm, dialog, field, fill, group, importGame, isGone, press } from "../testkit/table.js";
-import { region, sees, unfold } from "../testkit/table.js";
+import { button, confirm, dialog, field, fill, importGame, isGone, messageForm } from "../testkit/table.js";
+import { press, region, sees, unfold } from "../testkit/table.js";
 
 const { browser, server, newGame } = await startFixture();
 
 const title = (page, name) => page.getByRole("heading", { name, level: 1, exact: true }).waitFor();
-const speech = (page) => group(page, "Your message").getByRole("textbox");
 
 test("Copy and open, and an invitation in the same tab, ask before they discard a form", async (t) => {
   const { director, link } = await newGame(t, { name: "First" });
@@ -55,7 +54,7 @@ test("Leave, Back and a prompt's Go ask about whatever is typed", async (t) => {
   await isGone(dialog(page));
   await sees(region(page, "Sheet"), "Tobit Sallowgate");
 
-  await speech(page).fill("The fog lifts");
+  await messageForm(page).getByRole("textbox").fill("The fog lifts");
   for (const leave of [() => press(page, "Leave"), () => page.evaluate(() => history.back())]) {
     await leave();
     await sees(dialog(page), "What you have typed at the table has not been sent.");

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { PHONE } from "../testkit/browser.js";
 import { startFixture } from "../testkit/fixture.js";
 import { adventure } from "../testkit/server.js";
-import { dialog, isGone, openSheet, press, sees, tick } from "../testkit/table.js";
+import { dialog, isGone, openSheet, press, sees, showTab, tick } from "../testkit/table.js";
 
 const { newGame } = await startFixture();
 
@@ -51,7 +51,6 @@ test("a long word fits in every panel and dialog", async (t) => {
     const overflow = await on.evaluate(findOverflow);
     if (overflow.length > 0) found[where] = overflow;
   };
-  const tab = (name, on = page) => press(on.getByRole("navigation"), name);
   const checkDialogs = async (...labels) => {
     for (const label of labels) {
       await page.getByRole("button", { name: label }).first().click();
@@ -62,7 +61,7 @@ test("a long word fits in every panel and dialog", async (t) => {
     }
   };
 
-  await tab("Scene");
+  await showTab(page, "Scene");
   await check("the scene and cast");
   await checkDialogs(/^Edit/, "Hazard", "End scene");
   await openSheet(page, `${WORD}Wren Ottery`);
@@ -79,27 +78,27 @@ test("a long word fits in every panel and dialog", async (t) => {
     "Catch your breath",
   );
   await checkDialogs("Invite", "Undo", "Settings");
-  await tab("Prepare");
+  await showTab(page, "Prepare");
   await check("preparation");
   await checkDialogs(/^Start:/, /^Bring in:/, /^Edit:/, /^More:/);
-  await tab("Log");
+  await showTab(page, "Log");
   await tick(page, "Whisper");
   await tick(page, `${WORD}Wren Ottery`);
   await sees(page, `Only you`);
   await check("the log");
 
-  await tab("Log", phone);
+  await showTab(phone, "Log");
   await table.callForRoll({ characterId: "wren", difficulty: "DIE_D6", targetIds: ["winch"], narration: WORD });
   await table.attack({ targetIds: ["tobit", "maud"], difficulty: "DIE_D6", condition: WORD, narration: WORD });
   await sees(phone, "must defend");
   await check("the prompts", phone);
-  await tab("Play", phone);
+  await showTab(phone, "Play");
   await check("a defence", phone);
 
   await table.endScene();
-  await tab("Scene");
+  await showTab(page, "Scene");
   await checkDialogs("Rest", "Milestone");
-  await tab("Play");
+  await showTab(page, "Play");
   await checkDialogs("Begin turns", "Assist");
   await press(page, "Leave");
   await sees(page, WORD);

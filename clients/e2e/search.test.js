@@ -1,12 +1,11 @@
 // Searching the log, and saving it as a story.
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { assertAccessible, PHONE, visitor } from "../testkit/browser.js";
 import { blockRequests, startFixture } from "../testkit/fixture.js";
 import { answer } from "../testkit/proxy.js";
 import { until } from "../testkit/server.js";
-import { dialog, field, fill, pick, press, region, sees } from "../testkit/table.js";
+import { dialog, downloaded, field, fill, pick, press, region, sees, showTab } from "../testkit/table.js";
 
 const { browser, newGame } = await startFixture();
 
@@ -20,7 +19,7 @@ test("a search reads past empty pages, marks what was undone, and follows the ga
   const page = await player("wren");
   const entries = page.locator(".entry");
   const search = (text) => fill(page, { "Search the log": text });
-  await press(page.getByRole("navigation"), "Log");
+  await showTab(page, "Log");
   await fill(page, { "Speak as Wren Ottery": "Half a thou" });
   await press(page, "Search");
 
@@ -58,15 +57,15 @@ test("any seat saves its own view of the story, whole or for a period", async (t
   await table.narrate({ text: "The kettle is warm.", whisper: { characterIds: ["wren"] } });
   const page = await visitor(t, browser, PHONE);
   await page.goto(await link({ role: "ROLE_SPECTATOR" }));
-  await press(page.getByRole("navigation"), "Log");
+  await showTab(page, "Log");
   const save = async (period, values = {}) => {
     await press(page, "Story");
     await pick(dialog(page), period);
     await fill(dialog(page), values);
     await assertAccessible(page, ["light"]);
-    const [download] = await Promise.all([page.waitForEvent("download"), press(dialog(page), "Save")]);
-    assert.equal(download.suggestedFilename(), "The Bell of Tallow Weir.md");
-    return readFile(await download.path(), "utf8");
+    const { name, text } = await downloaded(page, () => press(dialog(page), "Save"));
+    assert.equal(name, "The Bell of Tallow Weir.md");
+    return text;
   };
   const whole = await save("The whole game");
   assert.match(whole, /^# The Bell of Tallow Weir\n[^]*Gulls\./);

@@ -11,11 +11,11 @@ const { newGame } = await startFixture();
 const NOT_ROLLED = "Play has moved on, so nothing was rolled";
 const MISS = { ability: [1], difficulty: 4 };
 
-/** Holds the command that `act` sends until `overtake` has changed the game. */
-async function inFlight(proxy, verb, act, overtake) {
+/** Presses a button, and holds the command that it sends until `overtake` has changed the game. */
+async function inFlight(proxy, verb, control, overtake) {
   proxy.requests.length = 0;
   const release = blockRequests(proxy, new RegExp(`:${verb}`));
-  await act();
+  await control.click();
   await until("the move to leave", () => proxy.requests.some(({ url }) => url.pathname.endsWith(`:${verb}`)));
   await overtake();
   release();
@@ -29,12 +29,7 @@ test("a roll or a defence in flight does not land on terms that replaced those s
   await call("DIE_D4");
   await showsInForce(page, "Boathook", "Difficulty d4");
   await fill(page, { "What do you try?": "Hook the rope" });
-  await inFlight(
-    proxy,
-    "resolveAction",
-    () => press(page, "Roll"),
-    () => call("DIE_D12"),
-  );
+  await inFlight(proxy, "resolveAction", button(page, "Roll"), () => call("DIE_D12"));
   await sees(page, NOT_ROLLED);
   await showsInForce(page, "Boathook", "Difficulty d12");
 
@@ -42,7 +37,7 @@ test("a roll or a defence in flight does not land on terms that replaced those s
   await fill(page, { "How do you defend?": "Duck" });
   await pick(page, "Knots");
   const replace = () => table.cancelCall({ characterId: "wren", defence: true }).then(() => attack("DIE_D10"));
-  await inFlight(proxy, "defend", () => press(page, "Defend"), replace);
+  await inFlight(proxy, "defend", button(page, "Defend"), replace);
   await sees(page, NOT_ROLLED);
   await showsInForce(page, "Knots", "Difficulty d10", "Failure costs: stress");
   assert.deepEqual(await events("actionResolved"), []);
@@ -66,12 +61,7 @@ test("help says what it costs, and follows the roll that it helps", async (t) =>
   await call("DIE_D10");
   await press(page, "Assist Help with another’s action (costs a turn)");
   await sees(dialog(page), "it costs Tobit Sallowgate’s next turn");
-  await inFlight(
-    proxy,
-    "assistAction",
-    () => press(page, "Roll to help"),
-    () => call("DIE_D4"),
-  );
+  await inFlight(proxy, "assistAction", button(page, "Roll to help"), () => call("DIE_D4"));
   await sees(dialog(page), NOT_ROLLED);
   assert.deepEqual(await events("actionAssisted"), []);
   await assertAccessible(page, ["light"]);
@@ -92,20 +82,10 @@ test("a reroll in flight is not spent on a later roll, but outlasts talk", async
   const roll = (ability) => table.resolveAction({ characterId: "wren", ability, difficulty: "DIE_D6", dice: MISS });
   const rerolls = async () => (await events("actionResolved")).filter(({ reroll }) => reroll);
   await roll("Boathook");
-  await inFlight(
-    proxy,
-    "rerollAction",
-    () => press(page, "Reroll"),
-    () => roll("Knots"),
-  );
+  await inFlight(proxy, "rerollAction", button(page, "Reroll"), () => roll("Knots"));
   await sees(page, NOT_ROLLED);
   assert.deepEqual(await rerolls(), []);
-  await inFlight(
-    proxy,
-    "rerollAction",
-    () => press(page, "Reroll"),
-    () => table.narrate({ text: "Rain." }),
-  );
+  await inFlight(proxy, "rerollAction", button(page, "Reroll"), () => table.narrate({ text: "Rain." }));
   await sees(group(page, "Last roll"), "Reroll · Knots");
 });
 

@@ -4,27 +4,26 @@ import { test } from "node:test";
 import { Boonbane } from "../js/src/index.js";
 import { waitOn } from "../table/game/waits.js";
 import { startFixture } from "../testkit/fixture.js";
-import { button, group, isGone, press, region, sees } from "../testkit/table.js";
+import { button, group, isGone, press, region, sees, seesSheet } from "../testkit/table.js";
 
 const { binary, server, newGame } = await startFixture();
-const opens = (page, name) => region(page, "Sheet").getByRole("heading", { name, level: 2 }).waitFor();
 const prompts = (page) => page.locator(".prompt").allTextContents();
 
 test("a call that waits for a turn prompts when the turn comes, and not before", async (t) => {
   const { player, table } = await newGame(t);
   const page = await player("maud", "tobit");
-  await opens(page, "Mother Maud");
+  await seesSheet(page, "Mother Maud");
   await table.callForRoll({ characterId: "tobit", difficulty: "DIE_D8", waitsForTurn: true });
   await sees(page.locator(".news"), "Tobit");
-  await opens(page, "Mother Maud");
+  await seesSheet(page, "Mother Maud");
   assert.deepEqual(await prompts(page), []);
 
   await table.advanceRound({ nextCharacterId: "tobit" });
-  await opens(page, "Tobit");
+  await seesSheet(page, "Tobit");
   await press(region(page, "Turn tracker"), "Mother Maud");
   await sees(page, "Tobit Sallowgate is called on to roll.");
   await table.callForRoll({ characterId: "tobit", difficulty: "DIE_D4" });
-  await opens(page, "Tobit");
+  await seesSheet(page, "Tobit");
 });
 
 test("a turn prompts only while there is an action to make or a turn to end", async (t) => {
@@ -49,9 +48,9 @@ test("an ally's seat is waited on for it", async (t) => {
   const { player, table } = await newGame(t);
   await table.updateCharacter("vesper", { ally: true });
   const page = await player("maud", "vesper");
-  await opens(page, "Mother Maud");
+  await seesSheet(page, "Mother Maud");
   await table.advanceRound({ nextCharacterId: "vesper" });
-  await opens(page, "Captain Vesper");
+  await seesSheet(page, "Captain Vesper");
   await button(page, "Roll").waitFor();
 });
 
@@ -60,12 +59,12 @@ test("a seat with two heroes leaves the one who is out, once there is no roll of
   await table.updateCharacter("maud", { stress: 9 });
   await table.updateCharacter("tobit", { stress: 9 });
   const page = await player("maud", "tobit");
-  await opens(page, "Mother Maud");
+  await seesSheet(page, "Mother Maud");
   await table.applyHarm({ characterId: "maud", stress: 1 });
-  await opens(page, "Tobit");
+  await seesSheet(page, "Tobit");
   await sees(page, "Mother Maud Ilvery is taken out, but can soak the harm.");
   await page.reload();
-  await opens(page, "Tobit");
+  await seesSheet(page, "Tobit");
   await table.soakHarm({ characterId: "maud" });
 
   await table.attack({ targetIds: ["tobit"], difficulty: "DIE_D6" });
@@ -73,7 +72,7 @@ test("a seat with two heroes leaves the one who is out, once there is no roll of
   await button(group(page, "Last roll"), "Reroll").waitFor();
   await button(page, "Play Mother Maud").waitFor();
   await table.advanceRound({ nextCharacterId: "dunnock" });
-  await opens(page, "Mother Maud");
+  await seesSheet(page, "Mother Maud");
 });
 
 test("the page's waits are the server's, all through a random game", async (t) => {

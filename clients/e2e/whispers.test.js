@@ -4,13 +4,12 @@ import { test } from "node:test";
 import { assertAccessible, PHONE, visitor } from "../testkit/browser.js";
 import { startFixture } from "../testkit/fixture.js";
 import { startProxy } from "../testkit/proxy.js";
-import { button, confirm, dialog, field, fill, group, isGone, press, region, sees, tick } from "../testkit/table.js";
+import { button, confirm, dialog, field, fill, group, isGone, messageForm, press, region } from "../testkit/table.js";
+import { sees, showTab, tick } from "../testkit/table.js";
 
 const { binary, browser, newGame } = await startFixture();
 
-const message = (page) => group(page, "Your message");
 const entry = (page, text) => page.locator(".entry", { hasText: text });
-const openLog = (page) => press(page.getByRole("navigation"), "Log");
 
 /** Seats a named player, behind a proxy of their own that records their traffic. */
 async function seat(t, table, name, characterIds, options) {
@@ -29,11 +28,14 @@ test("a whisper, its reply and a secret roll never reach a second player", async
   const sam = await seat(t, table, "Sam", ["tobit"]);
   const page = await director();
 
-  await tick(message(page), "Whisper");
-  await sees(message(page), "Only you will read this.");
-  await tick(message(page), "Wren Ottery");
-  await tick(message(page), "Mother Maud Ilvery");
-  await sees(message(page), "Only you and Noor (Wren Ottery) will read this. No player has Mother Maud Ilvery now.");
+  await tick(messageForm(page), "Whisper");
+  await sees(messageForm(page), "Only you will read this.");
+  await tick(messageForm(page), "Wren Ottery");
+  await tick(messageForm(page), "Mother Maud Ilvery");
+  await sees(
+    messageForm(page),
+    "Only you and Noor (Wren Ottery) will read this. No player has Mother Maud Ilvery now.",
+  );
   await fill(page, { "Whisper as the director": "The kettle is warm." });
   await page.keyboard.press("Enter");
   await sees(entry(page, "kettle"), "Only for Wren Ottery, Mother Maud Ilvery and the director.");
@@ -49,7 +51,7 @@ test("a whisper, its reply and a secret roll never reach a second player", async
   await press(noor.page, "Read");
   await isGone(noor.page.getByText("There is a new whisper."));
   await press(entry(noor.page, "kettle"), "Reply");
-  await sees(message(noor.page), "Only you and the director will read this.");
+  await sees(messageForm(noor.page), "Only you and the director will read this.");
   await noor.page.keyboard.type("I touch the kettle.");
   await noor.page.keyboard.press("Enter");
   await sees(page, "I touch the kettle.");
@@ -86,7 +88,7 @@ test("a whisper, its reply and a secret roll never reach a second player", async
   await table.updateSeat(noor.id, { characterIds: ["tobit"] });
   await sees(region(sam.page, "Log"), "The kettle is warm.");
   await isGone(entry(noor.page, "The kettle is warm."));
-  await sees(message(page), "Only you and Sam (Wren Ottery) will read this.");
+  await sees(messageForm(page), "Only you and Sam (Wren Ottery) will read this.");
 });
 
 test("a half-typed message keeps its speaker and audience, or is not sent", async (t) => {
@@ -97,27 +99,27 @@ test("a half-typed message keeps its speaker and audience, or is not sent", asyn
   await table.advanceRound({ nextCharacterId: "tobit" });
   await sees(page, "Your turn, Tobit Sallowgate");
   await field(page, "Whisper").press("Enter"); // it neither ticks the box nor sends
-  await tick(message(page), "Whisper");
-  await tick(message(page), "Pip Ottery");
+  await tick(messageForm(page), "Whisper");
+  await tick(messageForm(page), "Pip Ottery");
 
   await page.reload();
   const input = field(page, "Whisper as Wren Ottery");
   assert.equal(await input.inputValue(), "Psst");
   await table.hide({ characterId: "pip" });
-  await sees(message(page), "Someone you were whispering to has gone.");
+  await sees(messageForm(page), "Someone you were whispering to has gone.");
   await input.press("Enter");
   await sees(page.getByRole("alert"), "Someone you were whispering to has gone.");
   await field(page, "Someone now gone").click();
 
   await table.updateSeat(id, { characterIds: ["tobit"] });
-  await sees(message(page), "You can no longer speak as that character.");
+  await sees(messageForm(page), "You can no longer speak as that character.");
   assert.deepEqual(await events("narrated"), []);
   await field(page, "As").selectOption({ label: "Tobit Sallowgate" });
-  await press(message(page), "Whisper");
+  await press(messageForm(page), "Whisper");
   await sees(entry(page, "Psst"), "Only for the director.");
 
   await fill(page, { "Whisper as Tobit Sallowgate": "And another thing" });
-  await press(message(page), "Whisper");
+  await press(messageForm(page), "Whisper");
   await entry(page, "And another thing").waitFor();
   assert.deepEqual((await last("narrated")).whisper, { characterIds: [] });
 });
@@ -129,29 +131,29 @@ test("asides are named by seat, and a director is told what a hidden speaker's w
   await fill(ada, { "Talk out of character": "Back in five." });
   await press(ada, "Say");
   await button(noor, "Log 1 new").waitFor();
-  await openLog(noor);
+  await showTab(noor, "Log");
   await sees(entry(noor, "Back in five."), "Ada");
   await isGone(button(noor, "Log 1 new"));
 
   const page = await director();
   await field(noor, "As").selectOption({ label: "Yourself, out of character" });
-  await tick(message(noor), "Whisper");
+  await tick(messageForm(noor), "Whisper");
   await fill(noor, { "Whisper out of character": "Can we skip the eels?" });
-  await press(message(noor), "Whisper");
+  await press(messageForm(noor), "Whisper");
   await press(entry(page, "eels?"), "Reply");
-  await sees(message(page), "Only you and Noor (Wren Ottery) will read this.");
+  await sees(messageForm(page), "Only you and Noor (Wren Ottery) will read this.");
   await field(page, "Whisper out of character").waitFor();
 
   await field(page, "As").selectOption({ label: "Marl the Diver (hidden)" });
-  await sees(message(page), "Marl the Diver is hidden, so it reads as the director’s.");
+  await sees(messageForm(page), "Marl the Diver is hidden, so it reads as the director’s.");
   await fill(page, { "Whisper as Marl the Diver": "Look down." });
-  await press(message(page), "Whisper");
+  await press(messageForm(page), "Whisper");
   await sees(entry(noor, "Look down."), "Director, whispering to Wren Ottery");
   await field(page, "Whisper").uncheck();
-  await sees(message(page), "Marl the Diver is hidden, so no player will read this.");
+  await sees(messageForm(page), "Marl the Diver is hidden, so no player will read this.");
 
   await ada.goto(await link({ role: "ROLE_SPECTATOR" }));
   await sees(region(ada, "Log"), "Back in five.");
-  assert.equal(await message(ada).count(), 0);
+  assert.equal(await messageForm(ada).count(), 0);
   assert.equal((await last("narrated")).text, "Look down.");
 });

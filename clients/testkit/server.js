@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
@@ -7,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { isDeepStrictEqual, promisify } from "node:util";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const run = promisify(execFile);
@@ -32,6 +33,13 @@ export async function until(what, check) {
     if (value) return value;
   }
   throw new Error(`Gave up waiting for ${what}.`);
+}
+
+/** Waits for something to have a value, and says what it has instead if it never does. */
+export async function becomes(read, expected) {
+  await until(JSON.stringify(expected), async () => isDeepStrictEqual(await read(), expected)).catch(async () =>
+    assert.deepEqual(await read(), expected),
+  );
 }
 
 let built;

@@ -1,8 +1,7 @@
 // The table as its user finds things on it: by role and by name.
 
-import assert from "node:assert/strict";
-import { isDeepStrictEqual } from "node:util";
-import { until } from "./server.js";
+import { readFile } from "node:fs/promises";
+import { becomes } from "./server.js";
 
 const named = (name) => new RegExp(`^${name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}( |$)`);
 
@@ -19,6 +18,7 @@ export const group = (scope, name) => scope.getByRole("group", { name, exact: tr
 export const unfold = (scope, title) => scope.locator("summary", { hasText: title }).click();
 export const isGone = (locator) => locator.first().waitFor({ state: "detached" });
 export const sees = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
+export const textsOf = async (locator) => (await locator.allTextContents()).map((text) => text.trim());
 
 export async function fill(scope, values) {
   for (const [name, value] of Object.entries(values)) {
@@ -42,16 +42,22 @@ export async function confirm(page, label) {
 }
 
 /** Waits for the choices beside Roll to be exactly these. */
-export async function showsInForce(page, ...expected) {
-  const shown = async () =>
-    (await group(page, "In force").locator(".badge").allTextContents()).map((text) => text.trim());
-  await until(expected, async () => isDeepStrictEqual(await shown(), expected)).catch(async () =>
-    assert.deepEqual(await shown(), expected),
-  );
+export function showsInForce(page, ...expected) {
+  return becomes(() => textsOf(group(page, "In force").locator(".badge")), expected);
 }
 
 export const pressOnSheet = (page, name) => press(group(page, "This character"), name);
 export const openSheet = (page, name) => press(region(page, "Cast"), name);
+export const seesSheet = (page, name) => region(page, "Sheet").getByRole("heading", { name, level: 2 }).waitFor();
+export const showTab = (page, name) => press(page.getByRole("navigation"), name);
+export const messageForm = (page) => group(page, "Your message");
+
+/** The file that `act` has the page save. Firefox's driver reports no download of a blob, so this needs Chromium. */
+export async function downloaded(page, act) {
+  const [download] = await Promise.all([page.waitForEvent("download"), act()]);
+  const path = await download.path();
+  return { name: download.suggestedFilename(), path, text: await readFile(path, "utf8") };
+}
 
 /** Starts the sample adventure as a newcomer does. */
 export async function startSample(page, url) {

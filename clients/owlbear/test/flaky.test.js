@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { atFirst, FAULTS, flaky } from "../../testkit/owlbear/faults.js";
-import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { becomes } from "../../testkit/server.js";
 import { sees } from "../../testkit/table.js";
 
 const { newRoom, seatedRoom } = await startOwlbear();

@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { startOwlbear } from "../../testkit/owlbear/fixture.js";
 import { assertNoLeak } from "../../testkit/owlbear/leaks.js";
+import { becomes } from "../../testkit/server.js";
 import { dialog, field, fill, sees } from "../../testkit/table.js";
 
 const { binary, seatedRoom } = await startOwlbear();

@@ -3,7 +3,8 @@ import { test } from "node:test";
 import { Boonbane } from "../../js/src/index.js";
 import { assertAccessible, PHONE, visitor } from "../../testkit/browser.js";
 import { THEMES } from "../../testkit/owlbear/host.js";
-import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { becomes } from "../../testkit/server.js";
 import { button, dialog, field, press, region, sees, unfold } from "../../testkit/table.js";
 
 const { binary, browser, newRoom } = await startOwlbear();

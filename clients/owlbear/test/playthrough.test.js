@@ -4,7 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PHONE } from "../../testkit/browser.js";
 import { assertNoLeak } from "../../testkit/owlbear/leaks.js";
-import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { becomes } from "../../testkit/server.js";
 import { button, dialog, field, group, pick, press, sees } from "../../testkit/table.js";
 
 async function playThrough(t, owlbear, storage) {

@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible, PHONE } from "../../testkit/browser.js";
-import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
-import { dialog, field, fill, group, isGone, pick, press, sees, tick } from "../../testkit/table.js";
+import { startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { becomes } from "../../testkit/server.js";
+import { dialog, field, fill, group, isGone, messageForm, pick, press, sees, tick } from "../../testkit/table.js";
 
 const { seatedRoom } = await startOwlbear();
 
@@ -150,7 +151,7 @@ test("with no storage, reopening keeps an unsent whisper, an unread one, and an 
   assert.equal(rolls[1].requestId, rolls[0].requestId);
 
   await press(noor.popover, "Read");
-  const message = group(noor.popover, "Your message");
+  const message = messageForm(noor.popover);
   await tick(message, "Whisper");
   await message.getByRole("textbox").fill("By whom?");
   await noor.reopen();

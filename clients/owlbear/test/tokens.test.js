@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { becomes, startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { startOwlbear } from "../../testkit/owlbear/fixture.js";
+import { becomes } from "../../testkit/server.js";
 import { sees } from "../../testkit/table.js";
 
 const { seatedRoom } = await startOwlbear();

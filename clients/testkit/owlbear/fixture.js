@@ -2,17 +2,15 @@
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { after } from "node:test";
-import { isDeepStrictEqual } from "node:util";
 import { Boonbane } from "../../js/src/index.js";
 import { launch, visitor } from "../browser.js";
 import { inspect } from "../fixture.js";
-import { root, run, scratch, startServer, until } from "../server.js";
-import { button, dialog, group, isGone, press, region, sees, tick } from "../table.js";
+import { listen } from "../proxy.js";
+import { becomes, root, run, scratch, startServer, until } from "../server.js";
+import { button, dialog, group, isGone, press, sees, seesSheet, tick } from "../table.js";
 import { exposeTimeouts } from "./faults.js";
 import { Connection, HostRoom } from "./host.js";
 import { assertNoLeak, record, secretsBetween } from "./leaks.js";
@@ -28,17 +26,15 @@ const FIREFOX = {
 
 export async function startOwlbear(program) {
   const hostPage = readFileSync(new URL("page.html", import.meta.url));
-  const site = createServer((_, response) => response.setHeader("Content-Type", "text/html").end(hostPage));
-  await once(site.listen(0, "127.0.0.1"), "listening");
+  const site = await listen((_, response) => response.setHeader("Content-Type", "text/html").end(hostPage));
   // Both browsers, as started here, deny storage to another site's frames. The server's site is 127.0.0.1.
-  const { port } = site.address();
-  const origins = { allowed: `http://127.0.0.1:${port}`, denied: `http://localhost:${port}` };
+  const origins = { allowed: site.url, denied: site.url.replace("127.0.0.1", "localhost") };
 
   const built = scratch();
   await run(process.execPath, [join(root, "clients/tools/owlbear.js"), built]);
   const flags = ["--owlbear-dir", built, "--admin-key", ADMIN_KEY, "--cors-origin", Object.values(origins).join()];
   const [binary, browser] = await Promise.all([startServer(...flags), launch(program, { firefoxPrefs: FIREFOX })]);
-  after(() => Promise.all([browser.close(), binary.stop(), site.close()]));
+  after(() => Promise.all([browser.close(), binary.stop(), site.stop()]));
   const admin = new Boonbane({ url: binary.url, token: ADMIN_KEY });
 
   /** A room in a tenant of its own. When the test ends, all that was sent to the host goes through the leak test. */
@@ -129,7 +125,7 @@ class Person {
     this.tab.room.editToken(token, { visible }, this.tab);
   }
 
-  seesSheet = (name) => region(this.popover, "Sheet").getByRole("heading", { name, level: 2 }).waitFor();
+  seesSheet = (name) => seesSheet(this.popover, name);
 
   /** The popover, for what needs a frame and not a locator. */
   async frame() {
@@ -180,11 +176,4 @@ class Person {
     const labels = () => this.tab.local.filter(({ attachedTo }) => attachedTo === token.id);
     return becomes(() => labels().map(({ text }) => text.plainText), lines.length > 0 ? [lines.join("\n")] : []);
   }
-}
-
-/** Waits for something to have a value, and says what it has instead if it never does. */
-export async function becomes(read, expected) {
-  await until(JSON.stringify(expected), async () => isDeepStrictEqual(await read(), expected)).catch(async () =>
-    assert.deepEqual(await read(), expected),
-  );
 }

@@ -7,8 +7,6 @@ const SEATS = "boonbane.seats";
 const GUEST = "boonbane.guest.";
 const CURRENT = "boonbane.current";
 const CURRENT_GAME = "boonbane.game";
-// The extension's two pages share a tab's storage, so each has its own key.
-const MOVES = `moves ${location.pathname} `;
 
 /**
  * A copy of what `saveInTab` has saved, for a frame that is denied storage. The Owlbear extension keeps it while its
@@ -97,30 +95,6 @@ export function current() {
 export function setCurrent({ token = "", sessionId = "" }) {
   ifAllowed(() => sessionStorage.setItem(CURRENT, token));
   ifAllowed(() => sessionStorage.setItem(CURRENT_GAME, sessionId));
-}
-
-/**
- * A command or edit whose change the page has not seen.
- * @typedef {object} SavedMove
- * @property {string} requestId
- * @property {number} afterRevision If it was applied, its change comes after this revision.
- * @property {boolean} lost The log was searched for it in vain.
- */
-
-/**
- * @param {string} seatKey
- * @returns {SavedMove[]}
- */
-export function savedMoves(seatKey) {
-  return loadFromTab(MOVES + seatKey) ?? [];
-}
-
-/**
- * @param {string} seatKey
- * @param {SavedMove[]} moves
- */
-export function saveMoves(seatKey, moves) {
-  saveInTab(MOVES + seatKey, moves);
 }
 
 /**

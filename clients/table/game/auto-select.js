@@ -1,8 +1,22 @@
-// Decides when a change opens another sheet.
+// Decides which sheet is open when the user has picked none, and when a change opens another.
 
 /** @import { Change } from "../../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
+import { isHero } from "../data/format.js";
 import { waitKey } from "./waits.js";
+
+/** @param {Game} game */
+export function defaultSheet(game) {
+  const { mine, session } = game;
+  const standing = mine.filter(({ takenOut }) => !takenOut);
+  return (
+    mine.find((each) => game.waitsOn(each)) ??
+    mine.find(({ id }) => id === session.scene.activeCharacterId) ??
+    standing.find(isHero) ??
+    standing.at(0) ??
+    mine.at(0)
+  );
+}
 
 /**
  * Records what `sheetToOpen` compares with. Call it before the change is applied.

@@ -3,8 +3,8 @@
 /** @import { Table } from "../../js/src/table.js" */
 /** @import { Change, Character, Seat, Session } from "../../js/types/schema.js" */
 /** @import { Child } from "../ui/dom.js" */
-/** @import { SendOptions } from "./outbox.js" */
-import { byName, isHero, isPlayable, nameOf } from "../data/format.js";
+/** @import { EditRequest, SendOptions } from "./outbox.js" */
+import { byName, isPlayable, nameOf } from "../data/format.js";
 import { same } from "../data/merge.js";
 import { forgetNames, rememberNamesIn } from "../requests/known-names.js";
 import { GONE, ignoring, refusedFor } from "../requests/refusals.js";
@@ -14,18 +14,17 @@ import { trackSlow } from "../requests/slow-requests.js";
 import { Dialogs } from "../ui/dialog.js";
 import { redraw, setServerLanguage } from "../ui/dom.js";
 import { explain } from "../ui/errors.js";
-import { sheetToOpen, snapshot } from "./auto-select.js";
+import { defaultSheet, sheetToOpen, snapshot } from "./auto-select.js";
 import { offeredLanguage } from "./language.js";
 import { mayLeave } from "./leaving.js";
 import { Log } from "./log.js";
 import { Outbox } from "./outbox.js";
 import { Roster } from "./roster.js";
 import { Scopes } from "./scopes.js";
-import { STALE_REASONS, staleMoveError } from "./stale.js";
+import { sendAsSeen } from "./stale.js";
 import { hasAction, waitOn } from "./waits.js";
 
 const SEAT_POLL_MS = 5000;
-const MAX_EDIT_TRIES = 5;
 const REMOVED = "Your seat, or the whole table, has been removed, or your link has been replaced.";
 
 /**
@@ -173,16 +172,7 @@ export class Game {
 
   /** Whose sheet is open. */
   get selected() {
-    const { mine } = this;
-    const standing = mine.filter(({ takenOut }) => !takenOut);
-    return (
-      this.character(this.selectedId) ??
-      mine.find((each) => this.waitsOn(each)) ??
-      mine.find(({ id }) => id === this.session.scene.activeCharacterId) ??
-      standing.find(isHero) ??
-      standing.at(0) ??
-      mine.at(0)
-    );
+    return this.character(this.selectedId) ?? defaultSheet(this);
   }
 
   /** @param {string} id */
@@ -230,6 +220,14 @@ export class Game {
   }
 
   /**
+   * The key under which this seat saves something in the tab.
+   * @param {string} name
+   */
+  storageKey(name) {
+    return `${name} ${this.table.id} ${this.seat.id}`;
+  }
+
+  /**
    * Keeps a value across redraws, as React's `useMemo` does.
    * @template T
    * @param {string} key
@@ -269,33 +267,17 @@ export class Game {
    * @param {Verb} verb
    * @param {Parameters<Commands[Verb]>[0]} body
    */
-  async move(verb, body) {
-    const seenRevision = this.session.revision;
-    try {
-      return await this.send((options) => this.table[verb](/** @type {any} */ (body), { ...options, seenRevision }));
-    } catch (error) {
-      throw refusedFor(STALE_REASONS, error) ? staleMoveError(verb, body, error) : error;
-    }
+  move(verb, body) {
+    return sendAsSeen(this, verb, body);
   }
 
   /**
    * Sends an edit that is computed from the session, with optimistic concurrency: if another change lands first, it is
    * computed and sent again.
-   * @param {(options: SendOptions & { expectedRevision: number }) => Promise<{ change: Change }> | undefined} request
+   * @param {EditRequest} request
    */
-  async edit(request) {
-    for (let tries = 1; ; tries++) {
-      const expectedRevision = this.session.revision;
-      try {
-        return await this.outbox.send((options) => request({ ...options, expectedRevision }));
-      } catch (error) {
-        if (!refusedFor(["REVISION_MISMATCH"], error)) throw error;
-        if (tries === MAX_EDIT_TRIES) {
-          throw new Error("The game keeps changing ahead of this page. Try again in a moment.", { cause: error });
-        }
-        await this.catchUp(expectedRevision + 1);
-      }
-    }
+  edit(request) {
+    return this.outbox.edit(request);
   }
 
   /**

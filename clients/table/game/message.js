@@ -35,7 +35,7 @@ export class Speech {
   /** @param {Game} game */
   constructor(game) {
     this.#game = game;
-    this.#storageKey = `speech ${game.table.id} ${game.seat.id}`;
+    this.#storageKey = game.storageKey("message");
   }
 
   /** @returns {ReturnType<typeof blankDraft>} */

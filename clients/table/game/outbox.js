@@ -1,15 +1,15 @@
 /** @import { Change } from "../../js/types/schema.js" */
-/** @import { SavedMove } from "../storage.js" */
 /** @import { Game } from "./game.js" */
 import { pause } from "../../js/src/backoff.js";
 import { BoonbaneError } from "../../js/src/index.js";
 import { newRequestId } from "../../js/src/transport.js";
 import { isRefusal, refusedFor } from "../requests/refusals.js";
 import { SLOW_MS } from "../requests/slow-requests.js";
-import { savedMoves, saveMoves } from "../storage.js";
+import { loadFromTab, saveInTab } from "../storage.js";
 import { redraw } from "../ui/dom.js";
 
 const RETRY_MS = 2000;
+const MAX_EDIT_TRIES = 5;
 /** A move that takes this long is confirmed in words, since the user may have looked away. */
 const CONFIRM_MS = 10_000;
 const STILL_WAITING = "That was not sent, since the move before it was still waiting for its answer.";
@@ -18,7 +18,17 @@ const OVERTAKEN = "Your earlier move reached the game after all, so this one was
 
 /**
  * @typedef {{ requestId: string, signal: AbortSignal }} SendOptions
- * @typedef {SavedMove & { overdue?: boolean, onArrival?: (change: Change) => void }} Move
+ * @typedef {(options: SendOptions & { expectedRevision: number }) => Promise<{ change: Change }> | undefined} EditRequest
+ */
+
+/**
+ * A command or edit whose change the page has not seen.
+ * @typedef {object} Move
+ * @property {string} requestId
+ * @property {number} afterRevision If it was applied, its change comes after this revision.
+ * @property {boolean} lost The log was searched for it, and does not have it.
+ * @property {boolean} [overdue]
+ * @property {(change: Change) => void} [onArrival]
  */
 
 /**
@@ -45,7 +55,8 @@ export class Outbox {
   constructor(game, signal) {
     this.#game = game;
     this.#signal = signal;
-    this.#storageKey = `${game.table.id} ${game.seat.id}`;
+    // The extension's two pages share a tab's storage, so the key has the page's path.
+    this.#storageKey = game.storageKey(`moves ${location.pathname}`);
   }
 
   /** Whether a move has waited long for its outcome. No other is sent meanwhile. */
@@ -55,7 +66,7 @@ export class Outbox {
 
   /** Finds out what became of the moves that were unanswered when the page last left this game. */
   resume() {
-    for (const saved of savedMoves(this.#storageKey)) {
+    for (const saved of /** @type {Move[]} */ (loadFromTab(this.#storageKey) ?? [])) {
       const move = { ...saved, overdue: true };
       const report = (/** @type {Error} */ error) => saved.lost || (this.#game.sender.problem = error.message);
       this.#track(move, this.#lookUp(move))
@@ -88,6 +99,25 @@ export class Outbox {
     // The stream can beat the answer. But a change with a reused id might be the lost move's, and not this one's.
     const arrival = new Promise((resolve) => (move.onArrival = lost ? undefined : resolve));
     return this.#track(move, Promise.race([outcome, arrival]));
+  }
+
+  /**
+   * Sends an edit with the revision that it was computed from, and again each time that another change lands first.
+   * @param {EditRequest} request
+   */
+  async edit(request) {
+    for (let tries = 1; ; tries++) {
+      const expectedRevision = this.#game.session.revision;
+      try {
+        return await this.send((options) => request({ ...options, expectedRevision }));
+      } catch (error) {
+        if (!refusedFor(["REVISION_MISMATCH"], error)) throw error;
+        if (tries === MAX_EDIT_TRIES) {
+          throw new Error("The game keeps changing ahead of this page. Try again in a moment.", { cause: error });
+        }
+        await this.#game.catchUp(expectedRevision + 1);
+      }
+    }
   }
 
   /**
@@ -158,7 +188,7 @@ export class Outbox {
 
   #save() {
     const moves = [...this.#moves].map(({ requestId, afterRevision, lost }) => ({ requestId, afterRevision, lost }));
-    saveMoves(this.#storageKey, moves);
+    saveInTab(this.#storageKey, moves);
   }
 }
 

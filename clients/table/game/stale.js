@@ -1,21 +1,27 @@
 // Stops a move from being made on terms that the user has not seen.
 
+/** @import { Commands } from "../../js/src/commands.js" */
 /** @import { Game } from "./game.js" */
+import { refusedFor } from "../requests/refusals.js";
 
 /** The refusals that mean that the screen was out of date when a move was made. */
-export const STALE_REASONS = ["PLAY_MOVED_ON", "ROLL_CALLED", "NO_ROLL_CALLED", "NOTHING_TO_DEFEND"];
+const STALE_REASONS = ["PLAY_MOVED_ON", "ROLL_CALLED", "NO_ROLL_CALLED", "NOTHING_TO_DEFEND"];
 
 const ROLLS = ["resolveAction", "defend", "assistAction", "rerollAction", "resolveQuickAction"];
 
 /**
- * @param {string} verb
- * @param {any} body
- * @param {unknown} [cause]
+ * Sends a command with the revision that is on the screen, as its `seenRevision`.
+ * @param {Game} game
+ * @param {keyof Commands} verb
+ * @param {any} body The request of that verb. `Game.move` checks its type.
  */
-export function staleMoveError(verb, body, cause) {
-  const verbs = verb === "batch" ? body.commands.flatMap(Object.keys) : [verb];
-  const done = ROLLS.some((roll) => verbs.includes(roll)) ? "rolled" : "done";
-  return new Error(`Play has moved on, so nothing was ${done}. Look at how things stand now.`, { cause });
+export async function sendAsSeen(game, verb, body) {
+  const seenRevision = game.session.revision;
+  try {
+    return await game.send((options) => game.table[verb](body, { ...options, seenRevision }));
+  } catch (error) {
+    throw refusedFor(STALE_REASONS, error) ? staleMoveError(verb, body, error) : error;
+  }
 }
 
 /**
@@ -38,4 +44,15 @@ export function guardedMove(game, terms) {
     });
     return /** @type {ReturnType<Game["move"]>} */ (edit);
   };
+}
+
+/**
+ * @param {keyof Commands} verb
+ * @param {any} body
+ * @param {unknown} [cause]
+ */
+function staleMoveError(verb, body, cause) {
+  const verbs = verb === "batch" ? body.commands.flatMap(Object.keys) : [verb];
+  const done = ROLLS.some((roll) => verbs.includes(roll)) ? "rolled" : "done";
+  return new Error(`Play has moved on, so nothing was ${done}. Look at how things stand now.`, { cause });
 }

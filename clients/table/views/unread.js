@@ -12,7 +12,7 @@ import { closeSearch } from "./log-search.js";
  */
 function readingOf(game) {
   return game.memo("reading", () => {
-    const key = `read ${game.table.id} ${game.seat.id}`;
+    const key = game.storageKey("read");
     return { key, revision: loadFromTab(key) ?? game.session.revision, visible: false };
   });
 }

@@ -218,10 +218,10 @@ async function playEelStreet(game) {
   await step("Eel Street: the director hides eels in the water, and reveals one shoal", async () => {
     await press(group(director, "Bring in"), "Weir eels");
     await press(dialog(director), "Bring in 2 hidden");
-    await openSheet(director, "Weir eels 2");
+    await button(region(director, "Cast"), "Weir eels").last().click();
     assert.doesNotMatch(await sam.content(), /Weir eels/);
     await pressOnSheet(director, "Reveal");
-    await sees(region(noor, "Cast"), "Weir eels 2");
+    await sees(region(noor, "Cast"), /^Weir eels\s*$/);
     assert.equal((await session()).characters.filter(({ name }) => name.startsWith("Weir eels")).length, 2);
   });
 

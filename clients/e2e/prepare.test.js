@@ -60,6 +60,10 @@ test("on a phone, four hidden copies and the next scene are two taps each, and n
   const { director, table, session } = await newGame(t);
   const page = await director(PHONE);
   await press(page, "Scene");
+  for (const name of ["Start a prepared scene", "Bring in"]) {
+    const { y, height } = await group(page, name).boundingBox();
+    assert.ok(y + height < PHONE.viewport.height - 100, `${name} needs no scrolling`);
+  }
   await press(group(page, "Bring in"), "Weir eels");
   await assertAccessible(page, light);
   await press(dialog(page), "Bring in 4 hidden");
@@ -96,7 +100,7 @@ test("a long bestiary is shown in part, and any entry of it can be found", async
   const director = await (await newGame(t, { prepared })).director();
   const titles = () => region(director, "Bestiary").locator("li b").allTextContents();
   const names = prepared.map(({ name }) => name);
-  await press(director, "196 more…");
+  await press(director, "197 more…");
   assert.deepEqual(await titles(), names.slice(0, 20));
   await fill(director, { Find: " OL' GRUB  157" });
   assert.deepEqual(await titles(), ["Goblin 157"]);

@@ -1,8 +1,9 @@
-// What a seat may see changes with its role and its allies, and its page follows.
+// What a page shows or keeps of things that its seat may not see.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startFixture } from "../testkit/fixture.js";
-import { confirm, dialog, field, fill, isGone, press, region, sees, tick } from "../testkit/table.js";
+import { button, confirm, dialog, field, fill, group, isGone, press, pressOnSheet } from "../testkit/table.js";
+import { region, sees, tick } from "../testkit/table.js";
 
 const { newGame } = await startFixture();
 
@@ -52,4 +53,28 @@ test("forgetting a seat leaves no unsent whisper in the browser", async (t) => {
   await press(phone, "Forget");
   await confirm(phone, "Forget");
   assert.doesNotMatch(await stored(), /took the key/);
+});
+
+test("copies from the bestiary are numbered as players see them, with no gap and no repeat", async (t) => {
+  const guard = { name: "Guard", kind: "common", skillSets: [{ name: "Watch", die: "d6" }] };
+  const { director, player, table, session } = await newGame(t, { prepared: [{ characters: [guard] }] });
+  await table.createCharacter(guard);
+  const [page, phone] = await Promise.all([director(), player("wren")]);
+  const before = (await session()).scene.turnOrder;
+  for (const copies of ["2 hidden", "2 in view"]) {
+    await press(group(page, "Bring in"), "Guard");
+    await press(dialog(page), `Bring in ${copies}`);
+    await isGone(dialog(page));
+  }
+  await button(region(page, "Cast"), "Guard").filter({ hasText: "Hidden" }).last().click();
+  await pressOnSheet(page, "Reveal");
+
+  await press(phone, "Scene");
+  await sees(region(phone, "Cast"), "Guard 4");
+  const seen = await phone.locator(".member-name", { hasText: "Guard" }).allTextContents();
+  assert.deepEqual(
+    seen.map((name) => name.trim()),
+    ["Guard", "Guard 2", "Guard 3", "Guard 4"],
+  );
+  assert.equal((await session()).scene.turnOrder.length, before.length + 4);
 });

@@ -5,9 +5,9 @@
 /** @import { Game } from "../../table/game/game.js" */
 /** @import { Room } from "../room.js" */
 import { pause } from "../../js/src/backoff.js";
+import { VisibleNames } from "../../table/data/visible-names.js";
 import { isRefusal } from "../../table/requests/refusals.js";
 import { allHidden, hidesWithToken, linked, tokensWereHidden, withTokensHidden } from "../links.js";
-import { VisibleNames } from "../names.js";
 import { notify } from "./notices.js";
 
 const RETRY_MS = 2000;

@@ -9,11 +9,11 @@
 import { isImage } from "@owlbear-rodeo/sdk";
 import { choices, counted, DICE, isHero, KINDS, nameOf } from "../../table/data/format.js";
 import { nameKey } from "../../table/data/name-key.js";
+import { VisibleNames } from "../../table/data/visible-names.js";
 import { diceChoices } from "../../table/ui/dice.js";
 import { h } from "../../table/ui/dom.js";
 import { check, chips, required, row, select, text } from "../../table/ui/fields.js";
 import { allHidden, hidesWithToken, tokenIdsOf, withTokens, withTokensHidden } from "../links.js";
-import { VisibleNames } from "../names.js";
 import { shared, updateShared } from "../shared-state.js";
 
 const HIDES = "Hide and reveal it with its token";

@@ -147,8 +147,9 @@ export function counted(count, noun) {
 }
 
 export const choices = {
-  /** @param {{ id: string, name: string }[]} things */
-  byId: (things) => things.map((thing) => ({ value: thing.id, label: nameOf(thing) })),
+  /** @param {{ id: string, name: string, hidden?: boolean }[]} things */
+  byId: (things) =>
+    things.map((thing) => ({ value: thing.id, label: nameOf(thing) + (thing.hidden ? " (hidden)" : "") })),
   /** @param {{ name: string }[]} things */
   byName: (things) => things.map(({ name }) => ({ value: name, label: name })),
   /** @param {string[]} texts */

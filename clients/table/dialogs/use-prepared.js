@@ -3,8 +3,9 @@
 /** @import { Prepared } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { isHero } from "../data/format.js";
-import { castOf, titleOf } from "../data/prepared.js";
+import { isHero, nameOf } from "../data/format.js";
+import { castOf, newId, titleOf } from "../data/prepared.js";
+import { VisibleNames } from "../data/visible-names.js";
 import { command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, folded, number, required } from "../ui/fields.js";
@@ -12,6 +13,8 @@ import { notesView } from "../views/notes.js";
 import { replacing, shownAdversaries } from "./scene.js";
 
 const QUICK_COUNTS = [1, 2, 3, 4, 5, 6];
+/** A batch has up to 100 commands, and one may be for the turn order. */
+const MAX_COPIES = 99;
 
 /**
  * The ids of the entries that this page has put into play, the latest first.
@@ -67,23 +70,50 @@ export function startPreparedDialog(game, entry) {
 }
 
 /**
+ * Adds copies of a cast, last in any turn order. `usePrepared` numbers copies by id, so its numbers would count hidden
+ * namesakes, and repeat those of namesakes from another entry.
+ * @param {Game} game
+ * @param {Prepared["characters"]} cast
+ * @param {number} count
+ * @param {boolean} hide
+ */
+function addCopies(game, cast, count, hide) {
+  const sheets = Array.from({ length: count }, () => cast).flat();
+  return game.edit((options) => {
+    const { characters, scene } = game.session;
+    const names = new VisibleNames(characters);
+    const copies = sheets.map((sheet) => {
+      const hidden = sheet.hidden || (hide && !isHero(sheet));
+      return { ...sheet, id: newId("cast"), hidden, name: hidden ? sheet.name : names.take(nameOf(sheet)) };
+    });
+    const turnOrder = [...scene.turnOrder, ...copies.map(({ id }) => id)];
+    const commands = [
+      ...copies.map((createCharacter) => ({ createCharacter })),
+      ...(scene.freePlay ? [] : [{ updateScene: { scene: { turnOrder } } }]),
+    ];
+    return game.table.batch({ commands }, options);
+  });
+}
+
+/**
  * Each button brings in a number of copies at once, so that the whole choice is one press.
  * @param {Game} game
  * @param {Prepared} entry One with no scene.
  * @returns {Dialog}
  */
 export function bringInDialog(game, entry) {
-  const { id: preparedId, characters } = entry;
+  const { characters } = entry;
   const draft = { count: QUICK_COUNTS.length + 1 };
   /** @type {(label: string, count: number, hidden: boolean) => import("../ui/dom.js").Child} */
   const bring = (label, count, hidden) => {
     const run = async () => {
-      await game.move("usePrepared", { preparedId, count, hidden });
+      await addCopies(game, characters, count, hidden);
       game.dialogs.close(dialog);
       showUsed(game, entry);
     };
     const name = `Bring in ${count} ${hidden ? "hidden" : "in view"}`;
-    return command(game.sender, label, run, { name, draft, closed: count ? undefined : "Say how many." });
+    const tooMany = count * characters.length > MAX_COPIES ? `That is more than ${MAX_COPIES} at once.` : undefined;
+    return command(game.sender, label, run, { name, draft, closed: count ? tooMany : "Say how many." });
   };
   const ways = [
     ...(characters.every(({ hidden }) => hidden) ? [] : [{ label: "In view", hidden: false }]),

@@ -12,7 +12,6 @@ import { button } from "../ui/buttons.js";
 import { die } from "../ui/dice.js";
 import { cached, h } from "../ui/dom.js";
 import { badge, meter } from "../ui/meters.js";
-import { bestiaryShortlist } from "./shortlists.js";
 
 /** @param {Game} game */
 export function castPanel(game) {
@@ -53,7 +52,6 @@ export function castPanel(game) {
         !characters.every(isCommon) && [opens("Rest", restDialog), opens("Milestone", awardMilestoneDialog)],
       game.directing && defeated.length > 0 && opens("Clear away the defeated", () => clearAwayDialog(game, defeated)),
     ),
-    game.directing && bestiaryShortlist(game),
   );
 }
 

@@ -3,7 +3,7 @@
 /** @import { Character } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { Speech } from "../game/message.js" */
-import { isPlayable, listed, nameOf } from "../data/format.js";
+import { choices, isPlayable, listed, nameOf } from "../data/format.js";
 import { ASIDE, NARRATOR, speechOf } from "../game/message.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
@@ -61,11 +61,6 @@ function inputLabel(game, { speaker, whisper }) {
   return `${whisper ? "Whisper" : "Speak"} as ${game.nameOf(speaker)}`;
 }
 
-/** @param {Character} character */
-function choiceOf(character) {
-  return { value: character.id, label: character.hidden ? `${nameOf(character)} (hidden)` : nameOf(character) };
-}
-
 /**
  * @param {Game} game
  * @param {Speech} speech
@@ -76,7 +71,7 @@ function speakerChoices(game, speech) {
     ...(speech.maySpeakAs(speaker) ? [] : [{ value: speaker, label: "Pick who speaks" }]),
     ...(game.directing ? [{ value: NARRATOR, label: "Director" }] : []),
     { value: ASIDE, label: "Yourself, out of character" },
-    ...game.mine.map(choiceOf),
+    ...choices.byId(game.mine),
   ];
 }
 
@@ -96,7 +91,7 @@ function listenerFields(game, draft) {
   return h(
     "div.listeners",
     {},
-    chips("To", draft, "listenerIds", [...gone, ...offered.map(choiceOf)]),
+    chips("To", draft, "listenerIds", [...gone, ...choices.byId(offered)]),
     !cast.every(isPlayable) && button(list.whole ? "Fewer" : "The whole cast", toggle, { class: "quiet" }),
   );
 }

@@ -3,6 +3,7 @@
 /** @import { Game } from "../game/game.js" */
 /** @import { Options } from "../game/options.js" */
 import { isCommon, isHero, nameOf } from "../data/format.js";
+import { VisibleNames } from "../data/visible-names.js";
 import { assistDialog, rollsToHelp } from "../dialogs/assist.js";
 import { attackDialog } from "../dialogs/attack.js";
 import { characterDialog, editsSheets } from "../dialogs/character.js";
@@ -90,7 +91,7 @@ export function sheetButtons(game, character, options) {
   const hasGone = play.hadTurn && session.scene.phase !== "PHASE_EVENTS";
   const mayGoNext =
     turnOrder.includes(characterId) && !hasGone && !takenOut && !play.turnForfeited && game.defenders.length === 0;
-  const toggleHidden = () => game.move(hidden ? "reveal" : "hide", { characterId });
+  const toggleHidden = () => (hidden ? reveal(game, character) : game.move("hide", { characterId }));
   const buttons = [
     directing && !takenOut && !isHero(character) && opens("Attack", attackDialog, up ? "primary" : ""),
     directing && !takenOut && opens("Call for a roll", callDialog),
@@ -108,4 +109,16 @@ export function sheetButtons(game, character, options) {
   return (
     buttons.some(Boolean) && h("div.buttons.directing", { role: "group", "aria-label": "This character" }, buttons)
   );
+}
+
+/**
+ * Reveals a character, with a number if players can already see a namesake.
+ * @param {Game} game
+ * @param {Character} character
+ */
+function reveal(game, character) {
+  const characterId = character.id;
+  const name = new VisibleNames(game.session.characters).take(nameOf(character));
+  const renaming = name === nameOf(character) ? [] : [{ updateCharacter: { characterId, character: { name } } }];
+  return game.move("batch", { commands: [...renaming, { reveal: { characterId } }] });
 }

@@ -10,7 +10,6 @@ import { h } from "../ui/dom.js";
 import { folded } from "../ui/fields.js";
 import { badge, meter } from "../ui/meters.js";
 import { notesView } from "./notes.js";
-import { sceneShortlist } from "./shortlists.js";
 
 /** @param {Game} game */
 export function scenePanel(game) {
@@ -63,7 +62,6 @@ export function scenePanel(game) {
         button("New scene", () => game.dialogs.open(newSceneDialog(game))),
         button("End scene", () => game.dialogs.open(endSceneDialog(game))),
       ),
-    game.directing && sceneShortlist(game),
     notesView(game.session.notes, { title: "Private notes on the game", open: false }),
   );
 }

@@ -8,13 +8,19 @@ import { bringInDialog, recentlyUsed, startPreparedDialog } from "../dialogs/use
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 
-const LENGTH = 4;
+const LENGTH = 3;
+
+/** @param {Game} game */
+export function shortlistsPanel(game) {
+  const lists = game.directing ? [sceneShortlist(game), bestiaryShortlist(game)].filter(Boolean) : [];
+  return lists.length > 0 && h("section.card.stack", { key: "prepared", "aria-label": "Prepared" }, lists);
+}
 
 /**
  * The prepared scenes, from the one after the scene that is running or was last started.
  * @param {Game} game
  */
-export function sceneShortlist(game) {
+function sceneShortlist(game) {
   const { scenes } = shelvesOf(game.session);
   const { name } = game.session.scene;
   const running = scenes.find(({ scene }) => name && scene?.name === name);
@@ -28,7 +34,7 @@ export function sceneShortlist(game) {
  * The pages of the bestiary, those that were used lately first.
  * @param {Game} game
  */
-export function bestiaryShortlist(game) {
+function bestiaryShortlist(game) {
   const { bestiary } = shelvesOf(game.session);
   const recent = recentlyUsed(game).flatMap((id) => bestiary.find((entry) => entry.id === id) ?? []);
   return shortlist(game, "Bring in", [...new Set([...recent, ...bestiary])], bringInDialog);

@@ -15,6 +15,7 @@ import { preparePanels } from "./prepare.js";
 import { prompts } from "./prompts.js";
 import { scenePanel } from "./scene.js";
 import { sheetPanel } from "./sheet.js";
+import { shortlistsPanel } from "./shortlists.js";
 import { tracker } from "./tracker.js";
 import { unreadBadge, whisperNotice } from "./unread.js";
 
@@ -69,7 +70,7 @@ function livePanels(game) {
   return [
     tracker(game),
     h("div.play-column", { key: game.selected?.id ?? "" }, sheetPanel(game)),
-    h("div.scene-column", {}, scenePanel(game), castPanel(game)),
+    h("div.scene-column", {}, shortlistsPanel(game), scenePanel(game), castPanel(game)),
     h("div.log-column", {}, logPanel(game)),
   ];
 }

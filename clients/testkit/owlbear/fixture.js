@@ -157,7 +157,8 @@ class Person {
 
   async link(token, name) {
     await this.choose("Link to a character", token);
-    await dialog(this.popover).getByLabel("Character", { exact: true }).selectOption({ label: name });
+    const choices = [{ label: name }, { label: `${name} (hidden)` }];
+    await dialog(this.popover).getByLabel("Character", { exact: true }).selectOption(choices);
     await this.finish("Save");
   }
 

@@ -1,7 +1,7 @@
 // Numbers for characters that share a name. Only characters that players can see are counted, and a hidden one gets its
 // number when it is revealed, so that no number or gap shows that something is hidden.
 
-/** @import { Character } from "../js/types/schema.js" */
+/** @import { Character } from "../../js/types/schema.js" */
 
 /** The names that players can see. */
 export class VisibleNames {

@@ -6,7 +6,7 @@
 import { isFriendly, isHero, nameOf } from "../../table/data/format.js";
 import { button } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
-import { aimAt, targetOf } from "../../table/views/action.js";
+import { aimAt, targetOf } from "../../table/views/action-draft.js";
 import { linked } from "../links.js";
 import { shared } from "../shared-state.js";
 

@@ -10,7 +10,7 @@ import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { check, chips, row, text } from "../ui/fields.js";
 import { abilitiesOf } from "../views/ability.js";
-import { choicesOf, targetOf } from "../views/action.js";
+import { copyOfDraft, targetOf } from "../views/action-draft.js";
 import { moveWithBoost, pickBoost } from "../views/boost.js";
 
 /**
@@ -21,7 +21,7 @@ import { moveWithBoost, pickBoost } from "../views/boost.js";
  */
 export function attackDialog(game, attacker) {
   const abilities = attacker ? abilitiesOf(attacker).filter((ability) => ability.class !== "minor") : [];
-  const chosen = attacker && choicesOf(game, attacker);
+  const chosen = attacker && copyOfDraft(game, attacker);
   const draft = {
     targetIds: attacker ? [targetOf(game, attacker)].filter(Boolean) : [],
     ability: (abilities.find(({ value }) => value === chosen?.ability) ?? abilities[0])?.value,

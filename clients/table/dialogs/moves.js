@@ -10,7 +10,7 @@ import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { check, chips, required, text } from "../ui/fields.js";
 import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "../views/ability.js";
-import { choicesOf } from "../views/action.js";
+import { copyOfDraft } from "../views/action-draft.js";
 import { moveWithBoost, pickBoost } from "../views/boost.js";
 
 /** @typedef {(game: Game, character: Character) => Dialog} CharacterDialog */
@@ -53,7 +53,7 @@ export const quickActionDialog = (game, character) => {
 
 /** @type {CharacterDialog} */
 export const holdDialog = (game, character) => {
-  const { intention, boost } = choicesOf(game, character);
+  const { intention, boost } = copyOfDraft(game, character);
   const draft = { characterId: character.id, trigger: "", intention };
   const move = guardedMove(game);
   const closed = () => optionsOf(game, character).closed("holdAction");

@@ -7,21 +7,13 @@ import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, folded, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
-import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "./ability.js";
-import { blankBoost, moveWithBoost, pickBoost, timesPaid } from "./boost.js";
+import { abilityFields, abilityOf, diceFields, diceOf } from "./ability.js";
+import { draftsOf } from "./action-draft.js";
+import { moveWithBoost, pickBoost, timesPaid } from "./boost.js";
 import { lastRollCard } from "./last-roll.js";
 import { helpBadges, inForce, oddsOf, rollBadges, rollsTwice } from "./odds.js";
 import { trackVisibility } from "./prompts.js";
-import {
-  blankTerms,
-  stakesFields,
-  stillHindering,
-  takeRating,
-  targetField,
-  termsBadges,
-  termsFields,
-  termsOf,
-} from "./terms.js";
+import { stakesFields, stillHindering, targetField, termsBadges, termsFields, termsOf } from "./terms.js";
 
 /**
  * A character's action form or, if it cannot act, the reason and its last roll.
@@ -104,54 +96,6 @@ function invokeButton(game, actor, { boost, closed }, kind) {
   const label = timesPaid(boost, "COST_RUNUP") ? "Begin the runup" : "Invoke the boost, and roll later";
   const invoke = () => game.move("invokeBoost", { characterId: actor.id, ...boost });
   return command(game.sender, label, invoke, { class: kind, closed });
-}
-
-/**
- * The drafts of an action. `words` lasts until the character acts, `attempt` also ends with the turn, and `own`, the
- * user's own terms, also with each call or attack.
- * @param {Game} game
- * @param {Character} actor
- */
-function draftsOf(game, actor) {
-  const { scopes } = game;
-  const attempt = () => ({ ...blankRoll(), boost: blankBoost() });
-  const terms = () => ({ ...blankTerms(), automatic: false });
-  const words = () => ({ intention: "" });
-  return {
-    words: game.draft(`words ${actor.id}`, words, [scopes.scene, scopes.began.action.get(actor.id)]),
-    attempt: game.draft(`attempt ${actor.id}`, attempt, scopes.action(actor)),
-    own: game.draft(`terms ${actor.id}`, terms, scopes.pendingRoll(actor)),
-  };
-}
-
-/**
- * A copy of what is picked in a character's action form, for a dialog that spends the action in another way.
- * @param {Game} game
- * @param {Character} actor
- */
-export function choicesOf(game, actor) {
-  const { words, attempt } = draftsOf(game, actor);
-  return structuredClone({ ...words, ...attempt });
-}
-
-/**
- * Picks the target of a character's action from outside its form, as a tabletop's token does.
- * @param {Game} game
- * @param {Character} actor
- * @param {string} targetId
- */
-export function aimAt(game, actor, targetId) {
-  const { own } = draftsOf(game, actor);
-  own.targetId = targetId;
-  takeRating(game, own);
-}
-
-/**
- * @param {Game} game
- * @param {Character} actor
- */
-export function targetOf(game, actor) {
-  return draftsOf(game, actor).own.targetId;
 }
 
 /**

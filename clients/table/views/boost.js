@@ -6,9 +6,9 @@ import { BENEFIT_KINDS, choices, cooldownOf } from "../data/format.js";
 import { h } from "../ui/dom.js";
 import { check, chips, select, text } from "../ui/fields.js";
 
-/** @typedef {ReturnType<typeof blankBoost>} BoostDraft */
+/** @typedef {ReturnType<typeof blankBoostDraft>} BoostDraft */
 
-export function blankBoost() {
+export function blankBoostDraft() {
   return {
     name: "",
     conditionMet: false,
@@ -52,7 +52,7 @@ export function pickBoost(character, draft, options, use) {
   const named = () => character.boosts.find(({ name }) => name === draft.name && !options.closed(verb, name));
   const begin = () => {
     const first = named()?.benefits[0].name ?? "";
-    Object.assign(draft, blankBoost(), { name: draft.name, benefits: named()?.condition ? first : [first] });
+    Object.assign(draft, blankBoostDraft(), { name: draft.name, benefits: named()?.condition ? first : [first] });
   };
   const boost = named();
   if (!boost) draft.name = "";

@@ -7,14 +7,14 @@ import { h } from "../ui/dom.js";
 import { chips, folded, text } from "../ui/fields.js";
 import { badge } from "../ui/meters.js";
 import { abilityFields, abilityOf, blankRoll, diceFields, diceOf } from "./ability.js";
-import { blankBoost, pickBoost } from "./boost.js";
+import { blankBoostDraft, pickBoost } from "./boost.js";
 import { lastRollCard } from "./last-roll.js";
 import { helpBadges, inForce, oddsOf, rollBadges, rollsTwice } from "./odds.js";
 import { trackVisibility } from "./prompts.js";
 import { stillHindering, termsBadges } from "./terms.js";
 
 function blankDefence() {
-  return { intention: "", hinderingConditions: /** @type {string[]} */ ([]), ...blankRoll(), boost: blankBoost() };
+  return { intention: "", hinderingConditions: /** @type {string[]} */ ([]), ...blankRoll(), boost: blankBoostDraft() };
 }
 
 /**

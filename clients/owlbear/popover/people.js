@@ -4,8 +4,7 @@
 /** @import { Person, Room } from "../room.js" */
 import { roleFields, seatDialog, seatSummary } from "../../table/dialogs/seat.js";
 import { seatsDialog } from "../../table/dialogs/seats.js";
-import { ignoring } from "../../table/requests/refusals.js";
-import { atMostOnce, untilAnswered } from "../../table/requests/retry.js";
+import { createSeat, removeSeat } from "../../table/requests/seats.js";
 import { button } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
 import { check } from "../../table/ui/fields.js";
@@ -80,10 +79,10 @@ function newcomerDialog(game, room, person, earlier) {
   };
   const run = async () => {
     // Delete the old seat first, so that the dialog can be retried if either call fails.
-    if (earlier && draft.replaces) await untilAnswered(() => ignoring(["NOT_FOUND"], table.deleteSeat(earlier.id)));
+    if (earlier && draft.replaces) await removeSeat(table, earlier.id);
     const characterIds = draft.role === "ROLE_PLAYER" ? draft.characterIds : [];
     const seat = { ...identityOf(person), userId: person.userId, role: draft.role, characterIds };
-    await atMostOnce([table.id, seat], (options) => table.createSeat(seat, options));
+    await createSeat(table, seat);
   };
   return {
     title: `A seat for ${person.name}`,

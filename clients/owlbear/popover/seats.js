@@ -4,8 +4,8 @@
 /** @import { Seat } from "../../js/types/schema.js" */
 /** @import { Game } from "../../table/game/game.js" */
 /** @import { Person, Room } from "../room.js" */
-import { allSeats } from "../../table/game/roster.js";
 import { Query } from "../../table/requests/query.js";
+import { allSeats } from "../../table/requests/seats.js";
 
 const GUEST = "owlbear.guest";
 const PLAYER = "owlbear.player";
@@ -32,7 +32,7 @@ export function seatsOf(game, room) {
   /** @type {Query<Seat[]>} */
   const query = game.memo("seats", () => new Query());
   const version = [room.seatsVersion, room.party.map(({ userId, awaits }) => [userId, awaits]), game.dialogs.anyOpen];
-  return query.get("seats", version, () => allSeats(game)).value;
+  return query.get("seats", version, () => allSeats(game.table)).value;
 }
 
 /**

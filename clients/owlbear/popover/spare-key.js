@@ -7,10 +7,9 @@
 /** @import { Dialog } from "../../table/ui/dialog.js" */
 /** @import { Person, Room } from "../room.js" */
 import { linkField } from "../../table/dialogs/links.js";
-import { allSeats } from "../../table/game/roster.js";
 import { tenantIn, tokenIn } from "../../table/lobby/invitation.js";
 import { GONE, ignoring } from "../../table/requests/refusals.js";
-import { untilAnswered } from "../../table/requests/retry.js";
+import { allSeats, removeSeat } from "../../table/requests/seats.js";
 import { command } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
 import { linkFor, serverAs, tenant } from "../config.js";
@@ -34,11 +33,11 @@ export function spareKeyDialog(game, room) {
   /** @type {{ link: string, copied: boolean } | undefined} */
   let key;
   const make = async () => {
-    const old = (await allSeats(game)).filter(isSpareKey);
+    const old = (await allSeats(table)).filter(isSpareKey);
     const { token } = await table.createSeat({ name: "Spare key", role: "ROLE_DIRECTOR", metadata: { [SPARE]: "" } });
     key = { link: linkFor(token), copied: false };
     room.broadcastSeatsChanged();
-    for (const { id } of old) await untilAnswered(() => ignoring(["NOT_FOUND"], table.deleteSeat(id)));
+    for (const { id } of old) await removeSeat(table, id);
   };
   const body = () => {
     const note = seatsOf(game, room)?.some(isSpareKey) ? "The one that you have stops working." : undefined;

@@ -4,9 +4,8 @@
 /** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 import { choices, enumLabel, isFriendly, nameOf } from "../data/format.js";
-import { allSeats } from "../game/roster.js";
-import { ignoring } from "../requests/refusals.js";
 import { untilAnswered } from "../requests/retry.js";
+import { allSeats, removeSeat } from "../requests/seats.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { chips, text } from "../ui/fields.js";
@@ -63,19 +62,20 @@ export function seatDialog(game, opened, changed) {
   const { draft } = edits;
   let replaced = false;
 
-  /** @param {() => Promise<Seat | undefined>} request Gives the seat as it leaves it. */
-  const write = async (request) => {
-    roster.setSeat(id, await untilAnswered(request));
+  /** @param {Seat} [seat] The seat after a write. Left out if it was removed. */
+  const show = (seat) => {
+    roster.setSeat(id, seat);
     changed?.();
   };
   const save = async () => {
-    await write(async () => {
+    const saved = await untilAnswered(async () => {
       // Read it again first, since its player may just have created a character.
-      const live = (await allSeats(game)).find((seat) => seat.id === id);
+      const live = (await allSeats(game.table)).find((seat) => seat.id === id);
       roster.setSeat(id, live);
       const fields = edits.changesTo(live);
       return fields ? (await game.table.updateSeat(id, fields)).seat : live;
     });
+    show(saved);
     if (own) game.refreshSeat().catch(() => {}); // the next poll tries again
   };
   /** @type {Dialog} */
@@ -84,7 +84,8 @@ export function seatDialog(game, opened, changed) {
     body: () => h("p", {}, "They leave the table at once, and their link stops working. Their characters stay."),
     confirm: "Remove",
     run: async () => {
-      await write(async () => void (await ignoring(["NOT_FOUND"], game.table.deleteSeat(id))));
+      await removeSeat(game.table, id);
+      show();
       dialogs.close(dialog);
     },
   };
@@ -98,11 +99,9 @@ export function seatDialog(game, opened, changed) {
     confirm: "Replace the link",
     run: async () => {
       const unseat = !current()?.claimable;
-      await write(async () => {
-        const issued = await game.table.replaceSeatToken(id, { unseat });
-        rememberLink(game, issued);
-        return issued.seat;
-      });
+      const issued = await untilAnswered(() => game.table.replaceSeatToken(id, { unseat }));
+      rememberLink(game, issued);
+      show(issued.seat);
       replaced = true;
     },
   };

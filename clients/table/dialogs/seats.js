@@ -2,7 +2,7 @@
 /** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 import { byName, enumLabel } from "../data/format.js";
-import { atMostOnce } from "../requests/retry.js";
+import { createSeat } from "../requests/seats.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { group, text } from "../ui/fields.js";
@@ -26,7 +26,7 @@ export function seatsDialog(game) {
     const name = draft.name.trim() || (characterIds[0] ? game.nameOf(characterIds[0]) : enumLabel(draft.role));
     const seat = { name, role: draft.role, characterIds, claimable: page.claimable };
     newestId = "";
-    const made = await atMostOnce([game.table.id, seat], (options) => game.table.createSeat(seat, options));
+    const made = await createSeat(game.table, seat);
     rememberLink(game, made);
     newestId = made.seat.id;
     roster.setSeat(newestId, made.seat);

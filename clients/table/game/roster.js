@@ -1,7 +1,7 @@
 /** @import { Seat } from "../../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
 import { enumLabel } from "../data/format.js";
-import { rememberNames } from "../requests/known-names.js";
+import { allSeats } from "../requests/seats.js";
 import { redraw } from "../ui/dom.js";
 
 /**
@@ -17,7 +17,7 @@ export class Roster {
   /** @param {Game} game */
   constructor(game) {
     this.#members = new LazyCache(async () => (await game.table.getRoster()).members);
-    this.#seats = new LazyCache(() => allSeats(game));
+    this.#seats = new LazyCache(() => allSeats(game.table));
   }
 
   /** Those who have a seat, or undefined until the first answer. */
@@ -60,14 +60,6 @@ export class Roster {
     }
     return "Someone";
   }
-}
-
-/** @param {Game} game */
-export async function allSeats({ table }) {
-  const all = [];
-  for await (const seat of table.seats()) all.push(seat);
-  rememberNames("seatId", all);
-  return all;
 }
 
 /**

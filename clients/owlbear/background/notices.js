@@ -6,9 +6,9 @@
 import OBR from "@owlbear-rodeo/sdk";
 import { isHero, isPlayable, nameOf, verdict } from "../../table/data/format.js";
 import { rollOf } from "../../table/game/log.js";
-import { waitKey } from "../../table/game/waits.js";
+import { waitKey, waitText } from "../../table/game/waits.js";
 import { isolate } from "../../table/ui/bidi.js";
-import { retryIfRefused, Synced, retryWhileNeeded } from "../retry.js";
+import { retryIfRefused, retryWhileNeeded, Synced } from "../retry.js";
 
 /** Caps the burst of notices that a browser gets when it wakes from sleep. */
 const MAX_QUEUED = 6;
@@ -50,7 +50,10 @@ function waitsOf(game, room) {
   for (const character of game.mine) {
     const wait = game.waitsOn(character);
     if (!wait || (game.directing && playerAnswersFor(game, character))) continue;
-    waits.set(`${character.id} ${waitKey(game, character)}`, waitText(character, wait));
+    const text = character.hidden
+      ? "The game is waiting on you."
+      : waitText(wait, character, isolate(nameOf(character)));
+    waits.set(`${character.id} ${waitKey(game, character)}`, text);
   }
   for (const { userId, name, awaits } of game.directing ? room.party : []) {
     if (awaits === game.table.id) waits.set(userId, `${isolate(name)} is waiting for a seat.`);
@@ -70,16 +73,6 @@ function playerAnswersFor({ roster }, character) {
     roster.members?.some(({ role, characterIds }) => role === "ROLE_PLAYER" && characterIds.includes(character.id)) ??
     true
   );
-}
-
-/**
- * @param {Character} character
- * @param {"defence" | "call" | "turn"} wait
- */
-function waitText(character, wait) {
-  if (character.hidden) return "The game is waiting on you.";
-  const name = isolate(nameOf(character));
-  return { defence: `${name} must defend.`, call: `${name} is called on to roll.`, turn: `Your turn, ${name}.` }[wait];
 }
 
 /**

@@ -34,7 +34,7 @@ export async function restoreView(game) {
       if (change.revision > session.revision) break;
       scopes.update({ ...session, revision: change.revision }, change);
     }
-    if (view.waits === waitsOf(game)) Object.assign(game, { selectedId: view.selectedId, tab: view.tab });
+    if (view.waits === waitsKey(game)) Object.assign(game, { selectedId: view.selectedId, tab: view.tab });
   }
   const defender = defenderOf(game);
   if (defender) game.select(defender.id);
@@ -43,7 +43,7 @@ export async function restoreView(game) {
 /** @param {Game} game */
 function viewOf(game) {
   const { seat, session, drafts, scopes, selectedId, tab } = game;
-  const waits = waitsOf(game);
+  const waits = waitsKey(game);
   return {
     seatId: seat.id,
     revision: session.revision,
@@ -60,6 +60,6 @@ function viewOf(game) {
  * A key that changes when the game needs something new from the seat, which then comes before the sheet that was open.
  * @param {Game} game
  */
-function waitsOf(game) {
+function waitsKey(game) {
   return JSON.stringify([game.scopes.turn, game.mine.map((each) => waitKey(game, each))]);
 }

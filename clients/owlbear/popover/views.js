@@ -2,6 +2,7 @@
 /** @import { Child } from "../../table/ui/dom.js" */
 /** @import { Room } from "../room.js" */
 /** @import { RoomLobby } from "./lobby.js" */
+import { listed } from "../../table/data/format.js";
 import { button, command } from "../../table/ui/buttons.js";
 import { h } from "../../table/ui/dom.js";
 import { folded, text } from "../../table/ui/fields.js";
@@ -10,8 +11,6 @@ import { credit, startCard } from "../../table/views/lobby.js";
 import { roomDialog } from "./people.js";
 import { seatsOf } from "./seats.js";
 import { isSpareKey, spareKeyDialog } from "./spare-key.js";
-
-const names = new Intl.ListFormat("en-GB");
 
 function heading() {
   return h("h1", {}, h("span.boon", {}, "Boon"), h("span.bane", {}, "bane"));
@@ -76,7 +75,7 @@ export function directorPrompts(game, room) {
     { "aria-label": "To see to", "aria-live": "polite" },
     elsewhere && room.gameId && line("The room is in another game.", "Bring it here", () => room.play(table.id)),
     waiting.size > 0 &&
-      line(`Waiting for a seat: ${names.format(waiting)}.`, "Give seats", () => dialogs.open(roomDialog(game, room))),
+      line(`Waiting for a seat: ${listed([...waiting])}.`, "Give seats", () => dialogs.open(roomDialog(game, room))),
     seatsOf(game, room)?.some(isSpareKey) === false &&
       line("Only this browser can direct.", "Keep a key", () => dialogs.open(spareKeyDialog(game, room))),
   );

@@ -1,7 +1,8 @@
-// What a character can do now, and what the game waits on it for. This follows the server's rule R.
+// What a character can do now, and what the game waits on it for. This follows rule R in docs/rules.md.
 
 /** @import { CalledRoll, Character } from "../../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
+import { standingOf } from "../data/mobs.js";
 
 /** @param {Character} character */
 export function inRunup({ play }) {
@@ -21,15 +22,16 @@ export function hasAction({ session }, character) {
 }
 
 /**
- * How many targets a roll may have (B10, Q2).
+ * How many targets a roll may have (B10 and Q2 in docs/rules.md).
  * @param {Character} actor
  * @param {boolean} outOfTurn
  * @param {boolean} [ifBoosted] Counts the boosts that it has yet to invoke.
  */
-export function maxTargets({ play, boosts, members }, outOfTurn, ifBoosted = false) {
+export function maxTargets(actor, outOfTurn, ifBoosted = false) {
+  const { play, boosts } = actor;
   if (outOfTurn) return 1;
   const mayBend = ifBoosted && boosts.some(({ benefits }) => benefits.some(isNarrative));
-  return mayBend || play.waitingBoost?.narrativeBenefits.length ? Infinity : Math.max(1, members - play.fallen);
+  return mayBend || play.waitingBoost?.narrativeBenefits.length ? Infinity : Math.max(1, standingOf(actor));
 }
 
 /**
@@ -69,6 +71,18 @@ export function waitOn(game, character) {
 export function waitKey(game, character) {
   const wait = game.waitsOn(character);
   return String([wait, wait === "turn" ? game.scopes.turn : game.scopes.began.call.get(character.id)]);
+}
+
+/**
+ * Asks for what the game waits on.
+ * @param {"defence" | "call" | "turn"} wait
+ * @param {Character} character
+ * @param {string} name The character's, as it is to be shown.
+ */
+export function waitText(wait, character, name) {
+  if (wait === "defence") return `${name} must defend.`;
+  if (wait === "call") return `${name} is called on to roll.`;
+  return character.play.actionUsed || inRunup(character) ? `End your turn, ${name}.` : `Your turn, ${name}.`;
 }
 
 /** @param {{ kind: string }} benefit */

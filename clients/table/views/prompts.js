@@ -4,7 +4,7 @@
 /** @import { Game } from "../game/game.js" */
 import { nameOf } from "../data/format.js";
 import { optionsOf } from "../game/options.js";
-import { inRunup } from "../game/waits.js";
+import { waitText } from "../game/waits.js";
 import { button } from "../ui/buttons.js";
 import { h, redraw, summaryOf } from "../ui/dom.js";
 
@@ -69,12 +69,7 @@ export function prompts(game) {
     const wait = game.waitsOn(character) ?? (!directing && maySoakBack(game, character) ? "soak" : undefined);
     if (!wait || seen.includes(character.id) || (wait !== "defence" && (directing || dialogs.anyOpen))) return [];
     const name = nameOf(character);
-    const words = {
-      defence: `${name} must defend.`,
-      call: `${name} is called on to roll.`,
-      turn: character.play.actionUsed || inRunup(character) ? `End your turn, ${name}.` : `Your turn, ${name}.`,
-      soak: `${name} is taken out, but can soak the harm.`,
-    };
+    const words = wait === "soak" ? `${name} is taken out, but can soak the harm.` : waitText(wait, character, name);
     const go = async () => {
       if (!(await dialogs.dismissAll())) return;
       game.select(character.id);
@@ -82,7 +77,7 @@ export function prompts(game) {
       redraw();
       requestAnimationFrame(() => scrollToRequested(game));
     };
-    return h("p.prompt", { key: character.id, class: wait }, words[wait], button("Go", go, { name: `Go to ${name}` }));
+    return h("p.prompt", { key: character.id, class: wait }, words, button("Go", go, { name: `Go to ${name}` }));
   };
   return h("div.prompts", { role: "status" }, moveNotice(game), game.mine.flatMap(prompt).slice(0, MAX_PROMPTS));
 }

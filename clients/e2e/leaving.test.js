@@ -5,7 +5,7 @@ import { assertAccessible, visitor } from "../testkit/browser.js";
 import { blockRequests, startFixture } from "../testkit/fixture.js";
 import { loseAnswer } from "../testkit/proxy.js";
 import { button, confirm, dialog, field, fill, importGame, isGone, messageForm } from "../testkit/table.js";
-import { press, region, sees, unfold } from "../testkit/table.js";
+import { group, openSheet, press, region, sees, unfold } from "../testkit/table.js";
 
 const { browser, server, newGame } = await startFixture();
 
@@ -62,6 +62,31 @@ test("Leave, Back and a prompt's Go ask about whatever is typed", async (t) => {
   }
   await press(page, "Leave");
   await press(dialog(page), "Leave anyway");
+  await region(page, "Carry on").waitFor();
+});
+
+test("Leave and a reload ask about an intention on another sheet, until it is sent", async (t) => {
+  const { director, table } = await newGame(t);
+  const page = await director();
+  const asksAbout = async (name) => {
+    await openSheet(page, "Pip");
+    await press(page, "Leave");
+    await sees(dialog(page), `What you have typed for ${name} has not been sent.`);
+    await confirm(page, "Stay");
+  };
+  await fill(page, { "What do you try?": "Hook the rope" });
+  await asksAbout("Wren Ottery");
+  await Promise.all([page.waitForEvent("dialog"), page.evaluate(() => location.reload())]);
+  await table.resolveAction({ characterId: "wren", ability: "Knots", difficulty: "DIE_D6" });
+
+  await table.attack({ targetIds: ["tobit"], difficulty: "DIE_D6" });
+  await press(page, "Go to Tobit Sallowgate");
+  await fill(page, { "How do you defend?": "Duck" });
+  await asksAbout("Tobit Sallowgate");
+  await openSheet(page, "Tobit");
+  await press(page, "Defend");
+  await group(page, "Last roll").waitFor();
+  await press(page, "Leave");
   await region(page, "Carry on").waitFor();
 });
 

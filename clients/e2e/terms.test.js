@@ -89,7 +89,7 @@ test("a reroll in flight is not spent on a later roll, but outlasts talk", async
   await sees(group(page, "Last roll"), "Reroll · Knots");
 });
 
-test("Hold takes the picked boost along, and a dialog from an earlier turn is refused once", async (t) => {
+test("Hold takes the picked boost along, and keeps it until the next turn", async (t) => {
   const { player, table, sheet } = await newGame(t);
   const page = await player("wren");
   await fill(page, { "What do you try?": "Sweep the deck" });
@@ -105,7 +105,7 @@ test("Hold takes the picked boost along, and a dialog from an earlier turn is re
   await sees(button(dialog(page), "Hold"), "It is not Wren Ottery");
   await table.advanceRound({ to: "ADVANCE_TO_TURN" });
   await sees(page.locator(".tracker"), /Round 2 Your turn/);
-  await assert.rejects(confirm(page, "Hold"), /Play has moved on, so nothing was done/);
+  await until("Hold to be open again", () => button(dialog(page), "Hold").isEnabled());
   assert.equal(await field(dialog(page), "Cost of Wide Sweep").inputValue(), "COST_GRIT");
   await confirm(page, "Hold");
   const { play, grit } = await sheet("wren");

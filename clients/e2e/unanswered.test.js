@@ -103,11 +103,35 @@ test("a reload finds out what became of a move", async (t) => {
   await failAfterApplying(game, () => narrate("The bell tolls."));
   await reload();
   await sees(page.locator(".prompt"), /went through.*The bell tolls/);
+  assert.equal(await field(page, "Narrate").inputValue(), "");
   proxy.rule = drop;
   await narrate("The bell cracks.");
   await reload();
   await sees(page, NOT_MADE);
+  assert.equal(await field(page, "Narrate").inputValue(), "The bell cracks.");
   assert.equal((await events("narrated")).length, 1);
+});
+
+test("a phone can leave while a move is unanswered, and is told of it on coming back", async (t) => {
+  const game = await newGame(t);
+  const page = await game.player("wren");
+  await failAfterApplying(game, () => press(page, "Roll"));
+  await sees(page, "Reconnecting…");
+  await press(page, "Leave");
+  game.proxy.rule = () => undefined;
+  await region(page, "Carry on").getByRole("button").first().click();
+  await sees(page, WENT_THROUGH);
+  assert.equal((await game.events("actionResolved")).length, 1);
+});
+
+test("a move that a full server turns away gives that reason", async (t) => {
+  const { player, proxy } = await newGame(t);
+  const page = await player("wren");
+  const details = [{ "@type": "type.googleapis.com/google.rpc.ErrorInfo", reason: "QUOTA_EXCEEDED" }];
+  const full = answer(429, JSON.stringify({ code: 8, message: "The server is too full.", details }));
+  proxy.rule = ({ requestId }) => requestId && full;
+  await press(page, "Roll");
+  await sees(page, /nothing has changed.*The server is too full/);
 });
 
 test("a delayed copy of a lost move is reported if it lands, and cannot land beside the next move", async (t) => {

@@ -1,3 +1,4 @@
+import { withUnsentIntention } from "./game/intentions.js";
 import { leaveAction } from "./game/leaving.js";
 import { pendingInvitation } from "./lobby/invitation.js";
 import { Lobby } from "./lobby/lobby.js";
@@ -20,8 +21,9 @@ mount(document.body, () => {
   return loading ? h("main.arriving", {}, h("h1", {}, "Connecting…")) : lobbyView(lobby);
 });
 
+// An unsent message is not asked about, since it outlasts a reload.
 addEventListener("beforeunload", (event) => {
-  if (currentScreen().dialogs.warning) event.preventDefault();
+  if (currentScreen().dialogs.warning || (lobby.game && withUnsentIntention(lobby.game))) event.preventDefault();
 });
 
 // A link opened in a tab that is already here changes only the fragment.

@@ -4,7 +4,6 @@
 import { choices, isFriendly, nameOf, POSITIONS } from "../data/format.js";
 import { isMob, mobTargetsHint } from "../data/mobs.js";
 import { optionsOf } from "../game/options.js";
-import { guardedMove } from "../game/stale.js";
 import { maxTargets } from "../game/waits.js";
 import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
@@ -31,7 +30,7 @@ export function attackDialog(game, attacker) {
     narration: "",
     outOfTurn: attacker ? !game.hasAction(attacker) : false,
   };
-  const move = guardedMove(game);
+  let awaitsTurn = draft.outOfTurn;
   const now = () => attacker && game.character(attacker.id);
   const picked = () => {
     const character = now();
@@ -46,6 +45,8 @@ export function attackDialog(game, attacker) {
     );
     draft.targetIds = draft.targetIds.filter((id) => open.some((each) => each.id === id));
     const character = now();
+    // The dialog may have opened just before the attacker's turn began.
+    if (awaitsTurn && character && game.hasAction(character)) awaitsTurn = draft.outOfTurn = false;
     const isOpponent = (/** @type {Character} */ other) => isFriendly(other) !== Boolean(character?.ally);
     const ownSide = choices.byId(open.filter((each) => !isOpponent(each))).map((each) => ({ ...each, class: "minor" }));
     const ofAbility = abilities.length > 0 ? [{ value: "DIE_UNSPECIFIED", label: "The ability’s" }] : [];
@@ -78,7 +79,7 @@ export function attackDialog(game, attacker) {
       characterId,
       held,
     };
-    return moveWithBoost(move, "attack", attack, picked()?.boost);
+    return moveWithBoost(game, "attack", attack, picked()?.boost);
   };
 
   const closed = () => {

@@ -6,7 +6,6 @@
 /** @import { CharacterDialog } from "./moves.js" */
 import { choices, nameOf } from "../data/format.js";
 import { isMob, standingLabel } from "../data/mobs.js";
-import { guardedMove } from "../game/stale.js";
 import { maxTargets } from "../game/waits.js";
 import { Query } from "../requests/query.js";
 import { h, summaryOf } from "../ui/dom.js";
@@ -24,7 +23,6 @@ export const callDialog = (game, character) => {
   // Default to out of turn for a character with no action now and no turn to wait for.
   const draft = { ...blankTerms(), narration: "", outOfTurn: !game.hasAction(character) && !comesLater() };
   const waitsForTurn = () => !draft.outOfTurn && comesLater();
-  const move = guardedMove(game);
   return {
     title: `Call on ${nameOf(character)} to roll`,
     body: () => [
@@ -40,7 +38,7 @@ export const callDialog = (game, character) => {
         : "This roll cannot have so many targets.",
     confirm: "Call for the roll",
     run: () =>
-      move("callForRoll", {
+      game.move("callForRoll", {
         characterId: character.id,
         narration: draft.narration.trim(),
         waitsForTurn: waitsForTurn(),

@@ -5,7 +5,6 @@
 /** @import { Dialog } from "../ui/dialog.js" */
 import { choices, nameOf } from "../data/format.js";
 import { optionsOf } from "../game/options.js";
-import { guardedMove } from "../game/stale.js";
 import { diceChoices } from "../ui/dice.js";
 import { h } from "../ui/dom.js";
 import { check, chips, required, text } from "../ui/fields.js";
@@ -55,7 +54,6 @@ export const quickActionDialog = (game, character) => {
 export const holdDialog = (game, character) => {
   const { intention, boost } = copyOfDraft(game, character);
   const draft = { characterId: character.id, trigger: "", intention };
-  const move = guardedMove(game);
   const closed = () => optionsOf(game, character).closed("holdAction");
   // While Hold is closed so is every boost, and the picker would forget the one that was picked.
   const picked = () =>
@@ -72,7 +70,7 @@ export const holdDialog = (game, character) => {
     draft,
     closed: () => closed() ?? picked()?.closed,
     confirm: "Hold",
-    run: () => moveWithBoost(move, "holdAction", draft, picked()?.boost),
+    run: () => moveWithBoost(game, "holdAction", draft, picked()?.boost),
   };
 };
 
@@ -98,13 +96,12 @@ export const activityDialog = (game, character) => {
   });
   const { value } = activities.find(({ closed }) => !closed) ?? activities[0];
   const draft = { characterId: character.id, activity: value, description: "" };
-  const move = guardedMove(game);
   return {
     title: `An activity of ${nameOf(character)}`,
     body: () => [chips("Activity", draft, "activity", activities), text("Description", draft, "description")],
     draft,
     confirm: "Do it",
-    run: () => move("takeActivity", draft),
+    run: () => game.move("takeActivity", draft),
   };
 };
 
@@ -114,12 +111,11 @@ export const breatherDialog = (game, character) => {
   const mild = character.conditions.filter(({ severity }) => severity === 1);
   const conditions = [{ value: "", label: "Nothing" }, ...choices.byName(mild)];
   const resting = () => ({ characterId: character.id, treatments: draft.condition ? [draft] : [] });
-  const move = guardedMove(game);
   return {
     title: `${nameOf(character)} rests a moment`,
     body: () => chips("Shake off", draft, "condition", conditions),
     confirm: "Rest",
-    run: () => move("applyRest", { kind: "REST_KIND_MOMENTARY", characters: [resting()] }),
+    run: () => game.move("applyRest", { kind: "REST_KIND_MOMENTARY", characters: [resting()] }),
   };
 };
 

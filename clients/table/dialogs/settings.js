@@ -1,7 +1,7 @@
 /** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 import { choices, nameOf } from "../data/format.js";
-import { hasUnsentText, UNSENT } from "../game/leaving.js";
+import { unsentWarning } from "../game/leaving.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, group, number, required, row, select, text } from "../ui/fields.js";
@@ -93,7 +93,8 @@ export function settingsDialog(game) {
  * @param {Game} game
  * @returns {Dialog}
  */
-function copyDialog({ session, page, dialogs }) {
+function copyDialog(game) {
+  const { session, page, dialogs } = game;
   const draft = { name: `${nameOf(session)}, again` };
   /** @type {Dialog} */
   const dialog = {
@@ -105,7 +106,7 @@ function copyDialog({ session, page, dialogs }) {
     draft,
     caution: () => {
       if (dialogs.unsavedUnder(dialog)) return "Your changes to the settings are not saved, in this game or the copy.";
-      return hasUnsentText() ? UNSENT : undefined;
+      return unsentWarning(game);
     },
     leaves: true,
     confirm: "Copy and open",

@@ -2,24 +2,26 @@
 
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Game } from "./game.js" */
+import { nameOf } from "../data/format.js";
+import { withUnsentIntention } from "./intentions.js";
+import { speechOf } from "./message.js";
 
-/** The fields outside dialogs that hold the user's own words, such as speech and an action's intention. */
-const TEXT_FIELDS = ".table > main :is(input:not([type]), textarea)";
-
-export const UNSENT = "What you have typed at the table has not been sent.";
-
-export function hasUnsentText() {
-  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll(TEXT_FIELDS));
-  return [...fields].some(({ value }) => value.trim());
+/**
+ * The warning about what is typed outside any dialog. It is empty if nothing is.
+ * @param {Game} game
+ */
+export function unsentWarning(game) {
+  if (speechOf(game).draft.text.trim()) return "What you have typed at the table has not been sent.";
+  const character = withUnsentIntention(game);
+  return character ? `What you have typed for ${nameOf(character)} has not been sent.` : "";
 }
 
 /**
  * What leaving now would lose. It is empty if nothing would be.
  * @param {Game} game
  */
-export function warningFor({ dialogs }) {
-  if (dialogs.leaving) return "";
-  return dialogs.warning || (hasUnsentText() ? UNSENT : "");
+export function warningFor(game) {
+  return game.dialogs.leaving ? "" : game.dialogs.warning || unsentWarning(game);
 }
 
 /**

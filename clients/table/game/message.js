@@ -31,6 +31,8 @@ export function speechOf(game) {
 export class Speech {
   #game;
   #storageKey;
+  /** The last of the outbox's confirmed changes that `sync` has seen. @type {Change | undefined} */
+  #confirmed;
 
   /** @param {Game} game */
   constructor(game) {
@@ -46,6 +48,11 @@ export class Speech {
   /** Applies the default speaker unless a message is begun, and saves the draft. Call it before each render. */
   sync() {
     const { draft } = this;
+    const { confirmed } = this.#game.outbox;
+    // `send` does not see a message arrive after a reload, or after it was reported as lost.
+    const arrived = confirmed !== this.#confirmed && confirmed?.events[0]?.narrated;
+    if (arrived && arrived.text.trim() === draft.text.trim()) draft.text = "";
+    this.#confirmed = confirmed;
     if (!draft.text && !this.maySpeakAs(draft.speaker)) draft.speakerPicked = false;
     if (!draft.text && !draft.speakerPicked) draft.speaker = this.#defaultSpeaker();
     saveInTab(this.#storageKey, draft);

@@ -182,7 +182,7 @@ export class Outbox {
       }
     }
     move.lost = true;
-    const why = refusedFor(["RATE_LIMITED", "OVERLOADED"], cause) ? ` ${cause?.message}` : "";
+    const why = refusedFor(["RATE_LIMITED", "QUOTA_EXCEEDED", "OVERLOADED"], cause) ? ` ${cause?.message}` : "";
     throw new Error(NOT_MADE + why, { cause });
   }
 

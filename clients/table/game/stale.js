@@ -25,15 +25,15 @@ export async function sendAsSeen(game, verb, body) {
 }
 
 /**
- * Returns a `Game.move` that fails if play changes between this call and the server's applying the move. It covers
- * what `seenRevision` does not: the time that a dialog is open, and the terms of help, a reroll or a soak. It fails
- * once for each change, so that the user can look and press again.
+ * Returns a `Game.move` that fails if `terms` changes between this call and the server's applying the move. It is for
+ * help, a reroll or a soak, whose terms `seenRevision` does not cover. It fails once for each change, so that the user
+ * can look and press again.
  * @param {Game} game
- * @param {() => unknown} [terms] What the move depends on, besides the turn.
+ * @param {() => unknown} terms What the move depends on.
  * @returns {Game["move"]}
  */
 export function guardedMove(game, terms) {
-  const read = () => JSON.stringify([game.scopes.turn, terms?.()]);
+  const read = () => JSON.stringify([terms()]);
   let seen = read();
   return (verb, body) => {
     const sent = structuredClone(body); // a form's draft can be edited between two tries

@@ -2,6 +2,7 @@
 
 /** @import { Character } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
+import { actionIntention } from "../game/intentions.js";
 import { blankRoll } from "./ability.js";
 import { blankBoostDraft } from "./boost.js";
 import { blankTerms, takeRating } from "./terms.js";
@@ -16,9 +17,8 @@ export function draftsOf(game, actor) {
   const { scopes } = game;
   const attempt = () => ({ ...blankRoll(), boost: blankBoostDraft() });
   const terms = () => ({ ...blankTerms(), automatic: false });
-  const words = () => ({ intention: "" });
   return {
-    words: game.draft(`words ${actor.id}`, words, [scopes.scene, scopes.began.action.get(actor.id)]),
+    words: actionIntention(game, actor),
     attempt: game.draft(`attempt ${actor.id}`, attempt, scopes.action(actor)),
     own: game.draft(`terms ${actor.id}`, terms, scopes.pendingRoll(actor)),
   };

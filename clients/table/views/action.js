@@ -130,7 +130,7 @@ function actionForm(game, actor, options, call) {
 
   const act = () => {
     const dice = automatic ? undefined : diceOf(attempt, twoDice);
-    return moveWithBoost(game.move.bind(game), "resolveAction", { ...action, ...words, dice }, boost);
+    return moveWithBoost(game, "resolveAction", { ...action, ...words, dice }, boost);
   };
   const label = automatic ? "Just do it" : boost ? "Boost and roll" : "Roll";
   const rollOptions = { class: "primary large", draft: attempt, closed: picked?.closed ?? odds.closed };

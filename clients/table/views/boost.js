@@ -122,14 +122,16 @@ function costChoices(boost, options, verb) {
 /**
  * Makes a move, and pays for any boost in the same change, so that a refusal of either costs nothing.
  * @template {"resolveAction" | "attack" | "holdAction"} Verb
- * @param {Game["move"]} move
+ * @param {Game} game
  * @param {Verb} verb
  * @param {NonNullable<Input<Command>[Verb]>} body
  * @param {Input<InvokeBoost>} [boost]
  */
-export function moveWithBoost(move, verb, body, boost) {
-  if (!boost) return move(verb, /** @type {any} */ (body));
-  return move("batch", { commands: [{ invokeBoost: { ...boost, characterId: body.characterId } }, { [verb]: body }] });
+export function moveWithBoost(game, verb, body, boost) {
+  if (!boost) return game.move(verb, /** @type {any} */ (body));
+  return game.move("batch", {
+    commands: [{ invokeBoost: { ...boost, characterId: body.characterId } }, { [verb]: body }],
+  });
 }
 
 /**

@@ -2,6 +2,7 @@
 /** @import { Game } from "../game/game.js" */
 /** @import { Options } from "../game/options.js" */
 import { choices, counted, nameOf, shiftsLabel } from "../data/format.js";
+import { defenceIntention } from "../game/intentions.js";
 import { command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { chips, folded, text } from "../ui/fields.js";
@@ -14,7 +15,7 @@ import { trackVisibility } from "./prompts.js";
 import { stillHindering, termsBadges } from "./terms.js";
 
 function blankDefence() {
-  return { intention: "", hinderingConditions: /** @type {string[]} */ ([]), ...blankRoll(), boost: blankBoostDraft() };
+  return { hinderingConditions: /** @type {string[]} */ ([]), ...blankRoll(), boost: blankBoostDraft() };
 }
 
 /**
@@ -27,6 +28,7 @@ function blankDefence() {
 export function defenceCard(game, defender, defence, options) {
   const characterId = defender.id;
   const draft = game.draft(`defence ${characterId}`, blankDefence, game.scopes.roll(defender));
+  const words = defenceIntention(game, defender);
   const hinderingConditions = stillHindering(defender, draft.hinderingConditions);
   const { attackerId, narration, difficulty, position, condition, shifts, effectBonus, assists } = defence;
   const terms = { difficulty, position, hinderingConditions, stakes: { onFailure: { condition } } };
@@ -40,7 +42,7 @@ export function defenceCard(game, defender, defence, options) {
   ];
   const request = { characterId, ...abilityOf(draft), hinderingConditions, boost: picked.boost };
   const odds = oddsOf(game, defender, { defence: request });
-  const defend = () => game.move("defend", { ...request, intention: draft.intention, dice: diceOf(draft, twoDice) });
+  const defend = () => game.move("defend", { ...request, ...words, dice: diceOf(draft, twoDice) });
   const withdraw = () => game.move("cancelCall", { characterId, defence: true });
 
   return h(
@@ -60,7 +62,7 @@ export function defenceCard(game, defender, defence, options) {
         ),
         h("p.story", {}, narration || "Roll to defend. A success avoids all harm."),
       ),
-      text("How do you defend?", draft, "intention"),
+      text("How do you defend?", words, "intention"),
       abilities,
       picked.fields,
       more.some(Boolean) && folded("More", more),

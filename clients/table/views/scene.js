@@ -111,8 +111,9 @@ function obstacle(game, thing) {
  */
 export function counterItem(game, thing, more) {
   const name = nameOf(thing);
+  // Not a `move`, which would be refused if it followed the director's own unanswered Next turn.
   const tick = (/** @type {number} */ amount) => () =>
-    game.sender.attempt(() => game.move("tickCounter", { counterId: thing.id, amount }));
+    game.sender.attempt(() => game.send((options) => game.table.tickCounter({ counterId: thing.id, amount }, options)));
   const full = thing.filled === thing.size;
   const awaited = game.session.scene.worldEvents.some(({ counterId, fired }) => counterId === thing.id && !fired);
   return h(

@@ -5,6 +5,7 @@
 /** @import { Room } from "../room.js" */
 import OBR from "@owlbear-rodeo/sdk";
 import { isHero, isPlayable, nameOf, verdict } from "../../table/data/format.js";
+import { plays } from "../../table/data/seats.js";
 import { rollOf } from "../../table/game/log.js";
 import { waitKey, waitText } from "../../table/game/waits.js";
 import { isolate } from "../../table/ui/bidi.js";
@@ -69,10 +70,7 @@ function waitsOf(game, room) {
 function playerAnswersFor({ roster }, character) {
   if (isHero(character)) return true;
   if (!isPlayable(character)) return false;
-  return (
-    roster.members?.some(({ role, characterIds }) => role === "ROLE_PLAYER" && characterIds.includes(character.id)) ??
-    true
-  );
+  return roster.members?.some((member) => plays(member, character)) ?? true;
 }
 
 /**

@@ -4,8 +4,9 @@
 /** @import { Change, Character, Seat, Session } from "../../js/types/schema.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { EditRequest, SendOptions } from "./outbox.js" */
-import { byName, isPlayable, nameOf } from "../data/format.js";
+import { byName, nameOf } from "../data/format.js";
 import { same } from "../data/merge.js";
+import { plays } from "../data/seats.js";
 import { forgetNames, rememberNamesIn } from "../requests/known-names.js";
 import { GONE, ignoring, refusedFor } from "../requests/refusals.js";
 import { untilAnswered } from "../requests/retry.js";
@@ -189,8 +190,7 @@ export class Game {
 
   /** @param {Character} character */
   controls(character) {
-    const { role, characterIds } = this.seat;
-    return this.directing || (role === "ROLE_PLAYER" && isPlayable(character) && characterIds.includes(character.id));
+    return this.directing || plays(this.seat, character);
   }
 
   /** @param {Character} character */

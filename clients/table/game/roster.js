@@ -1,6 +1,6 @@
 /** @import { Seat } from "../../js/types/schema.js" */
 /** @import { Game } from "./game.js" */
-import { enumLabel } from "../data/format.js";
+import { nameOrRole } from "../data/seats.js";
 import { allSeats } from "../requests/seats.js";
 import { redraw } from "../ui/dom.js";
 
@@ -53,7 +53,7 @@ export class Roster {
   nameOf(seatId) {
     if (!seatId) return "Director";
     const member = this.members?.find((each) => each.seatId === seatId);
-    if (member) return member.name.trim() || enumLabel(member.role);
+    if (member) return nameOrRole(member);
     if (!this.#lookedUp.has(seatId)) {
       this.#lookedUp.add(seatId);
       this.invalidate(); // the seat may be newer than the cache

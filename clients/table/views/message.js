@@ -4,6 +4,7 @@
 /** @import { Game } from "../game/game.js" */
 /** @import { Speech } from "../game/message.js" */
 import { choices, isPlayable, listed, nameOf } from "../data/format.js";
+import { plays } from "../data/seats.js";
 import { ASIDE, NARRATOR, speechOf } from "../game/message.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
@@ -107,11 +108,7 @@ function audience(game, { speaker, whisper, listenerIds }) {
   if (!whisper) return hidden ? `${hidden}, so no player will read this.` : "Everyone will read this.";
 
   const { members = [] } = game.roster;
-  const playersOf = (/** @type {Character} */ character) =>
-    members.filter(
-      ({ role, characterIds }) =>
-        role === "ROLE_PLAYER" && isPlayable(character) && characterIds.includes(character.id),
-    );
+  const playersOf = (/** @type {Character} */ character) => members.filter((member) => plays(member, character));
   const listeners = listenerIds.flatMap((id) => game.character(id) ?? []);
   const players = [...new Set([speaking ?? [], listeners].flat())].flatMap((character) =>
     playersOf(character)

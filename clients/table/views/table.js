@@ -1,5 +1,6 @@
 /** @import { Game } from "../game/game.js" */
 import { enumLabel, nameOf } from "../data/format.js";
+import { nameOrRole } from "../data/seats.js";
 import { undoDialog } from "../dialogs/directing.js";
 import { rosterDialog } from "../dialogs/roster.js";
 import { seatsDialog } from "../dialogs/seats.js";
@@ -87,7 +88,7 @@ function prepareButton(game) {
 /** @param {Game} game */
 function seatButton(game) {
   const role = enumLabel(game.seat.role);
-  const name = game.seat.name.trim() || role;
+  const name = nameOrRole(game.seat);
   const suffix = name === role ? "" : ` · ${role}`;
   const open = () => game.dialogs.open(rosterDialog(game));
   return button([name, h("span.role", {}, suffix)], open, { class: "seat", name: `At the table: ${name}${suffix}` });

@@ -17,13 +17,15 @@ const unanswered = new Map();
  * @param {() => Promise<T>} write
  */
 export async function untilAnswered(write) {
-  const deadline = performance.now() + RETRY_FOR_MS;
+  // The wall clock, since performance.now stops while a device sleeps, and a write must not be sent again on waking.
+  const deadline = Date.now() + RETRY_FOR_MS;
   for (let failures = 0; ; failures++) {
     try {
       return await write();
     } catch (error) {
-      if (!isTransient(error) || performance.now() > deadline) throw error;
+      if (!isTransient(error)) throw error;
       await pause(error.retryAfter + backoff(failures));
+      if (Date.now() > deadline) throw error;
     }
   }
 }

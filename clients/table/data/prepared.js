@@ -37,10 +37,10 @@ export function castOf({ characters }) {
 }
 
 /**
- * The session's prepared scenes, and the pages of its bestiary, each in order of title.
+ * The session's entries with a scene, and those without, each in order of title. Each `name` is set to the title.
  * @param {Session} session
  */
-export function shelvesOf({ prepared }) {
+export function scenesAndBestiary({ prepared }) {
   const sorted = prepared.map((entry) => ({ ...entry, name: titleOf(entry) })).sort(byName);
   return { scenes: sorted.filter(({ scene }) => scene), bestiary: sorted.filter(({ scene }) => !scene) };
 }
@@ -103,21 +103,17 @@ export function withoutMissing(entry, session) {
     [...entry.characters, ...session.characters],
     [...scene.counters, ...lastingCounters(session.scene)],
   ].map((things) => new Set(things.map(({ id }) => id)));
-  const [missingCharacters, missingCounters] = [new Set(), new Set()];
-  const present = (/** @type {string[]} */ ids) =>
-    ids.filter((id) => characters.has(id) || void missingCharacters.add(id));
-  const turnOrder = present(scene.turnOrder);
+  const named = [...scene.turnOrder, ...scene.worldEvents.flatMap(({ characterIds }) => characterIds)];
+  const awaited = scene.worldEvents.flatMap(({ counterId }) => counterId || []);
+  const present = (/** @type {string[]} */ ids) => ids.filter((id) => characters.has(id));
   const worldEvents = scene.worldEvents.map((original) => {
     const event = { ...original, characterIds: present(original.characterIds) };
-    if (event.counterId && !counters.has(event.counterId)) {
-      missingCounters.add(event.counterId);
-      delete event.counterId;
-    }
+    if (event.counterId && !counters.has(event.counterId)) delete event.counterId;
     return event;
   });
   return {
-    entry: { ...entry, scene: { ...scene, turnOrder, worldEvents } },
-    missingCharacters: [...missingCharacters],
-    missingCounters: [...missingCounters],
+    entry: { ...entry, scene: { ...scene, turnOrder: present(scene.turnOrder), worldEvents } },
+    missingCharacters: [...new Set(named)].filter((id) => !characters.has(id)),
+    missingCounters: [...new Set(awaited)].filter((id) => !counters.has(id)),
   };
 }

@@ -111,7 +111,7 @@ function editDialog(game, character) {
         ),
     ],
     draft: edits.draft,
-    unsaved: () => edits.edited.length > 0,
+    unsaved: edits.isDirty,
     confirm: "Save",
     run: () => edits.save((fields, options) => game.table.updateCharacter(character.id, tidiedSheet(fields), options)),
   };

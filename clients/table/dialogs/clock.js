@@ -54,7 +54,7 @@ export function editClockDialog(game, counter) {
       ),
     ],
     draft: edits.draft,
-    unsaved: () => edits.edited.length > 0,
+    unsaved: edits.isDirty,
     confirm: "Save",
     run: () =>
       edits.save((fields, options) => {

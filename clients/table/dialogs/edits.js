@@ -2,7 +2,7 @@
 /** @import { Conflict, Side } from "../data/merge.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { SendOptions } from "../game/outbox.js" */
-import { capitalized, enumLabel, unCamel } from "../data/format.js";
+import { capitalized, enumLabel, listed, unCamel } from "../data/format.js";
 import { isDefault, Merge, same } from "../data/merge.js";
 import { lastNameOf } from "../requests/known-names.js";
 import { button } from "../ui/buttons.js";
@@ -42,6 +42,9 @@ export class Edits {
     return this.#merge.edited;
   }
 
+  /** Whether the user has changed anything. It is bound, for use as a dialog's `unsaved`. */
+  isDirty = () => this.edited.length > 0;
+
   /** Merges live changes into the draft, and renders the conflicts. Call it before rendering the fields. */
   reconcile() {
     const live = this.#current();
@@ -59,7 +62,7 @@ export class Edits {
         h("div.moves", {}, choice("Keep play’s", "theirs"), choice("Keep mine", "mine")),
       );
     };
-    return h("div.stack.contests", { tabindex: -1 }, conflicts.map(conflictView));
+    return h("div.stack.conflicts", { tabindex: -1 }, conflicts.map(conflictView));
   }
 
   /**
@@ -71,8 +74,8 @@ export class Edits {
     if (!live) throw new Error("What this form edits is gone, so nothing was saved.");
     const conflicts = this.#merge.rebase(live);
     if (conflicts.length > 0) {
-      document.querySelector("dialog:last-of-type .contests")?.scrollIntoView();
-      throw new Error(`Play has ${conflicts.map(whatPlayDid).join(" and ")}. Choose which to keep.`);
+      document.querySelector("dialog:last-of-type .conflicts")?.scrollIntoView();
+      throw new Error(`Play has ${listed(conflicts.map(whatPlayDid))}. Choose which to keep.`);
     }
     const fields = this.edited.map((field) => [field, this.draft[field]]);
     return fields.length > 0 ? Object.fromEntries(fields) : undefined;

@@ -15,7 +15,7 @@ export function gameNotesDialog(game) {
     wide: true,
     body: () => [edits.reconcile(), notesField(edits.draft)],
     draft: edits.draft,
-    unsaved: () => edits.edited.length > 0,
+    unsaved: edits.isDirty,
     confirm: "Save",
     run: () => edits.save((fields, options) => game.table.updateSession(fields, options)),
   };

@@ -5,7 +5,8 @@
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { EntryDraft } from "./prepared.js" */
 import { choices, KINDS, nameOf } from "../data/format.js";
-import { newId, shelvesOf } from "../data/prepared.js";
+import { isMob } from "../data/mobs.js";
+import { newId, scenesAndBestiary } from "../data/prepared.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { group, select } from "../ui/fields.js";
@@ -23,7 +24,7 @@ export function blankCastMember() {
  * @param {EntryDraft} draft
  */
 export function castFields(game, draft) {
-  const { bestiary } = shelvesOf(game.session);
+  const { bestiary } = scenesAndBestiary(game.session);
   const picker = game.memo("bestiary picker", () => ({ id: "" }));
   const picked = bestiary.find(({ id }) => id === picker.id) ?? bestiary.at(0);
   picker.id = picked?.id ?? "";
@@ -44,13 +45,7 @@ export function castFields(game, draft) {
         name,
         " ",
         sheet.hidden && badge("Hidden", "secret"),
-        h(
-          "small",
-          {},
-          " ",
-          sheet.ally ? "Ally" : KINDS[sheet.kind],
-          sheet.members > 0 && `, a mob of ${sheet.members}`,
-        ),
+        h("small", {}, " ", sheet.ally ? "Ally" : KINDS[sheet.kind], isMob(sheet) && `, a mob of ${sheet.members}`),
       ),
       button("Edit", () => game.dialogs.open(memberDialog(game, draft, sheet)), {
         class: "quiet",
@@ -122,7 +117,7 @@ function memberDialog(game, entry, original) {
     wide: true,
     body: () => [edits.reconcile(), sheetFields(game, draft)],
     draft,
-    unsaved: () => edits.edited.length > 0,
+    unsaved: edits.isDirty,
     confirm: "Done",
     run,
   };

@@ -46,7 +46,7 @@ export function newPreparedSceneDialog(game) {
 }
 
 /** @param {Game} game */
-export function newPageDialog(game) {
+export function newBestiaryEntryDialog(game) {
   return createDialog(game, "Add to the bestiary", { name: "", notes: "", characters: [blankCastMember()] });
 }
 
@@ -120,7 +120,7 @@ export function editEntryDialog(game, entry) {
       entryFields(game, draft),
     ],
     draft,
-    unsaved: () => edits.edited.length > 0,
+    unsaved: edits.isDirty,
     confirm: "Save",
     // Send the whole entry: the server checks its scene again whenever its cast changes.
     run: () =>
@@ -177,8 +177,8 @@ function entryFields(game, draft) {
     notesField(draft, "Notes that stay in Prepare"),
   ];
   if (!scene && characters.length === 1) {
-    const page = folded("Title, notes, or a group of several", about, castFields(game, draft));
-    return [sheetFields(game, characters[0]), page];
+    const more = folded("Title, notes, or a group of several", about, castFields(game, draft));
+    return [sheetFields(game, characters[0]), more];
   }
   if (!scene) return [about, castFields(game, draft)];
 

@@ -108,7 +108,7 @@ export function editSceneDialog(game) {
       }),
     ],
     draft,
-    unsaved: () => edits.edited.length > 0,
+    unsaved: edits.isDirty,
     closed: () =>
       orderLabel && draft.turnOrder.length === 0 ? "Someone must take turns, or else use End turns." : undefined,
     caution: () => (edits.gone ? (replacing(game) ?? over) : undefined),

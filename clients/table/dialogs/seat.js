@@ -135,7 +135,7 @@ export function seatDialog(game, opened, changed) {
     title: seatName(opened),
     body,
     draft,
-    unsaved: () => edits.edited.length > 0,
+    unsaved: edits.isDirty,
     caution: () =>
       draft.role === "ROLE_DIRECTOR" && edits.edited.includes("role")
         ? "A director sees every secret, and can remove your seat or delete the game."

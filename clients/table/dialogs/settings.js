@@ -1,3 +1,4 @@
+/** @import { Session } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 import { choices, nameOf } from "../data/format.js";
@@ -13,7 +14,7 @@ const EFFECT_RULES = { EFFECT_RULE_UNSPECIFIED: "Equal bands", EFFECT_RULE_ROUND
 
 /**
  * The settings as a flat draft. Each default has one representation, so that drafts can be compared.
- * @param {import("../../js/types/schema.js").Session} session
+ * @param {Session} session
  */
 function formOf({ name, houseRules }) {
   const { shiftRule, effectRule, maxStress, maxGrit, maxHelpers } = houseRules;
@@ -79,7 +80,7 @@ export function settingsDialog(game) {
       ),
     ],
     draft,
-    unsaved: () => edits.edited.length > 0,
+    unsaved: edits.isDirty,
     confirm: "Save",
     run: () =>
       edits.save(({ name, ...rules }, options) => {

@@ -3,6 +3,7 @@
 /** @import { Prepared } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+/** @import { Child } from "../ui/dom.js" */
 import { isHero, nameOf } from "../data/format.js";
 import { castOf, newId, titleOf } from "../data/prepared.js";
 import { VisibleNames } from "../data/visible-names.js";
@@ -104,7 +105,7 @@ function addCopies(game, cast, count, hide) {
 export function bringInDialog(game, entry) {
   const { characters } = entry;
   const draft = { count: QUICK_COUNTS.length + 1 };
-  /** @type {(label: string, count: number, hidden: boolean) => import("../ui/dom.js").Child} */
+  /** @type {(label: string, count: number, hidden: boolean) => Child} */
   const bring = (label, count, hidden) => {
     const run = async () => {
       await addCopies(game, characters, count, hidden);

@@ -35,7 +35,7 @@ export function saveEntry(entry) {
 }
 
 /**
- * Reads a character, or a page of a bestiary that has just one.
+ * Reads a character, or a bestiary entry that has just one.
  * @param {Game} game
  * @param {File} file
  */
@@ -46,7 +46,7 @@ export async function readCharacter(game, file) {
 }
 
 /**
- * Reads a prepared entry, or a character as a page of the bestiary. `evaluate` checks it, and returns it with every
+ * Reads a prepared entry, or a character as a bestiary entry. `evaluate` checks it, and returns it with every
  * field under its usual name, and no play state.
  * @param {Game} game
  * @param {File} file
@@ -58,7 +58,7 @@ export async function readEntry({ table, session: { houseRules } }, file) {
   if (kind === "session") throw fileError(file, MISPLACED.session);
   const prepared = [kind === "character" ? { characters: [value] } : value];
   const root = kind === "character" ? "session.prepared[0].characters[0]" : "session.prepared[0]";
-  const { session } = await blamingFile(file, root, table.evaluate({ session: { houseRules, prepared } }));
+  const { session } = await withFileErrors(file, root, table.evaluate({ session: { houseRules, prepared } }));
   const [entry] = session.prepared;
   return { ...entry, characters: entry.characters.map(portableSheet) };
 }
@@ -72,7 +72,7 @@ export async function startFromFile(lobby, file) {
   if (await isExport(file)) return lobby.restore(file);
   const [kind, adventure] = identify(file, await readObject(file), "session");
   if (kind !== "session") throw fileError(file, MISPLACED[kind]);
-  await blamingFile(file, "session", lobby.start({ ...adventure, id: "" }));
+  await withFileErrors(file, "session", lobby.start({ ...adventure, id: "" }));
 }
 
 /**
@@ -105,7 +105,7 @@ function identify(file, object, expected) {
  * @param {string} root The path in the request at which the file's content was put.
  * @param {Promise<T>} answer
  */
-async function blamingFile(file, root, answer) {
+async function withFileErrors(file, root, answer) {
   try {
     return await answer;
   } catch (error) {

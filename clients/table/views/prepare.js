@@ -4,13 +4,13 @@
 /** @import { Child } from "../ui/dom.js" */
 import { counted, nameOf } from "../data/format.js";
 import { nameKey } from "../data/name-key.js";
-import { castOf, lastingCounters, shelvesOf } from "../data/prepared.js";
+import { castOf, lastingCounters, scenesAndBestiary } from "../data/prepared.js";
 import { editClockDialog, newClockDialog } from "../dialogs/clock.js";
 import { gameNotesDialog } from "../dialogs/game-notes.js";
 import {
   editEntryDialog,
   entryMenuDialog,
-  newPageDialog,
+  newBestiaryEntryDialog,
   newPreparedSceneDialog,
   openEntryFile,
 } from "../dialogs/prepared.js";
@@ -38,7 +38,7 @@ export function preparePanels(game) {
   const wanted = nameKey(search.text);
   const matches = (/** @type {Prepared} */ { name, notes, scene, characters }) =>
     [name, notes, scene?.name, ...characters.map(nameOf)].some((words = "") => nameKey(words).includes(wanted));
-  const { scenes, bestiary } = shelvesOf(session);
+  const { scenes, bestiary } = scenesAndBestiary(session);
   /** @type {(entries: Prepared[], empty: string) => Child} */
   const list = (entries, empty) => {
     const found = wanted ? entries.filter(matches) : entries;
@@ -73,7 +73,7 @@ export function preparePanels(game) {
     card(
       game,
       "Bestiary",
-      ["Add to the bestiary", newPageDialog],
+      ["Add to the bestiary", newBestiaryEntryDialog],
       list(bestiary, "Write a guard once, and bring in as many as you need."),
     ),
     h(

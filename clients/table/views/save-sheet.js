@@ -9,11 +9,11 @@ import { h } from "../ui/dom.js";
 import { check } from "../ui/fields.js";
 
 /**
- * The ways to keep a sheet for later: in a file, or in the bestiary.
+ * The buttons that save a sheet in a file, or in the bestiary.
  * @param {Game} game
  * @param {Character} character
  */
-export function keepingButtons(game, character) {
+export function saveButtons(game, character) {
   const toFile = () =>
     character.notes ? game.dialogs.open(fileDialog(character)) : saveCharacter(character, { withNotes: false });
   const toBestiary = () => game.dialogs.open(bestiaryDialog(game, character));

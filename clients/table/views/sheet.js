@@ -14,7 +14,7 @@ import { actionCard } from "./action.js";
 import { defenceCard } from "./defence.js";
 import { movesCard, sheetButtons } from "./moves.js";
 import { notesView } from "./notes.js";
-import { keepingButtons } from "./save-sheet.js";
+import { saveButtons } from "./save-sheet.js";
 
 /**
  * The open character: how it stands and, if it is this seat's, what it can do.
@@ -28,7 +28,7 @@ export function sheetPanel(game) {
     game.mine.length === 0 && nobodyCard(game),
     character && (game.controls(character) ? ownSheet(game, character) : othersSheet(game, character)),
     character && background(character),
-    character && game.controls(character) && keepingButtons(game, character),
+    character && game.controls(character) && saveButtons(game, character),
   );
 }
 

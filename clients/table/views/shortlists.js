@@ -3,7 +3,7 @@
 /** @import { Prepared } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
-import { shelvesOf } from "../data/prepared.js";
+import { scenesAndBestiary } from "../data/prepared.js";
 import { bringInDialog, recentlyUsed, startPreparedDialog } from "../dialogs/use-prepared.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
@@ -21,7 +21,7 @@ export function shortlistsPanel(game) {
  * @param {Game} game
  */
 function sceneShortlist(game) {
-  const { scenes } = shelvesOf(game.session);
+  const { scenes } = scenesAndBestiary(game.session);
   const { name } = game.session.scene;
   const running = scenes.find(({ scene }) => name && scene?.name === name);
   const lastId = running?.id ?? recentlyUsed(game).find((id) => scenes.some((entry) => entry.id === id));
@@ -31,11 +31,11 @@ function sceneShortlist(game) {
 }
 
 /**
- * The pages of the bestiary, those that were used lately first.
+ * The bestiary's entries, the most recently used first.
  * @param {Game} game
  */
 function bestiaryShortlist(game) {
-  const { bestiary } = shelvesOf(game.session);
+  const { bestiary } = scenesAndBestiary(game.session);
   const recent = recentlyUsed(game).flatMap((id) => bestiary.find((entry) => entry.id === id) ?? []);
   return shortlist(game, "Bring in", [...new Set([...recent, ...bestiary])], bringInDialog);
 }

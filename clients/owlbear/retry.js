@@ -26,17 +26,17 @@ export function isCallFailure(error) {
  * Makes a call, with backoff between tries, until it succeeds or `again` says to stop.
  * @template T
  * @param {() => Promise<T>} call
- * @param {(failures: number, error: unknown) => boolean} again
+ * @param {(tries: number, error: unknown) => boolean} again
  * @returns {Promise<T | undefined>}
  */
 async function retry(call, again) {
-  for (let failures = 0; ;) {
+  for (let failures = 0; ; failures++) {
     try {
       return await call();
     } catch (error) {
       if (!isCallFailure(error)) throw error;
-      await pause(backoff(failures++));
-      if (!again(failures, error)) return undefined;
+      await pause(backoff(failures));
+      if (!again(failures + 1, error)) return undefined;
     }
   }
 }
@@ -57,7 +57,7 @@ export function retryWhileNeeded(call, needed = () => true) {
  * @param {() => boolean} [needed]
  */
 export function bestEffort(call, needed = () => true) {
-  return retry(call, (failures) => failures < MAX_TRIES && needed());
+  return retry(call, (tries) => tries < MAX_TRIES && needed());
 }
 
 /**
@@ -65,7 +65,7 @@ export function bestEffort(call, needed = () => true) {
  * @param {() => Promise<unknown>} call
  */
 export function retryIfRefused(call) {
-  return retry(call, (failures, error) => failures < MAX_TRIES && !isTimeout(error));
+  return retry(call, (tries, error) => tries < MAX_TRIES && !isTimeout(error));
 }
 
 /**

@@ -2,7 +2,7 @@
 import OBR from "@owlbear-rodeo/sdk";
 import { redraw } from "../table/ui/dom.js";
 import { namespaced } from "./config.js";
-import { bestEffort, Synced, retryWhileNeeded } from "./retry.js";
+import { bestEffort, retryWhileNeeded, Synced } from "./retry.js";
 
 const GAME = namespaced("game");
 const PRESENCE = namespaced("presence");

@@ -1,5 +1,5 @@
-// Hides and reveals the characters that follow their tokens. Hiding is safe, so it happens however the last visible
-// token went. Revealing is not, so it takes the director's own hand.
+// Hides and reveals the characters that follow their tokens. A character is hidden whenever its last visible token is
+// hidden or removed, by anyone. Revealing can leak a secret, so it happens only when this browser's user shows a token.
 
 /** @import { Item } from "@owlbear-rodeo/sdk" */
 /** @import { Game } from "../../table/game/game.js" */

@@ -1,4 +1,4 @@
-// The page in Owlbear's popover: the table, with the room's people and tokens at hand.
+// The page in Owlbear's popover: the table, with the controls for the room's people and tokens.
 
 import OBR from "@owlbear-rodeo/sdk";
 import { h, mount } from "../../table/ui/dom.js";

@@ -1,4 +1,4 @@
-// Formats the server's values for display.
+// Formats the server's values for display, and tells the kinds of character apart.
 
 /** @import { Boost, Die, Effect, Outcome } from "../../js/types/schema.js" */
 

@@ -37,7 +37,7 @@ const REMOVED = "Your seat, or the whole table, has been removed, or your link h
  * @property {(name: string) => Promise<unknown>} [copy] Copies the game and goes to the copy, if the user may.
  * @property {() => unknown} [leave]
  * @property {() => Child} [seating] A director's way to seat people, in place of Invite.
- * @property {() => Child} [dock] A line of the page's own, under the prompts.
+ * @property {() => Child} [dock] Extra content for the footer, under the prompts.
  */
 
 /** @typedef {Map<string, { depsKey: string, value: any }>} Memos */

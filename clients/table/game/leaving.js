@@ -4,14 +4,14 @@
 /** @import { Game } from "./game.js" */
 import { nameOf } from "../data/format.js";
 import { withUnsentIntention } from "./intentions.js";
-import { speechOf } from "./message.js";
+import { messageOf } from "./message.js";
 
 /**
  * The warning about what is typed outside any dialog. It is empty if nothing is.
  * @param {Game} game
  */
 export function unsentWarning(game) {
-  if (speechOf(game).draft.text.trim()) return "What you have typed at the table has not been sent.";
+  if (messageOf(game).draft.text.trim()) return "What you have typed at the table has not been sent.";
   const character = withUnsentIntention(game);
   return character ? `What you have typed for ${nameOf(character)} has not been sent.` : "";
 }

@@ -1,5 +1,6 @@
 /** @import { ChangeRange, Table } from "../../js/src/table.js" */
 /** @import { Change } from "../../js/types/schema.js" */
+/** @import { Child } from "../ui/dom.js" */
 import { pause } from "../../js/src/backoff.js";
 import { redraw } from "../ui/dom.js";
 import { explain } from "../ui/errors.js";
@@ -10,14 +11,14 @@ const MATCHES_PER_LOAD = 50;
 const PAGES_PER_LOAD = 20;
 
 /** The changes that match one text, latest first. Each text gets its own, so a late answer cannot show under another. */
-export class Search {
+export class LogSearch {
   /** @type {Change[]} */
   changes = [];
   /** The revisions that were taken back, as far back as the log has been searched. @type {Set<number>} */
   undone = new Set();
   hasEarlier = true;
   loading = false;
-  /** @type {import("../ui/dom.js").Child} */
+  /** @type {Child} */
   problem = "";
 
   #table;
@@ -51,9 +52,9 @@ export class Search {
     [this.loading, this.problem] = [true, ""];
     await pause(delay, this.#cancel.signal);
     const wanted = this.changes.length + MATCHES_PER_LOAD;
-    await this.#reporting(async () => {
+    await this.#catchProblem(async () => {
       for (let pages = 0; pages < PAGES_PER_LOAD && this.hasEarlier && this.changes.length < wanted; pages++) {
-        const { changes, nextPageToken } = await this.#page(this.#earlier);
+        const { changes, nextPageToken } = await this.#fetchPage(this.#earlier);
         this.changes.push(...changes);
         this.#earlier.pageToken = nextPageToken;
         this.hasEarlier = Boolean(nextPageToken);
@@ -71,11 +72,11 @@ export class Search {
   async catchUp(revision) {
     if (revision <= this.#latest || this.#catchingUp || this.problem) return;
     this.#catchingUp = true;
-    await this.#reporting(async () => {
+    await this.#catchProblem(async () => {
       const range = { afterRevision: this.#latest, beforeRevision: revision + 1, newestFirst: true, pageToken: "" };
       const found = [];
       do {
-        const page = await this.#page(range);
+        const page = await this.#fetchPage(range);
         found.push(...page.changes);
         range.pageToken = page.nextPageToken;
       } while (range.pageToken);
@@ -87,7 +88,7 @@ export class Search {
   }
 
   /** @param {ChangeRange & { pageToken: string }} range */
-  async #page(range) {
+  async #fetchPage(range) {
     const { signal } = this.#cancel;
     signal.throwIfAborted();
     const page = await this.#table.listChanges({ ...range, text: this.text, pageSize: MATCHES_PER_LOAD }, { signal });
@@ -96,7 +97,7 @@ export class Search {
   }
 
   /** @param {() => Promise<void>} work */
-  #reporting(work) {
+  #catchProblem(work) {
     return work().catch((error) => (this.problem = explain(error)));
   }
 }

@@ -20,15 +20,15 @@ function blankDraft() {
 }
 
 /** @param {Game} game */
-export function speechOf(game) {
-  return game.memo("speech", () => new Speech(game));
+export function messageOf(game) {
+  return game.memo("message", () => new Message(game));
 }
 
 /**
  * The message that a seat is writing, with its speaker and audience. Only the user widens the audience: it outlasts
  * sending and reloading, and a message whose speaker or listener has gone cannot be sent until the user picks again.
  */
-export class Speech {
+export class Message {
   #game;
   #storageKey;
   /** The last of the outbox's confirmed changes that `sync` has seen. @type {Change | undefined} */
@@ -42,7 +42,7 @@ export class Speech {
 
   /** @returns {ReturnType<typeof blankDraft>} */
   get draft() {
-    return this.#game.draft("speech", () => ({ ...blankDraft(), ...loadFromTab(this.#storageKey) }));
+    return this.#game.draft("message", () => ({ ...blankDraft(), ...loadFromTab(this.#storageKey) }));
   }
 
   /** Applies the default speaker unless a message is begun, and saves the draft. Call it before each render. */

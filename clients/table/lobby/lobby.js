@@ -1,18 +1,8 @@
 /** @import { Input } from "../../js/src/transport.js" */
 /** @import { Session, SessionSummary } from "../../js/types/schema.js" */
 import { Boonbane } from "../../js/src/index.js";
-import { Game } from "../game/game.js";
-import { gamesOf, guestOf, quit } from "./guest.js";
-import {
-  invitationFor,
-  pendingInvitation,
-  serverUrl,
-  clearInvitation,
-  tenant,
-  tenantIn,
-  tokenIn,
-} from "./invitation.js";
 import { nameOf } from "../data/format.js";
+import { Game } from "../game/game.js";
 import { mayLeave } from "../game/leaving.js";
 import { GONE, ignoring, refusedFor } from "../requests/refusals.js";
 import { atMostOnce } from "../requests/retry.js";
@@ -20,6 +10,9 @@ import { Sender } from "../requests/sender.js";
 import { current, forgetInTab, forgetSeat, renameSaved, savedSeats, saveSeat, setCurrent } from "../storage.js";
 import { Dialogs } from "../ui/dialog.js";
 import { redraw } from "../ui/dom.js";
+import { gamesOf, guestOf, quit } from "./guest.js";
+import { clearInvitation, invitationFor, pendingInvitation, serverUrl } from "./invitation.js";
+import { tenant, tenantIn, tokenIn } from "./invitation.js";
 import { copyGame, importGame, startGame, startSample } from "./new-game.js";
 
 const REMOVED = "That seat has been removed, or its link replaced. Ask the director for a new invitation.";

@@ -4,12 +4,12 @@
 /** @import { Game } from "../game/game.js" */
 import { listed } from "../data/format.js";
 import { rollOf } from "../game/log.js";
-import { speechOf } from "../game/message.js";
+import { messageOf } from "../game/message.js";
 import { button } from "../ui/buttons.js";
 import { rolled } from "../ui/dice.js";
 import { cached, h, summaryOf } from "../ui/dom.js";
 import { badge } from "../ui/meters.js";
-import { maySpeak, SPEECH_INPUT_ID } from "./message.js";
+import { maySpeak, MESSAGE_INPUT_ID } from "./message.js";
 
 const timeOnly = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "short" });
@@ -72,23 +72,23 @@ function senderOf({ roster }, { seatId, events }) {
  */
 function entry(game, change, { undone, rerolled, sender, mayReply, today }) {
   const { revision, time, events } = change;
-  const told = events.filter(({ quiet }) => !quiet);
-  const voidFrom = undone ? 0 : rerolled ? told.findIndex((event) => event.actionResolved) : Infinity;
+  const shown = events.filter(({ quiet }) => !quiet);
+  const struckFrom = undone ? 0 : rerolled ? shown.findIndex((event) => event.actionResolved) : Infinity;
   const made = time && new Date(time);
   const reply = () => {
-    speechOf(game).replyTo(change);
-    document.getElementById(SPEECH_INPUT_ID)?.focus();
+    messageOf(game).replyTo(change);
+    document.getElementById(MESSAGE_INPUT_ID)?.focus();
   };
   return h(
     "li.entry",
     { key: revision },
     made && h("time", { datetime: time }, (made.toDateString() === today ? timeOnly : dateAndTime).format(made)),
     (undone || rerolled) && badge(undone ? "Undone" : "Rerolled"),
-    told.map((event, index) => {
+    shown.map((event, index) => {
       const roll = rollOf(event);
       const whisper = event.narrated?.whisper;
       return h(
-        index < voidFrom ? "div" : "del",
+        index < struckFrom ? "div" : "del",
         { class: whisper && "whisper" },
         roll && rolled(roll),
         h("p", { class: tone(event) }, badges(event, sender), summaryOf(event)),

@@ -2,6 +2,7 @@
 
 /** @import { Lobby } from "../lobby/lobby.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+/** @import { Child } from "../ui/dom.js" */
 import { enumLabel, nameOf } from "../data/format.js";
 import { forgetSeat, savedSeats } from "../storage.js";
 import { button, command } from "../ui/buttons.js";
@@ -87,7 +88,7 @@ function seatLabel(name, role) {
  * @param {Pick<Lobby, "sender" | "dialogs">} lobby
  * @param {string} title
  * @param {Entry[]} entries
- * @param {import("../ui/dom.js").Child} footer
+ * @param {Child} footer
  */
 function card({ sender, dialogs }, title, entries, footer) {
   const byAge = entries.toSorted((a, b) => (Date.parse(a.since ?? "") || 0) - (Date.parse(b.since ?? "") || 0));

@@ -1,4 +1,5 @@
 /** @import { Lobby } from "../lobby/lobby.js" */
+/** @import { Child } from "../ui/dom.js" */
 import { DICE } from "../data/format.js";
 import { startFromFile } from "../files/game-content.js";
 import { anyOverdue } from "../requests/slow-requests.js";
@@ -54,7 +55,7 @@ export function credit() {
 
 /**
  * @param {Pick<Lobby, "sender" | "startSample" | "start" | "restore"> & { draft: { name: string } }} lobby
- * @param {import("../ui/dom.js").Child} [more]
+ * @param {Child} [more]
  */
 export function startCard(lobby, more) {
   const { sender, draft } = lobby;

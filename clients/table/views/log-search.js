@@ -3,7 +3,7 @@
 /** @import { Game } from "../game/game.js" */
 /** @import { Log } from "../game/log.js" */
 import { counted } from "../data/format.js";
-import { Search } from "../game/log-search.js";
+import { LogSearch } from "../game/log-search.js";
 import { button } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { entryList } from "./entry.js";
@@ -12,7 +12,7 @@ const MAX_TEXT = 200;
 
 /**
  * @param {Game} game
- * @returns {{ open: boolean, text: string, search?: Search, log?: Log }}
+ * @returns {{ open: boolean, text: string, search?: LogSearch, log?: Log }}
  */
 export function searchStateOf(game) {
   return game.memo("search", () => ({ open: false, text: "" }));
@@ -35,7 +35,7 @@ export function currentSearch(game) {
   const text = state.text.trim();
   if (text !== (state.search?.text ?? "") || state.log !== game.log) {
     state.search?.cancel();
-    state.search = text ? new Search(game.table, text, game.session.revision) : undefined;
+    state.search = text ? new LogSearch(game.table, text, game.session.revision) : undefined;
     state.log = game.log;
   }
   state.search?.catchUp(game.session.revision);
@@ -44,7 +44,7 @@ export function currentSearch(game) {
 
 /**
  * @param {Game} game
- * @param {Search} [search]
+ * @param {LogSearch} [search]
  */
 export function searchField(game, search) {
   const state = searchStateOf(game);
@@ -67,7 +67,7 @@ export function searchField(game, search) {
   );
 }
 
-/** @param {Search} search */
+/** @param {LogSearch} search */
 function progress({ changes, loading, hasEarlier, problem }) {
   if (problem) return problem;
   if (loading) return "Searching…";
@@ -77,7 +77,7 @@ function progress({ changes, loading, hasEarlier, problem }) {
 
 /**
  * @param {Game} game
- * @param {Search} search
+ * @param {LogSearch} search
  */
 export function searchResults(game, search) {
   const { changes, undone, hasEarlier, loading, problem } = search;

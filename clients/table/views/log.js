@@ -5,7 +5,7 @@ import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { entryList } from "./entry.js";
 import { closeSearch, currentSearch, searchField, searchResults, searchStateOf } from "./log-search.js";
-import { maySpeak, speechForm } from "./message.js";
+import { maySpeak, messageForm } from "./message.js";
 import { trackReading } from "./unread.js";
 
 /**
@@ -29,7 +29,7 @@ export function logPanel(game) {
       button("Fair dice", () => game.dialogs.open(fairDiceDialog(game)), { class: "quiet" }),
     ),
     state.open && searchField(game, search),
-    !state.open && maySpeak(game) && speechForm(game),
+    !state.open && maySpeak(game) && messageForm(game),
     search && h("div.entries", { ...entries, "aria-label": "Results, latest first" }, searchResults(game, search)),
     !search &&
       h(

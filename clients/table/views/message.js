@@ -2,15 +2,15 @@
 
 /** @import { Character } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
-/** @import { Speech } from "../game/message.js" */
+/** @import { Message } from "../game/message.js" */
 import { choices, isPlayable, listed, nameOf } from "../data/format.js";
 import { plays } from "../data/seats.js";
-import { ASIDE, NARRATOR, speechOf } from "../game/message.js";
+import { ASIDE, messageOf, NARRATOR } from "../game/message.js";
 import { button, command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, chips, select } from "../ui/fields.js";
 
-export const SPEECH_INPUT_ID = "speech";
+export const MESSAGE_INPUT_ID = "message";
 
 /** @param {Game} game */
 export function maySpeak({ directing, seat }) {
@@ -18,21 +18,21 @@ export function maySpeak({ directing, seat }) {
 }
 
 /** @param {Game} game */
-export function speechForm(game) {
-  const speech = speechOf(game);
-  speech.sync();
-  const { draft, problem } = speech;
+export function messageForm(game) {
+  const message = messageOf(game);
+  message.sync();
+  const { draft, problem } = message;
   const label = inputLabel(game, draft);
   const oninput = (/** @type {{ target: HTMLInputElement }} */ { target }) => (draft.text = target.value);
-  const input = { id: SPEECH_INPUT_ID, autocomplete: "off", enterkeyhint: "send", value: draft.text, oninput };
-  const send = async () => (problem ? Promise.reject(new Error(problem)) : speech.send());
+  const input = { id: MESSAGE_INPUT_ID, autocomplete: "off", enterkeyhint: "send", value: draft.text, oninput };
+  const send = async () => (problem ? Promise.reject(new Error(problem)) : message.send());
   return h(
-    "div.speech",
+    "div.message-form",
     { class: draft.whisper && "whisper", role: "group", "aria-label": "Your message" },
     h(
       "div.voice",
       {},
-      select("As", draft, "speaker", speakerChoices(game, speech), () => (draft.speakerPicked = true)),
+      select("As", draft, "speaker", speakerChoices(game, message), () => (draft.speakerPicked = true)),
       check("Whisper", draft, "whisper"),
     ),
     draft.whisper && listenerFields(game, draft),
@@ -54,7 +54,7 @@ export function speechForm(game) {
 
 /**
  * @param {Game} game
- * @param {Speech["draft"]} draft
+ * @param {Message["draft"]} draft
  */
 function inputLabel(game, { speaker, whisper }) {
   if (speaker === NARRATOR) return whisper ? "Whisper as the director" : "Narrate";
@@ -64,12 +64,12 @@ function inputLabel(game, { speaker, whisper }) {
 
 /**
  * @param {Game} game
- * @param {Speech} speech
+ * @param {Message} message
  */
-function speakerChoices(game, speech) {
-  const { speaker } = speech.draft;
+function speakerChoices(game, message) {
+  const { speaker } = message.draft;
   return [
-    ...(speech.maySpeakAs(speaker) ? [] : [{ value: speaker, label: "Pick who speaks" }]),
+    ...(message.maySpeakAs(speaker) ? [] : [{ value: speaker, label: "Pick who speaks" }]),
     ...(game.directing ? [{ value: NARRATOR, label: "Director" }] : []),
     { value: ASIDE, label: "Yourself, out of character" },
     ...choices.byId(game.mine),
@@ -79,7 +79,7 @@ function speakerChoices(game, speech) {
 /**
  * A whisper to a character that no player can play reaches only the director, so those are offered on request.
  * @param {Game} game
- * @param {Speech["draft"]} draft
+ * @param {Message["draft"]} draft
  */
 function listenerFields(game, draft) {
   const { speaker, listenerIds } = draft;
@@ -100,7 +100,7 @@ function listenerFields(game, draft) {
 /**
  * Says who will read the message. It mirrors the server's rules (L1 and P1 in docs/rules.md).
  * @param {Game} game
- * @param {Speech["draft"]} draft
+ * @param {Message["draft"]} draft
  */
 function audience(game, { speaker, whisper, listenerIds }) {
   const speaking = game.character(speaker);

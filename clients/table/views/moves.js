@@ -2,6 +2,7 @@
 /** @import { CharacterDialog } from "../dialogs/moves.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { Options } from "../game/options.js" */
+/** @import { Child } from "../ui/dom.js" */
 import { isCommon, isHero, nameOf } from "../data/format.js";
 import { VisibleNames } from "../data/visible-names.js";
 import { assistDialog, rollsToHelp } from "../dialogs/assist.js";
@@ -27,7 +28,7 @@ export function movesCard(game, character, options) {
   const cost = game.session.scene.freePlay ? "" : " (costs a turn)";
   const help = (defence ? `Help ${nameOf(defence.actor)} defend` : "Help with another’s action") + cost;
   const cannotRest = whyNoBreather(game, character);
-  /** @type {[string, string, import("../ui/dom.js").Child, CharacterDialog][]} */
+  /** @type {[string, string, Child, CharacterDialog][]} */
   const moves = [
     ["Assist", help, options.closed("assistAction"), assistDialog],
     ["Hold", "Save the action for a trigger", options.closed("holdAction"), dialogs.holdDialog],
@@ -44,7 +45,7 @@ export function movesCard(game, character, options) {
         button(label, () => game.dialogs.open(dialog(game, character)), { class: "move", key: label, note, closed }),
       );
   const cancel = () => game.move("cancelBoost", { characterId: character.id });
-  const shut = views(false);
+  const unavailable = views(false);
   return h(
     "div.card.stack",
     {},
@@ -56,7 +57,7 @@ export function movesCard(game, character, options) {
       character.play.waitingBoost &&
         command(game.sender, "Cancel boost", cancel, { class: "move", note: "Give it up" }),
     ),
-    shut.length > 0 && folded(`Not now (${shut.length})`, h("div.moves", {}, shut)),
+    unavailable.length > 0 && folded(`Not now (${unavailable.length})`, h("div.moves", {}, unavailable)),
   );
 }
 
@@ -84,7 +85,7 @@ export function sheetButtons(game, character, options) {
   const { sender, session, directing } = game;
   const { id: characterId, hidden, takenOut, play, minorMilestones, majorMilestones } = character;
   const { turnOrder, activeCharacterId, conflict } = session.scene;
-  /** @type {(label: string, dialog: CharacterDialog, kind?: string) => import("../ui/dom.js").View} */
+  /** @type {(label: string, dialog: CharacterDialog, kind?: string) => Child} */
   const opens = (label, dialog, kind) =>
     button(label, () => game.dialogs.open(dialog(game, character)), { class: kind });
   const up = activeCharacterId === characterId && !play.actionUsed;

@@ -84,6 +84,7 @@ test("a clash on one value shows both, and keeps the one that is picked", async 
   await press(severity, "Keep play’s");
   await press(group(page, "Contested: “Wet”"), "Keep mine");
   await press(group(page, "Contested: stress"), "Keep mine");
+  assert.equal(await dialog(page).getByRole("alert").textContent(), "");
   await confirm(page, "Save");
   const after = await sheet("wren");
   assert.deepEqual([after.name, after.stress, after.conditions], ["Wren the Bold", 4, conditions(3, 2)]);

@@ -110,12 +110,15 @@ test("Hold takes the picked boost along, and keeps it until the next turn", asyn
   await confirm(page, "Hold");
   const { play, grit } = await sheet("wren");
   assert.deepEqual([play.heldAction.intention, play.waitingBoost.boost, grit], ["Sweep the deck", "Clear the Deck", 0]);
+  await press(page, "Leave"); // with no question, since the intention was sent
+  await region(page, "Carry on").waitFor();
 });
 
-test("Attack takes the picked boost along, and offers neither a runup nor a spent action", async (t) => {
-  const { director, table, last } = await newGame(t);
+test("Attack takes the intention and the boost along, and offers neither a runup nor a spent action", async (t) => {
+  const { director, table, last, sheet } = await newGame(t);
   await table.advanceRound({ nextCharacterId: "vesper" });
   const page = await director();
+  await fill(page, { "What do you try?": "The boom swings." });
   await pick(page, "Let Go the Boom");
   await pressOnSheet(page, "Attack");
   const costs = await field(dialog(page), "Cost of Across the Deck").locator("option").allTextContents();
@@ -124,6 +127,7 @@ test("Attack takes the picked boost along, and offers neither a runup nor a spen
   await tick(dialog(page), "Tobit");
   await confirm(page, "Attack");
   assert.equal((await last("attacked")).boost, "Let Go the Boom");
+  assert.equal((await sheet("wren")).play.defence.narration, "The boom swings.");
 
   await pressOnSheet(page, "Attack");
   await tick(dialog(page), "Mother Maud");

@@ -27,7 +27,7 @@ export function attackDialog(game, attacker) {
     difficulty: /** @type {Die} */ (abilities.length > 0 ? "DIE_UNSPECIFIED" : "DIE_D6"),
     position: /** @type {Position} */ ("POSITION_NEUTRAL"),
     condition: "",
-    narration: "",
+    narration: chosen?.intention ?? "",
     outOfTurn: attacker ? !game.hasAction(attacker) : false,
   };
   let awaitsTurn = draft.outOfTurn;

@@ -52,7 +52,10 @@ export class Edits {
     const conflictView = (/** @type {Conflict} */ conflict) => {
       const notes = excerpts(conflict);
       const choice = (/** @type {string} */ label, /** @type {Side} */ side) => {
-        const choose = () => live && this.#merge.rebase(live, ({ key }) => (key === conflict.key ? side : undefined));
+        const choose = () => {
+          this.#game.sender.problem = ""; // it may be asking for this choice
+          if (live) this.#merge.rebase(live, ({ key }) => (key === conflict.key ? side : undefined));
+        };
         return button(label, choose, { class: "move", note: notes[side] });
       };
       return h(

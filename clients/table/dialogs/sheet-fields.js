@@ -87,7 +87,8 @@ export function sheetFields({ directing }, draft) {
     !common &&
       group(
         "Story",
-        row(lines("Backstory hooks", draft, "backstoryHooks"), directing && lines("Traumas", draft, "traumas")),
+        lines("Backstory hooks", draft, "backstoryHooks"),
+        directing && lines("Traumas", draft, "traumas"),
       ),
     !common && directing && vitalsFields(draft),
   ];

@@ -28,9 +28,10 @@ export function defenceIntention(game, character) {
  * @param {Game} game
  */
 export function withUnsentIntention(game) {
-  return game.mine.find(
-    (each) =>
-      actionIntention(game, each).intention.trim() ||
-      (each.play.defence && defenceIntention(game, each).intention.trim()),
-  );
+  return game.mine.find((each) => {
+    const { heldAction, defence } = each.play;
+    const { intention } = actionIntention(game, each);
+    if (intention.trim() && intention !== heldAction?.intention) return true;
+    return defence && defenceIntention(game, each).intention.trim();
+  });
 }

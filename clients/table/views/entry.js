@@ -54,7 +54,7 @@ export function news(game) {
   const change = game.news;
   return change?.events
     .filter(({ quiet }) => !quiet)
-    .map((event) => [badges(event, senderOf(game, change)), " ", summaryOf(event), " "]);
+    .map((event) => [badges(event, senderOf(game, change)), summaryOf(event), " "]);
 }
 
 /**

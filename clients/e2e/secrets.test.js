@@ -23,9 +23,9 @@ test("a director who is made a player loses their open forms, after a question i
   await isGone(reading.getByText(/eels|notes/i));
 });
 
-test("an ally's earlier whispers come and go with it, and the news names who sent an aside", async (t) => {
+test("a character's earlier whispers come and go as it changes sides, and the news names who sent an aside", async (t) => {
   const { director, player, table } = await newGame(t);
-  await table.createCharacter({ id: "otter", name: "Otter", kind: "complex", ally: true, hidden: true });
+  await table.createCharacter({ id: "otter", name: "Otter", kind: "complex" });
   await table.narrate({ text: "The key is in the eel trap.", whisper: { characterIds: ["otter"] } });
   const [page, phone] = await Promise.all([director(), player("wren", "otter")]);
   await field(page, "As").selectOption({ label: "Yourself, out of character" });
@@ -35,9 +35,9 @@ test("an ally's earlier whispers come and go with it, and the news names who sen
 
   await press(phone, "Log");
   assert.doesNotMatch(await phone.content(), /eel trap/);
-  await table.reveal({ characterId: "otter" });
+  await table.updateCharacter("otter", { ally: true });
   await sees(region(phone, "Log"), "eel trap");
-  await table.hide({ characterId: "otter" });
+  await table.updateCharacter("otter", { ally: false });
   await isGone(phone.getByText("eel trap"));
 });
 

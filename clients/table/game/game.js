@@ -343,7 +343,7 @@ export class Game {
     redraw();
   }
 
-  /** The allies that a player plays now. Hiding or revealing one changes this, with no edit to the seat. */
+  /** The allies that a player plays now. A character that changes sides alters this, with no edit to the seat. */
   #ownAllyIds() {
     return this.directing ? [] : this.mine.flatMap(({ id, ally }) => (ally ? id : []));
   }

@@ -7,7 +7,7 @@ import { field, fill, pick, sees, startSample, tick } from "../testkit/table.js"
 
 const [binary, browser] = await Promise.all([startServer(), launch()]);
 try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 1070 }, colorScheme: "dark" });
+  const page = await browser.newPage({ viewport: { width: 1440, height: 1150 }, colorScheme: "dark" });
   await startSample(page, binary.url);
   const server = new Boonbane({ url: binary.url });
   const table = server.session((await server.listSessions()).sessions[0].id);
@@ -31,7 +31,8 @@ try {
     outOfTurn: true,
   });
   await table.defend({ characterId: "tobit", ability: "Notice details", dice: { ability: [2], difficulty: 4 } });
-  await sees(page, "Dazed 1");
+  await table.narrate({ text: "That winch is your own work.", whisper: { characterIds: ["tobit"] } });
+  await sees(page, "your own work");
 
   await fill(page, { "What do you try?": "Put a rocket in the gears" });
   await field(page, "Target").selectOption("winch");

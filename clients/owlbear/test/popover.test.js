@@ -57,7 +57,11 @@ test("a token that was selected before the turn is its target, in plain sight on
   await hasValue(noor, "Target", "dunnock");
 
   // And for a director, whose Attack takes the target.
+  // Wren's sheet is open already, so another is opened first, to see when her selection arrives.
+  master.select(vesper);
+  await master.seesSheet(VESPER);
   master.select(wren);
+  await master.seesSheet("Wren Ottery");
   await giveTurn("vesper");
   await sees(master.popover, `${VESPER} targets Wren Ottery.`);
   await press(master.popover, "Attack");

@@ -102,17 +102,21 @@ func Listens(addr string) bool {
 	return err == nil && conn.Close() == nil
 }
 
-var handedOut sync.Map
+// portLocks keeps the UDP sockets of FreeAddr open until the program ends.
+var portLocks sync.Map
 
-// FreeAddr returns an unused loopback address. Its port is below those that the
-// system gives to outgoing connections, so it stays free while a server restarts.
+// FreeAddr returns an unused loopback address for TCP, which stays free while a server restarts. Its
+// port is below those that the system gives to outgoing connections, and a UDP socket on the same
+// port keeps FreeAddr from picking it again, here or in the tests of another package.
 func FreeAddr(t T) string {
 	t.Helper()
 	for range 100 {
 		addr := fmt.Sprintf("127.0.0.1:%d", 12000+rand.IntN(20000))
-		if _, taken := handedOut.LoadOrStore(addr, true); taken {
+		lock, err := net.ListenPacket("udp", addr)
+		if err != nil {
 			continue
 		}
+		portLocks.Store(addr, lock)
 		if listener, err := net.Listen("tcp", addr); err == nil && listener.Close() == nil {
 			return addr
 		}

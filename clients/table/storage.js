@@ -112,6 +112,7 @@ export function loadFromTab(key) {
  */
 export function saveInTab(key, value) {
   const text = JSON.stringify(value);
+  if (tabMemory.get(key) === text) return; // views call this at every redraw
   tabMemory.set(key, text);
   ifAllowed(() => sessionStorage.setItem(`boonbane.${key}`, text));
 }

@@ -12,16 +12,18 @@ const LENGTH = 3;
 
 /** @param {Game} game */
 export function shortlistsPanel(game) {
-  const lists = game.directing ? [sceneShortlist(game), bestiaryShortlist(game)].filter(Boolean) : [];
+  if (!game.directing) return undefined;
+  const { scenes, bestiary } = scenesAndBestiary(game.session);
+  const lists = [sceneShortlist(game, scenes), bestiaryShortlist(game, bestiary)].filter(Boolean);
   return lists.length > 0 && h("section.card.stack", { key: "prepared", "aria-label": "Prepared" }, lists);
 }
 
 /**
  * The prepared scenes, from the one after the scene that is running or was last started.
  * @param {Game} game
+ * @param {Prepared[]} scenes
  */
-function sceneShortlist(game) {
-  const { scenes } = scenesAndBestiary(game.session);
+function sceneShortlist(game, scenes) {
   const { name } = game.session.scene;
   const running = scenes.find(({ scene }) => name && scene?.name === name);
   const lastId = running?.id ?? recentlyUsed(game).find((id) => scenes.some((entry) => entry.id === id));
@@ -33,9 +35,9 @@ function sceneShortlist(game) {
 /**
  * The bestiary's entries, the most recently used first.
  * @param {Game} game
+ * @param {Prepared[]} bestiary
  */
-function bestiaryShortlist(game) {
-  const { bestiary } = scenesAndBestiary(game.session);
+function bestiaryShortlist(game, bestiary) {
   const recent = recentlyUsed(game).flatMap((id) => bestiary.find((entry) => entry.id === id) ?? []);
   return shortlist(game, "Bring in", [...new Set([...recent, ...bestiary])], bringInDialog);
 }

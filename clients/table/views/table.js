@@ -62,7 +62,7 @@ export function tableView(game) {
       h("p.news", { "aria-live": "polite" }, news(game)),
       h("nav.tabs", { "aria-label": "Panels" }, Object.entries(tabs).map(tab)),
     ),
-    dialogs.view(prompts(game)),
+    dialogs.view(dialogs.anyOpen && prompts(game)),
   );
 }
 

@@ -1,4 +1,5 @@
 /** @import { Call } from "./transport.js" */
+import { isObject } from "./json.js";
 import { routes } from "./routes.js";
 
 /**
@@ -31,7 +32,7 @@ function requestText({ rpc, params, body }) {
     const fields = JSON.parse(body);
     const updateMask = maskPaths(fields).join(",");
     // With no mask, the server would apply every field that is set.
-    if (!updateMask && isMessage(fields)) return JSON.stringify(params);
+    if (!updateMask && isObject(fields)) return JSON.stringify(params);
     params = { ...params, updateMask };
   }
   const others = JSON.stringify(params).slice(1);
@@ -44,17 +45,9 @@ function requestText({ rpc, params, body }) {
  * @returns {string[]}
  */
 function maskPaths(fields) {
-  return Object.entries(isMessage(fields) ? fields : {}).flatMap(([key, value]) => {
+  return Object.entries(isObject(fields) ? fields : {}).flatMap(([key, value]) => {
     const name = key.replace(/_([a-z])/g, (_, letter) => letter.toUpperCase());
     if (value === null) return [];
-    return MERGED.includes(name) && isMessage(value) ? maskPaths(value).map((leaf) => `${name}.${leaf}`) : [name];
+    return MERGED.includes(name) && isObject(value) ? maskPaths(value).map((leaf) => `${name}.${leaf}`) : [name];
   });
-}
-
-/**
- * @param {unknown} value
- * @returns {value is object}
- */
-function isMessage(value) {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

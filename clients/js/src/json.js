@@ -42,3 +42,12 @@ export function parameters(given) {
   }
   return kept;
 }
+
+/**
+ * Whether a value is a JSON object, and not an array or null.
+ * @param {unknown} value
+ * @returns {value is Record<string, any>}
+ */
+export function isObject(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

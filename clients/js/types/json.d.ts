@@ -18,3 +18,9 @@ export function clone<T>(value: T): T;
  * @returns {Record<string, any>}
  */
 export function parameters(given: Record<string, any>): Record<string, any>;
+/**
+ * Whether a value is a JSON object, and not an array or null.
+ * @param {unknown} value
+ * @returns {value is Record<string, any>}
+ */
+export function isObject(value: unknown): value is Record<string, any>;

@@ -6,13 +6,14 @@
 /** @import { Room } from "../room.js" */
 import { pause } from "../../js/src/backoff.js";
 import { VisibleNames } from "../../table/data/visible-names.js";
+import { MAX_BATCH } from "../../table/requests/limits.js";
 import { isRefusal } from "../../table/requests/refusals.js";
 import { allHidden, hidesWithToken, linked, tokensWereHidden, withTokensHidden } from "../links.js";
 import { notify } from "./notices.js";
 
 const RETRY_MS = 2000;
-/** Each update is up to two of a batch's 100 commands. */
-const MAX_BATCH = 50;
+/** Each update is up to two commands. */
+const MAX_UPDATES = MAX_BATCH / 2;
 const REFUSED = "Boonbane could not hide or reveal a character. Try it on its sheet.";
 
 /** @typedef {{ tokensHidden: boolean, reveal: boolean }} Update */
@@ -69,7 +70,7 @@ class Updates {
     if (this.#sending) return;
     this.#sending = true;
     while (this.#due.size > 0 && !this.#game.left) {
-      const batch = [...this.#due].slice(0, MAX_BATCH);
+      const batch = [...this.#due].slice(0, MAX_UPDATES);
       try {
         await this.#game.edit((options) => {
           const commands = commandsFor(this.#game, batch);

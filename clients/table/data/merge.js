@@ -1,5 +1,6 @@
 // A three-way merge of the API's JSON values. It touches neither the page nor the server.
 
+import { isObject } from "../../js/src/json.js";
 import { nameKey } from "./name-key.js";
 
 /** @typedef {"mine" | "theirs"} Side */
@@ -250,9 +251,6 @@ function reordered(rows, order) {
 
 /** @type {(a: Row[], b: Row[]) => boolean} */
 const sameOrder = (a, b) => a.every((row, index) => row === b[index]);
-
-/** @type {(value: any) => boolean} */
-const isObject = (value) => Boolean(value) && typeof value === "object" && !Array.isArray(value);
 
 /** @type {(...objects: object[]) => string[]} */
 const fieldsOf = (...objects) => [...new Set(objects.flatMap(Object.keys))];

@@ -7,12 +7,11 @@
 import { choices, nameOf } from "../data/format.js";
 import { isMob, standingLabel } from "../data/mobs.js";
 import { maxTargets } from "../game/waits.js";
+import { MAX_BATCH } from "../requests/limits.js";
 import { Query } from "../requests/query.js";
 import { h, summaryOf } from "../ui/dom.js";
 import { chips, number, paragraph, row, select, text } from "../ui/fields.js";
 import { blankTerms, stakesFields, termsFields, termsOf } from "../views/terms.js";
-
-const LARGEST_BATCH = 100;
 
 /** @type {CharacterDialog} */
 export const callDialog = (game, character) => {
@@ -112,7 +111,7 @@ export function clearAwayDialog(game, defeated) {
       const commands = draft.ids
         .filter((id) => game.character(id))
         .map((characterId) => ({ deleteCharacter: { characterId } }));
-      while (commands.length > 0) await game.move("batch", { commands: commands.splice(0, LARGEST_BATCH) });
+      while (commands.length > 0) await game.move("batch", { commands: commands.splice(0, MAX_BATCH) });
     },
   };
 }

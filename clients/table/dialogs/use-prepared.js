@@ -7,6 +7,7 @@
 import { isHero, nameOf } from "../data/format.js";
 import { castOf, newId, titleOf } from "../data/prepared.js";
 import { VisibleNames } from "../data/visible-names.js";
+import { MAX_BATCH } from "../requests/limits.js";
 import { command } from "../ui/buttons.js";
 import { h } from "../ui/dom.js";
 import { check, folded, number, required } from "../ui/fields.js";
@@ -14,8 +15,8 @@ import { notesView } from "../views/notes.js";
 import { replacing, shownAdversaries } from "./scene.js";
 
 const QUICK_COUNTS = [1, 2, 3, 4, 5, 6];
-/** A batch has up to 100 commands, and one may be for the turn order. */
-const MAX_COPIES = 99;
+/** One command of the batch may be for the turn order. */
+const MAX_COPIES = MAX_BATCH - 1;
 
 /**
  * The ids of the entries that this page has put into play, the latest first.

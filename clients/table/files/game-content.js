@@ -4,6 +4,7 @@
 /** @import { Character, Prepared, Session } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
 import { BoonbaneError } from "../../js/src/index.js";
+import { isObject } from "../../js/src/json.js";
 import { nameOf } from "../data/format.js";
 import { portableSheet, titleOf } from "../data/prepared.js";
 import { download } from "../ui/file.js";
@@ -83,7 +84,6 @@ export async function startFromFile(lobby, file) {
  * @returns {[Kind, Record<string, any>]}
  */
 function identify(file, object, expected) {
-  const isObject = (/** @type {unknown} */ value) => value?.constructor === Object;
   const keys = Object.keys(object);
   const wrapper = /** @type {Kind[]} */ (["character", "prepared", "session"]).find((key) => isObject(object[key]));
   const others = keys.filter((key) => key !== wrapper && key !== "change");

@@ -2,6 +2,7 @@
 /** @import { Change } from "../../js/types/schema.js" */
 /** @import { Child } from "../ui/dom.js" */
 import { pause } from "../../js/src/backoff.js";
+import { everyPage } from "../../js/src/transport.js";
 import { redraw } from "../ui/dom.js";
 import { explain } from "../ui/errors.js";
 
@@ -73,13 +74,13 @@ export class LogSearch {
     if (revision <= this.#latest || this.#catchingUp || this.problem) return;
     this.#catchingUp = true;
     await this.#catchProblem(async () => {
-      const range = { afterRevision: this.#latest, beforeRevision: revision + 1, newestFirst: true, pageToken: "" };
+      const range = { afterRevision: this.#latest, beforeRevision: revision + 1, newestFirst: true };
+      const matches = everyPage(
+        (pageToken) => this.#fetchPage({ ...range, pageToken }),
+        (page) => page.changes,
+      );
       const found = [];
-      do {
-        const page = await this.#fetchPage(range);
-        found.push(...page.changes);
-        range.pageToken = page.nextPageToken;
-      } while (range.pageToken);
+      for await (const change of matches) found.push(change);
       this.changes.unshift(...found);
       this.#latest = revision;
     });

@@ -132,7 +132,9 @@ test("deleting your own table is no error, even if the answer is lost", async (t
     await press(page, "Settings");
     await fill(dialog(page), { Helpers: 3 });
     await press(dialog(page), "Delete…");
-    proxy.rule = ({ method }) => (method === "DELETE" ? fault : undefined);
+    blockRequests(proxy, /^\/v1\/sessions(\?|$)/); // the lobby must be right before it can list the games again
+    const blockLists = proxy.rule;
+    proxy.rule = (call) => (call.method === "DELETE" ? fault : blockLists(call));
     await press(dialog(page), "Delete for good");
     await sees(page.getByRole("status"), "Doomed has been deleted.");
     assert.equal(await page.getByRole("alert").textContent(), "");

@@ -4,7 +4,7 @@ import { after, test } from "node:test";
 import { Boonbane } from "../js/src/index.js";
 import { assertAccessible, launch, PHONE, visitor } from "../testkit/browser.js";
 import { loseAnswer, startProxy } from "../testkit/proxy.js";
-import { startServer } from "../testkit/server.js";
+import { startServer, until } from "../testkit/server.js";
 import { button, confirm, dialog, field, fill, group, invite, isGone, pick, press } from "../testkit/table.js";
 import { region, sees, startSample, tick } from "../testkit/table.js";
 
@@ -36,7 +36,7 @@ async function newTable(t) {
       return loseAnswer;
     };
   };
-  return { page, table, seat, open, loseNext };
+  return { page, table, proxy, seat, open, loseNext };
 }
 
 test("an invitation is seen to be claimed, and can be replaced before and after that", async (t) => {
@@ -121,4 +121,22 @@ test("the roster follows the seats, My games marks whom the game waits for, and 
   loseNext(/^DELETE/);
   await confirm(noor, "Quit");
   await isGone(region(noor, "My games"));
+});
+
+test("a list of games that is answered late does not bring back one that was quit", async (t) => {
+  const { page, proxy, open } = await newTable(t);
+  const noor = await open(await invite(page, "Tobit Sallowgate", "Noor"));
+  await press(noor, "Leave");
+  await press(noor, "Quit");
+  let deliver;
+  const holdAnswer = (response, forward) =>
+    forward((answer) => (deliver = () => answer.on("data", (line) => response.write(line))));
+  proxy.rule = ({ url, overSocket }) => (overSocket && /^\/v1\/sessions(\?|$)/.test(url) ? holdAnswer : undefined);
+  await until("the lobby to poll", () => deliver);
+  const deliverOld = deliver;
+  await confirm(noor, "Quit");
+  deliver = undefined;
+  deliverOld();
+  await until("the next poll", () => deliver);
+  assert.equal(await region(noor, "My games").count(), 0);
 });

@@ -29,9 +29,11 @@ export class RoomLobby {
     this.#room = room;
   }
 
+  /** The guest's games, or undefined until the server has listed them. */
   get myGames() {
-    const version = [this.#version, this.#room.seatsVersion, shared.chosenId];
-    return this.#games.get(shared.guest?.userId, version, () => gamesOf(this.#server)).value ?? [];
+    // A list from before the guest entered, left or quit a game may have one that is gone, so it is never shown.
+    const subject = [shared.guest?.userId, shared.chosenId, this.#version];
+    return this.#games.get(subject, this.#room.seatsVersion, () => gamesOf(this.#server)).value;
   }
 
   startSample() {

@@ -28,7 +28,7 @@ export function waitingView(why) {
  */
 export function lobbyView(lobby, room, problem) {
   const { sender, dialogs, draft, myGames } = lobby;
-  const lockedOut = room.gameId && !myGames.some(({ id }) => id === room.gameId);
+  const lockedOut = room.gameId && myGames?.every(({ id }) => id !== room.gameId);
   const keyForm = h(
     "form.stack",
     {},

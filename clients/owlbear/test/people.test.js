@@ -143,6 +143,31 @@ test("the room follows its game master to another game, even with its metadata f
   assert.deepEqual(Object.keys(host.metadata), ["another/extension"]);
 });
 
+test("the lobby says nothing from an old list of games, or before it has one", async (t) => {
+  const { join } = await newRoom(t);
+  const master = await join("Ada", { role: "GM" });
+  await master.open();
+  await press(master.popover, "Start the sample adventure");
+  await sees(master.popover, /^Connected$/);
+  const frame = await master.frame();
+  await frame.evaluate(`{
+    const record = () => lobbies.push(document.querySelector(".lobby")?.textContent ?? "");
+    new MutationObserver(record).observe(document.body, { subtree: true, childList: true });
+    var lobbies = [];
+  }`);
+  const shown = async () => (await frame.evaluate("lobbies.splice(0)")).join();
+
+  await press(master.popover, "Leave");
+  await press(master.popover, "The Bell of Tallow Weir");
+  await press(master.popover, "Settings");
+  assert.doesNotMatch(await shown(), /has no seat in/);
+
+  await press(dialog(master.popover), "Delete…");
+  await press(dialog(master.popover), "Delete for good");
+  await sees(master.popover, "has no seat in");
+  assert.doesNotMatch(await shown(), /My games/);
+});
+
 test("a tenant that is not ready for a room says so, and the room carries on once it is", async (t) => {
   const { tenant, join } = await newRoom(t, {});
   const master = await join("Ada", { role: "GM" });

@@ -41,6 +41,8 @@ export class Lobby {
   #keyClient = new Boonbane({ url: serverUrl, WebSocket: null });
   /** @type {Boonbane | undefined} */
   #guest;
+  /** Raised by each read or edit of `myGames`, so that a late answer does not replace a newer list. */
+  #myGamesVersion = 0;
 
   get mayStart() {
     return this.unlocked || Boolean(this.#guest);
@@ -150,7 +152,7 @@ export class Lobby {
   async resign(game) {
     if (this.#guest) await quit(this.#guest, game);
     forgetInTab(game.id);
-    this.myGames = this.myGames.filter(({ id }) => id !== game.id);
+    this.#dropFromMyGames(game.id);
   }
 
   async leave() {
@@ -173,9 +175,17 @@ export class Lobby {
   }
 
   async #listMyGames() {
+    const version = ++this.#myGamesVersion;
     const games = this.#guest && (await gamesOf(this.#guest));
+    if (version !== this.#myGamesVersion) return;
     if (!games) this.#guest = undefined;
     this.myGames = games ?? [];
+  }
+
+  /** @param {string} sessionId */
+  #dropFromMyGames(sessionId) {
+    this.#myGamesVersion++;
+    this.myGames = this.myGames.filter(({ id }) => id !== sessionId);
   }
 
   /** Refreshes the names of saved games. On failure the old name stays. */
@@ -260,7 +270,9 @@ export class Lobby {
       if (refusedFor(GONE, error) && token) forgetSeat(token);
       if (this.game !== game) return;
       if (game.deleted) this.notice = `${nameOf(game.session)} has been deleted.`;
-      this.myGames = this.myGames.filter(({ id }) => id !== game.table.id);
+      // The lobby shows before it has read its lists again, which may be slow or fail.
+      this.sessions = this.sessions.filter(({ id }) => id !== game.table.id);
+      this.#dropFromMyGames(game.table.id);
       await this.leave();
       if (!game.deleted) this.sender.problem = game.ended;
       redraw();

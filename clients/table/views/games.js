@@ -1,5 +1,6 @@
 // The lobby's lists of games to go back to.
 
+/** @import { SessionSummary } from "../../js/types/schema.js" */
 /** @import { Lobby } from "../lobby/lobby.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 /** @import { Child } from "../ui/dom.js" */
@@ -30,9 +31,9 @@ const WAITS = {
  * @property {Omit<Dialog, "title"> & { confirm: string }} [removal]
  */
 
-/** @param {Pick<Lobby, "sender" | "dialogs" | "myGames" | "enterAsGuest" | "resign">} lobby */
+/** @param {Pick<Lobby, "sender" | "dialogs" | "enterAsGuest" | "resign"> & { myGames?: SessionSummary[] }} lobby */
 export function myGamesCard(lobby) {
-  const entries = lobby.myGames.map((game) => ({
+  const entries = (lobby.myGames ?? []).map((game) => ({
     key: game.id,
     name: nameOf(game),
     seat: seatLabel(game.seat?.name ?? "", game.seat?.role ?? ""),

@@ -99,6 +99,16 @@ func PreviewDefence(state *gamev1.State, defence *gamev1.Defend) (*gamev1.Pool, 
 	return preview(state, &gamev1.Command{Verb: &gamev1.Command_Defend{Defend: defence}}, defence.GetCharacterId())
 }
 
+// AfterRunup returns a state in which a character's runup, if it is in one, is over and nothing else
+// has happened. Use it to [Preview] the action that the runup leads to.
+func AfterRunup(state *gamev1.State, characterID string) *gamev1.State {
+	g := newGame(state, dryRun{})
+	for c := g.find(characterID); c != nil && c.concentrating(); {
+		g.advanceRunup(c)
+	}
+	return g.state()
+}
+
 func preview(state *gamev1.State, command *gamev1.Command, actorID string) (*gamev1.Pool, *gamev1.Odds, error) {
 	step, err := Apply(state, command, dryRun{})
 	if err != nil {

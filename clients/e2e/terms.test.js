@@ -149,6 +149,12 @@ test("a runup shows the odds that it leads to, and a boost that is half picked i
   await sees(page, "once the boost is ready");
   await sees(page, "to succeed");
   assert.equal(await page.getByRole("figure").textContent(), odds);
+
+  await table.updateCharacter("tobit", { stress: 9 });
+  await tick(page, "Shower of Stars");
+  await field(page, "Cost of Shower of Stars").selectOption("COST_RUNUP");
+  await sees(page, "to succeed");
+  assert.equal(await page.getByRole("figure").textContent(), odds);
   await press(page, "Begin the runup");
   await sees(page, "Tobit Sallowgate is in a runup");
 });

@@ -56,6 +56,7 @@ func TestWhatAPlayerMayDoAboutADefenceATurnAndAStory(t *testing.T) {
 		{"withdrawing a defence", []string{reeveAttacks}, `cancelCall {"characterId": "ines", "defence": true}`, denied},
 		{"a preview of a defence", []string{directorSets, reeveAttacks}, previewOf(inesDefends), accepted},
 		{"a preview of an adversary's", []string{`attack {"targetIds": ["reeve"], ` + d4 + `}`}, previewOf(`{"characterId": "reeve", "ability": "Bailiff"}`), denied},
+		{"a preview of a defence after a runup", []string{reeveAttacks}, `previewAction {"afterRunup": true, "defence": {"characterId": "ines", "ability": "Sling"}}`, invalid},
 		{"a preview of nothing", nil, `previewAction`, invalid},
 		{"a preview of two things", []string{reeveAttacks}, `previewAction {"action": {"characterId": "ines"}, "defence": {"characterId": "ines", "ability": "Sling"}}`, invalid},
 

@@ -83,6 +83,32 @@ func checkPreview(t *testing.T, preview *apiv1.PreviewActionResponse, roll *game
 	}
 }
 
+func TestAPreviewAfterARunupAgreesWithTheActionOnceTheBoostIsReady(t *testing.T) {
+	const (
+		runup  = `{"characterId": "ines", "boost": "Steady", "benefits": [{"benefit": "Aim", "cost": "COST_RUNUP"}]}`
+		action = `{"characterId": "ines", "ability": "Sling", ` + d8 + `}`
+	)
+	eachTransport(t, func(t *testing.T, over transport) {
+		owner := over.onFile(t).open(mill())
+		owner.do(inesTakesTurns)
+		owner.do(nextTurn)
+		player := owner.player("ines")
+		player.refused("CONCENTRATING", `previewAction {"action": `+action+`, "boost": `+runup+`}`)
+		player.refused(notFound, `previewAction {"afterRunup": true, "action": `+strings.Replace(action, "ines", "lurker", 1)+`}`)
+		before := player.do(`previewAction {"afterRunup": true, "action": ` + action + `, "boost": ` + runup + `}`).(*apiv1.PreviewActionResponse)
+		equal(t, "the shifts", before.GetShifts(), 1)
+
+		player.do(`invokeBoost ` + runup)
+		same(t, "a preview during the runup", player.do(`previewAction {"afterRunup": true, "action": `+action+`}`), before)
+		player.refused("CONCENTRATING", `resolveAction `+action)
+
+		for owner.character("ines").GetPlay().GetWaitingBoost().GetRunupTurns() > 0 {
+			owner.do(nextTurn)
+		}
+		checkPreview(t, before, rollIn(player.do(`resolveAction `+action)))
+	})
+}
+
 func TestOptionsAreOpenExactlyIfSomeRequestIsAccepted(t *testing.T) {
 	overGRPCAndREST(t, func(t *testing.T, over transport) {
 		tried := map[bool]int{}

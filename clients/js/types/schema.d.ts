@@ -584,6 +584,8 @@ export type PreviewActionRequest = {
   boost?: InvokeBoost;
   /** A defence to look at, in place of the action and boost. */
   defence?: Defend;
+  /** Supposes that the actor's runup is over, and its boost ready. Without it an action during a runup is CONCENTRATING. */
+  afterRunup: boolean;
 };
 
 /** The response of PreviewAction. */

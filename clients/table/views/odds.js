@@ -1,7 +1,7 @@
 // The panel beside Roll, for an action or a defence: the odds, and every choice in force.
 
 /** @import { Input } from "../../js/src/transport.js" */
-/** @import { CalledRoll, Character, InvokeBoost, PreviewActionRequest, PreviewActionResponse } from "../../js/types/schema.js" */
+/** @import { CalledRoll, Character, PreviewActionRequest, PreviewActionResponse } from "../../js/types/schema.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { RollDraft } from "./ability.js" */
@@ -26,23 +26,11 @@ export function oddsOf(game, actor, request) {
   const query = game.memo(`preview ${actor.id}`, () => new Query());
   const targetIds = request.action?.called ? actor.play.calledRoll?.targetIds : request.action?.targetIds;
   const inputs = [actor.play, actor.skillSets, ratingOf(game, targetIds ?? []), game.session.houseRules];
-  const preview = () => game.table.previewAction({ ...request, boost: request.boost && whenReady(request.boost) });
+  const afterRunup = timesPaid(request.boost, "COST_RUNUP") > 0;
+  const preview = () => game.table.previewAction({ ...request, afterRunup });
   const answer = query.get([request, inputs], game.version, preview);
   const gritLeft = actor.grit - timesPaid(request.boost ?? request.defence?.boost, "COST_GRIT");
   return { chart: chart(answer, gritLeft > 0), closed: answer.refusal && explain(answer.refusal) };
-}
-
-/**
- * The server refuses to preview a roll during a runup. For the odds once the boost is ready, this swaps each runup for
- * a cost that changes no die: the cooldown, which can be paid once, and then a drawback.
- * @param {Input<InvokeBoost>} boost
- * @returns {Input<InvokeBoost>}
- */
-function whenReady(boost) {
-  let cooldowns = timesPaid(boost, "COST_COOLDOWN");
-  const swap = () => (cooldowns++ > 0 ? "COST_DRAWBACK" : "COST_COOLDOWN");
-  const benefits = boost.benefits?.map((each) => (each.cost === "COST_RUNUP" ? { ...each, cost: swap() } : each));
-  return { ...boost, benefits: /** @type {InvokeBoost["benefits"]} */ (benefits) };
 }
 
 /**

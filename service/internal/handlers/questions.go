@@ -28,6 +28,8 @@ func (a *API) PreviewAction(ctx context.Context, r *apiv1.PreviewActionRequest) 
 		return nil, fault.RefuseField(engine.InvalidRequest, "action", "is required, unless there is a defence")
 	case r.GetDefence() != nil && (r.GetAction() != nil || r.GetBoost() != nil):
 		return nil, fault.RefuseField(engine.InvalidRequest, "defence", "takes the place of action and boost; a defence has its boost inside it")
+	case r.GetDefence() != nil && r.GetAfterRunup():
+		return nil, fault.RefuseField(engine.InvalidRequest, "afterRunup", "goes only with an action")
 	}
 	c, now, err := a.read(ctx, r)
 	if err != nil {
@@ -62,6 +64,9 @@ func (c call) preview(state *gamev1.State, r *apiv1.PreviewActionRequest) (*game
 			return nil, nil, err
 		}
 		state = step.State
+	}
+	if r.GetAfterRunup() {
+		state = engine.AfterRunup(state, r.GetAction().GetCharacterId())
 	}
 	if err := permit.MayApply(c.Caller, state, engine.NewMove(&gamev1.Command{Verb: &gamev1.Command_ResolveAction{ResolveAction: r.GetAction()}})); err != nil {
 		return nil, nil, err

@@ -5241,7 +5241,9 @@ type PreviewActionRequest struct {
 	// A boost to suppose invoked first.
 	Boost *v1.InvokeBoost `protobuf:"bytes,3,opt,name=boost,proto3,oneof" json:"boost,omitempty"`
 	// A defence to look at, in place of the action and boost.
-	Defence       *v1.Defend `protobuf:"bytes,4,opt,name=defence,proto3,oneof" json:"defence,omitempty"`
+	Defence *v1.Defend `protobuf:"bytes,4,opt,name=defence,proto3,oneof" json:"defence,omitempty"`
+	// Supposes that the actor's runup is over, and its boost ready. Without it an action during a runup is CONCENTRATING.
+	AfterRunup    bool `protobuf:"varint,5,opt,name=after_runup,json=afterRunup,proto3" json:"after_runup,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -5302,6 +5304,13 @@ func (x *PreviewActionRequest) GetDefence() *v1.Defend {
 		return x.Defence
 	}
 	return nil
+}
+
+func (x *PreviewActionRequest) GetAfterRunup() bool {
+	if x != nil {
+		return x.AfterRunup
+	}
+	return false
 }
 
 // The response of PreviewAction.
@@ -6003,13 +6012,15 @@ const file_boonbane_api_v1_rules_messages_proto_rawDesc = "" +
 	"\x0e_seen_revision\"x\n" +
 	"\rBatchResponse\x125\n" +
 	"\x06result\x18\x01 \x01(\v2\x1d.boonbane.game.v1.BatchResultR\x06result\x120\n" +
-	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\x95\x02\n" +
+	"\x06change\x18\x02 \x01(\v2\x18.boonbane.game.v1.ChangeR\x06change\"\xb6\x02\n" +
 	"\x14PreviewActionRequest\x12;\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^[A-Za-z0-9_-]{1,64}$R\tsessionId\x127\n" +
 	"\x06action\x18\x02 \x01(\v2\x1f.boonbane.game.v1.ResolveActionR\x06action\x128\n" +
 	"\x05boost\x18\x03 \x01(\v2\x1d.boonbane.game.v1.InvokeBoostH\x00R\x05boost\x88\x01\x01\x127\n" +
-	"\adefence\x18\x04 \x01(\v2\x18.boonbane.game.v1.DefendH\x01R\adefence\x88\x01\x01B\b\n" +
+	"\adefence\x18\x04 \x01(\v2\x18.boonbane.game.v1.DefendH\x01R\adefence\x88\x01\x01\x12\x1f\n" +
+	"\vafter_runup\x18\x05 \x01(\bR\n" +
+	"afterRunupB\b\n" +
 	"\x06_boostB\n" +
 	"\n" +
 	"\b_defence\"\xe8\x02\n" +

@@ -5977,6 +5977,16 @@ func (m *PreviewActionRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) 
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.AfterRunup {
+		i--
+		if m.AfterRunup {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x28
+	}
 	if m.Defence != nil {
 		if vtmsg, ok := interface{}(m.Defence).(interface {
 			MarshalToSizedBufferVT([]byte) (int, error)
@@ -8714,6 +8724,9 @@ func (m *PreviewActionRequest) SizeVT() (n int) {
 			l = proto.Size(m.Defence)
 		}
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if m.AfterRunup {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n

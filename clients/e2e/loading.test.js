@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Boonbane } from "../js/src/index.js";
 import { visitor } from "../testkit/browser.js";
-import { startFixture } from "../testkit/fixture.js";
+import { blockRequests, startFixture } from "../testkit/fixture.js";
 import { listen, refuseUpgrade, startProxy } from "../testkit/proxy.js";
 import { adventure, startServer } from "../testkit/server.js";
-import { group, press, sees } from "../testkit/table.js";
+import { group, pick, press, sees } from "../testkit/table.js";
 
 const { browser, newGame } = await startFixture();
 
@@ -33,6 +33,20 @@ test("the table's first visit takes at most 100 KB, and a later one at most 3 re
   await sees(page, /^Connected$/);
   t.diagnostic(`later visit: ${files.length} requests`);
   assert.ok(files.includes("/") && files.length <= 3, files.join(" "));
+});
+
+test("what happens before the stream is up is news, and resets no choice", async (t) => {
+  const { link, proxy, table } = await newGame(t);
+  const release = blockRequests(proxy, /:watch/);
+  const page = await visitor(t, browser);
+  await page.goto(await link({ role: "ROLE_PLAYER", characterIds: ["wren"] }));
+  await pick(page, "Knots");
+  await table.narrate({ text: "Gulls." });
+  release();
+  await sees(page, "Gulls.");
+  await sees(page, /^Connected$/);
+  assert.match(await group(page, "In force").textContent(), /Knots/);
+  assert.match(await page.locator(".news").textContent(), /Gulls/);
 });
 
 test("eight tabs all play, each over one socket", async (t) => {

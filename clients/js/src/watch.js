@@ -8,6 +8,8 @@ import { REOPEN } from "./socket.js";
 
 /**
  * @typedef {object} WatchOptions
+ * @property {Session} [from] A session as the server gave it, to carry on from. The changes since then are yielded in
+ *   place of the first whole session, unless the server starts the copy afresh.
  * @property {AbortSignal} [signal] Ends the loop, without an error.
  * @property {(connected: boolean) => void} [onConnection] Called when the stream comes up, and when it goes down.
  * @property {number} [timeout] After how many milliseconds of silence the connection counts as dead. The default of
@@ -26,9 +28,8 @@ import { REOPEN } from "./socket.js";
  * @param {WatchOptions} options
  * @returns {AsyncGenerator<Update, void, void>}
  */
-export async function* watch(transport, sessionId, { signal, onConnection, timeout = 20_000 }) {
-  /** @type {Session | undefined} */
-  let copy;
+export async function* watch(transport, sessionId, { from, signal, onConnection, timeout = 20_000 }) {
+  let copy = clone(from);
   /** @type {Call} */
   const call = { rpc: "WatchSession", params: {}, signal };
   let connected = false;

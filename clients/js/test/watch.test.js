@@ -51,6 +51,27 @@ test("it yields the session, and then an exact copy after each change", async (t
   }
 });
 
+test("it carries on from a session that was read before", async (t) => {
+  const { table, plan, stop } = await setUp(t);
+  const read = async () => (await table.getSession()).session;
+  const from = await read();
+  await plan("Row");
+  const updates = table.watch({ from, signal: stop.signal });
+  const first = (await updates.next()).value;
+  assert.equal(first.change.revision, from.revision + 1);
+  assert.deepEqual(first.session, await read());
+
+  from.scene.name = "scribbled on";
+  await plan("Bail");
+  assert.deepEqual((await updates.next()).value.session, await read());
+});
+
+test("a copy that is another seat's view is replaced, and not carried on from", async (t) => {
+  const { table, truth, stop } = await setUp(t);
+  const updates = table.watch({ from: await truth(), signal: stop.signal });
+  assert.deepEqual((await updates.next()).value, { session: (await table.getSession()).session, change: undefined });
+});
+
 test("a session that is read late is still as it was, and can be altered, frozen and printed", async (t) => {
   const { next, truth, plan } = await setUp(t);
   const [{ session }, then] = [await next(), await truth()];

@@ -307,7 +307,10 @@ export class Game {
       if (connected) this.#connections++;
       redraw();
     };
-    for await (const { session, change } of this.table.watch({ signal, onConnection })) this.#update(session, change);
+    // Resuming from the copy delivers what happened since it was read. A new copy would end every draft's scope.
+    this.#update(this.session);
+    const updates = this.table.watch({ from: this.session, signal, onConnection });
+    for await (const { session, change } of updates) this.#update(session, change);
   }
 
   /**

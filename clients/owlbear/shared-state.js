@@ -47,9 +47,10 @@ export function requestShared() {
 
 /** @param {{ update?: SharedState, requesting?: boolean }} message */
 function post(message) {
-  for (let index = 0; index < parent.length; index++) {
-    if (parent[index] !== window) parent[index].postMessage({ channel: CHANNEL, ...message }, location.origin);
-  }
+  // Browsers log an error for each message to a frame of another origin, such as another extension's.
+  const isOurs = (/** @type {Window} */ frame) => frame !== window && ifAllowed(() => frame.origin) === location.origin;
+  const frames = Array.from({ length: parent.length }, (_, index) => parent[index]);
+  for (const frame of frames.filter(isOurs)) frame.postMessage({ channel: CHANNEL, ...message }, location.origin);
 }
 
 addEventListener("message", ({ origin, data }) => {

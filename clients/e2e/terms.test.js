@@ -59,6 +59,7 @@ test("help says what it costs, and follows the roll that it helps", async (t) =>
   const page = await player("tobit");
   const call = (difficulty) => table.callForRoll({ characterId: "wren", difficulty });
   await call("DIE_D10");
+  await sees(page.locator(".news"), "Wren Ottery");
   await press(page, "Assist Help with another’s action (costs a turn)");
   await sees(dialog(page), "it costs Tobit Sallowgate’s next turn");
   await inFlight(proxy, "assistAction", button(page, "Roll to help"), () => call("DIE_D4"));

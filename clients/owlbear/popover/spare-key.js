@@ -33,11 +33,11 @@ export function spareKeyDialog(game, room) {
   /** @type {{ link: string, copied: boolean } | undefined} */
   let key;
   const make = async () => {
-    const old = (await allSeats(table)).filter(isSpareKey);
+    // The old key goes first, since the popover may be closed as soon as the new one shows.
+    for (const { id } of (await allSeats(table)).filter(isSpareKey)) await removeSeat(table, id);
     const { token } = await table.createSeat({ name: "Spare key", role: "ROLE_DIRECTOR", metadata: { [SPARE]: "" } });
     key = { link: linkFor(token), copied: false };
     room.broadcastSeatsChanged();
-    for (const { id } of old) await removeSeat(table, id);
   };
   const body = () => {
     const note = seatsOf(game, room)?.some(isSpareKey) ? "The one that you have stops working." : undefined;

@@ -57,7 +57,16 @@ test("with storage denied, a player is seated again and the director comes back 
   await master.finish("Close");
   await press(master.popover, "Room");
   await press(master.popover, "Spare key");
+  const frame = await master.frame();
+  await frame.evaluate(`{
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = function (text) {
+      setTimeout(() => send.call(this, text), text.includes("DeleteSeat") ? 500 : 0);
+    };
+  }`);
   const key = await makeSpareKey(master);
+  const spares = (await seatsOf(table)).filter((name) => name === "Spare key");
+  assert.equal(spares.length, 1, "the old key must be dead by the time that the new one shows");
   await press(master.popover, "Copy");
   await button(master.popover, "Copied").waitFor();
   assert.equal(await master.page.evaluate("navigator.clipboard.readText()"), key);

@@ -31,8 +31,10 @@ export async function fill(scope, values) {
 
 /** Presses the top dialog's button, and waits for it to close. If it shows a refusal instead, that is the error. */
 export async function confirm(page, label) {
+  const control = button(dialog(page).locator(".dialog-buttons"), label);
+  await control.waitFor(); // its dialog may have yet to open over another
   const top = await dialog(page).elementHandle();
-  await press(dialog(page).locator(".dialog-buttons"), label);
+  await control.click();
   const over = await page.waitForFunction(
     (box) => !box.isConnected || box.querySelector("[role=alert]").textContent,
     top,

@@ -91,6 +91,14 @@ export function unCamel(field) {
   return field.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^max /, "maximum ");
 }
 
+/**
+ * Names a field for the user, who sees things and not their ids: `targetIds` is "targets".
+ * @param {string} field
+ */
+export function fieldLabel(field) {
+  return unCamel(field.replace(/Id(s?)$/, "$1"));
+}
+
 /** @param {number} shifts Net, for whoever rolls. */
 export function shiftsLabel(shifts) {
   return `${counted(Math.abs(shifts), "shift")} ${shifts > 0 ? "in favour" : "against"}`;

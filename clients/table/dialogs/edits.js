@@ -2,7 +2,7 @@
 /** @import { Conflict, Side } from "../data/merge.js" */
 /** @import { Game } from "../game/game.js" */
 /** @import { SendOptions } from "../game/outbox.js" */
-import { capitalized, enumLabel, listed, unCamel } from "../data/format.js";
+import { capitalized, enumLabel, fieldLabel, listed } from "../data/format.js";
 import { isDefault, Merge, same } from "../data/merge.js";
 import { lastNameOf } from "../requests/known-names.js";
 import { button } from "../ui/buttons.js";
@@ -120,7 +120,7 @@ function subjectOf({ path, order }) {
   const words = path.flatMap((step, index) => {
     if ("item" in step) return `“${clip(step.item?.name || step.item?.text || format(step.item, ""), 0, 40)}”`;
     if (path[index + 1] && "item" in path[index + 1]) return []; // an item's name says enough
-    return (index < path.length - 1 ? "the " : "") + unCamel(step.field.replace(/Ids$/, "s"));
+    return (index < path.length - 1 ? "the " : "") + fieldLabel(step.field);
   });
   const subject = words.reverse().join(" of ");
   return order && !subject.startsWith("turn order") ? `order of the ${subject}` : subject;
@@ -174,6 +174,6 @@ function format(value, field) {
  */
 function detail(key, part) {
   if (["name", "text", "severity", "units"].includes(key)) return String(part);
-  const label = unCamel(key.replace(/Id(s?)$/, "$1"));
+  const label = fieldLabel(key);
   return part === true ? `(${label})` : `(${label}: ${format(part, key)})`;
 }

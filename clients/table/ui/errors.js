@@ -4,7 +4,7 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Draft } from "./fields.js" */
 import { BoonbaneError } from "../../js/src/index.js";
-import { capitalized, unCamel } from "../data/format.js";
+import { capitalized, fieldLabel, unCamel } from "../data/format.js";
 import { withNames } from "../requests/known-names.js";
 import { isUnanswered } from "../requests/refusals.js";
 import { worded } from "./dom.js";
@@ -59,7 +59,7 @@ export function explain(error, draft) {
       marked.push(field);
     } else {
       const name = steps.findLast((step) => !/^\d/.test(step)) ?? "that";
-      unplaced.push(translated || `${capitalized(unCamel(name.replace(/Id(s?)$/, "$1")))}: ${words}`);
+      unplaced.push(translated || `${capitalized(fieldLabel(name))}: ${words}`);
     }
   }
   if (marked.length > 0) goTo(marked[0]);

@@ -162,9 +162,10 @@ function adversaryDialog(game, room, tokens) {
     );
   const send = (/** @type {SendOptions} */ options) => {
     const names = new VisibleNames(game.session.characters);
+    const adversaries = wanted();
     const several = (/** @type {string} */ name) =>
-      wanted().filter((each) => each.name === name && !each.hidden).length > 1;
-    const made = wanted().map(({ id, name, hidden }) => ({
+      adversaries.filter((each) => each.name === name && !each.hidden).length > 1;
+    const made = adversaries.map(({ id, name, hidden }) => ({
       createCharacter: {
         name: hidden ? name : names.take(name, several(name)),
         kind: draft.kind,

@@ -119,8 +119,9 @@ function entryItem(game, entry) {
   /** @type {(label: string, dialog: (game: Game, entry: Prepared) => Dialog, kind?: string) => Child} */
   const opens = (label, dialog, kind) =>
     button(label, () => game.dialogs.open(dialog(game, entry)), { class: kind, name: `${label}: ${name}` });
+  const cast = castOf(entry);
   const contents = [
-    castOf(entry) !== name && castOf(entry),
+    cast !== name && cast,
     scene?.obstacles.length && counted(scene.obstacles.length, "obstacle"),
     scene?.counters.length && counted(scene.counters.length, "counter"),
     scene?.worldEvents.length && counted(scene.worldEvents.length, "world event"),
